@@ -1,0 +1,52 @@
+// Package parallel spreads numbered tasks over workers so that the outcome does
+// not depend on how many there are.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+)
+
+// Workers returns the number asked for, or one per core if that is not positive.
+func Workers(asked int) int {
+	if asked > 0 {
+		return asked
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// Each runs tasks 0 to count-1, starting them in order. After a failure it
+// starts no more, and returns the error of the lowest task that failed.
+func Each(ctx context.Context, workers, count int, do func(worker, task int) error) error {
+	var (
+		lock    sync.Mutex
+		next    int
+		end     = count
+		failure error
+		group   sync.WaitGroup
+	)
+	// advance records how a worker's last task ended, and gives it another.
+	advance := func(last int, err error) (task int, ok bool) {
+		lock.Lock()
+		defer lock.Unlock()
+		if err != nil && last < end {
+			end, failure = last, err
+		}
+		next++
+		return next - 1, next <= end
+	}
+	for worker := range min(Workers(workers), count) {
+		group.Go(func() {
+			for task, ok := advance(0, nil); ok; {
+				err := ctx.Err()
+				if err == nil {
+					err = do(worker, task)
+				}
+				task, ok = advance(task, err)
+			}
+		})
+	}
+	group.Wait()
+	return failure
+}

@@ -1,0 +1,52 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/text"
+)
+
+// ErrNoColumn is what [Find] wraps when no column fits.
+var ErrNoColumn = errors.New("there is no column")
+
+// Find returns the index of the column of that exact name, or else of the one
+// that differs only in letter case and outer spaces.
+func Find(columns []string, name string) (int, error) {
+	exact := func(s string) string { return s }
+	loose := func(s string) string { return text.Fold(text.Clean(s)) }
+	for _, spell := range []func(string) string{exact, loose} {
+		found, want := -1, spell(name)
+		for i, column := range columns {
+			if spell(column) != want {
+				continue
+			}
+			if found >= 0 {
+				return -1, fmt.Errorf("columns %d and %d are both named %s; rename one", found+1, i+1, text.Quote(name))
+			}
+			found = i
+		}
+		if found >= 0 {
+			return found, nil
+		}
+	}
+	advice := text.Suggest(name, slices.Values(columns))
+	if advice == "" {
+		advice = " among " + text.Quote(strings.Join(columns, ", "))
+	}
+	return -1, fmt.Errorf("%w %s%s", ErrNoColumn, text.Quote(name), advice)
+}
+
+// Locate finds the column of each need. An optional one that is missing gets -1.
+func (r *Request) Locate(columns []string) ([]int, error) {
+	found := make([]int, len(r.Needs))
+	for i, need := range r.Needs {
+		var err error
+		if found[i], err = Find(columns, need.Column); err != nil && (!need.Optional || !errors.Is(err, ErrNoColumn)) {
+			return nil, err
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,57 @@
+package source
+
+// A Dict gives the text behind each code of a column. It only ever grows, and a
+// worker keeps the same one for as long as it can, so that whatever is worked
+// out per entry need not be worked out again: see [Memo]. Two codes may have
+// the same text.
+type Dict struct {
+	texts  []string
+	faults map[uint32]error
+}
+
+// Add appends an entry and returns its code.
+func (d *Dict) Add(text string) uint32 {
+	d.texts = append(d.texts, text)
+	return uint32(len(d.texts) - 1)
+}
+
+// AddFault appends an entry for a value that could not be read. The error names
+// the column and the value, but not the place.
+func (d *Dict) AddFault(text string, err error) uint32 {
+	if d.faults == nil {
+		d.faults = map[uint32]error{}
+	}
+	code := d.Add(text)
+	d.faults[code] = err
+	return code
+}
+
+// Len is the number of entries.
+func (d *Dict) Len() int { return len(d.texts) }
+
+// Text returns an entry's text.
+func (d *Dict) Text(code uint32) string { return d.texts[code] }
+
+// Fault says why an entry could not be read, or is nil.
+func (d *Dict) Fault(code uint32) error { return d.faults[code] }
+
+// HasFaults reports whether any entry has a fault.
+func (d *Dict) HasFaults() bool { return len(d.faults) > 0 }
+
+// A Memo keeps the result of a function for every entry of one worker's
+// dictionary. The zero value is ready to use.
+type Memo[T any] struct {
+	dict    *Dict
+	results []T
+}
+
+// Table returns the results by code. It calls work only for entries that are new.
+func (m *Memo[T]) Table(dict *Dict, work func(code uint32) T) []T {
+	if m.dict != dict {
+		m.dict, m.results = dict, m.results[:0]
+	}
+	for code := len(m.results); code < dict.Len(); code++ {
+		m.results = append(m.results, work(uint32(code)))
+	}
+	return m.results
+}
