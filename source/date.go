@@ -1,0 +1,201 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// ParseDate reads a date or a month as people write it, and returns it in the
+// form of kind [Date]. The empty text stays empty. An error is a [*ValueError]
+// about that column.
+func (n *Notation) ParseDate(column, text string) (string, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return "", nil
+	}
+	dayFirst, monthFirst := readDate(CutTime(text))
+	date, order := dayFirst, n.orDefault().Order
+	if order == MonthFirst || order == UnknownOrder && !dayFirst.exists() {
+		date = monthFirst
+	}
+	problem, advice := "is not a date", "write it as 2024-03-31"
+	switch {
+	case order == UnknownOrder && dayFirst != monthFirst && dayFirst.exists() && monthFirst.exists():
+		problem, advice = "may have the day or the month first", "set `date` to dmy or mdy"
+	case date.exists():
+		return date.String(), nil
+	case dayFirst.exists():
+		problem, advice = "is not a date with the month first, as this file has them", "correct it, or set `date`"
+	case monthFirst.exists():
+		problem, advice = "is not a date with the day first, as this file has them", "correct it, or set `date`"
+	case date != civil{}:
+		problem, advice = "is not a date in the calendar", ""
+	}
+	return "", badValue(column, text, problem, advice)
+}
+
+// OrderOf returns the order of day and month that a text proves, as 25/04/2024
+// does. It also reports whether the text is a date in any order.
+func OrderOf(text string) (order Order, isDate bool) {
+	dayFirst, monthFirst := readDate(CutTime(strings.TrimSpace(text)))
+	switch {
+	case dayFirst.exists() == monthFirst.exists():
+		return UnknownOrder, dayFirst.exists()
+	case dayFirst.exists():
+		return DayFirst, true
+	}
+	return MonthFirst, true
+}
+
+// CutTime returns a timestamp without its time of day and its zone. Any other
+// text comes back whole.
+func CutTime(text string) string {
+	const shortestDate = len("1/1/24")
+	colon := strings.IndexByte(text, ':')
+	if colon < shortestDate+2 || !isDigit(text[colon-1]) {
+		return text
+	}
+	end := colon - 2
+	if isDigit(text[end]) {
+		end--
+	}
+	if text[end] != ' ' && text[end] != 'T' || !isRestOfTime(text[colon+1:]) {
+		return text
+	}
+	return strings.TrimSuffix(text[:end], ",")
+}
+
+// isRestOfTime accepts minutes, seconds and an offset, and then words such as PM and CET.
+func isRestOfTime(text string) bool {
+	i := 0
+	for i < len(text) && (isDigit(text[i]) || text[i] == ':' || text[i]-'+' <= '.'-'+') {
+		i++
+	}
+	return i >= 2 && isDigit(text[0]) && isDigit(text[1]) &&
+		(i == len(text) || text[i:] == "Z" || len(text)-i <= 16 && !strings.ContainsAny(text[i:], `/"`))
+}
+
+// civil is a date as written, which need not exist.
+type civil struct{ year, month, day int }
+
+const wholeMonth = -1
+
+func (c civil) exists() bool {
+	if c.year < 1 || c.month < 1 || c.month > 12 {
+		return false
+	}
+	return c.day == wholeMonth || time.Date(c.year, time.Month(c.month), c.day, 0, 0, 0, 0, time.UTC).Day() == c.day
+}
+
+func (c civil) String() string {
+	if c.day == wholeMonth {
+		return fmt.Sprintf("%04d-%02d", c.year, c.month)
+	}
+	return fmt.Sprintf("%04d-%02d-%02d", c.year, c.month, c.day)
+}
+
+// readDate gives both readings of a text. They are the same for most spellings,
+// and zero for those that it does not know.
+func readDate(text string) (dayFirst, monthFirst civil) {
+	shape, part := dateParts(text)
+	var date civil
+	switch shape {
+	case "c":
+		date = civil{part[0] / 10000, part[0] / 100 % 100, part[0] % 100}
+	case "ynn", "ymn":
+		date = civil{part[0], part[1], part[2]}
+	case "yn", "ym":
+		date = civil{part[0], part[1], wholeMonth}
+	case "ny", "my":
+		date = civil{part[1], part[0], wholeMonth}
+	case "mn":
+		if strings.Contains(text, "-") { // a spreadsheet's Mar-24, but not March 24
+			date = civil{fullYear(part[1]), part[0], wholeMonth}
+		}
+	case "nmy", "nmn":
+		date = civil{fullYear(part[2]), part[1], part[0]}
+	case "mny", "mnn":
+		date = civil{fullYear(part[2]), part[0], part[1]}
+	case "nny", "nnn":
+		// 24-03-31 may well start with its year, and 1.2.3 is a section.
+		if shape == "nny" || !strings.Contains(text, "-") && isDigit(text[len(text)-2]) {
+			return civil{fullYear(part[2]), part[1], part[0]}, civil{fullYear(part[2]), part[0], part[1]}
+		}
+	}
+	return date, date
+}
+
+// fullYear reads two digits as POSIX does: from 1969 to 2068.
+func fullYear(year int) int {
+	switch {
+	case year < 69:
+		return 2000 + year
+	case year < 100:
+		return 1900 + year
+	}
+	return year
+}
+
+// dateParts splits a date into up to three values, with a letter for each: y
+// for four digits, c for eight, n for one or two, and m for a month's name.
+func dateParts(text string) (shape string, values [3]int) {
+	text = strings.ToLower(text)
+	for {
+		if text = strings.TrimLeft(text, " \u00a0,./-"); text == "" {
+			return shape, values
+		}
+		digits, rest := cutDigits(text)
+		text = strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz")
+		word := rest[:len(rest)-len(text)]
+		letter, value := datePart(digits, word)
+		switch {
+		case letter != "" && len(shape) < len(values):
+			values[len(shape)] = value
+			shape += letter
+			if digits != "" && monthNamed(word) != 0 { // 31mar2024
+				text = rest
+			}
+		case digits != "" || word != "of" && !isWeekday(word):
+			return "", values
+		}
+	}
+}
+
+func datePart(digits, word string) (letter string, value int) {
+	isOrdinal := word == "st" || word == "nd" || word == "rd" || word == "th"
+	switch month := monthNamed(word); {
+	case digits == "" && month != 0:
+		return "m", month
+	case word != "" && month == 0 && !isOrdinal && (word != "m" || len(digits) != 4): // 2024M03
+		return "", 0
+	case len(digits) == 1, len(digits) == 2:
+		letter = "n"
+	case len(digits) == 4 && digits[:2] != "00":
+		letter = "y"
+	case len(digits) == 8:
+		letter = "c"
+	}
+	return letter, int(integerOf(digits))
+}
+
+func monthNamed(word string) int {
+	for month := time.January; month <= time.December; month++ {
+		if abbreviates(word, month.String()) {
+			return int(month)
+		}
+	}
+	return 0
+}
+
+func isWeekday(word string) bool {
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if abbreviates(word, day.String()) {
+			return true
+		}
+	}
+	return false
+}
+
+func abbreviates(word, name string) bool {
+	return len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)])
+}
