@@ -1,0 +1,212 @@
+package source
+
+import (
+	"encoding/binary"
+	"slices"
+	"strconv"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/dictionary"
+)
+
+// The types in this file help a [Batch] to give one kind of column as another.
+// Each serves one column on one worker, and its result is valid until its next
+// call. Their zero values are ready to use.
+
+// A Picker takes some rows out of a whole batch's column.
+type Picker struct {
+	vector decimal.Vector
+	faults []Fault
+	codes  []uint32
+}
+
+// Numbers returns the rows picked, with their faults.
+func (p *Picker) Numbers(all Numbers, rows Rows) Numbers {
+	if rows == nil {
+		return all
+	}
+	p.vector.Take(all.Vector, rows)
+	p.faults = p.faults[:0]
+	for _, fault := range all.Faults {
+		at, _ := slices.BinarySearch(rows, uint32(fault.Row))
+		for ; at < len(rows) && rows[at] == uint32(fault.Row); at++ {
+			p.faults = append(p.faults, Fault{at, fault.Err})
+		}
+	}
+	return Numbers{&p.vector, p.faults}
+}
+
+// Texts returns the rows picked.
+func (p *Picker) Texts(all Texts, rows Rows) Texts {
+	if rows == nil {
+		return all
+	}
+	p.codes = translate(p.codes, rows, all.Codes)
+	return Texts{p.codes, all.Dict}
+}
+
+// translate returns table[code] for each of the codes, in the memory of dst.
+func translate[T any](dst []T, codes []uint32, table []T) []T {
+	dst = slices.Grow(dst[:0], len(codes))[:len(codes)]
+	for i, code := range codes {
+		dst[i] = table[code]
+	}
+	return dst
+}
+
+// A NumberReader reads text as numbers, parsing each entry of a dictionary once.
+type NumberReader struct {
+	// Column is the name that errors give.
+	Column string
+	// Currencies, if set, hears of the signs that are dropped.
+	Currencies *Currencies
+
+	parsed Memo[parsedNumber]
+	vector decimal.Vector
+	faults []Fault
+}
+
+type parsedNumber struct {
+	Figure
+	err  error
+	told bool // whether Currencies has heard of it
+}
+
+// Read takes the texts of all the rows of a batch, and reads them in its notation.
+func (r *NumberReader) Read(batch Batch, texts Texts) Numbers {
+	table := r.parsed.Table(texts.Dict, func(code uint32) parsedNumber {
+		if err := texts.Dict.Fault(code); err != nil {
+			return parsedNumber{Figure: Figure{Empty: true}, err: err}
+		}
+		figure, err := batch.Notation().ParseNumber(r.Column, texts.Dict.Text(code))
+		return parsedNumber{Figure: figure, err: err}
+	})
+	r.vector.Reset(len(texts.Codes))
+	r.faults = r.faults[:0]
+	for row, code := range texts.Codes {
+		number := &table[code]
+		number.Store(&r.vector, row)
+		if number.err != nil {
+			r.faults = append(r.faults, Fault{row, number.err})
+		} else if number.Currency != "" && !number.told && r.Currencies != nil {
+			r.Currencies.Note(r.Column, number.Currency, texts.Dict.Text(code), batch.Place(row))
+			number.told = true
+		}
+	}
+	return Numbers{&r.vector, r.faults}
+}
+
+// A DateReader reads text as dates, parsing each entry of a dictionary once.
+type DateReader struct {
+	// Column is the name that errors give.
+	Column string
+
+	parsed Memo[uint32]
+	dates  interner
+	codes  []uint32
+}
+
+// Read takes texts of a batch, and reads them in its notation.
+func (r *DateReader) Read(batch Batch, texts Texts) Texts {
+	table := r.parsed.Table(texts.Dict, func(code uint32) uint32 {
+		written := texts.Dict.Text(code)
+		if err := texts.Dict.Fault(code); err != nil {
+			return r.dates.dict.AddFault(written, err)
+		}
+		date, err := batch.Notation().ParseDate(r.Column, written)
+		if err != nil {
+			return r.dates.dict.AddFault(written, err)
+		}
+		return r.dates.add(date)
+	})
+	r.codes = translate(r.codes, texts.Codes, table)
+	return Texts{r.codes, &r.dates.dict}
+}
+
+// An interner fills a dictionary, and gives a text the same code each time.
+type interner struct {
+	dict  Dict
+	table dictionary.Table
+	codes []uint32 // by id in the table, which has no entries for faults
+	key   []byte
+}
+
+func (n *interner) add(text string) uint32 {
+	n.key = append(n.key[:0], text...)
+	id, isNew := n.table.Add(n.key)
+	if isNew {
+		n.codes = append(n.codes, n.dict.Add(text))
+	}
+	return n.codes[id]
+}
+
+// An IntegerTexts gives typed values as text, printing each distinct one once.
+type IntegerTexts struct {
+	// Print gives a value's text, for values that stand for days, floats or the
+	// like. If it is nil they print as integers, and [decimal.EmptyInt] as empty.
+	Print func(int64) string
+
+	dict Dict
+	// near holds code+1 for the values from base on, and far has all others.
+	base  int64
+	near  []uint32
+	far   dictionary.Table
+	farTo []uint32
+	codes []uint32
+}
+
+// Texts returns the values as codes into a dictionary, which is always the same.
+func (t *IntegerTexts) Texts(values []int64) Texts {
+	t.codes = slices.Grow(t.codes[:0], len(values))[:len(values)]
+	codes, near, base := t.codes, t.near, t.base
+	for i, value := range values {
+		if at := uint64(value - base); at < uint64(len(near)) && near[at] != 0 {
+			codes[i] = near[at] - 1
+			continue
+		}
+		codes[i] = t.code(value)
+		near, base = t.near, t.base
+	}
+	return Texts{codes, &t.dict}
+}
+
+func (t *IntegerTexts) code(value int64) uint32 {
+	const margin, sparsest = 1 << 10, 64
+	if t.near == nil && value != decimal.EmptyInt {
+		t.base = -margin
+		if value < -margin || value > 1<<24 {
+			t.base = value - 64*margin
+		}
+		t.near = []uint32{}
+	}
+	// The array grows only as far as it will not be nearly all holes.
+	at := uint64(value - t.base)
+	if at >= uint64(len(t.near)) && at < uint64(128*margin+sparsest*t.dict.Len()) {
+		t.near = append(t.near, make([]uint32, int(at)+margin-len(t.near))...)
+	}
+	var key [8]byte
+	binary.LittleEndian.PutUint64(key[:], uint64(value))
+	if at >= uint64(len(t.near)) {
+		id, isNew := t.far.Add(key[:])
+		if isNew {
+			t.farTo = append(t.farTo, t.print(value))
+		}
+		return t.farTo[id]
+	}
+	if id, found := t.far.Find(key[:]); found {
+		t.near[at] = t.farTo[id] + 1
+	} else {
+		t.near[at] = t.print(value) + 1
+	}
+	return t.near[at] - 1
+}
+
+func (t *IntegerTexts) print(value int64) uint32 {
+	switch {
+	case t.Print != nil:
+		return t.dict.Add(t.Print(value))
+	case value == decimal.EmptyInt:
+		return t.dict.Add("")
+	}
+	return t.dict.Add(strconv.FormatInt(value, 10))
+}
