@@ -1,0 +1,2 @@
+// Package confidentiality makes tables safe to publish.
+package confidentiality
