@@ -1,0 +1,202 @@
+package graph
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/text"
+)
+
+// A Link puts a member under a parent. One whose parent is empty or itself only
+// declares the member, which is a root unless another link gives it a parent.
+type Link struct {
+	ID, Parent, Label string
+	// Weight is 1 if nil.
+	Weight *decimal.Decimal
+}
+
+// Overlap says what a member adds to the sums of an ancestor that it reaches by
+// several paths. The zero value counts it once, and refuses to guess if the
+// graph has a weight other than 0 and 1.
+type Overlap string
+
+// The ways to settle an overlap.
+const (
+	OverlapSum  Overlap = "sum"
+	OverlapOnce Overlap = "once"
+)
+
+// Options settle the doubtful cases of [Build].
+type Options struct {
+	// ManyRoots makes a root of every parent that has no link of its own.
+	ManyRoots bool
+	Overlap   Overlap
+}
+
+// A LinkError says which of the links given to [Build] is at fault.
+type LinkError struct {
+	Index int
+	Err   error
+}
+
+func (e *LinkError) Error() string { return e.Err.Error() }
+func (e *LinkError) Unwrap() error { return e.Err }
+
+// Build validates links and numbers their members. It trims and normalises all texts.
+func Build(name string, links []Link, o Options) (*Graph, error) {
+	if o.Overlap != "" && o.Overlap != OverlapSum && o.Overlap != OverlapOnce {
+		return nil, fmt.Errorf("overlap must be sum or once, not %s", text.Quote(string(o.Overlap)))
+	}
+	if len(links) == 0 {
+		return nil, errors.New("the hierarchy has no members")
+	}
+	b := builder{links: links, numbers: make(map[string]uint32, len(links))}
+	b.overlap = o.Overlap
+	if err := b.declare(); err != nil {
+		return nil, err
+	}
+	if err := b.connect(o.ManyRoots); err != nil {
+		return nil, err
+	}
+	g, codes, err := b.arrange(name)
+	if err == nil {
+		err = g.checkOverlaps()
+	}
+	if err != nil {
+		return nil, b.blame(err)
+	}
+	g.adoptIndex(b.numbers, codes)
+	return g, nil
+}
+
+// A builder numbers members as they come: first those that have a link of their
+// own, then the parents that have none.
+type builder struct {
+	outline
+	links   []Link
+	numbers map[string]uint32
+	// subject is each link's member, and firstLink is where each member first stands.
+	subject, firstLink []uint32
+}
+
+func (b *builder) number(id string, link int) uint32 {
+	m, known := b.numbers[id]
+	if !known {
+		m = uint32(len(b.ids))
+		b.numbers[id] = m
+		b.ids, b.firstLink = append(b.ids, id), append(b.firstLink, uint32(link))
+	}
+	return m
+}
+
+// declare collects the ids and their labels.
+func (b *builder) declare() error {
+	b.subject = make([]uint32, len(b.links))
+	b.ids, b.firstLink = make([]string, 0, len(b.links)+1), make([]uint32, 0, len(b.links)+1)
+	for i, link := range b.links {
+		id, label := text.Clean(link.ID), text.Clean(link.Label)
+		if id == "" {
+			return &LinkError{i, errors.New("a member has no id")}
+		}
+		m := b.number(id, i)
+		b.subject[i] = m
+		if label == "" {
+			continue
+		}
+		if b.labels == nil {
+			b.labels = make([]string, len(b.links))
+		}
+		if old := b.labels[m]; old != "" && old != label {
+			return &LinkError{i, fmt.Errorf("%s has two labels, %s and %s", text.Quote(id), text.Quote(old), text.Quote(label))}
+		}
+		b.labels[m] = label
+	}
+	return nil
+}
+
+// connect makes the arcs and finds the roots.
+func (b *builder) connect(manyRoots bool) error {
+	declared, hasRootRow := len(b.ids), false
+	hasParent := make([]bool, declared)
+	b.arcs = make([]arc, 0, len(b.links))
+	for i, link := range b.links {
+		child, parent := b.subject[i], text.Clean(link.Parent)
+		if parent == "" || parent == b.ids[child] {
+			hasRootRow = true
+			continue
+		}
+		hasParent[child] = true
+		weight := one
+		if link.Weight != nil {
+			weight = link.Weight.Trim(0)
+		}
+		b.addArc(arc{b.number(parent, i), child}, weight)
+	}
+	if undeclared := len(b.ids) - declared; !manyRoots && (undeclared > 1 || undeclared == 1 && hasRootRow) {
+		return b.strayParent(declared, hasRootRow)
+	}
+	for m := range b.ids {
+		if m >= declared || !hasParent[m] {
+			b.roots = append(b.roots, uint32(m))
+		}
+	}
+	slices.SortFunc(b.roots, func(x, y uint32) int { return cmp.Compare(b.firstLink[x], b.firstLink[y]) })
+	return nil
+}
+
+func (o *outline) addArc(a arc, weight decimal.Decimal) {
+	if o.weights == nil && weight != one {
+		o.weights = slices.Grow(slices.Repeat([]decimal.Decimal{one}, len(o.arcs)), cap(o.arcs)-len(o.arcs)+1)
+	}
+	o.arcs = append(o.arcs, a)
+	if o.weights != nil {
+		o.weights = append(o.weights, weight)
+	}
+}
+
+// strayParent blames the parent without a row that looks most like a slip.
+func (b *builder) strayParent(declared int, hasRootRow bool) error {
+	const fix = "correct it, give it a row, or say roots: many"
+	stray := declared
+	suggest := func(m int) string {
+		return text.Suggest(b.ids[m], slices.Values(slices.Concat(b.ids[:m], b.ids[m+1:])))
+	}
+	rival := ""
+	if !hasRootRow {
+		root := declared
+		if stray++; suggest(stray) == "" && suggest(root) != "" {
+			stray, root = root, stray
+		}
+		rival = fmt.Sprintf(", nor has %s, and only one can be the root", text.Quote(b.ids[root]))
+	}
+	return &LinkError{int(b.firstLink[stray]),
+		fmt.Errorf("the parent %s has no row of its own%s (%s)%s", text.Quote(b.ids[stray]), rival, fix, suggest(stray))}
+}
+
+// An arcError is a fault that shows at the link between two members.
+type arcError struct {
+	parent, child string
+	// weight, if set, tells the link from another between the same members.
+	weight *decimal.Decimal
+	error
+}
+
+func (e *arcError) Unwrap() error { return e.error }
+
+// blame finds the link behind an arcError.
+func (b *builder) blame(err error) error {
+	fault, ok := errors.AsType[*arcError](err)
+	if !ok {
+		return err
+	}
+	for i, link := range b.links {
+		if b.ids[b.subject[i]] == fault.child && text.Clean(link.Parent) == fault.parent &&
+			(fault.weight == nil || fault.weight.Cmp(*cmp.Or(link.Weight, &one)) == 0) {
+			return &LinkError{i, fault.error}
+		}
+	}
+	return fault.error
+}

@@ -1,0 +1,58 @@
+package graph
+
+import "slices"
+
+// Unknown is the id of the member that [Graph.WithUnknown] adds.
+const Unknown = "(unknown)"
+
+// WithUnknown returns a graph with [Unknown] as the last child of the first
+// root, unless it has such a member already. Codes may change.
+func (g *Graph) WithUnknown() *Graph {
+	if _, ok := g.byID().first[Unknown]; ok {
+		return g
+	}
+	o := g.copyOutline()
+	o.addLeaf(Unknown, g.roots[:1])
+	return o.rearrange(g.name)
+}
+
+// WithSharedLabels returns a graph with a hidden leaf under the bearers of each
+// repeated label, which [Graph.Match] then gives for that label. The leaf counts
+// once in shared ancestors, so its bearers must weigh the same there. Codes may change.
+func (g *Graph) WithSharedLabels() (*Graph, error) {
+	repeated := g.RepeatedLabels()
+	if g.hidden != nil || len(repeated) == 0 {
+		return g, nil
+	}
+	o := g.copyOutline()
+	o.hidden = make([]bool, g.Len())
+	for _, bearers := range repeated {
+		o.addLeaf(g.Label(bearers[0]), bearers)
+		o.hidden = append(o.hidden, true)
+	}
+	shared := o.rearrange(g.name)
+	if err := shared.checkOverlaps(); err != nil {
+		return nil, err
+	}
+	return shared, nil
+}
+
+// copyOutline returns an outline that can be added to.
+func (g *Graph) copyOutline() outline {
+	o := g.outline
+	o.ids, o.arcs, o.weights, o.derived = slices.Clip(o.ids), slices.Clip(o.arcs), slices.Clip(o.weights), true
+	return o
+}
+
+func (o *outline) addLeaf(id string, parents []uint32) {
+	for _, parent := range parents {
+		o.addArc(arc{parent, uint32(len(o.ids))}, one)
+	}
+	o.ids = append(o.ids, id)
+}
+
+// rearrange is arrange for a derived outline, which has no faults to find.
+func (o *outline) rearrange(name string) *Graph {
+	g, _, _ := o.arrange(name)
+	return g
+}

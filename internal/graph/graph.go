@@ -1,0 +1,187 @@
+// Package graph holds one dimension's members and the weighted links between
+// them. A graph is immutable, and safe for concurrent use.
+//
+// A member is known by its code: its position in depth-first order, a shared
+// member standing at its first place. So in a plain tree a member's descendants
+// are one run of codes, and in general a short list of runs: see [Graph.Under].
+package graph
+
+import (
+	"iter"
+	"sync"
+
+	"github.com/marrow-olap/marrow/decimal"
+)
+
+// MaxDepth is the most links that may lie between a member and a root.
+const MaxDepth = 1000
+
+var one = decimal.New(1, 0)
+
+// A Graph is a validated hierarchy.
+type Graph struct {
+	name string
+	outline
+	level []uint16
+	// end is the code after the last member that has its first place below this one.
+	end []uint32
+	// plain says that what reaches a member is just the codes up to its end, at weight 1.
+	plain []bool
+	inner []bool
+
+	shared, weighted bool
+
+	// These are built on first use, since a large flat dimension needs none of them.
+	parents, children func() adjacency
+	byID, byLabel     func() *index
+}
+
+// An outline is members and links, numbered in any order.
+type outline struct {
+	ids    []string
+	labels []string // nil if there are none
+	hidden []bool   // nil if there are none
+	roots  []uint32
+	// arcs has each parent's children in order.
+	arcs []arc
+	// weights is nil if all are 1; else it has a weight for each arc.
+	weights []decimal.Decimal
+	overlap Overlap
+	// derived says that the outline adds only leaves to a valid graph.
+	derived bool
+}
+
+type arc struct{ parent, child uint32 }
+
+func (o *outline) weight(arc uint32) decimal.Decimal {
+	if o.weights == nil {
+		return one
+	}
+	return o.weights[arc]
+}
+
+// An Edge leads to a parent or a child.
+type Edge struct {
+	Member uint32
+	Weight decimal.Decimal
+}
+
+// Name is the dimension's name.
+func (g *Graph) Name() string { return g.name }
+
+// Len counts the members, hidden ones too.
+func (g *Graph) Len() int { return len(g.ids) }
+
+// ID returns a member's id.
+func (g *Graph) ID(c uint32) string { return g.ids[c] }
+
+// Label returns a member's label, or its id if it has none.
+func (g *Graph) Label(c uint32) string {
+	if g.labels == nil || g.labels[c] == "" {
+		return g.ids[c]
+	}
+	return g.labels[c]
+}
+
+// Level counts the links from a member's first place up to its root.
+func (g *Graph) Level(c uint32) int { return int(g.level[c]) }
+
+// End returns the code after the last member that has its first place below c.
+func (g *Graph) End(c uint32) uint32 { return g.end[c] }
+
+// IsLeaf reports whether a member has no children but hidden ones.
+func (g *Graph) IsLeaf(c uint32) bool { return !g.inner[c] }
+
+// Hidden reports whether c is a leaf added by [Graph.WithSharedLabels].
+func (g *Graph) Hidden(c uint32) bool { return g.hidden != nil && g.hidden[c] }
+
+// Roots returns the members without a parent. The caller must not change them.
+func (g *Graph) Roots() []uint32 { return g.roots }
+
+// Parents returns a member's links upward, that of its first place first. The
+// caller must not change them.
+func (g *Graph) Parents(c uint32) []Edge { return g.parents().of(c) }
+
+// Children returns a member's links downward, in order. The caller must not change them.
+func (g *Graph) Children(c uint32) []Edge { return g.children().of(c) }
+
+// IsTree reports whether no member has two parents.
+func (g *Graph) IsTree() bool { return !g.shared }
+
+// Weighted reports whether [Graph.Under] may give a weight other than 1: some
+// link weighs neither 0 nor 1, or the paths from shared members add up.
+func (g *Graph) Weighted() bool { return g.weighted || g.shared && g.overlap == OverlapSum }
+
+// HasWeights reports whether some link's weight is not 1.
+func (g *Graph) HasWeights() bool { return g.weights != nil }
+
+// IDs yields the ids of the members that are not hidden.
+func (g *Graph) IDs() iter.Seq[string] { return g.texts(g.ID) }
+
+// Labels yields the labels of the members that are not hidden.
+func (g *Graph) Labels() iter.Seq[string] { return g.texts(g.Label) }
+
+func (g *Graph) texts(of func(uint32) string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for c := range uint32(g.Len()) {
+			if !g.Hidden(c) && !yield(of(c)) {
+				return
+			}
+		}
+	}
+}
+
+// A Node is a member together with its graph.
+type Node struct {
+	graph *Graph
+	code  uint32
+}
+
+// Node returns the member with that code.
+func (g *Graph) Node(c uint32) Node { return Node{g, c} }
+
+// Graph is nil for the zero Node.
+func (n Node) Graph() *Graph { return n.graph }
+
+// Code is the member's code in its graph.
+func (n Node) Code() uint32 { return n.code }
+
+// An adjacency lists each member's edges in one direction.
+type adjacency struct {
+	start []uint32
+	edges []Edge
+}
+
+func (a adjacency) of(c uint32) []Edge { return a.edges[a.start[c]:a.start[c+1]:a.start[c+1]] }
+
+// adjacency prepares the edges that lead from one end of each arc to the other.
+func (g *Graph) adjacency(from, to func(arc) uint32) func() adjacency {
+	return sync.OnceValue(func() adjacency {
+		start, order := g.groupArcs(from)
+		edges := make([]Edge, len(order))
+		for i, a := range order {
+			edges[i] = Edge{to(g.arcs[a]), g.weight(a)}
+		}
+		return adjacency{start, edges}
+	})
+}
+
+func parentOf(a arc) uint32 { return a.parent }
+func childOf(a arc) uint32  { return a.child }
+
+// groupArcs sorts the arcs stably by one end: member m has order[start[m]:start[m+1]].
+func (o *outline) groupArcs(by func(arc) uint32) (start, order []uint32) {
+	start, order = make([]uint32, len(o.ids)+2), make([]uint32, len(o.arcs))
+	for _, a := range o.arcs {
+		start[by(a)+2]++
+	}
+	for m := 2; m < len(start); m++ {
+		start[m] += start[m-1]
+	}
+	for i, a := range o.arcs {
+		next := &start[by(a)+1]
+		order[*next] = uint32(i)
+		*next++
+	}
+	return start[:len(o.ids)+1], order
+}

@@ -1,0 +1,225 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/text"
+)
+
+// A Span is the members from one code up to, but without, another, and the
+// weight that they have in an ancestor's sums.
+type Span struct {
+	From, To uint32
+	Weight   decimal.Decimal
+}
+
+// Under lists the members whose facts reach c, itself included, as ascending
+// and disjoint spans that overwrite the buffer. Nothing passes a link of weight
+// 0, but paths that cancel give a span of weight 0. Weights are trimmed.
+func (g *Graph) Under(c uint32, buffer []Span) ([]Span, error) {
+	if g.plain[c] {
+		return append(buffer[:0], Span{c, g.end[c], one}), nil
+	}
+	d := descent{Graph: g, top: c, whole: g.plain, spans: buffer[:0]}
+	if err := d.run(); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(d.spans, func(a, b Span) int { return cmp.Compare(a.From, b.From) })
+	joined := d.spans[:1]
+	for _, span := range d.spans[1:] {
+		if last := &joined[len(joined)-1]; last.To == span.From && last.Weight == span.Weight {
+			last.To = span.To
+		} else {
+			joined = append(joined, span)
+		}
+	}
+	return joined, nil
+}
+
+// checkOverlaps refuses members whose weight in an ancestor is in doubt. Paths
+// that agree in a topmost ancestor agree in all below it, so only those are tried.
+func (g *Graph) checkOverlaps() error {
+	if !g.shared || !g.weighted || g.overlap == OverlapSum && g.hidden == nil {
+		return nil
+	}
+	ways := make([]uint32, g.Len())
+	for i, a := range g.arcs {
+		if g.weight(uint32(i)).Sign() != 0 {
+			ways[a.child]++
+		}
+	}
+	unshared := make([]bool, g.Len()) // no member below has two parents
+	for c := g.Len() - 1; c >= 0; c-- {
+		unshared[c] = !slices.ContainsFunc(g.Children(uint32(c)), func(e Edge) bool {
+			return len(g.Parents(e.Member)) > 1 || !unshared[e.Member]
+		})
+	}
+	d := descent{Graph: g, whole: unshared, strict: g.overlap == ""}
+	for c := range uint32(g.Len()) {
+		if ways[c] == 0 && !unshared[c] {
+			d.top, d.spans = c, d.spans[:0]
+			if err := d.run(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// A descent visits the members below top, each once and after all its parents,
+// so that its cost follows the links and not the paths.
+type descent struct {
+	*Graph
+	top uint32
+	// whole marks the members that stand for all codes up to their end.
+	whole []bool
+	// strict refuses any second path.
+	strict bool
+	queue  queue
+	spans  []Span
+}
+
+func (d *descent) run() error {
+	d.queue.push(d.arrival(d.top, d.top, one))
+	for len(d.queue) > 0 {
+		here, err := d.next()
+		if err != nil {
+			return err
+		}
+		c := here.member()
+		if d.whole[c] && d.absorb(c) {
+			d.emit(Span{c, d.end[c], here.weight})
+			continue
+		}
+		d.emit(Span{c, c + 1, here.weight})
+		for _, edge := range slices.Backward(d.Children(c)) {
+			if edge.Weight.Sign() == 0 {
+				continue
+			}
+			weight, err := Times(here.weight, edge.Weight)
+			if err != nil {
+				return d.fault(c, edge.Member, "%s has too long a weight in %s: %w", err)
+			}
+			d.queue.push(d.arrival(c, edge.Member, weight))
+		}
+	}
+	return nil
+}
+
+// emit adds a span. Siblings come last first, so most join the one before.
+func (d *descent) emit(span Span) {
+	if n := len(d.spans); n > 0 && d.spans[n-1].From == span.To && d.spans[n-1].Weight == span.Weight {
+		d.spans[n-1].From = span.From
+		return
+	}
+	d.spans = append(d.spans, span)
+}
+
+// absorb drops the other paths into the codes that c stands for, and fails if
+// they must be added up instead.
+func (d *descent) absorb(c uint32) bool {
+	for len(d.queue) > 0 && d.end[d.queue[0].member()] > c {
+		if d.overlap == OverlapSum {
+			return false
+		}
+		d.queue.pop()
+	}
+	return true
+}
+
+// next takes all the arrivals at the next member, and makes one of them.
+func (d *descent) next() (arrival, error) {
+	first := d.queue.pop()
+	c := first.member()
+	for len(d.queue) > 0 && d.queue[0].rank == first.rank {
+		other := d.queue.pop()
+		if d.overlap == OverlapSum && !d.Hidden(c) {
+			sum, err := first.weight.Add(other.weight)
+			if err != nil {
+				return first, d.fault(other.via, c, "%s has too long a weight in %s: %w", err)
+			}
+			first.weight = sum.Trim(0)
+		} else if first.weight != other.weight || d.strict && !d.Hidden(c) {
+			return first, d.doubt(other, first)
+		}
+	}
+	return first, nil
+}
+
+// doubt explains why two paths to one member cannot be settled.
+func (d *descent) doubt(a, b arrival) error {
+	c, viaA, viaB := a.member(), text.Quote(d.ids[a.via]), text.Quote(d.ids[b.via])
+	switch {
+	case d.Hidden(c):
+		return d.fault(b.via, c, "the label %s cannot count once in %s, where its bearer %s weighs %v and %s weighs %v; give them different labels",
+			viaA, a.weight, viaB, b.weight)
+	case d.strict:
+		return d.fault(b.via, c, "%s reaches %s through both %s and %s, and the dimension has weights; say overlap: sum to add all paths, or overlap: once to take one",
+			viaA, viaB)
+	}
+	return d.fault(b.via, c, "%s weighs differently in %s: %v through %s and %v through %s; make the weights agree, or say overlap: sum to add all paths",
+		a.weight, viaA, b.weight, viaB)
+}
+
+// fault formats a message that starts with the child and the top.
+func (d *descent) fault(parent, child uint32, format string, more ...any) error {
+	names := []any{text.Quote(d.ids[child]), text.Quote(d.ids[d.top])}
+	return &arcError{parent: d.ids[parent], child: d.ids[child], error: fmt.Errorf(format, append(names, more...)...)}
+}
+
+// Times multiplies two trimmed weights, and trims the product.
+func Times(a, b decimal.Decimal) (decimal.Decimal, error) {
+	if a == one {
+		return b, nil
+	}
+	if b == one {
+		return a, nil
+	}
+	product, err := a.Mul(b)
+	return product.Trim(0), err
+}
+
+// An arrival is a member reached through one of its parents.
+type arrival struct {
+	// rank orders by end, descending, and then by code: parents before children.
+	rank   uint64
+	via    uint32
+	weight decimal.Decimal
+}
+
+func (g *Graph) arrival(via, c uint32, weight decimal.Decimal) arrival {
+	return arrival{uint64(^g.end[c])<<32 | uint64(c), via, weight}
+}
+
+func (a arrival) member() uint32 { return uint32(a.rank) }
+
+// A queue is a binary heap by rank. That of container/heap would allocate for each arrival.
+type queue []arrival
+
+func (q *queue) push(a arrival) {
+	*q = append(*q, a)
+	heap, i := *q, len(*q)-1
+	for ; i > 0 && a.rank < heap[(i-1)/2].rank; i = (i - 1) / 2 {
+		heap[i] = heap[(i-1)/2]
+	}
+	heap[i] = a
+}
+
+func (q *queue) pop() arrival {
+	heap, n := *q, len(*q)-1
+	least, last, i := heap[0], heap[n], 0
+	for child := 1; child < n; i, child = child, 2*child+1 {
+		if child+1 < n && heap[child+1].rank < heap[child].rank {
+			child++
+		}
+		if last.rank <= heap[child].rank {
+			break
+		}
+		heap[i] = heap[child]
+	}
+	heap[i], *q = last, heap[:n]
+	return least
+}
