@@ -1,0 +1,97 @@
+package cube
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"sync"
+	"sync/atomic"
+)
+
+// A Budget is the memory that some folds and their rollups may use together,
+// and the temporary file for what does not fit. Half of it is for the folds and
+// half for one rollup at a time. A nil Budget has no limit.
+type Budget struct {
+	half   int64
+	used   atomic.Int64
+	tables atomic.Int64
+
+	lock sync.Mutex
+	file *os.File
+	name string // of a file that could not be removed while open
+	size int64
+}
+
+// NewBudget returns a budget of that many bytes, which must be closed.
+func NewBudget(bytes int64) *Budget { return &Budget{half: bytes / 2} }
+
+// Close removes the temporary file, and with it the cells that went there.
+func (b *Budget) Close() error {
+	if b == nil || b.file == nil {
+		return nil
+	}
+	err := b.file.Close()
+	if b.name != "" {
+		err = errors.Join(err, os.Remove(b.name))
+	}
+	b.file = nil
+	return err
+}
+
+func (b *Budget) forRollup() int64 {
+	if b == nil {
+		return math.MaxInt64
+	}
+	return b.half
+}
+
+func (b *Budget) join(tables int) {
+	if b != nil {
+		b.tables.Add(int64(tables))
+	}
+}
+
+// allows reports whether the folds have that much room left.
+func (b *Budget) allows(bytes int64) bool { return b == nil || b.used.Load()+bytes <= b.half }
+
+// exceeded updates what one table is charged, and reports whether that table
+// must go: the folds hold too much, and it is no small part of that.
+func (b *Budget) exceeded(charged *int64, bytes int64) bool {
+	if b == nil {
+		return false
+	}
+	used := b.used.Add(bytes - *charged)
+	*charged = bytes
+	return used > b.half && bytes > b.half/(2*b.tables.Load())
+}
+
+// store appends data to the temporary file, and returns where.
+func (b *Budget) store(data []byte) (offset int64, err error) {
+	if offset, err = b.allot(len(data)); err == nil {
+		_, err = b.file.WriteAt(data, offset)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("cells past the memory budget go to %s, but that failed: %w; free some space there, or allow more memory", os.TempDir(), err)
+	}
+	return offset, nil
+}
+
+func (b *Budget) allot(bytes int) (offset int64, err error) {
+	if b == nil {
+		return 0, errors.New("there is no budget")
+	}
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	if b.file == nil {
+		if b.file, err = os.CreateTemp("", "marrow-*.cells"); err != nil {
+			return 0, err
+		}
+		// Without a name, the file goes with the process however that ends.
+		if os.Remove(b.file.Name()) != nil {
+			b.name = b.file.Name()
+		}
+	}
+	b.size += int64(bytes)
+	return b.size - int64(bytes), nil
+}

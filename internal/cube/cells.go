@@ -1,0 +1,190 @@
+package cube
+
+import (
+	"math"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
+// chunkSize keeps a chunk's columns within the second-level cache.
+const chunkSize = 4096
+
+// A Chunk is a few thousand facts or cells.
+type Chunk struct {
+	// Codes has a column per key.
+	Codes [][]uint32
+	// Rows has an element per entry: which cell of the States holds its value.
+	Rows   []uint32
+	States []State
+	// Weights is nil, or what each entry counts for in sums.
+	Weights []decimal.Decimal
+}
+
+// pick makes c the given entries of another chunk, whose states it shares.
+func (c *Chunk) pick(from *Chunk, entries []uint32) {
+	c.Codes = huge.Reserve(c.Codes, len(from.Codes))[:len(from.Codes)]
+	for key, codes := range from.Codes {
+		c.Codes[key] = gather(c.Codes[key], codes, entries)
+	}
+	c.Rows, c.States = gather(c.Rows, from.Rows, entries), from.States
+}
+
+// gather returns values[i] for each i of indices, in the memory of buffer.
+// Buffer and indices may be the same slice.
+func gather[T any](buffer, values []T, indices []uint32) []T {
+	buffer = huge.Sized(buffer, len(indices))
+	for i, index := range indices {
+		buffer[i] = values[index]
+	}
+	return buffer
+}
+
+// Cells are base cells in no order. A key may come more than once.
+type Cells interface {
+	// Len is at least the number of entries.
+	Len() int
+	// Blank returns states without cells, of the kinds that the chunks have.
+	Blank() []State
+	// Each calls visit with chunks that are read-only, valid until it returns, and
+	// without weights. Several calls may run at once.
+	Each(visit func(*Chunk) error) error
+}
+
+// Omitted, as a code in a [View], leaves a cell out.
+const Omitted = math.MaxUint32
+
+// A View shows some keys and states of other cells, with their ids turned into codes.
+type View struct {
+	Of Cells
+	// Keys says which key of the cells each key of the view is.
+	Keys []int
+	// Codes has, for each key of the cells, the code of each id, or nil to keep
+	// the ids. A key that the view does not show can still omit cells.
+	Codes [][]uint32
+	// States says which state of the cells each state of the view is.
+	States []int
+}
+
+// Len implements [Cells].
+func (v *View) Len() int { return v.Of.Len() }
+
+// Blank implements [Cells].
+func (v *View) Blank() []State { return choose(nil, v.Of.Blank(), v.States) }
+
+// Each implements [Cells].
+func (v *View) Each(visit func(*Chunk) error) error {
+	var (
+		recoded, kept, shown Chunk
+		buffers              = make([][]uint32, len(v.Codes))
+		entries              []uint32
+	)
+	return v.Of.Each(func(chunk *Chunk) error {
+		recoded = Chunk{Codes: append(recoded.Codes[:0], chunk.Codes...), Rows: chunk.Rows, States: chunk.States}
+		omits := false
+		for key, codes := range v.Codes {
+			if codes != nil {
+				buffers[key] = huge.Sized(buffers[key], len(chunk.Rows))
+				omits = recode(buffers[key], chunk.Codes[key], codes) || omits
+				recoded.Codes[key] = buffers[key]
+			}
+		}
+		if chunk = &recoded; omits {
+			entries = v.kept(entries[:0], chunk)
+			kept.pick(chunk, entries)
+			chunk = &kept
+		}
+		shown.Rows = chunk.Rows
+		shown.Codes = choose(shown.Codes[:0], chunk.Codes, v.Keys)
+		shown.States = choose(shown.States[:0], chunk.States, v.States)
+		return visit(&shown)
+	})
+}
+
+func recode(into, ids, codes []uint32) (omits bool) {
+	var all uint32
+	into = into[:len(ids)]
+	for i, id := range ids {
+		into[i] = codes[id]
+		all |= into[i]
+	}
+	return all == Omitted
+}
+
+func (v *View) kept(entries []uint32, chunk *Chunk) []uint32 {
+next:
+	for entry := range chunk.Rows {
+		for key, codes := range v.Codes {
+			if codes != nil && chunk.Codes[key][entry] == Omitted {
+				continue next
+			}
+		}
+		entries = append(entries, uint32(entry))
+	}
+	return entries
+}
+
+func choose[T any](chosen, all []T, which []int) []T {
+	for _, i := range which {
+		chosen = append(chosen, all[i])
+	}
+	return chosen
+}
+
+// A list is cells in memory, a column per key and state.
+type list struct {
+	codes  [][]uint32
+	states states
+	count  int
+	into   []uint32
+}
+
+func newList(keys int, kinds states) *list {
+	return &list{codes: make([][]uint32, keys), states: kinds.blank()}
+}
+
+// reserve makes room for that many cells in an empty list.
+func (l *list) reserve(cells int) {
+	for key := range l.codes {
+		l.codes[key] = huge.Reserve(l.codes[key], cells)
+	}
+	l.states.resize(cells)
+	l.states.resize(0)
+}
+
+func (l *list) add(chunk *Chunk) error {
+	for key, codes := range chunk.Codes {
+		l.codes[key] = append(l.codes[key], codes...)
+	}
+	l.into = count(l.into[:0], l.count, len(chunk.Rows))
+	l.count += len(chunk.Rows)
+	l.states.resize(l.count)
+	l.states.merge(l.into, chunk.States, chunk.Rows, chunk.Weights)
+	return nil
+}
+
+func (l *list) clear() {
+	for key := range l.codes {
+		l.codes[key] = l.codes[key][:0]
+	}
+	l.count = 0
+	l.states.resize(0)
+}
+
+// count appends n numbers that rise by one from first.
+func count(numbers []uint32, first, n int) []uint32 {
+	numbers, added := extend(numbers, n)
+	for i := range added {
+		added[i] = uint32(first + i)
+	}
+	return numbers
+}
+
+// extend lengthens values by n elements of any content, and returns those too.
+func extend[T any](values []T, n int) (all, added []T) {
+	had := len(values)
+	if had+n > cap(values) {
+		values = huge.Reserve(values, had+n)
+	}
+	return values[:had+n], values[had : had+n]
+}

@@ -1,0 +1,161 @@
+package cube
+
+import (
+	"math/bits"
+
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
+// hashed is a table for keys of any width and sparseness. Its cells are
+// numbered as they appear.
+type hashed struct {
+	// A slot is 0, or a key's hash above its cell's number plus 1. The top bits of
+	// the hash say where probing starts, so growing needs no keys.
+	slots  []uint64
+	width  int      // ids in a key
+	keys   []uint32 // cell after cell
+	cells  int
+	states states
+
+	hashes, into, key []uint32
+	touched           uint64
+}
+
+func newHashed(keys int, kinds states) *hashed {
+	return &hashed{width: keys, states: kinds.blank()}
+}
+
+func (h *hashed) add(chunk *Chunk, _ []uint32) bool {
+	n := len(chunk.Rows)
+	h.makeRoom(h.cells + n)
+	h.hash(chunk.Codes, n)
+	h.into = huge.Sized(h.into, n)
+	const stretch = 256 // as many cache lines as stay in the first level
+	for first := 0; first < n; first += stretch {
+		last := min(first+stretch, n)
+		h.touch(h.hashes[first:last])
+		h.place(first, last)
+	}
+	h.states.resize(h.cells)
+	h.states.merge(h.into, chunk.States, chunk.Rows, chunk.Weights)
+	return true
+}
+
+// hash fills in the hashes, and lays the keys out row by row.
+func (h *hashed) hash(codes [][]uint32, n int) {
+	hashes, keys, width := huge.Sized(h.hashes, n), huge.Sized(h.key, n*h.width), h.width
+	clear(hashes)
+	for key, ids := range codes {
+		for i, id := range ids[:n] {
+			mixed := (uint64(hashes[i])<<32 | uint64(id)) * 0x9E3779B97F4A7C15
+			hashes[i] = uint32((mixed ^ mixed>>29) * 0xBF58476D1CE4E5B9 >> 32)
+			keys[i*width+key] = id
+		}
+	}
+	h.hashes, h.key = hashes, keys
+}
+
+func (h *hashed) shift() uint { return uint(33-bits.Len(uint(len(h.slots)))) & 63 }
+
+// touch loads what place will need. With no branch to wait for, the processor
+// overlaps the cache misses.
+func (h *hashed) touch(hashes []uint32) {
+	const cached = 1 << 16
+	if h.cells < cached || h.width == 0 {
+		return
+	}
+	slots, keys, shift, sum := h.slots, h.keys, h.shift(), uint64(0)
+	for _, hash := range hashes {
+		sum += slots[hash>>shift]
+	}
+	for _, hash := range hashes {
+		slot := slots[hash>>shift]
+		same := (slot>>32 ^ uint64(hash) - 1) >> 63
+		sum += uint64(keys[max(0, int(uint32(slot))*int(same)-1)*h.width])
+	}
+	h.touched = sum
+}
+
+func (h *hashed) place(first, last int) {
+	slots, width, shift, mask := h.slots, h.width, h.shift(), uint32(len(h.slots)-1)
+	for i := first; i < last; i++ {
+		hash, key := h.hashes[i], h.key[i*width:][:width]
+		for at := hash >> shift; ; at = (at + 1) & mask {
+			slot := slots[at]
+			if slot == 0 {
+				stored := h.keys[h.cells*width:][:width]
+				for k, id := range key {
+					stored[k] = id
+				}
+				h.into[i] = uint32(h.cells)
+				h.cells++
+				slots[at] = uint64(hash)<<32 | uint64(h.cells)
+				break
+			}
+			if cell := uint32(slot) - 1; uint32(slot>>32) == hash && sameKey(key, h.keys[int(cell)*width:]) {
+				h.into[i] = cell
+				break
+			}
+		}
+	}
+}
+
+func sameKey(key, stored []uint32) bool {
+	var differs uint32
+	for k, id := range stored[:len(key)] {
+		differs |= id ^ key[k]
+	}
+	return differs == 0
+}
+
+func (h *hashed) makeRoom(cells int) {
+	h.keys = huge.Reserve(h.keys[:h.cells*h.width], cells*h.width)[:cells*h.width]
+	if cells*8 < len(h.slots)*5 {
+		return
+	}
+	old := h.slots
+	h.slots = huge.Make[uint64](1 << bits.Len(uint(2*cells)))
+	shift, mask := h.shift(), uint32(len(h.slots)-1)
+	for _, slot := range old {
+		if slot == 0 {
+			continue
+		}
+		at := uint32(slot>>32) >> shift
+		for h.slots[at] != 0 {
+			at = (at + 1) & mask
+		}
+		h.slots[at] = slot
+	}
+}
+
+func (h *hashed) clear() {
+	clear(h.slots)
+	h.cells = 0
+	h.states.resize(0)
+}
+
+func (h *hashed) each(visit func(*Chunk) error) error {
+	chunk := Chunk{Codes: make([][]uint32, h.width), States: h.states}
+	for first := 0; first < h.cells; first += chunkSize {
+		n := min(chunkSize, h.cells-first)
+		for key := range chunk.Codes {
+			ids, keys, width := huge.Sized(chunk.Codes[key], n), h.keys[first*h.width+key:], h.width
+			for i := range ids {
+				ids[i] = keys[i*width]
+			}
+			chunk.Codes[key] = ids
+		}
+		chunk.Rows = count(chunk.Rows[:0], first, n)
+		if err := visit(&chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *hashed) len() int { return h.cells }
+
+// bytes counts the slots at their emptiest, and the slack of growing slices.
+func (h *hashed) bytes() int64 {
+	return int64(h.cells) * int64(26+6*h.width+h.states.width()*3/2)
+}

@@ -1,0 +1,133 @@
+package cube
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
+// moves are merges within one array, to be made in order.
+type moves struct {
+	into, from []uint32
+	weights    []decimal.Decimal // nil while all are 1
+}
+
+// add appends n moves between consecutive cells.
+func (m *moves) add(into, from, n int, weight decimal.Decimal) {
+	if weight != one && m.weights == nil {
+		m.weights = append(make([]decimal.Decimal, 0, len(m.into)+n), slices.Repeat([]decimal.Decimal{one}, len(m.into))...)
+	}
+	m.into, m.from = count(m.into, into, n), count(m.from, from, n)
+	for m.weights != nil && len(m.weights) < len(m.into) {
+		m.weights = append(m.weights, weight)
+	}
+}
+
+// apply makes the first n moves.
+func (m *moves) apply(array states, n int) {
+	array.merge(m.into[:n], array, m.from[:n], m.weights[:min(n, len(m.weights))])
+}
+
+// moves returns what rolls up a single line of cells along the axis.
+func (a *axis) moves() (moves, error) {
+	if a.graph.IsTree() {
+		return a.childIntoParent(), nil
+	}
+	// A shared member would arrive twice that way. So each member takes what lies
+	// under it directly, before any of that has changed: the widest go first.
+	type cover struct {
+		member, size uint32
+		spans        []graph.Span
+	}
+	var covers []cover
+	for _, member := range a.members {
+		spans, err := a.under(member)
+		if err != nil {
+			return moves{}, err
+		}
+		c := cover{member: member, spans: spans}
+		for _, span := range spans {
+			c.size += span.To - span.From
+		}
+		covers = append(covers, c)
+	}
+	slices.SortStableFunc(covers, func(a, b cover) int { return cmp.Compare(b.size, a.size) })
+	var m moves
+	for _, c := range covers {
+		for _, span := range c.spans {
+			for code := span.From; code < span.To; code++ {
+				if code != c.member {
+					m.add(int(c.member), int(code), 1, span.Weight)
+				}
+			}
+		}
+	}
+	return m, nil
+}
+
+func (a *axis) childIntoParent() (m moves) {
+	needed := slices.Clone(a.wanted)
+	for code := range needed {
+		for _, parent := range a.graph.Parents(uint32(code)) {
+			needed[code] = needed[code] || needed[parent.Member]
+		}
+	}
+	for code := a.size() - 1; code >= 0; code-- {
+		for _, parent := range a.graph.Parents(uint32(code)) {
+			if needed[parent.Member] && parent.Weight.Sign() != 0 {
+				m.add(int(parent.Member), code, 1, parent.Weight.Trim(0))
+			}
+		}
+	}
+	return m
+}
+
+// spread repeats the moves of one axis for every line of a grid that starts at
+// the given cell. If full is set, it is called whenever out holds a chunk, and
+// says whether to go on.
+func (m *moves) spread(g grid, axis, start int, out *moves, full func() bool) {
+	inner := g[axis+1:].cells()
+	for end := start + g.cells(); start < end && len(m.into) > 0; start += int(g[axis]) * inner {
+		for i := range m.into {
+			into, from, weight := start+int(m.into[i])*inner, start+int(m.from[i])*inner, one
+			if m.weights != nil {
+				weight = m.weights[i]
+			}
+			for done := 0; done < inner; done += chunkSize {
+				out.add(into+done, from+done, min(chunkSize, inner-done), weight)
+				if full != nil && len(out.into) >= chunkSize && !full() {
+					return
+				}
+			}
+		}
+	}
+}
+
+// marks is the [State] that says which cells have facts.
+type marks struct{ values []uint8 }
+
+func (m *marks) Blank() State { return &marks{} }
+
+func (m *marks) Width() int { return 1 }
+
+func (m *marks) Resize(cells int) {
+	had := len(m.values)
+	m.values = huge.Reserve(m.values, cells)[:cells]
+	clear(m.values[min(had, cells):])
+}
+
+func (m *marks) Merge(into []uint32, other State, from []uint32, _ []decimal.Decimal) {
+	cells, values := m.values, other.(*marks).values
+	for i, cell := range into {
+		cells[cell] |= values[from[i]]
+	}
+}
+
+func (m *marks) set(cells []uint32) {
+	for _, cell := range cells {
+		m.values[cell] = 1
+	}
+}

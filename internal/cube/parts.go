@@ -1,0 +1,124 @@
+package cube
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/graph"
+)
+
+// pruneInParts prunes base cells of any number within the budget. If they do not
+// fit, it sorts them into shelves on disk by the axis at this depth. Members
+// whose shelves fit are then pruned together. For a larger member, its cells are
+// folded anew with that axis fixed, which leaves the same problem one axis down.
+func (p *problem) pruneInParts(order []int, depth int, submit func(task) error) error {
+	fit, cells := p.cellsThatFit(), 0
+	for _, layer := range p.layers {
+		cells += layer.Cells.Len()
+	}
+	if cells <= fit || depth == len(order) {
+		return p.pruneInMemory(order, submit)
+	}
+	key := order[depth]
+	s, err := p.shelve(key, max(1, fit/8))
+	if err != nil {
+		return err
+	}
+	var batch []uint32 // members
+	var needed []int   // their shelves
+	flush := func() error {
+		if len(batch) == 0 {
+			return nil
+		}
+		part := p.with(key, p.axes[key].only(batch[0], batch[len(batch)-1]), func(layer int) Cells { return s.cells(layer, needed) })
+		batch = batch[:0]
+		return part.pruneInMemory(order, submit)
+	}
+	for _, member := range p.axes[key].members {
+		spans, err := p.axes[key].under(member)
+		if err != nil {
+			return err
+		}
+		own := s.holding(spans)
+		if both := union(needed, own); s.size(both) <= fit {
+			batch, needed = append(batch, member), both
+			continue
+		}
+		if err := flush(); err != nil {
+			return err
+		}
+		if needed = own; s.size(own) <= fit {
+			batch = append(batch, member)
+			continue
+		}
+		needed = nil
+		if err := p.pruneMember(s, member, spans, func(part *problem) error { return part.pruneInParts(order, depth+1, submit) }); err != nil {
+			return err
+		}
+	}
+	return flush()
+}
+
+// cellsThatFit reckons with the sort's columns, and with a copy of every cell at
+// each depth of a descent.
+func (p *problem) cellsThatFit() int {
+	const most = 1 << 30 // cells are numbered in 32 bits
+	keys, width := len(p.axes)+1, 0
+	for _, layer := range p.layers {
+		width = max(width, states(layer.Cells.Blank()).width())
+	}
+	return int(min(most, max(1, p.budget.forRollup()/int64(32+keys*(24+width)+2*width))))
+}
+
+// with returns the problem with another axis and other cells.
+func (p *problem) with(key int, a *axis, cells func(layer int) Cells) *problem {
+	part := *p
+	part.axes, part.layers = slices.Clone(p.axes), slices.Clone(p.layers)
+	part.axes[key] = a
+	for layer := range part.layers {
+		part.layers[layer].Cells = cells(layer)
+	}
+	return &part
+}
+
+// pruneMember folds the cells under a member into that member, and goes on with those.
+func (p *problem) pruneMember(s *shelves, member uint32, spans []graph.Span, next func(*problem) error) error {
+	var picked Chunk
+	var entries []uint32
+	var weights []decimal.Decimal
+	weighted := p.axes[s.key].graph.Weighted()
+	folds := make([]*Fold, len(p.layers))
+	for layer := range folds {
+		cells := s.cells(layer, s.holding(spans))
+		folds[layer] = NewFold(cells.keys, cells.kinds, 1, p.budget)
+		defer folds[layer].release()
+		if err := p.each(cells, func(chunk *Chunk) error {
+			entries, weights = entries[:0], weights[:0]
+			for entry, code := range chunk.Codes[s.key] {
+				if span, found := spanOf(spans, code); found {
+					if entries = append(entries, uint32(entry)); weighted {
+						weights = append(weights, spans[span].Weight)
+					}
+				}
+			}
+			picked.pick(chunk, entries)
+			picked.Weights = weights
+			for entry := range entries {
+				picked.Codes[s.key][entry] = member
+			}
+			return folds[layer].Add(0, &picked)
+		}); err != nil {
+			return err
+		}
+		if err := folds[layer].Finish(); err != nil {
+			return err
+		}
+	}
+	return next(p.with(s.key, p.axes[s.key].only(member, member).rolled(), func(layer int) Cells { return folds[layer] }))
+}
+
+func union(a, b []int) []int {
+	both := slices.Concat(a, b)
+	slices.Sort(both)
+	return slices.Compact(both)
+}

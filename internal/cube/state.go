@@ -1,0 +1,89 @@
+package cube
+
+import (
+	"io"
+	"sync/atomic"
+
+	"github.com/marrow-olap/marrow/decimal"
+)
+
+// A State is a column of partial aggregates, one per cell. A batch of facts is
+// a state too, with a cell per fact, so merging is the only operation.
+type State interface {
+	// Blank returns a state of the same aggregate that has no cells.
+	Blank() State
+	// Resize cuts the column short, or extends it with empty cells.
+	Resize(cells int)
+	// Merge adds cell from[i] of other into cell into[i], for each i in turn.
+	// Weights is nil, or has the weight of each. Other may be the receiver, and
+	// its cells may be empty.
+	Merge(into []uint32, other State, from []uint32, weights []decimal.Decimal)
+	// Width is about how many bytes a cell takes.
+	Width() int
+}
+
+// A Storable state can go to a temporary file. Under a memory budget, every
+// state must be one.
+type Storable interface {
+	State
+	Store(w io.Writer) error
+	// Load replaces the content with that many stored cells.
+	Load(r io.Reader, cells int) error
+}
+
+var one = decimal.New(1, 0)
+
+// states are the columns of a set of cells.
+type states []State
+
+func (s states) blank() states {
+	blanks := make(states, len(s))
+	for i, state := range s {
+		blanks[i] = state.Blank()
+	}
+	return blanks
+}
+
+func (s states) resize(cells int) {
+	for _, state := range s {
+		state.Resize(cells)
+	}
+}
+
+func (s states) merge(into []uint32, other states, from []uint32, weights []decimal.Decimal) {
+	for i, state := range s {
+		state.Merge(into, other[i], from, weights)
+	}
+}
+
+// take makes s a copy of the given cells of other.
+func (s states) take(other states, from []uint32) {
+	s.resize(0)
+	s.resize(len(from))
+	s.merge(Sequence(len(from)), other, from, nil)
+}
+
+func (s states) width() (bytes int) {
+	for _, state := range s {
+		bytes += state.Width()
+	}
+	return bytes
+}
+
+var sequence atomic.Pointer[[]uint32]
+
+// Sequence returns 0, 1, … n-1, which must not be changed.
+func Sequence(n int) []uint32 {
+	if shared := sequence.Load(); shared != nil && n <= len(*shared) {
+		return (*shared)[:n:n]
+	}
+	const mostKept = 1 << 18
+	numbers := make([]uint32, max(n, min(2*n, mostKept)))
+	for i := range numbers {
+		numbers[i] = uint32(i)
+	}
+	if len(numbers) <= mostKept {
+		sequence.Store(&numbers)
+	}
+	return numbers[:n:n]
+}

@@ -1,0 +1,103 @@
+package cube
+
+import (
+	"cmp"
+	"sort"
+	"sync"
+
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
+// sortedTargets are the different targets, in the order of a result.
+type sortedTargets struct {
+	count     int
+	codes     [][]uint32
+	positions []uint32 // where each target as given stands among these
+}
+
+func (p *problem) sortTargets(given *Targets) *sortedTargets {
+	sizes := make([]int, len(p.axes))
+	for i, a := range p.axes {
+		sizes[i] = a.size()
+	}
+	numbered, rows, numbers := sortKeys(given.Codes, sizes, given.Len, func() bool { return false })
+	t := &sortedTargets{count: min(given.Len, numbered.count(0)), positions: make([]uint32, given.Len)}
+	for i, row := range rows {
+		t.positions[row] = numbers[i]
+	}
+	endings := count(rows[:0], 0, t.count)
+	for _, column := range numbered {
+		t.codes = append(t.codes, gather(nil, column.head, endings))
+		endings = gather(endings, column.tail, endings)
+	}
+	return t
+}
+
+// compare orders a target and a row of a block.
+func (t *sortedTargets) compare(target int, block *Block, row int) int {
+	for axis, codes := range t.codes {
+		if order := cmp.Compare(codes[target], block.Codes[axis][row]); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// rollTargets collects the targets' cells, and then delivers them as they were given.
+func (p *problem) rollTargets(given *Targets, newPart func() Part) error {
+	if p.maxCells > 0 && int64(given.Len) > p.maxCells {
+		return &TooManyCellsError{p.maxCells}
+	}
+	found, lock := p.kinds(), new(sync.Mutex)
+	found.resize(p.targets.count)
+	p.maxCells = 0
+	if err := p.roll(func() Part { return &collector{targets: p.targets, found: found, lock: lock} }); err != nil {
+		return err
+	}
+	return p.deliver(newPart, func(submit func(task) error) error {
+		for first := 0; first < given.Len; first += chunkSize {
+			end := min(first+chunkSize, given.Len)
+			if err := submit(func(w *worker) error {
+				w.take(found, p.targets.positions[first:end], len(p.axes))
+				for axis, codes := range given.Codes {
+					w.block.Codes[axis] = codes[first:end]
+				}
+				return w.emit()
+			}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// A collector is the part that keeps those cells that are targets.
+type collector struct {
+	targets    *sortedTargets
+	found      states
+	lock       *sync.Mutex
+	into, from []uint32
+}
+
+func (c *collector) Add(block *Block) error {
+	c.into, c.from = huge.Reserve(c.into[:0], block.Len), huge.Reserve(c.from[:0], block.Len)
+	target := sort.Search(c.targets.count, func(target int) bool { return c.targets.compare(target, block, 0) >= 0 })
+	for row := 0; row < block.Len && target < c.targets.count; {
+		order := c.targets.compare(target, block, row)
+		if order == 0 {
+			c.into, c.from = append(c.into, uint32(target)), append(c.from, uint32(row))
+		}
+		if order <= 0 {
+			target++
+		}
+		if order >= 0 {
+			row++
+		}
+	}
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	c.found.merge(c.into, block.States, c.from, nil)
+	return nil
+}
+
+func (c *collector) Flush() error { return nil }

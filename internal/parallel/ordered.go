@@ -1,0 +1,67 @@
+package parallel
+
+import (
+	"context"
+	"sync"
+)
+
+// A Worker does one task after another, and hands each one's output on.
+type Worker[T any] interface {
+	// Do runs while other workers do other tasks.
+	Do(task T) error
+	// Flush runs after Do, alone, and in the order of the tasks.
+	Flush() error
+}
+
+// InOrder runs the tasks that produce submits, and returns the first error in
+// their order. It makes workers as it needs them, never two at once.
+func InOrder[T any](ctx context.Context, workers int, newWorker func() Worker[T], produce func(submit func(T) error) error) error {
+	type turn struct {
+		task        T
+		after, done chan struct{}
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+
+	turns := make(chan turn, workers)
+	work := func(worker Worker[T]) {
+		for turn := range turns {
+			err := ctx.Err()
+			if err == nil {
+				err = worker.Do(turn.task)
+			}
+			<-turn.after
+			if err == nil && ctx.Err() == nil {
+				err = worker.Flush()
+			}
+			if err != nil {
+				fail(err)
+			}
+			close(turn.done)
+		}
+	}
+
+	if workers > 1 {
+		workers++ // so that no core idles while a worker waits for its turn
+	}
+	var group sync.WaitGroup
+	last := make(chan struct{})
+	close(last)
+	err := produce(func(task T) error {
+		if workers > 0 {
+			workers--
+			worker := newWorker()
+			group.Go(func() { work(worker) })
+		}
+		next := turn{task, last, make(chan struct{})}
+		turns <- next
+		last = next.done
+		return context.Cause(ctx)
+	})
+	close(turns)
+	group.Wait()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
