@@ -66,6 +66,8 @@ type Request struct {
 	// Wanted is a hint. If it is not empty, a source may leave out any row that
 	// fails some condition in each of the lists.
 	Wanted [][]Condition
+	// Tested lists the needs that nothing but the ranges in Wanted looks at.
+	Tested []int
 	// Progress, if set, hears from any worker that so much more of the whole is
 	// done. The shares add up to 1, where the size is known.
 	Progress func(share float64)

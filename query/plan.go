@@ -1,0 +1,136 @@
+package query
+
+import (
+	"github.com/marrow-olap/marrow/frame"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A Plan says which tables to make from which facts. Running it does not
+// change it. Each At is where a part was written, for errors, and may be zero.
+type Plan struct {
+	Facts      source.Source
+	Dimensions []Dimension
+	Measures   []Measure
+	Tables     []Table
+	// Confidentiality, if set, protects all the tables together.
+	Confidentiality *Confidentiality
+}
+
+// A Dimension says how facts name their members. Of Frame, Levels, Prefixes,
+// Separator and Calendar at most one is set; with none, the dimension is flat.
+type Dimension struct {
+	Name string
+	// Column defaults to the name.
+	Column string
+
+	// Frame declares the members. In every other form they are found in the facts.
+	Frame *frame.Frame
+	// MatchLabel has facts name declared members by label, not by id.
+	MatchLabel bool
+
+	// Levels are columns, widest first.
+	Levels []string
+
+	// Prefixes are the lengths at which a code is cut to give its ancestors.
+	Prefixes []int
+	// Pad restores leading zeros up to that length. Ragged accepts codes of
+	// digits that differ in length.
+	Pad    int
+	Ragged bool
+
+	// Separator splits a path such as Costs:Travel.
+	Separator string
+
+	// Calendar holds any of "year", "quarter", "month" and "day".
+	Calendar []string
+	// YearStarts is the first month of a fiscal year; 0 is January too.
+	YearStarts int
+
+	// Total renames the root over members found in the facts.
+	Total string
+	// Case is for found members that differ only in letter case: [Fold] or [Keep].
+	Case Policy
+	// Unknown is for facts that name no member: [Drop] or [Keep].
+	Unknown Policy
+	// Inner is for facts that name a member with children: [Add] or [Drop].
+	Inner Policy
+	// Ambiguous is for labels that several members bear: [All].
+	Ambiguous Policy
+
+	At source.Place
+}
+
+// A Policy settles a doubtful case. The zero value makes that case an error.
+type Policy string
+
+// The policies. Each field of [Dimension] says which of them it takes.
+const (
+	Add  Policy = "add"
+	All  Policy = "all"
+	Drop Policy = "drop"
+	Fold Policy = "fold"
+	Keep Policy = "keep"
+)
+
+// A Measure is a named formula, such as sum(price * quantity).
+type Measure struct {
+	Name, Formula string
+	At            source.Place
+}
+
+// A Table is one result.
+type Table struct {
+	Name string
+	// Facts replaces the plan's.
+	Facts source.Source
+	By    []By
+	// Targets has a column per dimension, and a row for each cell that is wanted.
+	Targets source.Source
+	// Measures names the plan's measures to write. Nil is all of them.
+	Measures []string
+	// Where lists filters that must all hold.
+	Where []Filter
+	// Empty also writes the cells that have no facts.
+	Empty                bool
+	ShowLabel, ShowLevel bool
+	// Pivot names the dimension whose members become columns.
+	Pivot string
+	// Check compares the totals that Inner: Drop set aside with the computed ones.
+	Check *Check
+	// Publish and Review say which results a confidential plan must make.
+	Publish, Review bool
+
+	At source.Place
+}
+
+// By is a dimension of a table, and which of its members to write: all of them,
+// unless one of the other fields is set.
+type By struct {
+	Dimension string
+	Leaves    bool
+	// Levels count from 0 at the roots.
+	Levels  []int
+	Members []string
+	// Under takes a member and all below it.
+	Under string
+
+	At source.Place
+}
+
+// A Filter lets facts through by a column or a declared dimension.
+type Filter struct {
+	Name string
+	// Values lists what passes. A member stands for everything under it.
+	Values []string
+	// Min and Max, in place of Values, are inclusive numbers or dates.
+	Min, Max string
+	Not      bool
+
+	At source.Place
+}
+
+// A Check says how far a reported total may be from the computed one.
+type Check struct {
+	// Tolerance is an amount such as "0.5", or a share such as "1%".
+	Tolerance string
+}
