@@ -37,6 +37,50 @@ func (g *Graph) WithSharedLabels() (*Graph, error) {
 	return shared, nil
 }
 
+// Renamed returns the same members as another dimension.
+func (g *Graph) Renamed(name string) *Graph {
+	renamed := *g
+	renamed.name = name
+	return &renamed
+}
+
+// Naming says how the library's facts name members. The zero value is by id.
+type Naming struct {
+	ByLabel bool
+	// Respell, if set, gives the id for a name that is none, such as a day's month.
+	Respell func(name string) string
+}
+
+// Naming returns what [Graph.WithNaming] set.
+func (g *Graph) Naming() Naming { return g.naming }
+
+// WithNaming returns the same members, named in another way.
+func (g *Graph) WithNaming(naming Naming) *Graph {
+	named := *g
+	named.naming = naming
+	return &named
+}
+
+// Branch returns a graph of c and all that lies below it.
+func (g *Graph) Branch(c uint32) *Graph {
+	members := g.Closure(c, (*Graph).Children)
+	number := func(member uint32) uint32 {
+		m, _ := slices.BinarySearch(members, member)
+		return uint32(m)
+	}
+	o := outline{roots: []uint32{number(c)}, overlap: g.overlap, derived: true}
+	for m, member := range members {
+		o.ids, o.labels = append(o.ids, g.ID(member)), append(o.labels, g.Label(member))
+		if g.hidden != nil {
+			o.hidden = append(o.hidden, g.hidden[member])
+		}
+		for _, edge := range g.Children(member) {
+			o.addArc(arc{uint32(m), number(edge.Member)}, edge.Weight)
+		}
+	}
+	return o.rearrange(g.name).WithNaming(g.naming)
+}
+
 // copyOutline returns an outline that can be added to.
 func (g *Graph) copyOutline() outline {
 	o := g.outline

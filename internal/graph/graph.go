@@ -30,6 +30,7 @@ type Graph struct {
 	inner []bool
 
 	shared, weighted bool
+	naming           Naming
 
 	// These are built on first use, since a large flat dimension needs none of them.
 	parents, children func() adjacency
@@ -47,7 +48,7 @@ type outline struct {
 	// weights is nil if all are 1; else it has a weight for each arc.
 	weights []decimal.Decimal
 	overlap Overlap
-	// derived says that the outline adds only leaves to a valid graph.
+	// derived says that the outline is part of a valid graph, with at most some more leaves.
 	derived bool
 }
 
@@ -140,8 +141,17 @@ type Node struct {
 // Node returns the member with that code.
 func (g *Graph) Node(c uint32) Node { return Node{g, c} }
 
-// Graph is nil for the zero Node.
-func (n Node) Graph() *Graph { return n.graph }
+// Graph returns the member's graph. That of the zero Node has one nameless member.
+func (n Node) Graph() *Graph {
+	if n.graph == nil {
+		return nowhere()
+	}
+	return n.graph
+}
+
+var nowhere = sync.OnceValue(func() *Graph {
+	return (&outline{ids: []string{""}, roots: []uint32{0}}).rearrange("")
+})
 
 // Code is the member's code in its graph.
 func (n Node) Code() uint32 { return n.code }

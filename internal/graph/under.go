@@ -39,16 +39,16 @@ func (g *Graph) Under(c uint32, buffer []Span) ([]Span, error) {
 	return joined, nil
 }
 
-// checkOverlaps refuses members whose weight in an ancestor is in doubt. Paths
-// that agree in a topmost ancestor agree in all below it, so only those are tried.
+// checkOverlaps refuses members whose weight in an ancestor is in doubt. Unless
+// they add up, paths that agree in a topmost ancestor agree in all below it.
 func (g *Graph) checkOverlaps() error {
-	if !g.shared || !g.weighted || g.overlap == OverlapSum && g.hidden == nil {
+	if !g.shared || !g.Weighted() || g.overlap == OverlapSum && g.hidden == nil {
 		return nil
 	}
-	ways := make([]uint32, g.Len())
+	reaches := make([]bool, g.Len()) // some parent
 	for i, a := range g.arcs {
 		if g.weight(uint32(i)).Sign() != 0 {
-			ways[a.child]++
+			reaches[a.child] = true
 		}
 	}
 	unshared := make([]bool, g.Len()) // no member below has two parents
@@ -59,7 +59,7 @@ func (g *Graph) checkOverlaps() error {
 	}
 	d := descent{Graph: g, whole: unshared, strict: g.overlap == ""}
 	for c := range uint32(g.Len()) {
-		if ways[c] == 0 && !unshared[c] {
+		if (!reaches[c] || g.overlap == OverlapSum) && !unshared[c] {
 			d.top, d.spans = c, d.spans[:0]
 			if err := d.run(); err != nil {
 				return err
@@ -83,7 +83,7 @@ type descent struct {
 }
 
 func (d *descent) run() error {
-	d.queue.push(d.arrival(d.top, d.top, one))
+	d.push(d.top, d.top, one)
 	for len(d.queue) > 0 {
 		here, err := d.next()
 		if err != nil {
@@ -103,10 +103,19 @@ func (d *descent) run() error {
 			if err != nil {
 				return d.fault(c, edge.Member, "%s has too long a weight in %s: %w", err)
 			}
-			d.queue.push(d.arrival(c, edge.Member, weight))
+			d.push(c, edge.Member, weight)
 		}
 	}
 	return nil
+}
+
+func (d *descent) push(via, c uint32, weight decimal.Decimal) {
+	d.queue = d.queue.push(arrival{d.rank(c), via, weight})
+}
+
+func (d *descent) pop() (least arrival) {
+	least, d.queue = d.queue.pop()
+	return least
 }
 
 // emit adds a span. Siblings come last first, so most join the one before.
@@ -125,23 +134,23 @@ func (d *descent) absorb(c uint32) bool {
 		if d.overlap == OverlapSum {
 			return false
 		}
-		d.queue.pop()
+		d.pop()
 	}
 	return true
 }
 
 // next takes all the arrivals at the next member, and makes one of them.
 func (d *descent) next() (arrival, error) {
-	first := d.queue.pop()
+	first := d.pop()
 	c := first.member()
 	for len(d.queue) > 0 && d.queue[0].rank == first.rank {
-		other := d.queue.pop()
+		other := d.pop()
 		if d.overlap == OverlapSum && !d.Hidden(c) {
-			sum, err := first.weight.Add(other.weight)
+			sum, err := plus(first.weight, other.weight)
 			if err != nil {
 				return first, d.fault(other.via, c, "%s has too long a weight in %s: %w", err)
 			}
-			first.weight = sum.Trim(0)
+			first.weight = sum
 		} else if first.weight != other.weight || d.strict && !d.Hidden(c) {
 			return first, d.doubt(other, first)
 		}
@@ -182,44 +191,7 @@ func Times(a, b decimal.Decimal) (decimal.Decimal, error) {
 	return product.Trim(0), err
 }
 
-// An arrival is a member reached through one of its parents.
-type arrival struct {
-	// rank orders by end, descending, and then by code: parents before children.
-	rank   uint64
-	via    uint32
-	weight decimal.Decimal
-}
-
-func (g *Graph) arrival(via, c uint32, weight decimal.Decimal) arrival {
-	return arrival{uint64(^g.end[c])<<32 | uint64(c), via, weight}
-}
-
-func (a arrival) member() uint32 { return uint32(a.rank) }
-
-// A queue is a binary heap by rank. That of container/heap would allocate for each arrival.
-type queue []arrival
-
-func (q *queue) push(a arrival) {
-	*q = append(*q, a)
-	heap, i := *q, len(*q)-1
-	for ; i > 0 && a.rank < heap[(i-1)/2].rank; i = (i - 1) / 2 {
-		heap[i] = heap[(i-1)/2]
-	}
-	heap[i] = a
-}
-
-func (q *queue) pop() arrival {
-	heap, n := *q, len(*q)-1
-	least, last, i := heap[0], heap[n], 0
-	for child := 1; child < n; i, child = child, 2*child+1 {
-		if child+1 < n && heap[child+1].rank < heap[child].rank {
-			child++
-		}
-		if last.rank <= heap[child].rank {
-			break
-		}
-		heap[i] = heap[child]
-	}
-	heap[i], *q = last, heap[:n]
-	return least
+func plus(a, b decimal.Decimal) (decimal.Decimal, error) {
+	sum, err := a.Add(b)
+	return sum.Trim(0), err
 }
