@@ -74,7 +74,7 @@ func (c *Currencies) Check(outcome error) error {
 	})
 	signs := map[string]string{}
 	for _, s := range c.firsts {
-		if failed != nil && failed.Place.File == s.place.File && failed.Place.Line <= s.place.Line {
+		if failed != nil && !precedes(s.place, failed.Place) {
 			break
 		}
 		if first, ok := signs[s.column]; ok {
@@ -83,4 +83,13 @@ func (c *Currencies) Check(outcome error) error {
 		signs[s.column] = s.sign
 	}
 	return outcome
+}
+
+// precedes allows for places of one file that differ in their part, as they do
+// inside and outside of a [Concat].
+func precedes(a, b Place) bool {
+	if a.File == b.File {
+		return a.Line < b.Line
+	}
+	return a.Part < b.Part
 }

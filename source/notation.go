@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -34,6 +35,49 @@ const (
 	DayFirst
 	MonthFirst
 )
+
+// A Spelling is what the user says about a file's notation. What it leaves
+// empty is found from the file.
+type Spelling struct {
+	// Decimal is "." or ",".
+	Decimal string
+	// Date is "dmy" or "mdy".
+	Date string
+	// Missing is as in [Notation].
+	Missing []string
+}
+
+// Validate reports a choice that does not exist.
+func (s Spelling) Validate() error {
+	if !slices.Contains([]string{"", ".", ","}, s.Decimal) {
+		return fmt.Errorf("`decimal` is %q, but must be \".\" or \",\"", s.Decimal)
+	}
+	if !slices.Contains([]string{"", "dmy", "mdy"}, s.Date) {
+		return fmt.Errorf("`date` is %q, but must be dmy or mdy", s.Date)
+	}
+	return nil
+}
+
+// Notation returns what the spelling says, with all else unknown.
+func (s Spelling) Notation() Notation {
+	n := Notation{Mark: UnknownMark}
+	switch s.Decimal {
+	case ".":
+		n.Mark = Point
+	case ",":
+		n.Mark = Comma
+	}
+	switch s.Date {
+	case "dmy":
+		n.Order = DayFirst
+	case "mdy":
+		n.Order = MonthFirst
+	}
+	for _, mark := range s.Missing {
+		n.Missing = append(n.Missing, strings.TrimSpace(mark))
+	}
+	return n
+}
 
 func (n *Notation) orDefault() Notation {
 	if n == nil {

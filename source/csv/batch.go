@@ -1,0 +1,115 @@
+package csv
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/source"
+)
+
+type span = dictionary.Span
+
+// A batch is some rows of a worker's chunk.
+type batch struct {
+	worker *worker
+	// firsts has the first field of each row.
+	firsts  []uint32
+	columns []column // by need
+	spans   []span
+	lead    []byte
+}
+
+// A column is one need on one worker.
+type column struct {
+	source.Need
+	// at is the column's place in a row, or -1 if the file lacks it.
+	at       int
+	texts    textColumn
+	numbers  numberColumn
+	integers []int64
+	// hasTexts, hasIntegers and hasNumbers say which are those of all the batch's rows.
+	hasTexts, hasIntegers, hasNumbers bool
+}
+
+func newBatch(w *worker) batch {
+	b := batch{worker: w, columns: make([]column, len(w.request.Needs))}
+	for i, need := range w.request.Needs {
+		b.columns[i] = column{Need: need, at: w.columns[i], numbers: numberColumn{mark: noMark}}
+	}
+	return b
+}
+
+func (b *batch) reset(firsts []uint32) {
+	b.firsts = firsts
+	for i := range b.columns {
+		c := &b.columns[i]
+		c.hasTexts, c.hasIntegers, c.hasNumbers = false, false, false
+	}
+}
+
+func (b *batch) Len() int { return len(b.firsts) }
+
+func (b *batch) Place(row int) source.Place {
+	w := b.worker
+	return source.Place{File: w.file.name, Line: w.firstLine + w.grid.line(int(b.firsts[row]))}
+}
+
+func (b *batch) Lead(at int) []byte {
+	g, first := &b.worker.grid, int(b.firsts[at])
+	lead := g.value(g.firstFilled(row{first, g.fields})) // no row of a batch is empty
+	b.lead = append(b.lead[:0], lead...)
+	return b.lead
+}
+
+func (b *batch) Notation() *source.Notation { return b.worker.forAll() }
+
+// text returns that of the chunk, with room to read a few words past any field.
+func (b *batch) text() []byte {
+	text := b.worker.grid.text
+	return text[:len(text)+dictionary.Slack]
+}
+
+// locate returns where a column's fields are, without the CR of a CRLF.
+func (b *batch) locate(c *column, rows source.Rows) []span {
+	count := len(rows)
+	if rows == nil {
+		count = len(b.firsts)
+	}
+	b.spans = slices.Grow(b.spans[:0], count)[:count]
+	spans, g := b.spans, &b.worker.grid
+	if c.at < 0 {
+		clear(spans)
+		return spans
+	}
+	bounds := g.bounds[c.at:]
+	if rows == nil {
+		for i, first := range b.firsts[:count] {
+			spans[i] = span{Start: bounds[first], End: bounds[first+1] - 1}
+		}
+	}
+	for i, row := range rows {
+		first := b.firsts[row]
+		spans[i] = span{Start: bounds[first], End: bounds[first+1] - 1}
+	}
+	if c.at == len(b.worker.head.names)-1 {
+		for i, s := range spans {
+			if s.End > s.Start && g.text[s.End-1] == '\r' {
+				spans[i].End--
+			}
+		}
+	}
+	return spans
+}
+
+// locateBare is locate without the outer quotes. Quotes within stay doubled.
+func (b *batch) locateBare(c *column, rows source.Rows) []span {
+	spans, g := b.locate(c, rows), &b.worker.grid
+	if g.hasQuotes {
+		for i, s := range spans {
+			if s.End-s.Start >= 2 && g.text[s.Start] == '"' && g.text[s.End-1] == '"' {
+				spans[i] = span{Start: s.Start + 1, End: s.End - 1}
+			}
+		}
+	}
+	return spans
+}

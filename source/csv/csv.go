@@ -1,0 +1,117 @@
+// Package csv reads delimited text, as programs write it and as people save it.
+//
+//	facts := csv.New("sales.csv.gz", csv.Options{})
+//
+// The header, the delimiter, the decimal mark and the order of day and month are
+// found from the start of the file, unless [Options] set them. Where the file
+// leaves a value open to two readings, that value is an error.
+//
+// Workers each read a chunk and mark its delimiters in bit masks. They then list
+// where the fields start, and decode just the columns that are asked for, one at
+// a time. Text is looked up by its raw bytes, so unquoting, trimming and checking
+// are done once for each distinct value.
+package csv
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"github.com/marrow-olap/marrow/internal/input"
+	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// Options set what is otherwise found from the file.
+type Options struct {
+	// Delimiter is an ASCII character. If it is 0, it is one of , ; | and tab.
+	Delimiter rune
+	// Header is the line on which the header starts, from 1.
+	Header int
+	// Encoding is a name such as windows-1252, for a file that has no byte-order
+	// mark. The default is UTF-8.
+	Encoding string
+	Spelling source.Spelling
+	// ChunkSize is how many bytes a worker reads at a time. No result depends on it.
+	ChunkSize int
+	// Stdin is what the path "-" reads: by default, standard input.
+	Stdin io.Reader
+}
+
+// Validate reports an option that no file could be read with.
+func (o Options) Validate() error {
+	if o.Delimiter != 0 && !canDelimit(o.Delimiter) {
+		return fmt.Errorf("`delimiter` is %q, but must be an ASCII character other than a quote or line break", o.Delimiter)
+	}
+	if o.Header < 0 {
+		return fmt.Errorf("`header` is %d, but lines count from 1", o.Header)
+	}
+	return errors.Join(input.Options{Encoding: o.Encoding}.Validate(), o.Spelling.Validate())
+}
+
+func canDelimit(c rune) bool { return c > 0 && c < utf8.RuneSelf && c != '"' && c != '\n' && c != '\r' }
+
+// New returns the source that reads a path. It is decompressed if it ends in .gz
+// or .zst. The path "-" is standard input, which can be scanned only once.
+func New(path string, o Options) source.Source {
+	return &file{
+		name:    input.Name(path),
+		options: o,
+		opener:  input.Opener{Path: path, Options: input.Options{Encoding: o.Encoding, Stdin: o.Stdin}},
+	}
+}
+
+type file struct {
+	name    string
+	options Options
+	opener  input.Opener
+}
+
+// Size helps [source.Concat] to share out its files.
+func (f *file) Size() int64 { return f.opener.Size() }
+
+func (f *file) Columns(ctx context.Context, likely []string) ([]string, error) {
+	in, head, err := f.open(ctx, likely)
+	if err != nil {
+		return nil, err
+	}
+	f.opener.Return(in)
+	return head.names, nil
+}
+
+func (f *file) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	in, head, err := f.open(ctx, sheet.Required(request))
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	columns, err := request.Locate(head.names)
+	if err != nil {
+		return f.errorAt(head.line, head.explain(err))
+	}
+	in.Discard(head.end)
+	s := &scan{file: f, in: in, head: head, request: request, columns: columns, visit: visit}
+	return s.run(ctx)
+}
+
+func (f *file) open(ctx context.Context, names []string) (*input.File, header, error) {
+	if err := f.options.Validate(); err != nil {
+		return nil, header{}, f.errorAt(0, err)
+	}
+	in, err := f.opener.Open(ctx)
+	if err != nil {
+		return nil, header{}, f.errorAt(0, err)
+	}
+	head, err := f.findHeader(in, sheet.NewSearch(names))
+	if err != nil {
+		in.Close()
+		return nil, header{}, err
+	}
+	return in, head, nil
+}
+
+func (f *file) errorAt(line int64, err error) *source.Error {
+	return &source.Error{Place: source.Place{File: f.name, Line: line}, Err: err}
+}

@@ -1,0 +1,164 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/marrow-olap/marrow/internal/input"
+	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A header is a row that may name the columns, as split by one delimiter.
+type header struct {
+	delimiter byte
+	names     []string
+	// width counts the fields, with unnamed ones at the end.
+	width int
+	// line is where the row starts. The next one starts at nextLine, and byte end.
+	line, nextLine int64
+	end            int
+	// held counts the names sought that it has, and alike the rows of its width below it.
+	held, alike int
+}
+
+// compare is positive if h is the likelier header.
+func (h header) compare(other header) int {
+	if h.held > 0 && h.held == other.held && h.line != other.line {
+		return cmp.Compare(other.line, h.line)
+	}
+	return cmp.Or(h.held-other.held, min(h.width, 2)*h.alike-min(other.width, 2)*other.alike, h.width-other.width)
+}
+
+// explain adds what may be the real cause to an error about a missing column.
+func (h header) explain(err error) error {
+	if errors.Is(err, source.ErrNoColumn) && !utf8.ValidString(strings.Join(h.names, ",")) {
+		return fmt.Errorf("%w (the header is not UTF-8; %s)", err, encodingAdvice)
+	}
+	return err
+}
+
+const encodingAdvice = "name the file's `encoding`, such as windows-1252"
+
+func (f *file) findHeader(in *input.File, search sheet.Search) (header, error) {
+	start, _ := in.Peek(1 << 10)
+	delimiters, from := f.delimiters(start)
+	var best header
+	var failure error
+	// Most files have their header in the first row, and need no look at others.
+	for _, depth := range []int{1, sheet.Depth} {
+		for _, delimiter := range delimiters {
+			head, err := f.bestHeader(in, delimiter, from, depth, search)
+			if failure = cmp.Or(failure, err); err == nil && (best.width == 0 || head.compare(best) > 0) {
+				best = head
+			}
+		}
+		if search.Ends(best.held) {
+			return best, nil
+		}
+	}
+	switch {
+	case best.held == 0 && bytes.IndexByte(start, 0) >= 0:
+		return best, f.errorAt(0, errors.New("this is not UTF-8 text; set its `format`, or its `encoding`, such as utf-16"))
+	case best.width == 0:
+		return best, failure
+	}
+	return best, nil
+}
+
+// delimiters returns those to try, the likeliest first, and the first line that
+// can be the header.
+func (f *file) delimiters(start []byte) (delimiters []byte, from int64) {
+	delimiters = []byte(",;\t|")
+	if strings.Contains(strings.ToLower(filepath.Base(f.name)), ".tsv") {
+		delimiters = []byte("\t,;|")
+	}
+	// Excel reads a first line such as sep=; as naming the delimiter.
+	if rest, ok := bytes.CutPrefix(bytes.TrimPrefix(start, []byte(`"`)), []byte("sep=")); ok && len(rest) > 1 {
+		if canDelimit(rune(rest[0])) && bytes.ContainsAny(rest[1:2], "\r\n\""+string(rest[:1])) {
+			delimiters, from = []byte{rest[0]}, 2
+		}
+	}
+	if f.options.Delimiter != 0 {
+		delimiters = []byte{byte(f.options.Delimiter)}
+	}
+	return delimiters, cmp.Or(int64(f.options.Header), from)
+}
+
+// bestHeader picks among the first rows from a line on, as one delimiter splits them.
+func (f *file) bestHeader(in *input.File, delimiter byte, from int64, depth int, search sheet.Search) (header, error) {
+	g := &grid{delimiter: delimiter}
+	rows, err := f.firstRows(in, g, from, depth)
+	if err != nil {
+		return header{}, err
+	}
+	cells := make([][]string, len(rows))
+	for i, r := range rows {
+		cells[i] = g.values(nil, r)
+	}
+	if f.options.Header > 0 {
+		if cells = cells[:1]; g.line(rows[0].first)+1 != from {
+			return header{}, f.errorAt(from, errors.New("`header` names this line, but no row with text starts here"))
+		}
+	}
+	at, held := search.Best(cells)
+	r := rows[at]
+	h := header{delimiter: delimiter, names: sheet.Names(cells[at]), width: r.end - r.first, held: held}
+	h.line, h.end = g.line(r.first)+1, int(g.bounds[r.end])
+	h.nextLine = g.line(r.end) + 1
+	for _, below := range rows[at:] {
+		if below.end-below.first == h.width {
+			h.alike++
+		}
+	}
+	if slices.ContainsFunc(g.broken, func(at uint32) bool { return g.bounds[r.first] <= at && at < g.bounds[r.end] }) {
+		return header{}, f.errorAt(h.line, errAfterQuote)
+	}
+	return h, nil
+}
+
+// firstRows loads the grid with enough of the file to return so many rows that
+// are not empty, or at least one.
+func (f *file) firstRows(in *input.File, g *grid, from int64, depth int) ([]row, error) {
+	for size := min(depth, 4) << 10; ; size = min(4*size, longestRow+1) {
+		left, end := g.load(in, size)
+		var rows []row
+		for r := range g.eachRow() {
+			if g.line(r.first)+1 >= from && g.firstFilled(r) >= 0 {
+				if rows = append(rows, r); len(rows) == depth {
+					return rows, nil
+				}
+			}
+		}
+		if end == nil && size <= longestRow {
+			continue
+		}
+		if len(rows) > 0 {
+			return rows, nil
+		}
+		if err := unfinished(left, end); err != nil {
+			return nil, f.errorAt(int64(g.lines)+1, err)
+		}
+		if f.options.Header > 0 {
+			return nil, f.errorAt(0, fmt.Errorf("`header` is %d, but the file has no row there", from))
+		}
+		return nil, f.errorAt(0, sheet.ErrEmpty)
+	}
+}
+
+// load makes the grid the whole rows in the file's next so many bytes. It returns
+// how many bytes are left over, and why there are no more, if so.
+func (g *grid) load(in *input.File, size int) (left int, end error) {
+	ahead, end := in.Peek(size)
+	text := append(make([]byte, 0, len(ahead)+input.Slack), ahead...)
+	used := g.cut(text, errors.Is(end, io.EOF))
+	g.split()
+	return len(text) - used, end
+}

@@ -1,0 +1,117 @@
+package csv
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A textColumn gives each distinct field a code: its id in the table.
+type textColumn struct {
+	table dictionary.Table
+	dict  *source.Dict
+	codes []uint32
+	key   []byte
+	// kept is where the next texts are stored, so that they share an allocation.
+	kept strings.Builder
+}
+
+func (b *batch) Texts(need int, rows source.Rows) source.Texts {
+	c := &b.columns[need]
+	t := &c.texts
+	if rows == nil && c.hasTexts {
+		return source.Texts{Codes: t.codes, Dict: t.dict}
+	}
+	if t.dict == nil || b.outgrows(t) {
+		t.table, t.dict = dictionary.Table{}, &source.Dict{}
+	}
+	var spans []span
+	if c.Kind == source.Date {
+		spans = b.locateDays(c, rows)
+	} else {
+		spans = b.locate(c, rows)
+	}
+	t.codes = slices.Grow(t.codes[:0], len(spans))[:len(spans)]
+	t.table.AddAll(b.text(), spans, t.codes)
+	for id := t.dict.Len(); id < t.table.Len(); id++ {
+		t.key = t.table.AppendKey(t.key[:0], uint32(id))
+		b.addEntry(c, t.keep(unquote(view(t.key))))
+	}
+	c.hasTexts = rows == nil
+	return source.Texts{Codes: t.codes, Dict: t.dict}
+}
+
+// outgrows reports whether a column's dictionary takes more than its share of
+// the memory, so that it had better start again.
+func (b *batch) outgrows(t *textColumn) bool {
+	const smallest, copies = 1 << 20, 2 // the Dict has the texts once more
+	budget := b.worker.request.Memory / int64(len(b.worker.workers))
+	if budget == 0 || t.table.Size() < smallest {
+		return false
+	}
+	held := 0
+	for i := range b.columns {
+		held += copies * b.columns[i].texts.table.Size()
+	}
+	return int64(held) > budget
+}
+
+// keep returns a lasting copy of a text.
+func (t *textColumn) keep(s string) string {
+	if t.kept.Cap()-t.kept.Len() < len(s) {
+		size := max(len(s), min(2*t.kept.Cap(), 64<<10), 256)
+		t.kept.Reset()
+		t.kept.Grow(size)
+	}
+	t.kept.WriteString(s)
+	return t.kept.String()[t.kept.Len()-len(s):]
+}
+
+func (b *batch) addEntry(c *column, value string) {
+	err := b.checkEncoding(c, value)
+	if err == nil && c.Kind == source.Date {
+		var date string
+		if date, err = b.parseDate(c, value); err == nil {
+			value = date
+		}
+	}
+	if err != nil {
+		c.texts.dict.AddFault(value, err)
+	} else {
+		c.texts.dict.Add(text.Clean(value))
+	}
+}
+
+func (b *batch) checkEncoding(c *column, value string) error {
+	problem := "is not UTF-8"
+	if b.worker.in.Transcoded && strings.ContainsRune(value, utf8.RuneError) {
+		problem = "has bytes that its encoding does not know"
+	} else if utf8.ValidString(value) {
+		return nil
+	}
+	advice := func() string { return "; " + encodingAdvice }
+	return &source.ValueError{Column: c.Column, Value: strings.Clone(value), Problem: problem, Advice: advice}
+}
+
+func (b *batch) parseDate(c *column, value string) (string, error) {
+	var notation *source.Notation
+	if isISO := strings.IndexByte(value, '-') == len("2024"); !isISO && value != "" {
+		notation = b.worker.forDates()
+	}
+	return notation.ParseDate(c.Column, value)
+}
+
+// locateDays leaves out the time of day, which would make every row distinct.
+func (b *batch) locateDays(c *column, rows source.Rows) []span {
+	spans, text := b.locateBare(c, rows), b.text()
+	for i, s := range spans {
+		if s.End-s.Start > uint32(len("2024-03-31")) {
+			spans[i].End = s.Start + uint32(len(source.CutTime(view(text[s.Start:s.End]))))
+		}
+	}
+	return spans
+}

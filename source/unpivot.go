@@ -1,0 +1,151 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+)
+
+// Unpivoting says which columns of a wide table to turn into rows.
+type Unpivoting struct {
+	// From and To are the first and the last of them. To defaults to the table's last.
+	From, To string
+	// Name and Value are the new columns, for a cell's heading and its content.
+	// They default to "name" and "value".
+	Name, Value string
+}
+
+// Unpivot returns the source that has a row for each cell of some columns, unless
+// the cell is empty or a missing mark. The other columns repeat in those rows.
+func Unpivot(src Source, u Unpivoting) Source {
+	if several, ok := src.(*concat); ok { // each may have other columns in between
+		parts := make([]Source, len(several.parts))
+		for i, part := range several.parts {
+			parts[i] = Unpivot(part, u)
+		}
+		return Concat(parts...)
+	}
+	u.Name, u.Value = cmp.Or(u.Name, "name"), cmp.Or(u.Value, "value")
+	return &unpivot{src, u}
+}
+
+type unpivot struct {
+	wide Source
+	Unpivoting
+}
+
+func (u *unpivot) Size() int64 { return sizeOf(u.wide) }
+
+func (u *unpivot) Columns(ctx context.Context, likely []string) ([]string, error) {
+	columns, _, err := u.shape(ctx, likely)
+	return columns, err
+}
+
+// shape returns the new table's columns, the name and the value last, and the
+// headings of the columns that they replace.
+func (u *unpivot) shape(ctx context.Context, likely []string) (columns, headings []string, err error) {
+	ends := []string{u.From}
+	if u.To != "" {
+		ends = append(ends, u.To)
+	}
+	likely = slices.DeleteFunc(slices.Clone(likely), func(name string) bool { return name == u.Name || name == u.Value })
+	all, err := u.wide.Columns(ctx, append(likely, ends...))
+	if err != nil {
+		return nil, nil, err
+	}
+	at := [2]int{0, len(all) - 1}
+	for i, name := range ends {
+		if at[i], err = Find(all, name); err != nil {
+			return nil, nil, u.atHeader(ctx, append(likely, ends...), err)
+		}
+	}
+	from, to := min(at[0], at[1]), max(at[0], at[1])+1
+	return slices.Concat(all[:from], all[to:], []string{u.Name, u.Value}), all[from:to], nil
+}
+
+// atHeader gives an error about columns the place that the wide table would give it.
+func (u *unpivot) atHeader(ctx context.Context, names []string, err error) error {
+	request := Request{Workers: 1}
+	for _, name := range names {
+		request.Need(name, Text)
+	}
+	if placed, ok := errors.AsType[*Error](u.wide.Scan(ctx, request, func(int, Batch) error { return err })); ok {
+		return &Error{placed.Place, err}
+	}
+	return err
+}
+
+func (u *unpivot) Scan(ctx context.Context, request Request, visit Visit) error {
+	var names []string
+	for _, need := range request.Needs {
+		names = append(names, need.Column)
+	}
+	columns, headings, err := u.shape(ctx, names)
+	if err != nil {
+		return err
+	}
+	found, err := request.Locate(columns)
+	if err != nil {
+		return u.atHeader(ctx, append(names, u.From), err)
+	}
+	wide := request
+	wide.Needs, wide.Wanted = nil, nil
+	plan := &turning{headings: headings, routes: make([]route, len(found))}
+	for i, need := range request.Needs {
+		switch found[i] {
+		case len(columns) - 2:
+			plan.routes[i] = route{Need: need, role: isName}
+		case len(columns) - 1:
+			plan.routes[i] = route{need, isValue, plan.needCells(&wide, need.Kind)}
+		default:
+			plan.routes[i] = route{need, isKept, len(wide.Needs)}
+			wide.Needs = append(wide.Needs, need)
+		}
+	}
+	if plan.tested.role != isValue {
+		plan.needCells(&wide, Text)
+	}
+	batches := make([]*longBatch, max(1, request.Workers))
+	return u.wide.Scan(ctx, wide, func(worker int, batch Batch) error {
+		if batches[worker] == nil {
+			batches[worker] = newLongBatch(plan)
+		}
+		return batches[worker].turn(batch, func(long Batch) error { return visit(worker, long) })
+	})
+}
+
+// A turning says where the long table's needs are found in the wide one.
+type turning struct {
+	headings []string
+	routes   []route // by need
+	// tested is the reading of the cells that tells which are empty.
+	tested route
+}
+
+type route struct {
+	Need
+	role role
+	// wide is the need of the wide table: for the value, that of the first heading.
+	wide int
+}
+
+type role uint8
+
+const (
+	isKept role = iota
+	isName
+	isValue
+)
+
+// needCells asks for all the turned columns, and returns the first of those needs.
+func (t *turning) needCells(wide *Request, kind Kind) int {
+	first := len(wide.Needs)
+	for _, heading := range t.headings {
+		wide.Needs = append(wide.Needs, Need{Column: heading, Kind: kind})
+	}
+	if t.tested.role != isValue || kind == Number {
+		t.tested = route{Need{Kind: kind}, isValue, first}
+	}
+	return first
+}
