@@ -38,7 +38,7 @@ type (
 		Operand *operand `parser:"@@"`
 	}
 	operand struct {
-		Prefixes []string `parser:"@('-' | '+' | 'not' (?= Name | Number | Text | '(' | '-'))*"`
+		Prefixes []string `parser:"(@'-' | @'+' | (?= 'not' (Name | Number | Text | '(' | '-')) @'not')*"`
 		Number   string   `parser:"( @Number"`
 		Text     string   `parser:"| @Text"`
 		Group    *chain   `parser:"| '(' @@ ')'"`
@@ -50,7 +50,7 @@ type (
 		Args []*argument `parser:"(')' | '*' ')' | @@ (',' @@)* ')')"`
 	}
 	argument struct {
-		Value *chain `parser:"((?! 'where' (Name | Number | Text | '(')) @@)?"`
+		Value *chain `parser:"((?! 'where' (Name | Number | Text | '(' | '-')) @@)?"`
 		Where *chain `parser:"('where' @@)?"`
 	}
 )
