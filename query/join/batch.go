@@ -1,0 +1,131 @@
+package join
+
+import (
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A batch shows tuples as rows.
+type batch struct {
+	*pipeline
+	tuples
+	// driven is the driver's batch, which is nested if it too comes from a join.
+	driven source.Batch
+	nested bool
+
+	// buffers are by need, and fetched by step and word.
+	buffers []buffers
+	fetched [][]fetched
+	words   []uint64
+	scratch []uint32
+
+	// lost lists the rows that lack a match, and lostKeys has the driver's keys in them.
+	lost     []uint32
+	lostKeys map[ref]source.Texts
+}
+
+// fetched is one word of the records of all the rows.
+type fetched struct {
+	words []uint64
+	valid bool
+}
+
+func newBatch(line *pipeline) batch {
+	b := batch{pipeline: line, buffers: make([]buffers, len(line.served))}
+	for _, s := range line.steps {
+		b.fetched = append(b.fetched, make([]fetched, len(s.records.words)))
+	}
+	return b
+}
+
+func (b *batch) drive(driven source.Batch) {
+	b.driven = driven
+	_, b.nested = driven.(faulter)
+}
+
+func (b *batch) show(t tuples) {
+	b.tuples = t
+	if t.faulty {
+		b.findLost()
+	}
+	for _, words := range b.fetched {
+		for i := range words {
+			words[i].valid = false
+		}
+	}
+}
+
+func (b *batch) Len() int { return b.length }
+
+func (b *batch) count(rows source.Rows) int {
+	if rows == nil {
+		return b.length
+	}
+	return len(rows)
+}
+
+// rowOf returns the member's row in a row of the batch.
+func (b *batch) rowOf(m *member, row int) uint32 { return m.rows[b.at[m.step.slot][row]] }
+
+// driverRows turns rows of this batch into rows of the driver's.
+func (b *batch) driverRows(need int, rows source.Rows) source.Rows {
+	return compose(&b.buffers[need].rows, b.at[0], rows)
+}
+
+// recordWords returns the word that holds a field, for the rows.
+func (b *batch) recordWords(s *step, f *field, rows source.Rows) []uint64 {
+	all := &b.fetched[s.slot-1][f.word]
+	if !all.valid {
+		all.words, all.valid = s.records.fetch(all.words, f.word, b.at[s.slot]), true
+	}
+	return pick(&b.words, all.words, rows)
+}
+
+func (b *batch) Texts(need int, rows source.Rows) source.Texts {
+	r, buffers := b.served[need], &b.buffers[need]
+	if r.member == b.driver {
+		return b.driven.Texts(r.need, b.driverRows(need, rows))
+	}
+	f := &b.views[r].field
+	buffers.codes = f.unpack(buffers.codes, b.recordWords(r.member.step, f, rows))
+	return source.Texts{Codes: buffers.codes, Dict: f.dict()}
+}
+
+func (b *batch) Integers(need int, rows source.Rows) (integers []int64, ok bool) {
+	r, buffers := b.served[need], &b.buffers[need]
+	if r.member == b.driver {
+		return b.driven.Integers(r.need, b.driverRows(need, rows))
+	}
+	f := &b.views[r].field
+	if !f.integers {
+		return nil, false
+	}
+	buffers.integers, ok = f.unpackIntegers(buffers.integers, b.recordWords(r.member.step, f, rows))
+	return buffers.integers, ok
+}
+
+func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {
+	r, buffers := b.served[need], &b.buffers[need]
+	if r.member == b.driver {
+		return b.driven.Numbers(r.need, b.driverRows(need, rows))
+	}
+	positions := pick(&buffers.rows, b.at[r.member.step.slot], rows)
+	numbers := source.Numbers{Vector: &buffers.numbers}
+	numbers.Take(&b.views[r].numbers, positions)
+	if c := r.column(); b.faulty || len(c.faults) > 0 {
+		for i, position := range positions {
+			row := int(r.member.rows[position])
+			if faults := c.faultsIn(stretch{row, row + 1}); len(faults) > 0 {
+				numbers.Faults = append(numbers.Faults, source.Fault{Row: i, Err: faults[0].Err})
+			} else if row == int(r.member.table.lost()) {
+				numbers.Faults = append(numbers.Faults, source.Fault{Row: i, Err: errUnmatched})
+			}
+		}
+	}
+	return numbers
+}
+
+func (b *batch) Place(row int) source.Place { return b.driven.Place(rowAt(b.at[0], row)) }
+
+func (b *batch) Lead(row int) []byte { return b.driven.Lead(rowAt(b.at[0], row)) }
+
+func (b *batch) Notation() *source.Notation { return b.driven.Notation() }

@@ -1,0 +1,181 @@
+package join
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A Cache lets joins over the same sources share the columns that they load,
+// with their indexes and statistics. It never forgets, so make one for each job.
+// The zero value is ready to use, from any number of goroutines.
+type Cache struct {
+	lock    sync.Mutex
+	shelves map[source.Source]*shelf
+	lexicon lexicon
+}
+
+// A shelf holds what is known of one source.
+type shelf struct {
+	source  source.Source
+	lexicon *lexicon
+
+	lock            sync.Mutex
+	asFacts, asJoin int
+	names           []string
+	// expected are needs that the next reading of the source should meet too.
+	expected []source.Need
+	// streams is set once the source has proved too large to keep as facts.
+	streams bool
+
+	// reading is held by whoever uses the fields below. It is a channel, so that
+	// the wait for it can be cancelled.
+	reading chan struct{}
+	table   *table
+	columns map[source.Need]*column
+}
+
+func (c *Cache) shelve(src source.Source, asFacts bool) *shelf {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	s := c.shelves[src]
+	if s == nil {
+		if c.shelves == nil {
+			c.shelves = map[source.Source]*shelf{}
+		}
+		s = &shelf{source: src, lexicon: &c.lexicon, reading: make(chan struct{}, 1)}
+		c.shelves[src] = s
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if asFacts {
+		s.asFacts++
+	} else {
+		s.asJoin++
+	}
+	return s
+}
+
+// header returns the source's columns, of which the certain ones must be some.
+func (s *shelf) header(ctx context.Context, certain, possible []string) ([]string, error) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	lacks := func(name string) bool {
+		_, err := source.Find(s.names, name)
+		return err != nil
+	}
+	if s.names == nil || slices.ContainsFunc(certain, lacks) {
+		names, err := s.source.Columns(ctx, slices.Concat(certain, possible))
+		if err != nil {
+			return nil, err
+		}
+		s.names = names
+	}
+	return s.names, nil
+}
+
+// expect has the next reading of the source meet these needs as well.
+func (s *shelf) expect(needs []source.Need) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.expected = union(s.expected, needs)
+}
+
+// smallFacts is how many rows facts may have to be kept for several joins.
+const smallFacts = 1 << 18
+
+// factsLimit is how many rows are worth loading in place of streaming them, if any.
+func (s *shelf) factsLimit() int {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	switch {
+	case s.streams || isRemote(s.source):
+		return 0
+	case s.asJoin > 0:
+		return maxRows
+	case s.asFacts > 1:
+		return smallFacts
+	}
+	return 0
+}
+
+// load returns the columns for the needs. It reads those that it does not have.
+func (s *shelf) load(ctx context.Context, needs []source.Need, l loader) (*table, []*column, error) {
+	select {
+	case s.reading <- struct{}{}:
+		defer func() { <-s.reading }()
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	}
+	if s.table != nil && l.asFacts && !s.table.forFacts {
+		s.table = nil
+	}
+	if s.table == nil || len(s.missing(needs)) > 0 {
+		if err := s.read(ctx, needs, l); err != nil {
+			return nil, nil, err
+		}
+	}
+	columns := make([]*column, len(needs))
+	for i, need := range needs {
+		columns[i] = s.columns[need]
+	}
+	return s.table, columns, nil
+}
+
+var errChanged = errors.New("it changed while it was being read; run the job again")
+
+func (s *shelf) read(ctx context.Context, needs []source.Need, l loader) error {
+	s.lock.Lock()
+	if l.asFacts && s.streams {
+		s.lock.Unlock()
+		return errTooLarge
+	}
+	l.counted = len(needs)
+	needs, s.expected = union(slices.Clone(needs), s.expected), nil
+	l.lexicon, l.forFacts = s.lexicon, s.asFacts > 0
+	s.lock.Unlock()
+
+	// A server may give its rows in another order each time, so the columns of
+	// two readings cannot be put side by side.
+	adding := s.table != nil && !isRemote(s.source)
+	if adding {
+		needs, l.forFacts = s.missing(needs), false
+		if l.skip != nil {
+			l.skip = func(*source.Error) {} // they were told of the first time
+		}
+	}
+	table, columns, err := l.load(ctx, s.source, needs)
+	switch {
+	case errors.Is(err, errTooLarge) && l.asFacts:
+		s.lock.Lock()
+		defer s.lock.Unlock()
+		s.streams = true
+		return err
+	case err != nil:
+		return err
+	case !adding:
+		s.table, s.columns = table, map[source.Need]*column{}
+	case table.rows != s.table.rows:
+		return errChanged
+	}
+	for i, need := range needs {
+		s.columns[need] = columns[i]
+	}
+	return nil
+}
+
+func (s *shelf) missing(needs []source.Need) []source.Need {
+	return slices.DeleteFunc(slices.Clone(needs), func(need source.Need) bool { return s.columns[need] != nil })
+}
+
+func union(needs, more []source.Need) []source.Need {
+	for _, need := range more {
+		if !slices.Contains(needs, need) {
+			needs = append(needs, need)
+		}
+	}
+	return needs
+}

@@ -1,0 +1,170 @@
+package join
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+const unmatchedAdvice = "; say unmatched: drop to leave such facts out, or unmatched: keep to count them with empty columns"
+
+// errUnmatched is the fault in the columns of a lost row, which serves all facts.
+// [batch.Faults] tells more.
+var errUnmatched = errors.New("the fact has no match in a joined table" + unmatchedAdvice)
+
+// placed gives an error a place, unless it has one.
+func placed(place source.Place, err error) error {
+	if _, has := errors.AsType[*source.Error](err); has {
+		return err
+	}
+	return &source.Error{Place: place, Err: err}
+}
+
+// A faulter is a batch in which whole rows can be faults, as those of a join can.
+type faulter interface {
+	Faults(rows source.Rows) []source.Fault
+}
+
+func faultsOf(b source.Batch, rows source.Rows) []source.Fault {
+	if f, ok := b.(faulter); ok {
+		return f.Faults(rows)
+	}
+	return nil
+}
+
+// checkKeys refuses a joined table whose keys cannot be read, or repeat where they must not.
+func (p *plan) checkKeys(ctx context.Context, m *member) error {
+	for _, other := range p.members {
+		for _, l := range other.links {
+			for _, r := range l {
+				if r.member == m && len(r.column().faults) > 0 {
+					return r.column().faults[0].Err
+				}
+			}
+		}
+	}
+	if m.Many {
+		return nil
+	}
+	key := m.lookupKey()
+	x, err := newCompound(ctx, p.workers(), columnsOf(key))
+	if err != nil || x.repeat < 0 {
+		return err
+	}
+	first := m.table.place(slices.Index(x.groups, x.groups[x.repeat]))
+	problem := keyError(key, func(r ref) string { return r.textAt(uint32(x.repeat)) }, "is a key of the join "+text.Quote(m.Name)+" twice")
+	problem.Advice = func() string {
+		return fmt.Sprintf(" (first at %s), which would count its facts twice; remove one, or say many: true", first)
+	}
+	return &source.Error{Place: m.table.place(x.repeat), Err: problem}
+}
+
+func (r ref) textAt(row uint32) string { return r.column().lexicon.text(r.column().keys[row]) }
+
+func keyError(key []ref, value func(ref) string, problem string) *source.ValueError {
+	var names, values []string
+	for _, r := range key {
+		names, values = append(names, r.String()), append(values, value(r))
+	}
+	return &source.ValueError{Column: strings.Join(names, ", "), Value: strings.Join(values, ", "), Problem: problem}
+}
+
+// findLost reads at once what errors would need of the driver's batch, because to
+// read it later would spoil columns that the batch has given out.
+func (b *batch) findLost() {
+	b.lost = b.lost[:0]
+	for row := range b.length {
+		if b.lacking(row) != nil {
+			b.lost = append(b.lost, uint32(row))
+		}
+	}
+	b.lostKeys = map[ref]source.Texts{}
+	for _, m := range b.order {
+		for _, r := range m.from {
+			if r.member == b.driver && len(b.lost) > 0 {
+				texts := b.driven.Texts(r.need, compose(&b.scratch, b.at[0], b.lost))
+				b.lostKeys[r] = source.Texts{Codes: slices.Clone(texts.Codes), Dict: texts.Dict}
+			}
+		}
+	}
+}
+
+// lacking returns the first member in which a row is lost, if any.
+func (b *batch) lacking(row int) *member {
+	for _, m := range b.order {
+		if b.rowOf(m, row) == m.table.lost() {
+			return m
+		}
+	}
+	return nil
+}
+
+// Faults lists the rows that are errors whichever columns are read: those of
+// facts that lack a match.
+func (b *batch) Faults(rows source.Rows) []source.Fault {
+	inherited := b.inheritedFaults(rows)
+	if !b.faulty {
+		return inherited
+	}
+	var faults []source.Fault
+	for i := range b.count(rows) {
+		if len(inherited) > 0 && inherited[0].Row == i {
+			faults, inherited = append(faults, inherited[0]), inherited[1:]
+		} else if n, lost := slices.BinarySearch(b.lost, uint32(rowAt(rows, i))); lost {
+			faults = append(faults, source.Fault{Row: i, Err: b.noMatch(n)})
+		}
+	}
+	return faults
+}
+
+func (b *batch) inheritedFaults(rows source.Rows) []source.Fault {
+	if !b.nested {
+		return nil
+	}
+	return faultsOf(b.driven, compose(&b.scratch, b.at[0], rows))
+}
+
+// noMatch says why the n-th lost row has no match.
+func (b *batch) noMatch(n int) error {
+	row := int(b.lost[n])
+	m := b.lacking(row)
+	var unreadable error
+	var origin source.Place
+	problem := keyError(m.from, func(r ref) string {
+		if r.member != b.driver {
+			origin = r.member.table.place(int(b.rowOf(r.member, row)))
+			return r.textAt(b.rowOf(r.member, row))
+		}
+		texts := b.lostKeys[r]
+		if err := texts.Dict.Fault(texts.Codes[n]); err != nil {
+			unreadable = err
+		}
+		return texts.Dict.Text(texts.Codes[n])
+	}, "has no match in "+m.Name)
+	if unreadable != nil {
+		return unreadable
+	}
+	problem.Advice = func() string { return m.adviceOn(problem.Value, origin) }
+	return problem
+}
+
+func (m *member) adviceOn(value string, origin source.Place) string {
+	advice := ""
+	if origin.File != "" {
+		advice = fmt.Sprintf(" (the key is from %s)", origin)
+	}
+	if len(m.own) == 1 {
+		for row := range m.table.blank() {
+			if key := m.own[0].textAt(row); key != "" && lookAlike(key) == lookAlike(value) {
+				advice += fmt.Sprintf(", which has %s (keys compare as text)", text.Quote(key))
+				break
+			}
+		}
+	}
+	return advice + unmatchedAdvice
+}

@@ -1,0 +1,223 @@
+package join
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A folder is a source that adds up its own rows, as query.Folder describes.
+type folder interface {
+	Fold(ctx context.Context, request source.Request, partials []expr.Aggregate, visit source.Visit) error
+	Explain(ctx context.Context, request source.Request, partials []expr.Aggregate) (string, error)
+}
+
+// isRemote reports whether a source is likely to be a server.
+func isRemote(src source.Source) bool {
+	_, folds := src.(folder)
+	return folds
+}
+
+// A partial is an aggregate that a fold delivers.
+type partial struct {
+	expr.Aggregate
+	// owners are the members whose columns it reads.
+	owners members
+	// input works it out from rows. It is nil for a plain count, and for a partial
+	// that is handed down to the facts, which then deliver it at this offset.
+	input  *expr.Input
+	offset int
+}
+
+func (a *partial) isPlainCount() bool { return a.Value == nil && a.Where == nil }
+
+// Fold implements query.Folder. It declines unless it can spare itself rows.
+func (j *joined) Fold(ctx context.Context, request source.Request, partials []expr.Aggregate, visit source.Visit) error {
+	if isRemote(j.tables[0].Source) {
+		if err := j.fold(ctx, request, partials, true, visit); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+	}
+	if !slices.ContainsFunc(j.tables[1:], func(t Join) bool { return t.Many }) {
+		return errors.ErrUnsupported
+	}
+	return j.fold(ctx, request, partials, false, visit)
+}
+
+func (j *joined) fold(ctx context.Context, request source.Request, partials []expr.Aggregate, handDown bool, visit source.Visit) error {
+	p, err := j.planFold(ctx, request, partials, handDown)
+	if err != nil {
+		return err
+	}
+	if err := p.prepare(ctx); err != nil || p.empty != "" {
+		return err
+	}
+	if !p.chooseSummed() && !handDown {
+		return errors.ErrUnsupported
+	}
+	line, err := p.pipeline(ctx, p.facts(), p.arrange())
+	if err != nil {
+		return err
+	}
+	folded := make([]*foldedBatch, p.workers())
+	visitor := line.visitor(ctx, p.workers(), func(worker int, b *batch) error {
+		if folded[worker] == nil {
+			folded[worker] = p.newFoldedBatch(b)
+		}
+		if err := folded[worker].weigh(); err != nil {
+			return err
+		}
+		return visit(worker, folded[worker])
+	})
+	if handDown {
+		err = p.facts().Source.(folder).Fold(ctx, p.handedRequest(), p.handed, visitor)
+	} else {
+		err = p.stream(ctx, visitor)
+	}
+	for _, a := range p.partials {
+		if a.input != nil {
+			err = a.input.Check(err)
+		}
+	}
+	return err
+}
+
+// planFold is plan with partials. If they are handed down, the facts add up those
+// that are theirs alone.
+func (j *joined) planFold(ctx context.Context, request source.Request, aggregates []expr.Aggregate, handDown bool) (*plan, error) {
+	var columns []string
+	for _, a := range aggregates {
+		columns = slices.Concat(columns, a.Value.Columns(), a.Where.Columns())
+	}
+	p, err := j.plan(ctx, request, columns...)
+	if err != nil {
+		return nil, err
+	}
+	if handDown {
+		p.handed = []expr.Aggregate{{Func: expr.Count}}
+	}
+	// Partials get needs of their own, so that those of the request stay as they are.
+	extended := source.Request{Needs: make([]source.Need, len(request.Needs))}
+	p.partials = make([]partial, len(aggregates))
+	for _, counts := range []bool{false, true} { // a count reads a column as numbers if a sum has asked for them
+		for i, a := range aggregates {
+			if (a.Func == expr.Count) != counts {
+				continue
+			}
+			if p.partials[i], err = p.newPartial(a, &extended); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return p, p.serve(extended.Needs[len(request.Needs):])
+}
+
+func (p *plan) newPartial(aggregate expr.Aggregate, extended *source.Request) (a partial, err error) {
+	a.Aggregate = aggregate
+	plain := map[string]*expr.Node{}
+	for _, name := range slices.Concat(a.Value.Columns(), a.Where.Columns()) {
+		owner, column, err := p.members.find(name)
+		if err != nil {
+			return a, err
+		}
+		if plain[name] = expr.Column(column); !slices.Contains(a.owners, owner) {
+			a.owners = append(a.owners, owner)
+		}
+	}
+	switch {
+	case a.isPlainCount():
+	case p.handed != nil && slices.Equal(a.owners, members{p.facts()}):
+		rename := func(name string) *expr.Node { return plain[name] }
+		aggregate.Value, aggregate.Where = a.Value.Replace(rename), a.Where.Replace(rename)
+		a.offset, p.handed = len(p.handed), append(p.handed, aggregate)
+	default:
+		a.input, err = a.Compile(extended)
+	}
+	return a, err
+}
+
+// isTested reports whether a served need only has to pass the filters.
+func (p *plan) isTested(need int) bool { return slices.Contains(p.request.Tested, need) }
+
+// handedRequest is what facts that add themselves up are asked for.
+func (p *plan) handedRequest() source.Request {
+	request := p.factsRequest()
+	for need := range request.Needs {
+		r, tested := ref{p.facts(), need}, false
+		for i, served := range p.served {
+			if served == r {
+				if tested = p.isTested(i); !tested {
+					break
+				}
+			}
+		}
+		if tested {
+			request.Tested = append(request.Tested, need)
+		}
+	}
+	return request
+}
+
+// chooseSummed marks the members whose rows need not be listed, and reports
+// whether there are any.
+func (p *plan) chooseSummed() bool {
+	listed := map[*member]bool{p.facts(): true}
+	for need, r := range p.served {
+		// A fault must reach whoever reads the facts, in its own row.
+		if need < len(p.request.Needs) && !p.isTested(need) || r.member.table != nil && len(r.column().faults) > 0 {
+			listed[r.member] = true
+		}
+	}
+	for _, a := range p.partials {
+		for _, m := range a.owners {
+			listed[m] = listed[m] || len(a.owners) > 1
+		}
+	}
+	// gains marks the members that multiply rows, or have a follower that does.
+	gains := map[*member]bool{}
+	for _, m := range slices.Backward(p.order) {
+		gains[m] = gains[m] || m.multiplies()
+		for _, r := range m.from {
+			listed[r.member] = listed[r.member] || listed[m] || m.parent() == nil
+			gains[r.member] = gains[r.member] || gains[m]
+		}
+	}
+	for _, m := range p.order {
+		m.summed = !listed[m] && (gains[m] || m.from[0].member.summed)
+	}
+	return slices.ContainsFunc(p.order, func(m *member) bool { return m.summed })
+}
+
+// A foldedBatch has the partials as further needs.
+type foldedBatch struct {
+	*batch
+	needs   int
+	weigher *weigher
+	totals  *totals
+	pickers []source.Picker
+}
+
+func (p *plan) newFoldedBatch(b *batch) *foldedBatch {
+	return &foldedBatch{b, len(p.request.Needs), p.newWeigher(b), p.newTotals(), make([]source.Picker, len(p.partials))}
+}
+
+func (f *foldedBatch) weigh() error {
+	f.totals.reset(f.Len())
+	return f.weigher.addTo(f.totals, cube.Sequence(f.Len()))
+}
+
+func (f *foldedBatch) Numbers(need int, rows source.Rows) source.Numbers {
+	i := need - f.needs
+	if i < 0 {
+		return f.batch.Numbers(need, rows)
+	}
+	values := f.totals.values[i]
+	if values == nil {
+		values = &f.totals.counts
+	}
+	return f.pickers[i].Numbers(source.Numbers{Vector: values.Vector(), Faults: f.weigher.faults[i]}, rows)
+}

@@ -1,0 +1,176 @@
+package join
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
+// An index sorts keys into numbered groups, one for each key that the rows have.
+// Where the keys are dense, a group is just the key's distance from the lowest,
+// and some groups are holes, without rows.
+//
+// Two more groups follow: size itself for a key that is empty or not there, and
+// size+1 for one that is lost.
+type index struct {
+	size uint32
+	// groups has an entry for each row, the spare ones included.
+	groups []uint32
+	// hash is nil where the keys are dense.
+	hash *hashTable
+
+	low, high int64
+	distinct  int
+	// repeat is the first row whose key an earlier row has, or -1.
+	repeat int
+	// present marks the groups that have rows.
+	present []bool
+
+	lock  sync.Mutex
+	pairs map[*index]*lazy[index]
+}
+
+func (c *column) index(ctx context.Context, workers int) (*index, error) {
+	return c.indexed.get(func() (*index, error) { return newIndex(ctx, workers, c.keys) })
+}
+
+func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
+	x := &index{groups: huge.Make[uint32](len(keys)), low: math.MaxInt64, high: lostKey, repeat: -1}
+	for _, key := range keys {
+		if key > lostKey {
+			x.low, x.high = min(x.low, key), max(x.high, key)
+		}
+	}
+	// An array with up to three holes for each row is still smaller than a hash table.
+	if x.high < x.low || x.high-x.low < 4*int64(len(keys))+256 {
+		if x.high >= x.low {
+			x.size = uint32(x.high - x.low + 1)
+		}
+		x.find(keys, x.groups)
+	} else {
+		var err error
+		if x.hash, err = newHashTable(ctx, workers, keys, x.groups); err != nil {
+			return nil, err
+		}
+		x.size = x.hash.size
+	}
+	x.survey()
+	return x, nil
+}
+
+func (x *index) survey() {
+	x.present = make([]bool, x.size)
+	for row, group := range x.groups {
+		switch {
+		case group >= x.size:
+		case !x.present[group]:
+			x.present[group] = true
+			x.distinct++
+		case x.repeat < 0:
+			x.repeat = row
+		}
+	}
+}
+
+// absent is the group of a key that no row has.
+func absent(key int64, size uint32) uint32 {
+	if key == lostKey {
+		return size + 1
+	}
+	return size
+}
+
+// find writes the group of each key, and reports whether none is past the size.
+func (x *index) find(keys []int64, groups []uint32) (all bool) {
+	if x.hash != nil {
+		return x.hash.find(keys, groups)
+	}
+	all, groups = true, groups[:len(keys)]
+	low, size := x.low, x.size
+	for i, key := range keys {
+		if distance := uint64(key - low); distance < uint64(size) {
+			groups[i] = uint32(distance)
+		} else {
+			groups[i], all = absent(key, size), false
+		}
+	}
+	return all
+}
+
+// pairKeys makes one key of each two groups, the first of x and the second of y.
+func pairKeys(buffer []int64, x, y *index, first, second []uint32) []int64 {
+	buffer = sized(buffer, len(first))
+	for i, a := range first {
+		switch b := second[i]; {
+		case a > x.size || b > y.size:
+			buffer[i] = lostKey
+		case a == x.size || b == y.size:
+			buffer[i] = noKey
+		default:
+			buffer[i] = int64(a)*int64(y.size) + int64(b)
+		}
+	}
+	return buffer
+}
+
+// paired returns the index on the keys of both x and y, which have the same rows.
+func (x *index) paired(ctx context.Context, workers int, y *index) (*index, error) {
+	x.lock.Lock()
+	if x.pairs == nil {
+		x.pairs = map[*index]*lazy[index]{}
+	}
+	if x.pairs[y] == nil {
+		x.pairs[y] = new(lazy[index])
+	}
+	pair := x.pairs[y]
+	x.lock.Unlock()
+	return pair.get(func() (*index, error) { return newIndex(ctx, workers, pairKeys(nil, x, y, x.groups, y.groups)) })
+}
+
+// A compound is an index on one column or several, which it takes in one by one.
+type compound struct {
+	// index is the last of the prefixes.
+	*index
+	// prefixes[i] is on columns[0] to columns[i].
+	columns, prefixes []*index
+}
+
+func newCompound(ctx context.Context, workers int, columns []*column) (*compound, error) {
+	c := &compound{}
+	for _, column := range columns {
+		x, err := column.index(ctx, workers)
+		if err != nil {
+			return nil, err
+		}
+		c.columns = append(c.columns, x)
+		if c.index != nil {
+			if x, err = c.paired(ctx, workers, x); err != nil {
+				return nil, err
+			}
+		}
+		c.index, c.prefixes = x, append(c.prefixes, x)
+	}
+	return c, nil
+}
+
+// A finder is one worker's way into a compound.
+type finder struct {
+	groups, next []uint32
+	pairs        []int64
+}
+
+// find is [index.find] for the keys of each column.
+func (f *finder) find(c *compound, keys func(column int) []int64) (groups []uint32, all bool) {
+	first := keys(0)
+	f.groups = sized(f.groups, len(first))
+	all = c.columns[0].find(first, f.groups)
+	for i := 1; i < len(c.columns); i++ {
+		f.next = sized(f.next, len(first))
+		c.columns[i].find(keys(i), f.next)
+		f.pairs = pairKeys(f.pairs, c.prefixes[i-1], c.columns[i], f.groups, f.next)
+		all = c.prefixes[i].find(f.pairs, f.groups)
+	}
+	return f.groups, all
+}

@@ -1,0 +1,151 @@
+package join
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// factsName is what equalities and columns call the facts.
+const factsName = "facts"
+
+// A Join is a table to match the facts with. By default it is a look-up: a key
+// that repeats, or a fact with no match, is an error.
+type Join struct {
+	Name   string
+	Source source.Source
+	// On lists what must hold for a row to match.
+	On []Equality
+	// Many allows keys to repeat. Each match counts as a fact.
+	Many      bool
+	Unmatched Unmatched
+	// At is where the join was written, for errors. It may be zero.
+	At source.Place
+}
+
+// Unmatched says what becomes of a fact with no match. The zero value makes it an error.
+type Unmatched string
+
+const (
+	// Drop leaves the fact out, as an inner join does.
+	Drop Unmatched = "drop"
+	// Keep leaves the table's columns empty.
+	Keep Unmatched = "keep"
+)
+
+// An Equality names two columns that must hold the same text, which is not empty.
+type Equality struct{ Left, Right string }
+
+// ParseEquality reads a text such as "facts.shop = shops.id". Backticks quote a
+// name that has an equals sign in it.
+func ParseEquality(written string) (Equality, error) {
+	sides, quoted := []string{""}, false
+	for part := range strings.SplitSeq(written, "`") {
+		pieces := []string{part}
+		if !quoted {
+			pieces = strings.Split(part, "=")
+		}
+		sides[len(sides)-1] += pieces[0]
+		sides = append(sides, pieces[1:]...)
+		quoted = !quoted
+	}
+	if len(sides) == 2 && strings.Count(written, "`")%2 == 0 {
+		e := Equality{strings.TrimSpace(sides[0]), strings.TrimSpace(sides[1])}
+		if e.Left != "" && e.Right != "" && !isInequality(written) {
+			return e, nil
+		}
+	}
+	return Equality{}, fmt.Errorf("%s is not one equality of two columns; write it as facts.shop = shops.id, and several as a list", text.Quote(written))
+}
+
+func isInequality(written string) bool {
+	return slices.ContainsFunc([]string{"<=", ">=", "!="}, func(sign string) bool {
+		before, _, found := strings.Cut(written, sign)
+		return found && strings.Count(before, "`")%2 == 0
+	})
+}
+
+func (e Equality) String() string { return e.Left + " = " + e.Right }
+
+// errorf blames the join.
+func (j *Join) errorf(format string, args ...any) error {
+	return j.At.Errorf("join %s: %w", text.Quote(j.Name), fmt.Errorf(format, args...))
+}
+
+func (j *Join) validate(earlier []Join) error {
+	switch {
+	case j.Name == "" || j.Source == nil:
+		return j.errorf("it needs a name and a source")
+	case slices.ContainsFunc(earlier, func(e Join) bool { return text.Fold(e.Name) == text.Fold(j.Name) }):
+		return j.errorf("that name is taken; choose another")
+	case len(j.On) == 0:
+		return j.errorf("say how its rows match, as in on: facts.key = %s.id", j.Name)
+	case j.Unmatched != "" && j.Unmatched != Drop && j.Unmatched != Keep:
+		return j.errorf("unmatched is %s, but must be drop or keep", text.Quote(string(j.Unmatched)))
+	}
+	return nil
+}
+
+// New joins the facts with the tables. It reads nothing yet. What the first scan
+// loads of the tables is kept for later ones.
+func New(facts source.Source, joins []Join) (source.Source, error) {
+	return new(Cache).New(facts, joins)
+}
+
+// New is like the function [New], but the join shares what it loads with the
+// others of this cache.
+func (c *Cache) New(facts source.Source, joins []Join) (source.Source, error) {
+	if facts == nil {
+		return nil, fmt.Errorf("there are no facts to join")
+	}
+	j := &joined{cache: c, tables: []Join{{Name: factsName, Source: facts, Many: true, Unmatched: Drop}}}
+	for _, table := range joins {
+		if err := table.validate(j.tables); err != nil {
+			return nil, err
+		}
+		j.tables = append(j.tables, table)
+	}
+	for i, table := range j.tables {
+		j.shelves = append(j.shelves, c.shelve(table.Source, i == 0))
+	}
+	return j, nil
+}
+
+// joined is the source that [New] returns.
+type joined struct {
+	cache *Cache
+	// tables start with the facts, which behave as an inner join.
+	tables  []Join
+	shelves []*shelf
+	// reorder, if set, replaces the order that was chosen for the inner joins.
+	reorder func(inner members) members
+}
+
+// Columns lists each column with its table's name, and without.
+func (j *joined) Columns(ctx context.Context, likely []string) ([]string, error) {
+	members, err := j.members(ctx, likely)
+	if err != nil {
+		return nil, err
+	}
+	return members.columnNames(), nil
+}
+
+// Scan delivers a row for each fact and its matches.
+func (j *joined) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	p, err := j.plan(ctx, request)
+	if err != nil {
+		return err
+	}
+	if err := p.prepare(ctx); err != nil || p.empty != "" {
+		return err
+	}
+	line, err := p.pipeline(ctx, p.facts(), p.arrange())
+	if err != nil {
+		return err
+	}
+	return p.stream(ctx, line.visitor(ctx, p.workers(), func(worker int, b *batch) error { return visit(worker, b) }))
+}

@@ -1,0 +1,173 @@
+package join
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// maxRows keeps the rows and key groups of a table within 32 bits.
+const maxRows = 500_000_000
+
+var errTooLarge = errors.New("the table is too large")
+
+// tableBytes is about the memory that a table takes at its peak: each value is
+// held twice, and each row has its entries in indexes and steps.
+func tableBytes(rows, columns int) int64 { return int64(rows) * int64(16*columns+24) }
+
+// A loader reads a source into memory.
+type loader struct {
+	workers int
+	skip    func(*source.Error)
+	asFacts bool
+	// The reading ends with errTooLarge past so many rows, or so many bytes for
+	// the counted columns.
+	maxRows  int
+	maxBytes int64
+	counted  int
+
+	lexicon *lexicon
+	// forFacts is set where any join takes its facts from this source.
+	forFacts bool
+}
+
+// A piece is one batch of the source.
+type piece struct {
+	chunk
+	columns []*column
+}
+
+func (l loader) load(ctx context.Context, src source.Source, needs []source.Need) (*table, []*column, error) {
+	var rows, bytes atomic.Int64
+	pieces := make([][]piece, l.workers)
+	readers := make([][]keyReader, l.workers)
+	for worker := range readers {
+		readers[worker] = slices.Repeat([]keyReader{{lexicon: l.lexicon, learn: true}}, len(needs))
+	}
+	request := source.Request{Needs: needs, Workers: l.workers, Memory: l.maxBytes, Skip: l.skip}
+	err := src.Scan(ctx, request, func(worker int, b source.Batch) error {
+		if b.Len() == 0 {
+			return nil
+		}
+		if faults := faultsOf(b, nil); len(faults) > 0 {
+			return placed(b.Place(faults[0].Row), faults[0].Err)
+		}
+		p := piece{chunk: newChunk(b, l.forFacts)}
+		size := tableBytes(b.Len(), l.counted) + int64(len(p.leads))
+		for i, need := range needs {
+			reader := &readers[worker][i]
+			p.columns = append(p.columns, copyColumn(b, i, need.Kind, reader))
+			size, reader.textBytes = size+reader.textBytes, 0
+		}
+		pieces[worker] = append(pieces[worker], p)
+		if rows.Add(int64(b.Len())) > int64(l.maxRows) || bytes.Add(size) > l.maxBytes && l.maxBytes > 0 {
+			return errTooLarge
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return l.assemble(ctx, slices.Concat(pieces...), needs)
+}
+
+func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *column {
+	c := &column{}
+	if kind == source.Number {
+		numbers := b.Numbers(need, nil)
+		c.numbers = decimal.Vector{Form: numbers.Form, Scale: numbers.Scale}
+		appendVector(&c.numbers, numbers.Vector)
+		for _, fault := range numbers.Faults {
+			c.faults = append(c.faults, source.Fault{Row: fault.Row, Err: placed(b.Place(fault.Row), fault.Err)})
+		}
+		return c
+	}
+	if kind == source.Text {
+		if keys, ok := b.Integers(need, nil); ok {
+			c.keys = slices.Clone(keys)
+			return c
+		}
+	}
+	texts := b.Texts(need, nil)
+	c.keys = slices.Clone(reader.translate(texts))
+	for row, key := range c.keys {
+		if key == lostKey {
+			c.faults = append(c.faults, source.Fault{Row: row, Err: placed(b.Place(row), texts.Dict.Fault(texts.Codes[row]))})
+		}
+	}
+	return c
+}
+
+// assemble puts the pieces in the order of the rows, and makes whole columns of them.
+func (l loader) assemble(ctx context.Context, pieces []piece, needs []source.Need) (*table, []*column, error) {
+	slices.SortStableFunc(pieces, func(a, b piece) int { return a.start.Compare(b.start) })
+	t := &table{forFacts: l.forFacts}
+	for i := range pieces {
+		pieces[i].first = t.rows
+		t.rows += pieces[i].rows
+		t.chunks = append(t.chunks, pieces[i].chunk)
+	}
+	columns := make([]*column, len(needs))
+	err := parallel.Each(ctx, l.workers, len(needs), func(_, i int) error {
+		c := &column{lexicon: l.lexicon, rows: t.rows}
+		parts := make([]*column, len(pieces))
+		for n, p := range pieces {
+			parts[n], p.columns[i] = p.columns[i], nil
+			for _, fault := range parts[n].faults {
+				c.faults = append(c.faults, source.Fault{Row: p.first + fault.Row, Err: fault.Err})
+			}
+		}
+		if needs[i].Kind == source.Number {
+			c.concatNumbers(parts)
+		} else {
+			c.concatKeys(parts)
+		}
+		columns[i] = c
+		return nil
+	})
+	return t, columns, err
+}
+
+func (c *column) concatKeys(parts []*column) {
+	c.keys = huge.Make[int64](c.rows + spareRows)[:0]
+	for _, part := range parts {
+		c.keys = append(c.keys, part.keys...)
+	}
+	c.keys = append(c.keys, noKey, lostKey)
+}
+
+func (c *column) concatNumbers(parts []*column) {
+	form, scale := decimal.Narrow, 0
+	for _, part := range parts {
+		scale = max(scale, part.numbers.Scale)
+	}
+	for _, part := range parts {
+		part.numbers.Rescale(scale)
+		form = max(form, part.numbers.Form)
+	}
+	c.numbers.Shape(form, scale, c.rows+spareRows)
+	c.numbers.Resize(0)
+	for _, part := range parts {
+		part.numbers.Widen(form)
+		appendVector(&c.numbers, &part.numbers)
+	}
+	c.numbers.Resize(c.rows + spareRows)
+}
+
+// appendVector joins two vectors of the same form and scale.
+func appendVector(to, from *decimal.Vector) {
+	switch to.Form {
+	case decimal.Narrow:
+		to.Ints = append(to.Ints, from.Ints...)
+	case decimal.Wide:
+		to.Decimals = append(to.Decimals, from.Decimals...)
+	case decimal.Float:
+		to.Floats = append(to.Floats, from.Floats...)
+	}
+}

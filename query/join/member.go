@@ -1,0 +1,110 @@
+package join
+
+import "github.com/marrow-olap/marrow/source"
+
+// A member is a table's part in one scan of a join.
+type member struct {
+	*Join
+	shelf  *shelf
+	header []string
+	needs  []source.Need
+
+	// inner is set for the facts, and for each table that drops what it does not
+	// match and depends on such tables alone. They can be joined in any order.
+	inner bool
+	// links are the equalities, its own column first where it has one in them.
+	links []link
+	// keys are an inner member's columns that must equal others, one for each class.
+	keys []classKey
+	// twins are pairs of its own needs that must be equal.
+	twins [][2]int
+	// wanted is [source.Request.Wanted], as far as it concerns this table.
+	wanted [][]condition
+
+	// table is nil for facts that are streamed.
+	table   *table
+	columns []*column
+	// states has an entry for each row, the spare ones included.
+	states  []state
+	passing int
+
+	// own[i] must equal from[i], which belongs to a member earlier in the order.
+	own, from []ref
+	index     *compound
+	// growth is the estimate of how many rows come out for each that goes in.
+	growth float64
+
+	// summed is set where the rows are added up by key, in place of being listed.
+	summed bool
+	// followers are resolved with this member's rows, and take no step of their own.
+	followers []*member
+	// matches holds this member's row for each row of the member that it follows.
+	matches []uint32
+	// rows holds this member's row for each position of its step.
+	step *step
+	rows []uint32
+}
+
+// A state is what becomes of the facts that reach a row. The worse one prevails.
+type state uint8
+
+const (
+	kept state = iota
+	faulty
+	dropped
+)
+
+// A ref is one of a member's needs.
+type ref struct {
+	member *member
+	need   int
+}
+
+// A link is an equality of two columns.
+type link [2]ref
+
+func (m *member) need(need source.Need) ref {
+	for i := range m.needs {
+		if m.needs[i] == need {
+			return ref{m, i}
+		}
+	}
+	m.needs = append(m.needs, need)
+	return ref{m, len(m.needs) - 1}
+}
+
+func (r ref) column() *column { return r.member.columns[r.need] }
+
+func (r ref) name() string { return r.member.needs[r.need].Column }
+
+func (r ref) String() string { return r.member.Name + "." + r.name() }
+
+// parent is the member that all of this one's keys come from, if it is just one.
+func (m *member) parent() *member {
+	for _, r := range m.from {
+		if r.member != m.from[0].member {
+			return nil
+		}
+	}
+	return m.from[0].member
+}
+
+// multiplies reports whether a fact can match several rows.
+func (m *member) multiplies() bool { return m.index.repeat >= 0 }
+
+// family lists the member and all that follow it, each before its own followers.
+func (m *member) family() members {
+	family := members{m}
+	for i := 0; i < len(family); i++ {
+		family = append(family, family[i].followers...)
+	}
+	return family
+}
+
+func columnsOf(refs []ref) []*column {
+	columns := make([]*column, len(refs))
+	for i, r := range refs {
+		columns[i] = r.column()
+	}
+	return columns
+}

@@ -1,0 +1,135 @@
+package join
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// members are the tables of a join, the facts first.
+type members []*member
+
+// members reads the header of each table.
+func (j *joined) members(ctx context.Context, likely []string) (members, error) {
+	all := make(members, len(j.tables))
+	likely = slices.Clone(likely)
+	for i := range all {
+		all[i] = &member{Join: &j.tables[i], shelf: j.shelves[i]}
+		for _, e := range all[i].On {
+			likely = append(likely, e.Left, e.Right)
+		}
+	}
+	for _, m := range all {
+		var certain, possible []string
+		for _, name := range likely {
+			if owner, column := all.split(name); owner == m {
+				certain = append(certain, column)
+			} else if owner == nil {
+				possible = append(possible, name)
+			}
+		}
+		var err error
+		if m.header, err = m.shelf.header(ctx, certain, possible); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// split takes the longest name of a table off the front of a column's name.
+func (all members) split(name string) (owner *member, column string) {
+	for dot := strings.LastIndexByte(name, '.'); dot > 0; dot = strings.LastIndexByte(name[:dot], '.') {
+		prefix := text.Fold(text.Clean(name[:dot]))
+		for _, m := range all {
+			if text.Fold(m.Name) == prefix {
+				return m, name[dot+1:]
+			}
+		}
+	}
+	return nil, name
+}
+
+// find returns the table that has a column, and what it calls it.
+func (all members) find(name string) (*member, string, error) {
+	var missing error
+	if owner, column := all.split(name); owner != nil {
+		at, err := source.Find(owner.header, column)
+		if err == nil {
+			return owner, owner.header[at], nil
+		}
+		missing = fmt.Errorf("in %s, %w", owner.Name, err)
+		if !errors.Is(err, source.ErrNoColumn) {
+			return nil, "", missing
+		}
+	}
+	var (
+		owner     *member
+		column    string
+		qualified []string
+	)
+	for _, m := range all {
+		at, err := source.Find(m.header, name)
+		if err == nil {
+			owner, column = m, m.header[at]
+			qualified = append(qualified, m.Name+"."+column)
+		} else if !errors.Is(err, source.ErrNoColumn) {
+			return nil, "", fmt.Errorf("in %s, %w", m.Name, err)
+		}
+	}
+	switch {
+	case len(qualified) == 1:
+		return owner, column, nil
+	case len(qualified) > 1:
+		return nil, "", fmt.Errorf("several tables have a column %s; write %s", text.Quote(name), strings.Join(qualified, " or "))
+	case missing == nil:
+		missing = fmt.Errorf("%w %s in %s%s", source.ErrNoColumn, text.Quote(name),
+			all.names(" or "), text.Suggest(name, slices.Values(all.columnNames())))
+	}
+	return nil, "", missing
+}
+
+// resolve asks the table that has a column to read it.
+func (all members) resolve(need source.Need) (ref, error) {
+	owner, column, err := all.find(need.Column)
+	switch {
+	case err == nil:
+		return owner.need(source.Need{Column: column, Kind: need.Kind}), nil
+	case need.Optional && errors.Is(err, source.ErrNoColumn):
+		return all[0].need(need), nil
+	}
+	return ref{}, err
+}
+
+// columnNames includes the plain names that several tables have, so that whoever
+// asks for one is told to choose.
+func (all members) columnNames() []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, qualify := range []bool{false, true} {
+		for _, m := range all {
+			for _, name := range m.header {
+				if qualify {
+					name = m.Name + "." + name
+				}
+				if folded := text.Fold(text.Clean(name)); !seen[folded] {
+					seen[folded] = true
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+func (all members) names(separator string) string {
+	names := make([]string, len(all))
+	for i, m := range all {
+		names[i] = m.Name
+	}
+	return strings.Join(names, separator)
+}

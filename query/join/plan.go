@@ -1,0 +1,226 @@
+package join
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A plan is one scan of a join.
+type plan struct {
+	*joined
+	request source.Request
+	members members
+	outer   members
+	// served has the column for each need that batches can be asked for.
+	served []ref
+
+	// partials are those of a fold. If the facts add themselves up, they are handed these.
+	partials []partial
+	handed   []expr.Aggregate
+
+	// held is about how many bytes the loaded tables take.
+	held int64
+	// order lists the members but the facts.
+	order members
+	// empty, if set, is the proof that the join has no rows.
+	empty string
+}
+
+// plan finds the columns that a request names, and reads nothing but headers.
+func (j *joined) plan(ctx context.Context, request source.Request, likely ...string) (*plan, error) {
+	for _, need := range request.Needs {
+		likely = append(likely, need.Column)
+	}
+	p := &plan{joined: j, request: request}
+	var err error
+	if p.members, err = j.members(ctx, likely); err != nil {
+		return nil, err
+	}
+	if p.outer, err = p.members.connect(); err != nil {
+		return nil, err
+	}
+	if err := p.serve(request.Needs); err != nil {
+		return nil, err
+	}
+	return p, p.shareWanted()
+}
+
+func (p *plan) serve(needs []source.Need) error {
+	for _, need := range needs {
+		r, err := p.members.resolve(need)
+		if err != nil {
+			return err
+		}
+		p.served = append(p.served, r)
+	}
+	return nil
+}
+
+func (p *plan) facts() *member { return p.members[0] }
+
+func (p *plan) workers() int { return max(p.request.Workers, 1) }
+
+// prepare loads and filters the tables, and chooses their order.
+func (p *plan) prepare(ctx context.Context) error {
+	if err := p.load(ctx); err != nil {
+		return err
+	}
+	for _, m := range p.members[1:] {
+		if err := p.checkKeys(ctx, m); err != nil {
+			return err
+		}
+	}
+	for _, m := range p.members {
+		if m.table != nil {
+			if err := m.filter(ctx, p.workers()); err != nil {
+				return err
+			}
+		}
+	}
+	if err := p.chooseOrder(ctx); err != nil {
+		return err
+	}
+	p.empty = p.proveEmpty()
+	return nil
+}
+
+func (p *plan) load(ctx context.Context) error {
+	facts := p.facts()
+	l := loader{workers: p.workers(), skip: p.request.Skip, maxBytes: p.request.Memory}
+	if l.maxRows = facts.shelf.factsLimit(); l.maxRows > 0 {
+		l.asFacts = true
+		if err := p.loadShelf(ctx, facts.shelf, p.members, l); err != nil && !errors.Is(err, errTooLarge) {
+			return err
+		}
+	}
+	l.asFacts, l.maxRows = false, maxRows
+	for _, m := range p.members[1:] {
+		if m.table != nil {
+			continue
+		}
+		if p.request.Memory > 0 {
+			l.maxBytes = max(p.request.Memory-p.held, 1)
+		}
+		switch err := p.loadShelf(ctx, m.shelf, p.members[1:], l); {
+		case errors.Is(err, errTooLarge):
+			return m.errorf("a joined table must fit in memory, and have at most %d rows, but this one does not%s; "+
+				"raise --memory, or make the largest table the facts", maxRows, within(p.request.Memory))
+		case errors.Is(err, errChanged):
+			return m.errorf("%w", err)
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+func within(memory int64) string {
+	if memory == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (the tables have %.1f MiB between them)", float64(memory)/(1<<20))
+}
+
+// loadShelf loads one source for all the candidates that use it.
+func (p *plan) loadShelf(ctx context.Context, s *shelf, candidates members, l loader) error {
+	users := slices.DeleteFunc(slices.Clone(candidates), func(m *member) bool { return m.shelf != s })
+	var needs []source.Need
+	for _, m := range users {
+		needs = union(needs, m.needs)
+	}
+	table, columns, err := s.load(ctx, needs, l)
+	if err != nil {
+		return err
+	}
+	size := tableBytes(table.rows, len(needs))
+	if l.maxBytes > 0 && size > l.maxBytes { // another join had loaded it
+		return errTooLarge
+	}
+	p.held += size
+	for _, m := range users {
+		m.table = table
+		for _, need := range m.needs {
+			m.columns = append(m.columns, columns[slices.Index(needs, need)])
+		}
+	}
+	return nil
+}
+
+func (p *plan) chooseOrder(ctx context.Context) error {
+	inner := p.members.inner()
+	e, err := newEstimator(ctx, p.workers(), inner)
+	if err != nil {
+		return err
+	}
+	order, err := e.order(p.facts(), inner[1:])
+	if err != nil {
+		return err
+	}
+	if p.reorder != nil {
+		order = p.reorder(order)
+	}
+	earlier := members{p.facts()}
+	for _, m := range order {
+		m.attach(earlier)
+		m.growth, _ = e.growth(m, func(other *member) bool { return slices.Contains(earlier, other) })
+		earlier = append(earlier, m)
+	}
+	p.order = slices.Concat(order, p.outer)
+	for _, m := range p.order {
+		if m.index, err = newCompound(ctx, p.workers(), columnsOf(m.own)); err != nil {
+			return err
+		}
+		if !m.inner {
+			m.growth = float64(m.passing) / float64(max(m.index.distinct, 1))
+		}
+	}
+	return nil
+}
+
+// factsRequest is what the source of streamed facts is asked for.
+func (p *plan) factsRequest() source.Request {
+	request := source.Request{Needs: p.facts().needs, Workers: p.workers(), Progress: p.request.Progress, Skip: p.request.Skip}
+	if p.request.Memory > 0 {
+		request.Memory = max(p.request.Memory-p.held, 1)
+	}
+	for _, list := range p.facts().wanted {
+		var conditions []source.Condition
+		for _, c := range list {
+			conditions = append(conditions, c.Condition)
+		}
+		request.Wanted = append(request.Wanted, conditions)
+	}
+	return request
+}
+
+// stream visits the facts.
+func (p *plan) stream(ctx context.Context, visit source.Visit) error {
+	facts := p.facts()
+	if facts.table == nil {
+		return facts.Source.Scan(ctx, p.factsRequest(), visit)
+	}
+	return facts.scan(ctx, p.workers(), facts.table.stretches(), func(worker int, s *span) error {
+		if p.request.Progress != nil {
+			p.request.Progress(float64(s.Len()) / float64(facts.table.rows))
+		}
+		return visit(worker, s)
+	})
+}
+
+// scan visits stretches of a loaded table.
+func (m *member) scan(ctx context.Context, workers int, stretches []stretch, visit func(worker int, s *span) error) error {
+	spans := make([]*span, workers)
+	return parallel.Each(ctx, workers, len(stretches), func(worker, i int) error {
+		if spans[worker] == nil {
+			spans[worker] = newSpan(m)
+		}
+		spans[worker].stretch = stretches[i]
+		return visit(worker, spans[worker])
+	})
+}
