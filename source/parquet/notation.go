@@ -1,0 +1,99 @@
+package parquet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/marrow-olap/marrow/internal/converted"
+	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A stretch is row groups whose text is written in one way. Only a file that was
+// converted from several others has more than one.
+type stretch struct {
+	converted.Stretch
+	// notation adds what the user says, and what the first rows prove.
+	notation func() *source.Notation
+	// numericMarks are those marks for a missing value that are numbers, as -999 is.
+	numericMarks []float64
+}
+
+func readStretches(f *footer) ([]converted.Stretch, error) {
+	for _, note := range f.Notes {
+		if note.Key != converted.Key {
+			continue
+		}
+		stretches, err := converted.Parse(note.Value)
+		if err != nil || len(stretches) == 0 || stretches[0].From != 0 {
+			return nil, damaged("its note %s cannot be read", converted.Key)
+		}
+		return stretches, nil
+	}
+	return []converted.Stretch{{Notation: source.Notation{Mark: source.UnknownMark}}}, nil
+}
+
+func (s *scan) newStretch(origin converted.Stretch) *stretch {
+	told := s.options.Spelling.Notation()
+	told.Missing = append(told.Missing, origin.Missing...)
+	st := &stretch{Stretch: origin}
+	for _, mark := range told.Missing {
+		if number, err := strconv.ParseFloat(mark, 64); err == nil {
+			st.numericMarks = append(st.numericMarks, number)
+		}
+	}
+	st.notation = sync.OnceValue(func() *source.Notation {
+		sample := s.sample(st)
+		if told.Mark == source.UnknownMark {
+			if told.Mark, _ = sample.Mark(); told.Mark == source.UnknownMark {
+				told.Mark = origin.Mark
+			}
+		}
+		told.Order = cmp.Or(told.Order, sample.Order(), origin.Order)
+		return &told
+	})
+	return st
+}
+
+// isMissing reports whether a typed number is written as a mark for no value.
+func (st *stretch) isMissing(c *column, raw []byte) bool {
+	return len(st.numericMarks) > 0 && slices.Contains(st.numericMarks, c.float(raw)) &&
+		slices.Contains(st.notation().Missing, c.print(raw))
+}
+
+var errEnough = errors.New("the sample is large enough")
+
+// sample has the first rows of the text columns that are read as numbers or
+// dates. Only a file's first MiB is heard, as with other formats.
+func (s *scan) sample(st *stretch) (sample sheet.Sample) {
+	var needs []int
+	for i, need := range s.request.Needs {
+		if need.Kind != source.Text && s.column(s.used[s.slots[i]]).meaning == isText {
+			sample.Needs, sample.Columns, needs = append(sample.Needs, need), append(sample.Columns, len(needs)), append(needs, i)
+		}
+	}
+	var rows [][]string
+	if size := 0; len(needs) > 0 {
+		// Damage ends the sample early, and the scan itself reports it.
+		_ = s.newBatch(st).walk(context.Background(), new(s.groupAt(st.From)), func(b *batch) error {
+			start := len(rows)
+			rows = append(rows, make([][]string, b.rows)...)
+			for _, need := range needs {
+				texts := b.needs[need].readTexts(nil)
+				for i, code := range texts.Codes {
+					rows[start+i], size = append(rows[start+i], texts.Dict.Text(code)), size+1+len(texts.Dict.Text(code))
+				}
+			}
+			if size >= sheet.SampleSize {
+				return errEnough
+			}
+			return nil
+		})
+	}
+	sample.Rows = slices.Values(rows)
+	return sample
+}

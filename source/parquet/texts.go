@@ -1,0 +1,169 @@
+package parquet
+
+import (
+	"math"
+	"time"
+	"unicode/utf8"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// unseen stands for an entry of a file's dictionary that no row has had yet. Some
+// writers list values that never occur, and those must not reach the reader.
+const unseen = math.MaxUint32
+
+// A textReader gives each value of a column the same code in all row groups.
+type textReader struct {
+	// A value's code is the id of its bytes in table.
+	dict  source.Dict
+	table dictionary.Table
+
+	// known has the code of each entry in that edition of the cursor's dictionary,
+	// and then of null. So many of the entries are unseen.
+	known            []uint32
+	edition, unknown int
+
+	codes    []uint32
+	spans    []dictionary.Span
+	key      []byte
+	accepted []bool
+
+	dates source.DateReader
+	days  source.IntegerTexts
+}
+
+func (b *batch) Texts(index int, rows source.Rows) source.Texts {
+	n := &b.needs[index]
+	switch {
+	case n.Kind != source.Date:
+		return n.readTexts(rows)
+	case n.column.meaning == isTimestamp:
+		return n.texts.dates.Read(b, n.readDays(rows))
+	}
+	return n.texts.dates.Read(b, n.readTexts(rows))
+}
+
+// Sift clears the bit of each row whose code is not accepted. It tests the
+// indices as the file has them, and declines a page that has none.
+func (b *batch) Sift(index int, accept func(*source.Dict) []bool, mask []uint64) bool {
+	n := &b.needs[index]
+	if n.Kind != source.Text || n.load().count > batchRows || !n.page.usesDictionary {
+		return false
+	}
+	t := &n.texts
+	if known := n.knownCodes(); t.unknown > 0 || n.page.hasNulls && known[len(known)-1] == unseen {
+		n.readTexts(nil)
+	}
+	known, byCode := n.knownCodes(), accept(&t.dict)
+	t.accepted = sized(t.accepted, len(known))
+	for i, code := range known {
+		t.accepted[i] = code != unseen && byCode[code]
+	}
+	if !n.page.indices.Sift(n.from, b.rows, t.accepted, mask) {
+		n.fail(errIndex)
+	}
+	return true
+}
+
+func (n *need) readTexts(rows source.Rows) source.Texts {
+	t, p := &n.texts, n.pick(rows)
+	t.codes = sized(t.codes, len(p.indices))
+	switch {
+	case len(p.indices) == 0:
+	case n.page.usesDictionary:
+		n.translate(p)
+	default:
+		t.spans = sized(t.spans, len(p.indices))
+		for i, index := range p.indices {
+			t.spans[i] = p.span(p.base + index)
+		}
+		t.table.AddAll(p.data, t.spans, t.codes)
+		n.printNew()
+	}
+	return source.Texts{Codes: t.codes, Dict: &t.dict}
+}
+
+// knownCodes has an entry for each index that the page may have.
+func (n *need) knownCodes() []uint32 {
+	t, entries := &n.texts, n.dictionary.count
+	if t.edition != n.edition {
+		t.known, t.edition, t.unknown = sized(t.known, entries+1), n.edition, 0
+		for i := range t.known {
+			code, found := t.table.Find(n.dictionary.at(uint32(i)))
+			if t.known[i] = code; !found {
+				t.known[i] = unseen
+				t.unknown += min(1, entries-i)
+			}
+		}
+	}
+	if n.page.hasNulls {
+		return t.known
+	}
+	return t.known[:entries]
+}
+
+func (n *need) translate(p pick) {
+	t, known := &n.texts, n.knownCodes()
+	for done := 0; ; done++ {
+		if done += translateKnown(t.codes[done:], p.indices[done:], known); done == len(p.indices) {
+			break
+		}
+		t.codes[done], _ = t.table.Add(n.raw(p, done))
+		if index := int(p.indices[done]); index < len(known) {
+			known[index] = t.codes[done]
+			t.unknown -= min(1, p.count-index)
+		}
+	}
+	n.printNew()
+}
+
+// translateKnown stops at the first index without a code, and says where that is.
+func translateKnown(codes, indices, known []uint32) int {
+	codes = codes[:len(indices)]
+	for i, index := range indices {
+		if int(index) >= len(known) || known[index] == unseen {
+			return i
+		}
+		codes[i] = known[index]
+	}
+	return len(indices)
+}
+
+// printNew adds the texts of the values that are new in the table.
+func (n *need) printNew() {
+	t := &n.texts
+	for code := t.dict.Len(); code < t.table.Len(); code++ {
+		t.key = t.table.AppendKey(t.key[:0], uint32(code))
+		if printed := n.column.print(t.key); utf8.ValidString(printed) {
+			t.dict.Add(text.Clean(printed))
+		} else {
+			t.dict.AddFault(printed, &source.ValueError{Column: n.Column, Value: printed, Problem: "is not text in UTF-8"})
+		}
+	}
+}
+
+// readDays keeps the time of day out of the dictionary, which would otherwise
+// grow with every row.
+func (n *need) readDays(rows source.Rows) source.Texts {
+	p := n.pick(rows)
+	days := sized(n.numbers.integers, len(p.indices))
+	for i := range days {
+		if raw := n.raw(p, i); len(raw) > 0 {
+			days[i] = n.column.day(raw)
+		} else {
+			days[i] = decimal.EmptyInt
+		}
+	}
+	n.numbers.integers, n.texts.days.Print = days, printDay
+	return n.texts.days.Texts(days)
+}
+
+func printDay(day int64) string {
+	if day == decimal.EmptyInt {
+		return ""
+	}
+	return time.Unix(day*secondsPerDay, 0).UTC().Format(time.DateOnly)
+}
