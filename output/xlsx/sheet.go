@@ -1,0 +1,192 @@
+package xlsx
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/output/internal/layout"
+	"github.com/marrow-olap/marrow/query"
+)
+
+// A sheet writes one result, a row at a time.
+type sheet struct {
+	*survey
+	book   *workbook
+	stream *excelize.StreamWriter
+	rows   int
+	cells  []any // of the row being made
+	failed error // the first failure among them
+	digits []byte
+	groups []place // the rows that head the open groups, outermost first
+}
+
+type place struct {
+	block *query.Block
+	row   int
+}
+
+func (b *workbook) writeSheet(ctx context.Context, name string, survey *survey) error {
+	s := &sheet{survey: survey, book: b}
+	if err := s.start(name); err != nil {
+		return err
+	}
+	err := layout.Blocks(ctx, s.result, func(block *query.Block) error {
+		for row := range block.Len {
+			s.addMembers(block, row)
+			total := s.outlines.IsTotal(block, row)
+			for i, values := range block.Values {
+				s.addValue(i, values, row, total)
+			}
+			if err := cmp.Or(s.endRow(s.group(place{block, row}, total)), ctx.Err()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.stream.Flush()
+}
+
+// start lays the sheet out and writes its header.
+func (s *sheet) start(name string) (err error) {
+	totalsAbove := &excelize.SheetPropsOptions{OutlineSummaryBelow: new(false)}
+	if err := s.book.file.SetSheetProps(name, totalsAbove); err != nil {
+		return err
+	}
+	if s.stream, err = s.book.file.NewStreamWriter(name); err != nil {
+		return err
+	}
+	if err := s.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
+		return err
+	}
+	if err := s.setWidths(); err != nil {
+		return err
+	}
+	for i, header := range s.headers {
+		column := i - (len(s.headers) - len(s.result.Columns))
+		s.addText(header, style{header: true, right: column >= 0 && !s.result.Columns[column].OnlyWords})
+	}
+	return s.endRow(0)
+}
+
+// setWidths gives the many columns of a wide pivot one width, since each call
+// takes excelize time in proportion to the calls before it.
+func (s *sheet) setWidths() error {
+	const mostCalls = 200
+	widths := s.widths()
+	for i, width := range widths {
+		if i == mostCalls {
+			return s.stream.SetColWidth(i+1, len(widths), float64(slices.Max(widths[i:])))
+		}
+		if err := s.stream.SetColWidth(i+1, i+1, float64(width)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sheet) addMembers(block *query.Block, row int) {
+	for i, key := range s.result.Keys {
+		outline, member := s.outlines[i], block.Members[i][row]
+		look := style{bold: outline.IsTotal(member), indent: min(outline.Depth(member), deepestIndent)}
+		s.addText(outline.ID(member), look)
+		if key.ShowLabel {
+			s.addText(outline.Label(member), look)
+		}
+		if key.ShowLevel {
+			s.add(outline.Level(member), style{kind: generalCell})
+		}
+	}
+}
+
+func (s *sheet) addValue(index int, values query.Values, row int, total bool) {
+	column := &s.result.Columns[index]
+	look := style{bold: total, right: !column.OnlyWords}
+	if word, ok := layout.Word(column, values, row); ok {
+		s.addText(word, look)
+		return
+	}
+	if values.Numbers.IsEmpty(row) {
+		s.cells = append(s.cells, nil)
+		return
+	}
+	number, places := values.Numbers.Float64(row), s.places(index)
+	if values.Numbers.Form != decimal.Float {
+		s.digits = values.Numbers.Append(s.digits[:0], row, places)
+		if significantDigits(s.digits) > mostDigits {
+			s.addText(string(s.digits), look)
+			return
+		}
+		_, fraction, _ := bytes.Cut(s.digits, []byte("."))
+		places = len(fraction)
+	}
+	if look.kind = generalCell; places <= mostPlaces && (number == 0 || math.Abs(number) >= math.Pow10(-places)) {
+		look.kind, look.places = fixedCell, places
+	}
+	s.add(number, look)
+}
+
+func significantDigits(number []byte) int {
+	number = bytes.Trim(number, "-0.")
+	return len(number) - bytes.Count(number, []byte("."))
+}
+
+func (s *sheet) addText(value string, look style) {
+	if len(value) > excelize.TotalCellChars && textLength(value) > excelize.TotalCellChars {
+		s.failed = fmt.Errorf("table %s: %s does not fit the 32,767 characters of a worksheet's cell; write .csv or .parquet",
+			text.Quote(s.result.Name), text.Quote(value))
+	}
+	s.add(value, look)
+}
+
+func (s *sheet) add(value any, look style) {
+	cell, err := s.book.cell(value, look)
+	s.cells, s.failed = append(s.cells, cell), cmp.Or(s.failed, err)
+}
+
+func (s *sheet) endRow(level int) error {
+	if s.failed != nil {
+		return s.failed
+	}
+	s.rows++
+	err := s.stream.SetRow("A"+strconv.Itoa(s.rows), s.cells, excelize.RowOpts{OutlineLevel: level})
+	s.cells = s.cells[:0]
+	return err
+}
+
+// group returns a row's outline level: it folds into the nearest row above that
+// covers it along every key.
+func (s *sheet) group(current place, total bool) int {
+	for len(s.groups) > 0 && !s.covers(s.groups[len(s.groups)-1], current) {
+		s.groups = s.groups[:len(s.groups)-1]
+	}
+	level := len(s.groups)
+	if total && level < deepestGroup {
+		s.groups = append(s.groups, current)
+	}
+	return level
+}
+
+// covers is false for two rows of the same cell, such as two measures of a check.
+func (s *sheet) covers(upper, lower place) bool {
+	differs := false
+	for key, outline := range s.outlines {
+		a, b := upper.block.Members[key][upper.row], lower.block.Members[key][lower.row]
+		if !outline.Covers(a, b) {
+			return false
+		}
+		differs = differs || a != b
+	}
+	return differs
+}

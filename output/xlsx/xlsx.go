@@ -1,0 +1,97 @@
+// Package xlsx writes results as an Excel workbook, a sheet for each: the same
+// rows and columns as CSV, with a frozen header, indented members, bold totals
+// and groups of rows that fold.
+package xlsx
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/query"
+)
+
+// Write reads each result twice: first to measure it, so that one that does not
+// fit a sheet is refused before any is written.
+//
+// Text is never a formula. An exact number of more than 15 significant digits,
+// which a spreadsheet would round, is stored as text.
+func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
+	if len(results) == 0 {
+		return errors.New("a workbook needs a table")
+	}
+	surveys := make([]*survey, len(results))
+	for i, result := range results {
+		var err error
+		if surveys[i], err = newSurvey(ctx, result); err != nil {
+			return err
+		}
+	}
+	file := excelize.NewFile()
+	defer file.Close()
+	book := &workbook{file: file, styles: map[style]int{}, names: map[string]bool{"history": true}}
+	for i, survey := range surveys {
+		name, err := book.addSheet(survey.result.Name, i == 0)
+		if err != nil {
+			return err
+		}
+		if err := book.writeSheet(ctx, name, survey); err != nil {
+			return err
+		}
+	}
+	return book.save(ctx, w)
+}
+
+type workbook struct {
+	file   *excelize.File
+	styles map[style]int
+	names  map[string]bool // in use, or reserved by Excel; folded
+}
+
+func (b *workbook) addSheet(table string, first bool) (string, error) {
+	name := b.sheetName(table)
+	if first {
+		return name, b.file.SetSheetName(b.file.GetSheetName(0), name)
+	}
+	_, err := b.file.NewSheet(name)
+	return name, err
+}
+
+// sheetName returns the legal and unused name that is nearest to a table's.
+func (b *workbook) sheetName(table string) string {
+	legal := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || strings.ContainsRune(`:\/?*[]`, r) {
+			return '_'
+		}
+		return r
+	}, strings.Trim(table, "' ")))
+	legal = legal[:min(len(legal), excelize.MaxSheetNameLength)]
+	for count, suffix := 2, ""; ; count++ {
+		for textLength(string(legal)+suffix) > excelize.MaxSheetNameLength {
+			legal = legal[:len(legal)-1]
+		}
+		name := cmp.Or(strings.TrimRight(string(legal), "' "), "Table") + suffix
+		if !b.names[text.Fold(name)] {
+			b.names[text.Fold(name)] = true
+			return name
+		}
+		suffix = fmt.Sprintf(" (%d)", count)
+	}
+}
+
+// textLength counts as Excel does, in UTF-16.
+func textLength(s string) int {
+	length := 0
+	for _, r := range s {
+		length += utf16.RuneLen(r)
+	}
+	return length
+}
