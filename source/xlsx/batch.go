@@ -1,0 +1,152 @@
+package xlsx
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+type batch struct {
+	file       string
+	rows       []row
+	needs      []source.Need
+	at         []int    // by need: its place in a row, or -1
+	columns    []column // by need
+	currencies *source.Currencies
+	// typed is the notation of text cells, and printed that of all cells read as text.
+	typed, printed source.Notation
+}
+
+// A column is what one need keeps from batch to batch.
+type column struct {
+	dict   source.Dict
+	known  map[cell]uint32
+	codes  []uint32
+	dates  source.DateReader
+	vector decimal.Vector
+	faults []source.Fault
+	picker source.Picker
+}
+
+func newBatch(file string, needs []source.Need, at []int, currencies *source.Currencies) *batch {
+	b := &batch{file: file, needs: needs, at: at, columns: make([]column, len(needs)), currencies: currencies}
+	for i, need := range needs {
+		b.columns[i].known, b.columns[i].dates.Column = map[cell]uint32{}, need.Column
+	}
+	return b
+}
+
+// settle finds the notation from the first rows. Only text cells can tell it.
+func (b *batch) settle(spelling source.Spelling, rows []row) {
+	hasFractions := false
+	typed := make([][]string, len(rows))
+	for i, r := range rows {
+		typed[i] = r.texts()
+		for column, c := range r.cells {
+			if c.kind != textCell {
+				typed[i][column], hasFractions = "", hasFractions || strings.Contains(c.text, ".")
+			}
+		}
+	}
+	sample := sheet.Sample{Rows: slices.Values(typed), Needs: b.needs, Columns: b.at}
+	if b.typed = spelling.Notation(); b.typed.Mark == source.UnknownMark {
+		b.typed.Mark, _ = sample.Mark()
+	}
+	if b.typed.Order == source.UnknownOrder {
+		b.typed.Order = sample.Order()
+	}
+	// Number cells print with a point, whatever the text cells have.
+	if b.printed = b.typed; hasFractions {
+		if b.printed.Mark = source.Point; b.typed.Mark == source.Comma {
+			b.printed.Mark = source.UnknownMark
+		}
+	}
+}
+
+func (b *batch) Len() int                                  { return len(b.rows) }
+func (b *batch) Notation() *source.Notation                { return &b.printed }
+func (b *batch) Integers(int, source.Rows) ([]int64, bool) { return nil, false }
+
+func (b *batch) Place(row int) source.Place {
+	return source.Place{File: b.file, Line: b.rows[row].number}
+}
+
+func (b *batch) Lead(row int) []byte {
+	cells := b.rows[row].cells
+	return []byte(cells[slices.IndexFunc(cells, func(c cell) bool { return c.text != "" })].text)
+}
+
+// fault says why a cell cannot be read in any way.
+func (c cell) fault(column string) error {
+	problem, advice := "is an error in the workbook", "; correct the cell"
+	switch c.kind {
+	case formulaCell:
+		problem, advice = "starts a formula that was saved without its result", "; open the workbook in a spreadsheet program and save it"
+	case textCell, numberCell:
+		return nil
+	}
+	return &source.ValueError{Column: column, Value: c.text, Problem: problem, Advice: func() string { return advice }}
+}
+
+func (b *batch) Texts(need int, rows source.Rows) source.Texts {
+	c := &b.columns[need]
+	c.codes = c.codes[:0]
+	for _, r := range b.rows {
+		c.codes = append(c.codes, c.code(r.at(b.at[need]), b.needs[need]))
+	}
+	texts := source.Texts{Codes: c.codes, Dict: &c.dict}
+	if b.needs[need].Kind == source.Date {
+		texts = c.dates.Read(b, texts)
+	}
+	return c.picker.Texts(texts, rows)
+}
+
+func (c *column) code(value cell, need source.Need) uint32 {
+	if need.Kind == source.Date {
+		value.text = source.CutTime(value.text)
+	}
+	code, ok := c.known[value]
+	if ok {
+		return code
+	}
+	if err := value.fault(need.Column); err != nil {
+		code = c.dict.AddFault(value.text, err)
+	} else {
+		code = c.dict.Add(text.Clean(value.text))
+	}
+	c.known[value] = code
+	return code
+}
+
+func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {
+	c, name := &b.columns[need], b.needs[need].Column
+	c.vector.Reset(len(b.rows))
+	c.faults = c.faults[:0]
+	for row, r := range b.rows {
+		value := r.at(b.at[need])
+		figure, err := b.parseNumber(name, value)
+		if figure.Store(&c.vector, row); err != nil {
+			c.faults = append(c.faults, source.Fault{Row: row, Err: err})
+		} else if figure.Currency != "" {
+			b.currencies.Note(name, figure.Currency, value.text, b.Place(row))
+		}
+	}
+	return c.picker.Numbers(source.Numbers{Vector: &c.vector, Faults: c.faults}, rows)
+}
+
+// parseNumber takes an error cell for no value if `missing` lists it, as it may #N/A.
+func (b *batch) parseNumber(column string, value cell) (source.Figure, error) {
+	notation := b.typed
+	if value.kind == numberCell {
+		notation.Mark = source.Point
+	}
+	figure, err := notation.ParseNumber(column, value.text)
+	if fault := value.fault(column); err != nil && fault != nil {
+		err = fault
+	}
+	return figure, err
+}

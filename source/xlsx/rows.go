@@ -1,0 +1,192 @@
+package xlsx
+
+import (
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// A cell has its value as text: a number with a point, and a date as in ISO 8601.
+type cell struct {
+	text string
+	kind cellKind
+}
+
+type cellKind uint8
+
+const (
+	textCell cellKind = iota
+	numberCell
+	errorCell
+	// formulaCell is a formula that was saved without its result.
+	formulaCell
+)
+
+type row struct {
+	number int64
+	cells  []cell
+}
+
+func (r row) at(column int) cell {
+	if column < 0 || column >= len(r.cells) {
+		return cell{}
+	}
+	return r.cells[column]
+}
+
+func (r row) within(width int) row { return row{r.number, r.cells[:min(width, len(r.cells))]} }
+
+func (r row) isEmpty() bool {
+	return !slices.ContainsFunc(r.cells, func(c cell) bool { return c != cell{} })
+}
+
+// size is about what the row would take as delimited text.
+func (r row) size() (bytes int) {
+	for _, c := range r.cells {
+		bytes += len(c.text) + 1
+	}
+	return bytes
+}
+
+func (r row) texts() []string {
+	texts := make([]string, len(r.cells))
+	for i, c := range r.cells {
+		texts[i] = c.text
+	}
+	return texts
+}
+
+// A rowReader streams the rows of a sheet.
+type rowReader struct {
+	*part
+	book *workbook
+	// width is how many columns to keep.
+	width int
+	// number is that of the last row begun.
+	number int64
+}
+
+func (w *workbook) rowsOf(ctx context.Context, sheet string) (*rowReader, error) {
+	p, err := w.stream(ctx, w.parts[sheet], math.MaxInt64)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return &rowReader{part: p, book: w, width: excelize.MaxColumns}, nil
+}
+
+// next returns the next row that is not empty, or [io.EOF].
+func (r *rowReader) next() (row, error) {
+	for {
+		start, err := r.seek("row")
+		if errors.Is(err, io.EOF) {
+			return row{}, err
+		}
+		var next row
+		if err == nil {
+			next, err = r.readRow(start)
+		}
+		if err != nil {
+			return row{}, damaged(err)
+		}
+		if len(next.cells) > 0 {
+			return next, nil
+		}
+	}
+}
+
+func (r *rowReader) readRow(start xml.StartElement) (row, error) {
+	r.number++
+	if number, err := strconv.ParseInt(attribute(start, "r"), 10, 64); err == nil {
+		r.number = number
+	}
+	cells := make([]cell, 0, min(r.width, 16))
+	for depth, column := r.depth, 0; r.depth >= depth; {
+		token, err := r.token()
+		if err != nil {
+			return row{}, err
+		}
+		start, ok := token.(xml.StartElement)
+		if !ok || start.Name.Local != "c" {
+			continue
+		}
+		if column, err = columnOf(start, column); err != nil {
+			return row{}, err
+		}
+		c, err := r.readCell(start)
+		if err != nil {
+			return row{}, err
+		}
+		if c != (cell{}) && column <= r.width {
+			cells = append(cells, make([]cell, max(0, column-len(cells)))...)
+			cells[column-1] = c
+		}
+	}
+	return row{r.number, cells}, nil
+}
+
+// columnOf counts from 1. A cell that does not say where it is follows the previous.
+func columnOf(start xml.StartElement, previous int) (int, error) {
+	if name := strings.TrimRight(attribute(start, "r"), "0123456789"); name != "" {
+		if column, err := excelize.ColumnNameToNumber(name); err != nil || column > 0 {
+			return column, err
+		}
+	}
+	return previous + 1, nil
+}
+
+func (r *rowReader) readCell(start xml.StartElement) (cell, error) {
+	c, err := r.content()
+	kind := attribute(start, "t")
+	switch {
+	case c.text == "" && c.hasFormula && (kind != "str" || !c.hasValue):
+		return cell{"=", formulaCell}, err
+	case c.text == "" || err != nil:
+		return cell{}, err
+	}
+	switch kind {
+	case "s":
+		if i, err := strconv.ParseUint(c.text, 10, 32); err == nil && i < uint64(len(r.book.texts)) {
+			return cell{text: r.book.texts[i]}, nil
+		}
+		return cell{}, fmt.Errorf("cell %s refers to a text that is not there", attribute(start, "r"))
+	case "b":
+		return cell{text: strings.ToUpper(strconv.FormatBool(c.text == "1" || c.text == "true"))}, nil
+	case "e":
+		return cell{c.text, errorCell}, nil
+	case "", "n":
+		style, _ := strconv.Atoi(attribute(start, "s"))
+		return r.book.numberCell(c.text, style), nil
+	}
+	return cell{text: c.text}, nil
+}
+
+func (w *workbook) numberCell(stored string, style int) cell {
+	const lastDay = 2958465 // of the year 9999
+	value, err := strconv.ParseFloat(stored, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return cell{stored, errorCell}
+	}
+	if style >= 0 && style < len(w.isDate) && w.isDate[style] && (value >= 1 || w.is1904) && value < lastDay+1 {
+		if moment, err := excelize.ExcelDateToTime(value, w.is1904); err == nil {
+			return cell{text: strings.TrimSuffix(moment.Format(time.DateTime), " 00:00:00")}
+		}
+	}
+	if !strings.ContainsAny(stored, ".eE") {
+		return cell{stored, numberCell}
+	}
+	// Excel keeps 15 digits. More are noise from binary arithmetic: 0.30000000000000004.
+	const precision = 15
+	if len(stored) > precision {
+		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', precision-1, 64), 64)
+	}
+	return cell{strconv.FormatFloat(value+0, 'f', -1, 64), numberCell}
+}
