@@ -79,7 +79,7 @@ func (p *problem) choose() Strategy {
 	switch {
 	case slices.ContainsFunc(p.layers, func(l Layer) bool { return l.Trailing != nil }):
 		return Prune
-	case p.strategy == Push:
+	case p.strategy == Push && p.pushFits():
 		return Push
 	case fits && (p.strategy == Sweep || p.strategy == Auto && p.sweepCost(array) < p.pruneCost()):
 		return Sweep

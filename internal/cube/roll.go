@@ -158,10 +158,14 @@ func newProblem(ctx context.Context, spec Spec) (*problem, error) {
 type task func(*worker) error
 
 func (p *problem) roll(newPart func() Part) error {
-	if p.choose() == Sweep {
+	switch p.choose() {
+	case Sweep:
 		return p.deliver(newPart, p.sweep)
+	case Push:
+		return p.deliver(newPart, p.push)
+	default:
+		return p.deliver(newPart, p.prune)
 	}
-	return p.deliver(newPart, p.prune)
 }
 
 func (p *problem) deliver(newPart func() Part, produce func(submit func(task) error) error) error {
