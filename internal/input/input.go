@@ -239,10 +239,12 @@ func (f *File) Keep(n int) {
 	}
 }
 
-// Discard passes over bytes that were peeked at.
+// Discard passes over bytes that were peeked at, or as many as there are.
 func (f *File) Discard(n int) {
-	if f.offset += int64(n); f.plain == nil {
-		f.head = f.head[n:]
+	if f.plain != nil {
+		f.offset = min(f.offset+int64(n), f.size)
+	} else {
+		f.head = f.head[min(n, len(f.head)):]
 	}
 }
 

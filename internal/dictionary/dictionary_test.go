@@ -1,0 +1,78 @@
+package dictionary
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+)
+
+func randomKey(random *rand.Rand, distinct int) []byte {
+	n := random.IntN(distinct)
+	key := make([]byte, n%23) // zeros, so that only the length tells many keys apart
+	if n >= 23 {
+		key = strconv.AppendInt(key, int64(n/23), 36)
+	}
+	return key
+}
+
+func TestTableAgreesWithAMap(t *testing.T) {
+	for _, distinct := range []int{4, 1000, 200_000} {
+		random := rand.New(rand.NewPCG(1, uint64(distinct)))
+		var one, all Table
+		model := map[string]uint32{}
+		for range 40 {
+			var data []byte
+			var spans []Span
+			for range random.IntN(5000) {
+				start := len(data)
+				data = append(data, randomKey(random, distinct)...)
+				spans = append(spans, Span{uint32(start), uint32(len(data))})
+			}
+			ids := make([]uint32, len(spans))
+			all.AddAll(data, spans, ids)
+			for i, span := range spans {
+				key := data[span.Start:span.End]
+				want, known := model[string(key)]
+				if !known {
+					want = uint32(len(model))
+					model[string(key)] = want
+				}
+				if id, found := one.Find(key); found != known || found && id != want {
+					t.Fatalf("Find(%q) = %d, %v; want %d, %v", key, id, found, want, known)
+				}
+				if id, isNew := one.Add(key); id != want || isNew == known || ids[i] != want {
+					t.Fatalf("%q: Add gave %d, %v and AddAll %d; want %d", key, id, isNew, ids[i], want)
+				}
+				if got := all.AppendKey(nil, want); string(got) != string(key) {
+					t.Fatalf("key %d is %q, want %q", want, got, key)
+				}
+			}
+		}
+		if all.Len() != len(model) {
+			t.Errorf("Len = %d, want %d", all.Len(), len(model))
+		}
+	}
+}
+
+func BenchmarkAddAll(b *testing.B) {
+	for _, format := range []string{"k%d", "a rather long key %d"} {
+		for _, distinct := range []int{4, 1000, 100_000, 5_000_000} {
+			b.Run(fmt.Sprintf(format, distinct), func(b *testing.B) {
+				var data []byte
+				spans := make([]Span, max(1<<16, 2*distinct))
+				for i := range spans {
+					start := len(data)
+					data = fmt.Appendf(data, format, rand.IntN(distinct))
+					spans[i] = Span{uint32(start), uint32(len(data))}
+				}
+				var table Table
+				ids := make([]uint32, len(spans))
+				for b.Loop() {
+					table.AddAll(data, spans, ids)
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(spans)), "ns/key")
+			})
+		}
+	}
+}
