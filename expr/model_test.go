@@ -67,7 +67,7 @@ func randomModel(random *rand.Rand, depth int) model {
 		binary("coalesce(abs(%s) + -%s, '')", func(z, x, y *big.Rat) *big.Rat { return z.Sub(z.Abs(x), y) }),
 		binary("coalesce(round(%s + %s, "+strconv.Itoa(places)+"), '')", func(z, x, y *big.Rat) *big.Rat { return rat(z.Add(x, y).FloatString(places)) }),
 		choice("coalesce(%s, %s)", func(x, _ *big.Rat) bool { return x != nil }),
-		choice("if(%s < %s, %[1]s, %[2]s)", func(x, y *big.Rat) bool { return x != nil && y != nil && x.Cmp(y) < 0 }),
+		choice("if(%s < 0 + %s, %[1]s, %[2]s)", func(x, y *big.Rat) bool { return x != nil && y != nil && x.Cmp(y) < 0 }),
 	}[random.IntN(7)]
 }
 
