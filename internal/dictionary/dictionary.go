@@ -11,6 +11,7 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // A Table gives each distinct key an id, counting from 0. The zero value is
@@ -192,33 +193,41 @@ func (t *Table) AddAll(data []byte, spans []Span, ids []uint32) {
 	if t.slots == nil {
 		t.grow()
 	}
-	var missed [256]uint8
+	// In short runs, a key that is new is soon found by the quick way.
+	const run = 256
 	for len(spans) > 0 {
-		count := min(len(spans), len(missed))
-		for _, i := range missed[:t.findFirst(data, spans[:count], ids, &missed)] {
-			ids[i], _ = t.Add(data[spans[i].Start:spans[i].End])
+		count := min(len(spans), run)
+		if t.findFirst(data, spans[:count], ids)&missed != 0 {
+			for i, span := range spans[:count] {
+				if ids[i]&missed != 0 {
+					ids[i], _ = t.Add(data[span.Start:span.End])
+				}
+			}
 		}
 		spans, ids = spans[count:], ids[count:]
 	}
 }
 
-// findFirst finds the short keys that are in their first slot, and lists the
-// others. No branch waits for the table, so the cache misses of a large one overlap.
-func (t *Table) findFirst(data []byte, spans []Span, ids []uint32, missed *[256]uint8) (misses int) {
-	slots, keys, mask := t.slots, t.keys, uint32(len(t.slots)-1)
+const missed = 1 << 31
+
+// findFirst finds the short keys that are in their first slot, and marks the
+// others as missed. It returns all the ids or-ed together. No branch and no
+// address of a store waits for the table, so the cache misses of a large one overlap.
+func (t *Table) findFirst(data []byte, spans []Span, ids []uint32) (all uint32) {
+	slots, keys, last := t.slots, t.keys, len(data)-Slack
 	ids = ids[:len(spans)]
 	for i, span := range spans {
-		missed[uint8(misses)] = uint8(i)
-		start, length := int(span.Start), span.End-span.Start
-		if length > longestShort || start+Slack > len(data) {
-			misses++
-			continue
+		id := uint32(missed)
+		if start, length := int(span.Start), span.End-span.Start; length <= longestShort && start <= last {
+			w := shortWords((*[Slack]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), start)), length)
+			mask := uint(len(slots) - 1)
+			index := uint(slots[uint(w.hash())&mask]) & mask
+			held := &keys[index]
+			differs := (held.low ^ w.low) | (held.high ^ w.high)
+			id = uint32(index-1) | uint32((differs|-differs)>>32)&missed
 		}
-		w := shortWords((*[Slack]byte)(data[start:start+Slack]), length)
-		index := slots[uint32(w.hash())&mask] & mask
-		ids[i] = index - 1
-		differs := (keys[index].low ^ w.low) | (keys[index].high ^ w.high)
-		misses += int((differs | -differs) >> 63)
+		ids[i] = id
+		all |= id
 	}
-	return misses
+	return all
 }

@@ -37,10 +37,14 @@ func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {
 
 func (b *batch) readNumbers(c *column) {
 	n, spans, text := &c.numbers, b.locateBare(c, nil), b.text()
-	n.vector.Reset(len(spans))
+	// Taking the first row's scale beforehand tends to save rescaling the vector.
+	n.vector.Reset(0)
+	quick := !slices.ContainsFunc(b.worker.file.options.Spelling.Missing, isNumber) // such as -999
+	if _, scale, ok := parsePlain(text[spans[0].Start:spans[0].End], n.mark); ok && quick {
+		n.vector.Rescale(scale)
+	}
+	n.vector.Resize(len(spans))
 	n.faults = n.faults[:0]
-	// A missing mark such as -999 must not be taken for a number.
-	quick := !slices.ContainsFunc(b.worker.file.options.Spelling.Missing, isNumber)
 	for row := 0; row < len(spans); row++ {
 		if quick && n.vector.Form == decimal.Narrow {
 			if row += readPlain(n.vector.Ints[row:], text, spans[row:], n.mark, n.vector.Scale); row == len(spans) {

@@ -105,7 +105,7 @@ func (r *rowReader) next() (row, error) {
 
 func (r *rowReader) readRow(start xml.StartElement) (row, error) {
 	r.number++
-	if number, err := strconv.ParseInt(attribute(start, "r"), 10, 64); err == nil {
+	if number, err := strconv.ParseInt(attribute(start, "r"), 10, 32); err == nil && number > 0 {
 		r.number = number
 	}
 	cells := make([]cell, 0, min(r.width, 16))
