@@ -10,9 +10,10 @@ import (
 // An axis answers the two questions of a rollup: which wanted members lie above
 // a code, and which codes lie under a member.
 type axis struct {
-	graph   *graph.Graph
-	wanted  []bool
-	members []uint32 // the wanted ones
+	graph    *graph.Graph
+	wanted   []bool
+	members  []uint32 // the wanted ones
+	isRolled bool
 	// fan is about how many wanted members a fact reaches, and mostFan no less than that.
 	fan, mostFan float64
 
@@ -34,6 +35,9 @@ func newAxis(given Axis) *axis {
 		a.wanted[code] = (given.Wanted == nil || given.Wanted[code]) && !g.Hidden(uint32(code))
 	}
 	a.listMembers()
+	if given.Rolled {
+		return a.rolled()
+	}
 	if !a.plain {
 		a.spans = make([]atomic.Pointer[[]graph.Span], g.Len())
 		a.sampleFan()
@@ -47,13 +51,13 @@ func newAxis(given Axis) *axis {
 func (a *axis) only(first, last uint32) *axis {
 	wanted := make([]bool, len(a.wanted))
 	copy(wanted[first:], a.wanted[first:last+1])
-	return newAxis(Axis{a.graph, wanted})
+	return newAxis(Axis{a.graph, wanted, a.isRolled})
 }
 
 // rolled returns the axis for cells that are rolled up along it already: nothing
 // lies under a member but itself.
 func (a *axis) rolled() *axis {
-	flat := &axis{graph: a.graph, wanted: a.wanted, members: a.members, plain: true}
+	flat := &axis{graph: a.graph, wanted: a.wanted, members: a.members, plain: true, isRolled: true}
 	flat.index(func(uint32) []graph.Edge { return nil })
 	return flat
 }
@@ -124,8 +128,8 @@ func (a *axis) under(member uint32) ([]graph.Span, error) {
 	return spans, err
 }
 
-// spanOf finds the span that holds a code.
-func spanOf(spans []graph.Span, code uint32) (index int, found bool) {
+// SpanOf finds the span that holds a code.
+func SpanOf(spans []graph.Span, code uint32) (index int, found bool) {
 	return slices.BinarySearchFunc(spans, code, func(span graph.Span, code uint32) int {
 		switch {
 		case span.To <= code:

@@ -21,8 +21,8 @@ type Chunk struct {
 	Weights []decimal.Decimal
 }
 
-// pick makes c the given entries of another chunk, whose states it shares.
-func (c *Chunk) pick(from *Chunk, entries []uint32) {
+// Pick makes c the given entries of another chunk, whose states it shares.
+func (c *Chunk) Pick(from *Chunk, entries []uint32) {
 	c.Codes = huge.Reserve(c.Codes, len(from.Codes))[:len(from.Codes)]
 	for key, codes := range from.Codes {
 		c.Codes[key] = gather(c.Codes[key], codes, entries)
@@ -91,7 +91,7 @@ func (v *View) Each(visit func(*Chunk) error) error {
 		}
 		if chunk = &recoded; omits {
 			entries = v.kept(entries[:0], chunk)
-			kept.pick(chunk, entries)
+			kept.Pick(chunk, entries)
 			chunk = &kept
 		}
 		shown.Rows = chunk.Rows

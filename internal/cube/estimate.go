@@ -203,7 +203,7 @@ func (p *problem) countUnder(cell []uint32) (float64, error) {
 	entries:
 		for entry := range chunk.Rows {
 			for i, codes := range chunk.Codes[:len(cell)] {
-				if _, found := spanOf(spans[i], codes[entry]); !found {
+				if _, found := SpanOf(spans[i], codes[entry]); !found {
 					continue entries
 				}
 			}

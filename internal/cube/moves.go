@@ -33,6 +33,9 @@ func (m *moves) apply(array states, n int) {
 
 // moves returns what rolls up a single line of cells along the axis.
 func (a *axis) moves() (moves, error) {
+	if a.isRolled {
+		return moves{}, nil
+	}
 	if a.graph.IsTree() {
 		return a.childIntoParent(), nil
 	}

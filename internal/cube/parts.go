@@ -95,13 +95,13 @@ func (p *problem) pruneMember(s *shelves, member uint32, spans []graph.Span, nex
 		if err := p.each(cells, func(chunk *Chunk) error {
 			entries, weights = entries[:0], weights[:0]
 			for entry, code := range chunk.Codes[s.key] {
-				if span, found := spanOf(spans, code); found {
+				if span, found := SpanOf(spans, code); found {
 					if entries = append(entries, uint32(entry)); weighted {
 						weights = append(weights, spans[span].Weight)
 					}
 				}
 			}
-			picked.pick(chunk, entries)
+			picked.Pick(chunk, entries)
 			picked.Weights = weights
 			for entry := range entries {
 				picked.Codes[s.key][entry] = member

@@ -165,3 +165,25 @@ func (r *ranker) rankByBitmap(numbers []uint32, size int, sorted []uint32) []uin
 	r.visited = visited
 	return sorted[:next]
 }
+
+// SortByKey sorts keys, and rows along with them.
+func SortByKey(keys []uint64, rows []uint32) {
+	if len(keys) == 0 {
+		return
+	}
+	const digitBits = 11
+	least := slices.Min(keys)
+	spareKeys, spareRows, digits := huge.Make[uint64](len(keys)), huge.Make[uint32](len(keys)), huge.Make[uint32](len(keys))
+	for shift := range (bits.Len64(slices.Max(keys)-least) + digitBits - 1) / digitBits {
+		for i, key := range keys {
+			digits[i] = uint32((key-least)>>(shift*digitBits)) % (1 << digitBits)
+		}
+		ends := bucketStarts(digits, 1<<digitBits)
+		for i, digit := range digits {
+			spareKeys[ends[digit]], spareRows[ends[digit]] = keys[i], rows[i]
+			ends[digit]++
+		}
+		copy(keys, spareKeys)
+		copy(rows, spareRows)
+	}
+}

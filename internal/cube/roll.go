@@ -38,6 +38,9 @@ type Axis struct {
 	Graph *graph.Graph
 	// Wanted says by code which members to deliver. Nil is all of them.
 	Wanted []bool
+	// Rolled says that the cells are totals along this axis already, so that
+	// nothing passes from a member to its parents.
+	Rolled bool
 }
 
 // Targets are cells, as a column of codes per axis.

@@ -72,7 +72,7 @@ func (p *problem) distribute(layer Layer, key int, shelfOf []uint32, shelves, lo
 		all, start := Chunk{Codes: held.codes, Rows: count(places[:0], 0, held.count), States: held.states}, uint32(0)
 		for shelf, end := range ends {
 			for entries := range slices.Chunk(order[start:end], chunkSize) {
-				picked.pick(&all, entries)
+				picked.Pick(&all, entries)
 				if err := piles[shelf].add(&picked, &with); err != nil {
 					return err
 				}

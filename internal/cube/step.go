@@ -244,7 +244,7 @@ func (s *step) collectSpans(layer, group int, member uint32) error {
 	// Either list may be far the longer, so each skips ahead to the other.
 	for cell < len(keys) && len(spans) > 0 {
 		if code := endings.head[keys[cell]]; code >= spans[0].To {
-			skipped, _ := spanOf(spans, code)
+			skipped, _ := SpanOf(spans, code)
 			spans = spans[skipped:]
 			continue
 		}

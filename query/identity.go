@@ -1,0 +1,129 @@
+package query
+
+import (
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// An identity is the key that tells the values of a column apart, for a distinct
+// count. Small whole numbers are their own ids, and all other values are numbered.
+type identity struct {
+	aggregate expr.Aggregate
+	input     *expr.Input
+	workers   []identityWorker
+
+	first  sync.Once
+	direct int64 // the numbers from 0 up to this are their own ids
+
+	lock   sync.Mutex
+	others dictionary.Table
+}
+
+type identityWorker struct {
+	reader *expr.Reader
+	ids    []uint32
+	byCode source.Memo[uint32]
+
+	// The values that wait for a number, and the ids that they will fill in.
+	pending []byte
+	spans   []dictionary.Span
+	places  []int
+	numbers []uint32
+}
+
+func (s *scan) identity(aggregate expr.Aggregate) (*identity, error) {
+	if known, ok := s.keys[aggregate.String()]; ok {
+		return known.(*identity), nil
+	}
+	input, err := aggregate.Compile(&s.request)
+	k := &identity{aggregate: aggregate, input: input, workers: make([]identityWorker, s.options.Threads)}
+	s.keys[aggregate.String()] = k
+	return k, err
+}
+
+func (k *identity) columns() []string {
+	return slices.Concat(k.aggregate.Value.Columns(), k.aggregate.Where.Columns())
+}
+
+func (k *identity) seal() { k.workers = nil }
+
+// size is above every id.
+func (k *identity) size() int { return int(k.direct) + k.others.Len() }
+
+func (k *identity) read(r *reader, rows source.Rows) ([]uint32, bool) {
+	w := &k.workers[r.worker]
+	if w.reader == nil {
+		w.reader = k.input.NewReader()
+	}
+	if r.size(rows) == 0 {
+		return nil, false
+	}
+	if integers, ok := w.reader.Integers(r.batch, rows); ok {
+		return k.readIntegers(w, integers), false
+	}
+	k.first.Do(func() {})
+	texts, faults := w.reader.Texts(r.batch, rows)
+	r.blame(rows, faults)
+	table := w.byCode.Table(texts.Dict, func(code uint32) uint32 {
+		value := texts.Dict.Text(code)
+		if k.direct > 0 && value != "" && value[0]-'0' <= 9 && (value[0] != '0' || len(value) == 1) {
+			if n, err := strconv.ParseInt(value, 10, 64); err == nil && n < k.direct {
+				return uint32(n)
+			}
+		}
+		if value != "" {
+			w.await(int(code), append(w.pending, value...))
+		}
+		return cube.Omitted
+	})
+	k.number(w, table)
+	var bits uint32
+	w.ids, bits = translate(w.ids, table, texts.Codes)
+	return w.ids, bits == cube.Omitted
+}
+
+func (k *identity) readIntegers(w *identityWorker, integers []int64) []uint32 {
+	k.first.Do(func() {
+		const leastDirect, mostDirect = 1 << 24, 1 << 30
+		if largest := slices.Max(integers); largest < mostDirect/2 {
+			k.direct = max(leastDirect, 2*largest)
+		}
+	})
+	ids, direct := huge.Sized(w.ids, len(integers)), uint64(k.direct)
+	for row, n := range integers {
+		if ids[row] = uint32(n); uint64(n) >= direct {
+			w.await(row, strconv.AppendInt(w.pending, n, 10))
+		}
+	}
+	k.number(w, ids)
+	w.ids = ids
+	return ids
+}
+
+// await takes the pending values with one more at their end, whose id belongs in that place.
+func (w *identityWorker) await(place int, pending []byte) {
+	w.spans = append(w.spans, dictionary.Span{Start: uint32(len(w.pending)), End: uint32(len(pending))})
+	w.pending, w.places = pending, append(w.places, place)
+}
+
+// number fills in the ids of the pending values, taking the lock once for all.
+func (k *identity) number(w *identityWorker, ids []uint32) {
+	if len(w.places) == 0 {
+		return
+	}
+	w.pending, w.numbers = append(w.pending, make([]byte, dictionary.Slack)...), huge.Sized(w.numbers, len(w.places))
+	k.lock.Lock()
+	k.others.AddAll(w.pending, w.spans, w.numbers)
+	k.lock.Unlock()
+	for i, place := range w.places {
+		ids[place] = uint32(k.direct) + w.numbers[i]
+	}
+	w.pending, w.spans, w.places = w.pending[:0], w.spans[:0], w.places[:0]
+}

@@ -1,0 +1,120 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A period is the days from first to last. As ISO dates, they compare as text.
+type period struct{ first, last string }
+
+const lastDay = "9999-12-31"
+
+// isNoDate is false for a day such as 2024-03-31 and a month such as 2024-03.
+func isNoDate(value string) bool {
+	_, ok := datePeriod(value)
+	return !ok || len(value) == len("2024")
+}
+
+// datePeriod reads a day, a month or a year.
+func datePeriod(value string) (period, bool) {
+	length, known := map[int][3]int{4: {1, 0, 0}, 7: {0, 1, 0}, 10: {0, 0, 1}}[len(value)]
+	if !known {
+		return period{}, false
+	}
+	start, err := time.Parse(time.DateOnly[:len(value)], value)
+	return period{start.Format(time.DateOnly), start.AddDate(length[0], length[1], length[2]-1).Format(time.DateOnly)}, err == nil
+}
+
+// calendarPeriod reads the id of a year, quarter, month or day of a calendar.
+func calendarPeriod(id string, calendar found.Shape) (period, error) {
+	if !isNoDate(id) {
+		p, _ := datePeriod(id)
+		return p, nil
+	}
+	calendar.Calendar = []string{"year", "quarter"}
+	var p period
+	january, err := time.Parse("2006", id[:min(len(id), 4)])
+	for months := 0; months < 24 && err == nil; months++ {
+		month := january.AddDate(0, months, 0).Format("2006-01")
+		if path, _, _ := calendar.Path([]string{month}); slices.Contains(path, id) {
+			days, _ := datePeriod(month)
+			p = period{cmp.Or(p.first, days.first), days.last}
+		}
+	}
+	if p.first == "" {
+		examples, _, _ := calendar.Path([]string{"2024-12"})
+		return p, fmt.Errorf("%s is no period such as %s, 2024-12 or 2024-12-31", text.Quote(id), strings.Join(examples, ", "))
+	}
+	return p, nil
+}
+
+// addPeriods tests a column of dates against a list of periods.
+func (v *sieve) addPeriods(s *scan, f Filter, column string, calendar found.Shape) error {
+	var periods []period
+	for _, value := range f.Values {
+		switch value {
+		case calendar.Root():
+			periods = append(periods, period{"", lastDay})
+		case found.Blank, "":
+			periods = append(periods, period{})
+		default:
+			p, err := calendarPeriod(value, calendar)
+			if err != nil {
+				return err
+			}
+			periods = append(periods, p)
+		}
+	}
+	v.addDates(s, f, column, calendar, periods)
+	return nil
+}
+
+// addPeriodRange tests a column of dates against the days from one period to another.
+func (v *sieve) addPeriodRange(s *scan, f Filter, column string, calendar found.Shape) error {
+	from, fromErr := calendarPeriod(cmp.Or(f.Min, "0000-01-01"), calendar)
+	to, toErr := calendarPeriod(cmp.Or(f.Max, lastDay), calendar)
+	v.addDates(s, f, column, calendar, []period{{from.first, to.last}})
+	return cmp.Or(fromErr, toErr)
+}
+
+func (v *sieve) addDates(s *scan, f Filter, column string, calendar found.Shape, periods []period) {
+	need := s.request.Need(column, source.Date)
+	v.tests = append(v.tests, newTextTest(s, need, func(value string, fault error) (bool, error) {
+		if fault != nil {
+			// A total is in no period, and nor is a code that merely shares the column with dates.
+			isCode := len(calendar.Calendar) == 0 && !f.isRange() && (len(value) <= len("2012-13") || !strings.ContainsAny(value, "0123456789"))
+			if isCode || calendar.IsTotal(value) {
+				return slices.Contains(periods, period{"", lastDay}) != f.Not, nil
+			}
+			return false, fault
+		}
+		var days period
+		if value != "" {
+			days, _ = datePeriod(value)
+		}
+		if slices.ContainsFunc(periods, func(p period) bool { return p.first <= days.first && days.last <= p.last }) {
+			return !f.Not, nil
+		}
+		if value != "" && slices.ContainsFunc(periods, func(p period) bool { return p.first <= days.last && days.first <= p.last }) {
+			return false, &source.ValueError{Column: column, Value: value, Problem: "lies only partly where " + f.String()}
+		}
+		return f.Not, nil
+	}))
+	if !f.Not && len(periods) > 0 {
+		hint := source.Condition{Need: need, Min: lastDay}
+		for _, p := range periods {
+			hint.Min, hint.Max = min(hint.Min, p.first), max(hint.Max, p.last)
+		}
+		if hint.Min != "" {
+			v.conditions = append(v.conditions, hint)
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
+// pivotLast returns the table with its pivot as the last dimension shown, so that
+// the cells of one pivoted row come together.
+func (t *table) pivotLast() *table {
+	at := t.axisNamed(t.Pivot)
+	if t.Pivot == "" || at < 0 {
+		return t
+	}
+	moved, given, last := *t, *t.Table, len(t.By)-1
+	moved.Table, given.By, moved.axes = &given, move(t.By, at, last), move(t.axes, at, last)
+	if t.targets != nil {
+		moved.targets = &targets{Targets: cube.Targets{Len: t.targets.Len, Codes: move(t.targets.Codes, at, last)}}
+		moved.targets.bringTogether(last)
+	}
+	return &moved
+}
+
+func move[T any](list []T, from, to int) []T {
+	return slices.Insert(slices.Delete(slices.Clone(list), from, from+1), to, list[from])
+}
+
+// bringTogether moves each target up to the first that has the same members on the first axes.
+func (all *targets) bringTogether(axes int) {
+	firsts, order, key := make([]uint64, all.Len), slices.Clone(cube.Sequence(all.Len)), make([]uint32, axes)
+	first := map[string]uint64{}
+	for row := range firsts {
+		for i := range key {
+			key[i] = all.Codes[i][row]
+		}
+		text := string(huge.Bytes(key))
+		if _, known := first[text]; !known {
+			first[text] = uint64(row)
+		}
+		firsts[row] = first[text]
+	}
+	cube.SortByKey(firsts, order)
+	for i, codes := range all.Codes {
+		all.Codes[i], _ = translate(nil, codes, order)
+	}
+}
+
+// pivot makes columns of the members of a result's last key that have any row.
+func pivot(ctx context.Context, long *Result) (*Result, error) {
+	last := len(long.Keys) - 1
+	across := (*graph.Graph)(long.Keys[last].Frame)
+	used := make([]bool, across.Len())
+	if err := long.Each(ctx, func(block *Block) error {
+		for _, member := range block.Members[last] {
+			used[member] = true
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	wide := &Result{Name: long.Name, Keys: long.Keys[:last]}
+	positions, members := make([]int, len(used)), 0
+	for measure, column := range long.Columns {
+		for member := range uint32(len(used)) {
+			if !used[member] {
+				continue
+			}
+			if column.Name = across.ID(member); len(long.Columns) > 1 {
+				column.Name = long.Columns[measure].Name + " " + column.Name
+			}
+			if measure == 0 {
+				positions[member] = members
+				members++
+			}
+			wide.Columns = append(wide.Columns, column)
+		}
+	}
+	wide.Stream = func(ctx context.Context, newPart func() Part) error {
+		p := &pivoter{part: newPart(), columns: wide.Columns, positions: positions, members: members}
+		p.rows.Members = make([][]uint32, last)
+		p.begin()
+		if err := long.Each(ctx, p.add); err != nil {
+			return err
+		}
+		return p.flush()
+	}
+	return wide, nil
+}
+
+// A pivoter gathers cells into wide rows.
+type pivoter struct {
+	part      Part
+	columns   []Column
+	positions []int // by member, its place among a measure's columns
+	members   int
+	rows      Block
+	capacity  int
+}
+
+func (p *pivoter) begin() {
+	const cellsPerBlock = 1 << 16
+	p.capacity, p.rows.Len = max(1, cellsPerBlock/max(1, len(p.columns))), 0
+	for key := range p.rows.Members {
+		p.rows.Members[key] = p.rows.Members[key][:0]
+	}
+	p.rows.Values = make([]Values, len(p.columns))
+	for i, column := range p.columns {
+		numbers := &decimal.Vector{Scale: column.Scale}
+		if column.Float {
+			numbers.Form = decimal.Float
+		}
+		numbers.Resize(p.capacity)
+		if p.rows.Values[i].Numbers = numbers; column.Words != nil {
+			p.rows.Values[i].Marks = make([]uint8, p.capacity)
+		}
+	}
+}
+
+func (p *pivoter) add(cells *Block) error {
+	for cell := range cells.Len {
+		if !p.continues(cells, cell) {
+			if p.rows.Len == p.capacity {
+				if err := p.flush(); err != nil {
+					return err
+				}
+				p.begin()
+			}
+			for key := range p.rows.Members {
+				p.rows.Members[key] = append(p.rows.Members[key], cells.Members[key][cell])
+			}
+			p.rows.Len++
+		}
+		position := p.positions[cells.Members[len(p.rows.Members)][cell]]
+		for measure, from := range cells.Values {
+			into := &p.rows.Values[measure*p.members+position]
+			if from.Numbers != nil {
+				into.Numbers.SetFrom(p.rows.Len-1, from.Numbers, cell)
+			}
+			if from.Marks != nil {
+				into.Marks[p.rows.Len-1] = from.Marks[cell]
+			}
+		}
+	}
+	return nil
+}
+
+// continues reports whether a cell belongs in the last row.
+func (p *pivoter) continues(cells *Block, cell int) bool {
+	for key, members := range p.rows.Members {
+		if p.rows.Len == 0 || members[p.rows.Len-1] != cells.Members[key][cell] {
+			return false
+		}
+	}
+	return p.rows.Len > 0
+}
+
+func (p *pivoter) flush() error {
+	for i := range p.rows.Values {
+		values := &p.rows.Values[i]
+		if values.Numbers.Resize(p.rows.Len); values.Marks != nil {
+			values.Marks = values.Marks[:p.rows.Len]
+		}
+	}
+	return deliver(p.part, &p.rows)
+}

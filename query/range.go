@@ -1,0 +1,94 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A rangeTest lets through the numbers between two bounds, or all other rows.
+type rangeTest struct {
+	need     int
+	min, max *decimal.Decimal // nil where open
+	not      bool
+}
+
+// addRange tests a column against a range of numbers or of dates.
+func (v *sieve) addRange(s *scan, f Filter, column string) error {
+	if slices.ContainsFunc([]string{f.Min, f.Max}, func(bound string) bool { return !isNoDate(bound) }) {
+		return v.addPeriodRange(s, f, column, found.Shape{})
+	}
+	t := &rangeTest{need: s.request.Need(column, source.Number), not: f.Not}
+	hint := source.Condition{Need: t.need, Not: f.Not}
+	var minErr, maxErr error
+	t.min, hint.Min, minErr = parseBound(f.Min)
+	t.max, hint.Max, maxErr = parseBound(f.Max)
+	v.tests, v.conditions = append(v.tests, t), append(v.conditions, hint)
+	return cmp.Or(minErr, maxErr)
+}
+
+func parseBound(bound string) (value *decimal.Decimal, plain string, err error) {
+	if bound == "" {
+		return nil, "", nil
+	}
+	number, err := decimal.Parse(bound)
+	if err != nil {
+		return nil, "", fmt.Errorf("%s is neither a number such as 1500.5 nor a date such as 2024-03-31", text.Quote(bound))
+	}
+	return &number, number.String(), nil
+}
+
+func (t *rangeTest) narrow(r *reader, rows source.Rows, passed []uint32, doubts *[]source.Fault) []uint32 {
+	numbers := r.batch.Numbers(t.need, rows)
+	if rows == nil {
+		rows = cube.Sequence(r.batch.Len())
+	}
+	passed, n := passed[:len(rows)], 0
+	if least, greatest, ok := t.scaled(numbers.Scale); ok && numbers.Form == decimal.Narrow && len(numbers.Faults) == 0 {
+		not := asInt(t.not)
+		for i, value := range numbers.Ints {
+			passed[n] = rows[i]
+			n += asInt(value >= least)&asInt(value <= greatest) ^ not
+		}
+		return passed[:n]
+	}
+	faults := numbers.Faults
+	for i, row := range rows {
+		passes := t.holds(numbers.Vector, i) != t.not
+		for ; len(faults) > 0 && faults[0].Row == i; faults = faults[1:] {
+			*doubts, passes = append(*doubts, source.Fault{Row: int(row), Err: faults[0].Err}), true
+		}
+		passed[n] = row
+		n += asInt(passes)
+	}
+	return passed[:n]
+}
+
+// scaled returns the bounds as a narrow vector of that scale would hold them.
+func (t *rangeTest) scaled(scale int) (least, greatest int64, ok bool) {
+	least, greatest, ok = decimal.EmptyInt+1, math.MaxInt64, true
+	if t.min != nil {
+		least, ok = t.min.Scaled(scale)
+	}
+	if t.max != nil && ok {
+		greatest, ok = t.max.Scaled(scale)
+	}
+	return least, greatest, ok
+}
+
+func (t *rangeTest) holds(values *decimal.Vector, row int) bool {
+	compare := func(bound *decimal.Decimal) int {
+		if values.Form == decimal.Float {
+			return cmp.Compare(values.Floats[row], bound.Float64())
+		}
+		return values.Decimal(row).Cmp(*bound)
+	}
+	return !values.IsEmpty(row) && (t.min == nil || compare(t.min) >= 0) && (t.max == nil || compare(t.max) <= 0)
+}
