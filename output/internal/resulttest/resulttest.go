@@ -140,3 +140,29 @@ func Stream(blocks ...*query.Block) func(context.Context, func() query.Part) err
 		return ctx.Err()
 	}
 }
+
+// Sales is a small result over two keys, with a label, a shared member, a weight and a gap.
+func Sales(t testing.TB) *query.Result {
+	t.Helper()
+	geo := Key(t, "geo", "World", "Europe|World", "FR|Europe|France", "TR|Europe|Türkiye", "Asia|World", "TR|Asia", "Returns|World||-1")
+	year := Key(t, "year", "Total", "2023|Total", "2024|Total")
+	return New(t, "sales", []query.Key{geo, year}, []query.Column{{Name: "amount", Scale: 2}, {Name: "share", Float: true}},
+		"World|Total|1290.5|1", "World|2023|1000|0.75", "World|2024|290.5|0.25",
+		"Europe|Total|1200.5|0.5", "Europe|2023|1000|", "Europe|2024|200.5|0.125",
+		"FR|Total|1100.5|0.00001", "FR|2023|1000|", "FR|2024|100.5|",
+		"TR|Total|100|", "TR|2024|100|",
+		"Asia|Total|100|", "Asia|2024|100|",
+		"Returns|Total|10|-2", "Returns|2024|10|")
+}
+
+// Endless repeats a key's first member until a part refuses it.
+func Endless(key query.Key) *query.Result {
+	block := &query.Block{Len: 4096, Members: [][]uint32{make([]uint32, 4096)}}
+	stream := func(ctx context.Context, newPart func() query.Part) (err error) {
+		for err == nil {
+			err = Stream(block)(ctx, newPart)
+		}
+		return err
+	}
+	return &query.Result{Name: "endless", Keys: []query.Key{key}, Stream: stream}
+}
