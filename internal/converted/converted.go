@@ -1,8 +1,9 @@
-// Package converted is the note that a Parquet file carries about the files it
-// was made from, so that its text reads as theirs did.
+// Package converted says what a copy of a source must keep, in memory or as
+// Parquet, for a job to read it as it would the original.
 package converted
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// Key names the note among a file's metadata.
+// Key names the note, in a Parquet file's metadata, that lists its stretches.
 const Key = "marrow.converted"
 
 // A Stretch is the rows that came from files of one kind. It starts a row group.
@@ -51,4 +52,39 @@ func Parse(note string) (stretches []Stretch, err error) {
 		}
 	}
 	return stretches, err
+}
+
+// Needs returns what a copy must read: the columns named, or else all of them.
+// Binary floats are read as numbers and have their bits, and the rest is text.
+func Needs(ctx context.Context, src source.Source, names []string) (needs []source.Need, floatBits []int, err error) {
+	all, err := src.Columns(ctx, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	floats, err := source.Floats(ctx, src)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(names) == 0 {
+		// Several columns without a name are a spreadsheet's margin.
+		if _, err := source.Find(all, ""); err != nil {
+			all = slices.DeleteFunc(slices.Clone(all), func(name string) bool { return name == "" })
+		}
+		names = all
+	}
+	for _, name := range names {
+		at, err := source.Find(all, name)
+		if err != nil {
+			return nil, nil, err
+		}
+		// Of several files, some may lack the column.
+		need := source.Need{Column: all[at], Optional: true}
+		if floats[need.Column] > 0 {
+			need.Kind = source.Number
+		}
+		if !slices.Contains(needs, need) {
+			needs, floatBits = append(needs, need), append(floatBits, floats[need.Column])
+		}
+	}
+	return needs, floatBits, nil
 }

@@ -2,12 +2,10 @@ package parquet
 
 import (
 	"math"
-	"time"
-	"unicode/utf8"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/internal/typed"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -137,11 +135,7 @@ func (n *need) printNew() {
 	t := &n.texts
 	for code := t.dict.Len(); code < t.table.Len(); code++ {
 		t.key = t.table.AppendKey(t.key[:0], uint32(code))
-		if printed := n.column.print(t.key); utf8.ValidString(printed) {
-			t.dict.Add(text.Clean(printed))
-		} else {
-			t.dict.AddFault(printed, &source.ValueError{Column: n.Column, Value: printed, Problem: "is not text in UTF-8"})
-		}
+		typed.AddText(&t.dict, n.Column, n.column.print(t.key))
 	}
 }
 
@@ -152,18 +146,11 @@ func (n *need) readDays(rows source.Rows) source.Texts {
 	days := sized(n.numbers.integers, len(p.indices))
 	for i := range days {
 		if raw := n.raw(p, i); len(raw) > 0 {
-			days[i] = n.column.day(raw)
+			days[i] = typed.Day(n.column.instant(raw).Unix())
 		} else {
 			days[i] = decimal.EmptyInt
 		}
 	}
-	n.numbers.integers, n.texts.days.Print = days, printDay
+	n.numbers.integers, n.texts.days.Print = days, typed.PrintDay
 	return n.texts.days.Texts(days)
-}
-
-func printDay(day int64) string {
-	if day == decimal.EmptyInt {
-		return ""
-	}
-	return time.Unix(day*secondsPerDay, 0).UTC().Format(time.DateOnly)
 }

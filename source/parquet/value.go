@@ -11,12 +11,11 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/typed"
 )
 
 // This file reads one value from its bytes. The loops over whole columns come
 // here only for what is new or rare.
-
-const secondsPerDay = 24 * 60 * 60
 
 func (t *valueType) isNumber() bool { return t.meaning >= isBoolean && t.meaning <= isFloat }
 
@@ -102,21 +101,12 @@ func (t *valueType) instant(raw []byte) time.Time {
 	const julianEpoch = 2440588
 	switch {
 	case t.meaning == isDate:
-		return time.Unix(signed(raw)*secondsPerDay, 0).UTC()
+		return time.Unix(signed(raw)*typed.SecondsPerDay, 0).UTC()
 	case t.stored == format.Int96:
-		return time.Unix((signed(raw[8:])-julianEpoch)*secondsPerDay, signed(raw[:8])).UTC()
+		return time.Unix((signed(raw[8:])-julianEpoch)*typed.SecondsPerDay, signed(raw[:8])).UTC()
 	}
 	ticks, perSecond := signed(raw), int64(time.Second/t.unit)
 	return time.Unix(ticks/perSecond, ticks%perSecond*int64(t.unit)).UTC()
-}
-
-// day counts the days from 1970 to a timestamp.
-func (t *valueType) day(raw []byte) int64 {
-	seconds := t.instant(raw).Unix()
-	if seconds < 0 {
-		seconds -= secondsPerDay - 1
-	}
-	return seconds / secondsPerDay
 }
 
 // print spells a value out. Text is not yet checked or trimmed.
@@ -130,10 +120,7 @@ func (t *valueType) print(raw []byte) string {
 	case isBoolean:
 		return strconv.FormatBool(raw[0] != 0)
 	case isFloat:
-		if value := t.float(raw); !math.IsNaN(value) {
-			return strconv.FormatFloat(value+0, 'f', -1, max(32, 8*len(raw))) // adding 0 clears the sign of -0
-		}
-		return ""
+		return typed.PrintFloat(t.float(raw), max(32, 8*len(raw)))
 	case isDate:
 		return t.instant(raw).Format(time.DateOnly)
 	case isTime:

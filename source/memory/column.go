@@ -1,0 +1,133 @@
+package memory
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/packed"
+	"github.com/marrow-olap/marrow/internal/typed"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// mostCodedIntegers is where integers stop repeating enough to pay for a dictionary.
+const mostCodedIntegers = 1 << 16
+
+// A column has the dictionary that its segments share.
+type column struct {
+	dict source.Dict
+	// asNumbers has each entry as a number, or is nil if some entry needs more care.
+	asNumbers func() *decimal.Vector
+	// floatBits and scale say how numbers without a dictionary print.
+	floatBits, scale int
+	*builder
+}
+
+// A builder is what a column needs while it is being filled.
+type builder struct {
+	// table has the key of each entry: its text, and a byte for whether it has a fault.
+	table dictionary.Table
+	key   []byte
+	codes []uint32
+
+	integers            source.IntegerTexts
+	ofTexts, ofIntegers recoder
+}
+
+// A recoder has, for each entry of another dictionary, 1 more than the code in
+// ours. It is 0 until some row has the entry.
+type recoder = source.Memo[uint32]
+
+// cells is one column of one segment: codes, or else numbers.
+type cells struct {
+	codes   packed.Codes
+	numbers source.Numbers
+	// areIntegers says that the numbers are all there, whole, and within 18 digits.
+	areIntegers bool
+}
+
+func newColumn(notation *source.Notation, floatBits int) *column {
+	c := &column{floatBits: floatBits, builder: &builder{}}
+	c.integers.Print = func(n int64) string { return strconv.FormatInt(n, 10) }
+	c.asNumbers = sync.OnceValue(func() *decimal.Vector { return c.parseEntries(notation) })
+	return c
+}
+
+// code returns the code of a text, which must be clean.
+func (c *column) code(text string, fault error) uint32 {
+	if c.key = append(append(c.key[:0], text...), 0); fault != nil {
+		c.key[len(text)] = 1
+	}
+	code, isNew := c.table.Add(c.key)
+	if isNew && fault != nil {
+		c.dict.AddFault(text, fault)
+	} else if isNew {
+		c.dict.Add(text)
+	}
+	return code
+}
+
+// addTexts leaves the rows' codes in c.codes too.
+func (c *column) addTexts(into *cells, texts source.Texts, memo *recoder) {
+	known := memo.Table(texts.Dict, func(uint32) uint32 { return 0 })
+	c.codes = slices.Grow(c.codes[:0], len(texts.Codes))[:len(texts.Codes)]
+	for i, code := range texts.Codes {
+		if known[code] == 0 {
+			known[code] = 1 + c.code(texts.Dict.Text(code), texts.Dict.Fault(code))
+		}
+		c.codes[i] = known[code] - 1
+	}
+	into.codes.Pack(c.codes)
+}
+
+func (c *column) addIntegers(into *cells, integers []int64) {
+	isLong := func(n int64) bool { return n <= -1e18 || n >= 1e18 }
+	if c.dict.Len() <= mostCodedIntegers || slices.ContainsFunc(integers, isLong) {
+		c.addTexts(into, c.integers.Texts(integers), &c.ofIntegers)
+		return
+	}
+	into.numbers.Vector, into.areIntegers = &decimal.Vector{Ints: slices.Clone(integers)}, true
+}
+
+func (c *column) parseEntries(notation *source.Notation) *decimal.Vector {
+	var numbers decimal.Vector
+	numbers.Reset(c.dict.Len())
+	yesNo := c.isYesNo()
+	for i := range c.dict.Len() {
+		text := c.dict.Text(uint32(i))
+		if yesNo {
+			text = yesNoNumbers[text]
+		}
+		figure, err := notation.ParseNumber("", text)
+		if err != nil || figure.Currency != "" || c.dict.HasFaults() {
+			return nil
+		}
+		figure.Store(&numbers, i)
+	}
+	return &numbers
+}
+
+var yesNoNumbers = map[string]string{"": "", "false": "0", "true": "1"}
+
+func (c *column) isYesNo() bool {
+	for i := range c.dict.Len() {
+		if _, ok := yesNoNumbers[c.dict.Text(uint32(i))]; !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// print spells a number that has no dictionary: its digits, or the bits of a float.
+func (c *column) print(word int64) string {
+	if c.floatBits > 0 {
+		return typed.PrintFloat(math.Float64frombits(uint64(word)), c.floatBits)
+	}
+	if word == decimal.EmptyInt {
+		return ""
+	}
+	return decimal.New(word, c.scale).String()
+}
