@@ -10,8 +10,8 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
-	"slices"
-	"unsafe"
+
+	"github.com/marrow-olap/marrow/internal/huge"
 )
 
 // A Table gives each distinct key an id, counting from 0. The zero value is
@@ -33,10 +33,8 @@ type words struct{ low, high uint64 }
 const (
 	longestShort = 15
 	isLong       = 1 << 63
+	spice        = 0x9e3779b97f4a7c15 // odd, and without a pattern in its bits
 )
-
-// Slack is how many bytes [Table.AddAll] likes to have after the end of a key.
-const Slack = 16
 
 var (
 	seed = maphash.MakeSeed()
@@ -44,8 +42,8 @@ var (
 )
 
 func (w words) hash() uint64 {
-	high, low := bits.Mul64(w.low^salt, w.high^0xa0761d6478bd642f)
-	return bits.RotateLeft64((high^low)*0x9e3779b97f4a7c15, 32)
+	high, low := bits.Mul64(w.low^salt, w.high^spice)
+	return bits.RotateLeft64((high^low)*spice, 32)
 }
 
 // identity drops the offset from a long key's words.
@@ -54,22 +52,6 @@ func (w words) identity() words {
 		w.high = isLong
 	}
 	return w
-}
-
-// masks[n] keeps the first n of sixteen bytes.
-var masks = func() (table [longestShort + 1]words) {
-	for n := range table {
-		table[n] = words{1<<(8*n) - 1, 1<<(8*max(0, n-8)) - 1}
-	}
-	return table
-}()
-
-func shortWords(padded *[Slack]byte, length uint32) words {
-	mask := &masks[length&longestShort]
-	return words{
-		binary.LittleEndian.Uint64(padded[:8]) & mask.low,
-		binary.LittleEndian.Uint64(padded[8:])&mask.high | uint64(length)<<56,
-	}
 }
 
 func wordsOf(key []byte) words {
@@ -134,6 +116,7 @@ func (t *Table) Add(key []byte) (id uint32, isNew bool) {
 	t.slots[slot] = index | t.tag(w.hash())
 	if w.high == isLong {
 		w.high += uint64(len(t.long))
+		t.long = huge.Reserve(t.long, len(t.long)+4+len(key))
 		t.long = append(binary.LittleEndian.AppendUint32(t.long, uint32(len(key))), key...)
 	}
 	if t.keys = append(t.keys, w); len(t.keys) > room(len(t.slots)) {
@@ -161,7 +144,15 @@ func (t *Table) probe(w words, key []byte) (slot, index uint32) {
 
 // room is how many keys so many slots take. Small tables stay nearly empty,
 // which costs little and puts almost every key in its first slot.
-func room(slots int) int { return max(min(slots/32, 1<<11), min(slots/8, 1<<15), slots/2*min(1, slots>>19)) }
+func room(slots int) int {
+	switch {
+	case slots <= 1<<16:
+		return slots / 32
+	case slots <= 1<<19:
+		return slots / 8
+	}
+	return slots / 2
+}
 
 func (t *Table) grow() {
 	if t.keys == nil {
@@ -171,8 +162,8 @@ func (t *Table) grow() {
 	for room(size) <= len(t.keys) {
 		size *= 2
 	}
-	t.slots = make([]uint32, size)
-	t.keys = slices.Grow(t.keys, room(size)+1-len(t.keys))
+	t.slots = huge.Make[uint32](size)
+	t.keys = huge.Reserve(t.keys, room(size)+1)
 	mask := uint32(size - 1)
 	for i, w := range t.keys[1:] {
 		hash := w.identity().hash()
@@ -182,52 +173,4 @@ func (t *Table) grow() {
 		}
 		t.slots[slot] = uint32(i+1) | t.tag(hash)
 	}
-}
-
-// A Span is the bytes from Start up to End.
-type Span struct{ Start, End uint32 }
-
-// AddAll is [Table.Add] for many keys within data, and several times as fast. It
-// writes an id for each span. The new ones are those from the earlier Len on.
-func (t *Table) AddAll(data []byte, spans []Span, ids []uint32) {
-	if t.slots == nil {
-		t.grow()
-	}
-	// In short runs, a key that is new is soon found by the quick way.
-	const run = 256
-	for len(spans) > 0 {
-		count := min(len(spans), run)
-		if t.findFirst(data, spans[:count], ids)&missed != 0 {
-			for i, span := range spans[:count] {
-				if ids[i]&missed != 0 {
-					ids[i], _ = t.Add(data[span.Start:span.End])
-				}
-			}
-		}
-		spans, ids = spans[count:], ids[count:]
-	}
-}
-
-const missed = 1 << 31
-
-// findFirst finds the short keys that are in their first slot, and marks the
-// others as missed. It returns all the ids or-ed together. No branch and no
-// address of a store waits for the table, so the cache misses of a large one overlap.
-func (t *Table) findFirst(data []byte, spans []Span, ids []uint32) (all uint32) {
-	slots, keys, last := t.slots, t.keys, len(data)-Slack
-	ids = ids[:len(spans)]
-	for i, span := range spans {
-		id := uint32(missed)
-		if start, length := int(span.Start), span.End-span.Start; length <= longestShort && start <= last {
-			w := shortWords((*[Slack]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), start)), length)
-			mask := uint(len(slots) - 1)
-			index := uint(slots[uint(w.hash())&mask]) & mask
-			held := &keys[index]
-			differs := (held.low ^ w.low) | (held.high ^ w.high)
-			id = uint32(index-1) | uint32((differs|-differs)>>32)&missed
-		}
-		ids[i] = id
-		all |= id
-	}
-	return all
 }

@@ -31,6 +31,7 @@ func TestTableAgreesWithAMap(t *testing.T) {
 			}
 			ids := make([]uint32, len(spans))
 			all.AddAll(data, spans, ids)
+			checkTwins(t, &all, data, spans)
 			for i, span := range spans {
 				key := data[span.Start:span.End]
 				want, known := model[string(key)]
@@ -51,6 +52,18 @@ func TestTableAgreesWithAMap(t *testing.T) {
 		}
 		if all.Len() != len(model) {
 			t.Errorf("Len = %d, want %d", all.Len(), len(model))
+		}
+	}
+}
+
+func checkTwins(t *testing.T, table *Table, data []byte, spans []Span) {
+	t.Helper()
+	got, want := make([]uint32, len(spans)), make([]uint32, len(spans))
+	findFirst(table, data, spans, got)
+	findFirstPortable(table, data, spans, want)
+	for i := range spans {
+		if min(got[i], missed) != min(want[i], missed) {
+			t.Fatalf("key %d has id %d, but %d by the portable code", i, got[i], want[i])
 		}
 	}
 }
