@@ -1,12 +1,121 @@
 package cube
 
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
 // CountIDs is the trailing key whose ids are counted. They are all below size.
 func CountIDs(size int) *Trailing {
-	return &Trailing{Size: size, Kinds: []State{&Numbers{Op: Count}}, Reduce: func(into []State, runs *Runs) error {
+	return &Trailing{Size: size, Kinds: []State{&Numbers{Op: Count}}, counts: true, Reduce: func(into []State, runs *Runs) error {
 		counts := into[0].(*Numbers).Values.Ints
 		for cell := range counts {
 			counts[cell] = int64(runs.Starts[cell+1] - runs.Starts[cell])
 		}
 		return nil
 	}}
+}
+
+// countEarly turns a layer of ids into plain counts, if no id can meet itself on
+// the way up: each key that the id does not fix must stay as it is.
+func (p *problem) countEarly(layer Layer) Layer {
+	view, isView := layer.Cells.(*View)
+	if layer.Trailing == nil || !layer.Trailing.counts || !isView {
+		return layer
+	}
+	fold, isFold := view.Of.(*Fold)
+	if !isFold {
+		return layer
+	}
+	ids, isMarked := fold.onlyTable().(*marked)
+	if !isMarked || view.Keys[len(p.axes)] != fold.keys-1 || view.Codes[fold.keys-1] != nil {
+		return layer
+	}
+	for _, key := range ids.free {
+		if axis := slices.Index(view.Keys, key); axis < 0 || !p.axes[axis].keepsApart(view.Codes[key]) {
+			return layer
+		}
+	}
+	counts := ids.tally(min(p.budget.forRollup()/16, 4*ids.bytes()))
+	if counts == nil {
+		return layer
+	}
+	return Layer{Cells: &View{Of: counts, Keys: view.Keys[:len(p.axes)], Codes: view.Codes[:fold.keys-1], States: []int{0}}}
+}
+
+// keepsApart reports whether no wanted member has two ids under it, given their codes.
+func (a *axis) keepsApart(codes []uint32) bool {
+	if codes == nil {
+		codes = Sequence(a.size())
+	}
+	var c climber
+	reached := make([]bool, a.size())
+	for _, code := range codes {
+		if code == Omitted {
+			continue
+		}
+		for _, member := range c.reach(a, code) {
+			if reached[member] {
+				return false
+			}
+			reached[member] = true
+		}
+	}
+	return true
+}
+
+// tallies are the cells of a marked table without its ids, each with how many it had.
+type tallies struct {
+	layout
+	homes  []uint32
+	counts Numbers // by home, and then by spot
+}
+
+// tally returns nil if that would take more than so many counters.
+func (m *marked) tally(most int64) *tallies {
+	t, width := &tallies{layout: m.layout, counts: Numbers{Op: Count}}, m.freeGrid.cells()
+	starts := map[uint32]int{}
+	for first := 0; first < len(m.records); first += m.words {
+		home := uint32(m.records[first])
+		if _, known := starts[home]; !known && home != 0 {
+			starts[home], t.homes = len(t.homes)*width, append(t.homes, home-1)
+		}
+	}
+	if int64(len(t.homes)*width) > min(most, 1<<31) {
+		return nil
+	}
+	t.counts.Resize(len(t.homes) * width)
+	var spots []uint32
+	for first := 0; first < len(m.records); first += m.words {
+		counts := t.counts.Values.Ints[starts[uint32(m.records[first])]:]
+		spots = appendSpots(spots[:0], m.records[first:first+m.words])
+		for _, spot := range spots {
+			counts[spot]++
+		}
+	}
+	return t
+}
+
+func (t *tallies) Len() int { return t.counts.Values.Len() }
+
+func (t *tallies) Blank() []State { return []State{t.counts.Blank()} }
+
+func (t *tallies) Each(visit func(*Chunk) error) error {
+	chunk := Chunk{Codes: make([][]uint32, len(t.fixed)+len(t.free)), States: []State{&t.counts}}
+	all, columns := grid{uint32(len(t.homes)), uint32(t.freeGrid.cells())}, make([][]uint32, 2)
+	for first := 0; first < t.Len(); first += chunkSize {
+		chunk.Rows = huge.Reserve(chunk.Rows[:0], chunkSize)
+		for i, count := range t.counts.Values.Ints[first:min(first+chunkSize, t.Len())] {
+			if count > 0 {
+				chunk.Rows = append(chunk.Rows, uint32(first+i))
+			}
+		}
+		all.keys(columns, chunk.Rows)
+		t.keys(chunk.Codes, gather(columns[0], t.homes, columns[0]), columns[1])
+		if err := visit(&chunk); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -21,13 +21,14 @@ type share struct {
 	limits  []uint32 // above every id so far
 	charged int64    // to the budget
 	review  int      // at so many cells, see whether another kind of table suits
+	free    uint64   // a bit for each key that the last is known not to fix
 	spilled pile
 	_       [64]byte // keeps workers off each other's cache lines
 }
 
 // A table holds cells by key.
 type table interface {
-	// add merges a chunk, or does nothing and says that it does not fit.
+	// add merges a chunk, or says that it does not fit and must be added elsewhere.
 	add(chunk *Chunk, limits []uint32) (fits bool)
 	each(visit func(*Chunk) error) error
 	len() int
@@ -53,19 +54,16 @@ func (f *Fold) Add(worker int, chunk *Chunk) error {
 	}
 	if _, ok := s.table.(*hashed); ok && s.table.len() >= s.review {
 		s.review = s.table.len() * 3 / 2
-		if better := f.tableFor(s, len(chunk.Rows)); better != nil {
-			s.moveTo(better)
-		}
+		f.improve(s, len(chunk.Rows))
 	}
 	for !s.table.add(chunk, s.limits) {
-		better := f.tableFor(s, len(chunk.Rows))
-		if better == nil {
-			better = newHashed(f.keys, f.kinds)
+		if f.improve(s, len(chunk.Rows)) {
+			continue
 		}
-		if s.moveTo(better); f.budget.exceeded(&s.charged, s.table.bytes()) {
-			if err := f.spill(s); err != nil {
-				return err
-			}
+		if plain := newHashed(f.keys, f.kinds); f.budget.allows(int64(s.table.len()) * plain.cellBytes()) {
+			s.moveTo(plain)
+		} else if err := f.spill(s); err != nil {
+			return err
 		}
 	}
 	const mostBytes = 32 << 30 // keeps a table's cell numbers within 32 bits
@@ -86,20 +84,43 @@ func greatest(ids []uint32) uint32 {
 	return max(a, b, c, d)
 }
 
-// tableFor returns an empty table that is better than a hashed one for the
-// share's cells and so many more, or nil.
-func (f *Fold) tableFor(s *share, more int) table {
-	// An array pays while it is not much emptier than this.
-	const emptiness = 24
-	sizes, cells := make([]uint32, f.keys), 1.0
+// improve moves the share's cells to a table that is better than a hashed one for
+// them and so many more, if there is one.
+func (f *Fold) improve(s *share, more int) bool {
+	// An array pays while it has no more than so many places for each cell, or
+	// without states, so many bits.
+	const places, bits = 24, 2048
+	sizes, cells := make(grid, f.keys), 1.0
 	for key, limit := range s.limits {
 		sizes[key] = roomFor(limit)
 		cells *= float64(sizes[key])
 	}
-	if cells <= min(1<<31, float64(emptiness*(s.table.len()+more))) && f.budget.allows(2*int64(cells)*int64(f.kinds.width()+1)) {
-		return newDense(sizes, f.kinds)
+	held := float64(s.table.len() + more)
+	if cells <= 1<<31 && (cells <= places*held || len(f.kinds) == 0 && cells <= bits/8*held) && f.budget.allows(2*int64(cells)*int64(8*f.kinds.width()+1)/8) {
+		return s.moveTo(newDense(sizes, f.kinds))
 	}
-	return nil
+	for len(f.kinds) == 0 && f.keys > 0 && f.keys < 64 {
+		if old, ok := s.table.(*marked); ok {
+			s.free |= old.loose
+			for i, key := range old.free {
+				if sizes[key] > old.freeGrid[i] { // moving records is too slow to do often
+					sizes[key] = max(sizes[key], 2*old.freeGrid[i])
+				} else {
+					sizes[key] = old.freeGrid[i]
+				}
+			}
+		}
+		l, ok := newLayout(sizes[:f.keys-1], s.free)
+		if words := float64(l.words) * float64(sizes[f.keys-1]); !ok || 64*words > bits*held || !f.budget.allows(16*int64(words)) {
+			return false
+		}
+		better := &marked{layout: l}
+		if s.moveTo(better) {
+			return true
+		}
+		s.free |= better.loose
+	}
+	return false
 }
 
 // roomFor rounds up to four binary digits, so that an array is laid out anew only
@@ -109,12 +130,20 @@ func roomFor(limit uint32) uint32 {
 	return max(limit, (limit+step-1)/step*step)
 }
 
-func (s *share) moveTo(better table) {
-	_ = s.table.each(func(chunk *Chunk) error {
-		better.add(chunk, s.limits)
+var errMisfit = errors.New("the cells do not fit the table")
+
+// moveTo makes another table the share's, if its cells fit there.
+func (s *share) moveTo(other table) bool {
+	err := s.table.each(func(chunk *Chunk) error {
+		if !other.add(chunk, s.limits) {
+			return errMisfit
+		}
 		return nil
 	})
-	s.table = better
+	if err == nil {
+		s.table = other
+	}
+	return err == nil
 }
 
 func (f *Fold) spill(s *share) error {
@@ -149,9 +178,30 @@ func (f *Fold) Finish() error {
 
 // absorb adds one table to another if that is as cheap as reading it.
 func absorb(into, from table) bool {
-	a, isDense := into.(*dense)
-	b, alsoDense := from.(*dense)
-	return isDense && alsoDense && a.absorb(b)
+	switch into := into.(type) {
+	case *dense:
+		from, same := from.(*dense)
+		return same && into.absorb(from)
+	case *marked:
+		from, same := from.(*marked)
+		return same && into.absorb(from)
+	}
+	return false
+}
+
+// onlyTable returns the table that has all the fold's cells, each once, or nil.
+func (f *Fold) onlyTable() (only table) {
+	for i := range f.shares {
+		s := &f.shares[i]
+		if empty, ok := s.table.(*hashed); ok && empty.cells == 0 && s.spilled.cells == 0 {
+			continue
+		}
+		if only != nil || s.spilled.cells > 0 {
+			return nil
+		}
+		only = s.table
+	}
+	return only
 }
 
 // release gives the fold's memory back to the budget.

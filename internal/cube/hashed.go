@@ -155,7 +155,7 @@ func (h *hashed) each(visit func(*Chunk) error) error {
 
 func (h *hashed) len() int { return h.cells }
 
-// bytes counts the slots at their emptiest, and the slack of growing slices.
-func (h *hashed) bytes() int64 {
-	return int64(h.cells) * int64(26+6*h.width+h.states.width()*3/2)
-}
+func (h *hashed) bytes() int64 { return int64(h.cells) * h.cellBytes() }
+
+// cellBytes counts the slots at their emptiest, and the slack of growing slices.
+func (h *hashed) cellBytes() int64 { return int64(26 + 6*h.width + h.states.width()*3/2) }

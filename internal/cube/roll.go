@@ -65,6 +65,8 @@ type Trailing struct {
 	// Reduce fills in empty states that have a cell per run. It is called from
 	// several workers at once.
 	Reduce func(into []State, runs *Runs) error
+
+	counts bool // it only counts the ids
 }
 
 // Runs are the ids under each cell of a block, ascending and without repeats.
@@ -154,7 +156,10 @@ func newProblem(ctx context.Context, spec Spec) (*problem, error) {
 	if spec.Targets != nil {
 		p.targets = p.sortTargets(spec.Targets)
 	}
-	return p, nil
+	return p, parallel.Each(ctx, p.workers, len(p.layers)-1, func(_, i int) error {
+		p.layers[i+1] = p.countEarly(p.layers[i+1])
+		return nil
+	})
 }
 
 // A task delivers one stretch of the result through a worker.

@@ -77,6 +77,12 @@ func randomExample(t *testing.T, r *rand.Rand, axes, members, facts int) *exampl
 	for range r.IntN(facts) {
 		e.facts = append(e.facts, fact{cell(), r.Uint32N(idCount), decimal.New(r.Int64N(largest)-largest/3, r.IntN(12)/10*2)})
 	}
+	for axis := range axes { // often the id fixes a member, but for a few facts
+		exceptions := []int{0, 1, len(e.facts)}[r.IntN(3)]
+		for _, f := range e.facts[:max(0, len(e.facts)-exceptions)] {
+			f.codes[axis] = f.id * 7 % uint32(e.spec.Axes[axis].Graph.Len())
+		}
+	}
 	if e.spec.Empty = r.IntN(5) == 0 && axes < 5; r.IntN(4) == 0 {
 		e.spec.Targets = &cube.Targets{Len: r.IntN(40), Codes: make([][]uint32, axes)}
 		for range e.spec.Targets.Len {
@@ -206,7 +212,11 @@ func (e *example) fold(t *testing.T, r *rand.Rand, spec *cube.Spec) {
 		t.Fatal(err)
 	}
 	if spec.Layers = []cube.Layer{{Cells: plain}}; e.trailing {
-		spec.Layers = append(spec.Layers, cube.Layer{Cells: byID, Trailing: cube.CountIDs(idCount)})
+		view := &cube.View{Of: byID, Codes: make([][]uint32, axes+1)}
+		for key := range axes + 1 {
+			view.Keys = append(view.Keys, key)
+		}
+		spec.Layers = append(spec.Layers, cube.Layer{Cells: view, Trailing: cube.CountIDs(idCount)})
 	}
 }
 
@@ -328,5 +338,26 @@ func TestTooManyCellsAreRefusedBeforeAnyIsDelivered(t *testing.T) {
 	err = cube.Roll(t.Context(), e.spec, func() cube.Part { panic("cells are being delivered") })
 	if tooMany := new(cube.TooManyCellsError); !errors.As(err, &tooMany) {
 		t.Fatalf("got %v", err)
+	}
+}
+
+func TestDistinctIDsThatFixMostMembers(t *testing.T) {
+	for seed := range uint64(12) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		e := &example{trailing: true}
+		for _, size := range []int{60, 5, 70, 9} {
+			e.spec.Axes = append(e.spec.Axes, cube.Axis{Graph: randomGraph(t, r, size)})
+		}
+		for _, free := range []int{1, 3} {
+			axis := &e.spec.Axes[free]
+			for code := 0; code < axis.Graph.Len() && seed%3 > 0; code++ {
+				axis.Wanted = append(axis.Wanted, axis.Graph.IsLeaf(uint32(code)))
+			}
+		}
+		for i := range uint32(400) {
+			id := r.Uint32N(idCount)
+			e.facts = append(e.facts, fact{[]uint32{id % 60, r.Uint32N(5), id % 70, i * 9 / 400}, id, decimal.New(1, 0)})
+		}
+		e.check(t, r)
 	}
 }

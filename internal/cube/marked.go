@@ -1,0 +1,176 @@
+package cube
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
+// marked is a table without states whose last key, the id, fixes most of the
+// others: a client has one address, but buys in many months. Each id has a
+// record with the fixed keys, and a bit for each combination of the free ones.
+type marked struct {
+	layout
+	// A record's first 32 bits are 0, or the offset of its fixed keys plus 1.
+	records []uint64
+	// loose has a bit for each key that turned out not to be fixed.
+	loose uint64
+
+	columns      [][]uint32
+	homes, spots []uint32
+}
+
+// A layout says which keys are fixed and which free, and how they are numbered.
+type layout struct {
+	fixed, free         []int
+	fixedGrid, freeGrid grid
+	words               int // in a record
+}
+
+const homeBits = 32
+
+// newLayout fails if the keys do not fit a record. Sizes are those of all keys but the id.
+func newLayout(sizes []uint32, free uint64) (l layout, ok bool) {
+	const mostSpots = 1 << 12
+	homes, spots := 1.0, 1.0
+	for key, size := range sizes {
+		if free>>key&1 != 0 {
+			l.free, l.freeGrid, spots = append(l.free, key), append(l.freeGrid, size), spots*float64(size)
+		} else {
+			size = 1 << bits.Len32(size-1)
+			l.fixed, l.fixedGrid, homes = append(l.fixed, key), append(l.fixedGrid, size), homes*float64(size)
+		}
+	}
+	// Spare bits cost nothing, and save laying the records out anew.
+	for i := 0; len(l.fixed) > 0 && homes < 1<<30; i++ {
+		l.fixedGrid[i%len(l.fixed)] *= 2
+		homes *= 2
+	}
+	l.words = (homeBits + int(min(spots, mostSpots)) + 63) / 64
+	return l, homes <= 1<<31 && spots <= mostSpots
+}
+
+func (m *marked) add(chunk *Chunk, limits []uint32) bool {
+	ids := int(limits[len(limits)-1])
+	if !m.fixedGrid.holds(limits, m.fixed) || !m.freeGrid.holds(limits, m.free) || len(m.records) > 0 && ids*m.words > 4*cap(m.records) {
+		return false
+	}
+	m.records = huge.Reserve(m.records, ids*m.words)[:ids*m.words]
+	n := len(chunk.Rows)
+	m.columns = choose(m.columns[:0], chunk.Codes, m.fixed)
+	m.homes = m.fixedGrid.offsets(m.homes, m.columns, n)
+	m.columns = choose(m.columns[:0], chunk.Codes, m.free)
+	m.spots = m.freeGrid.offsets(m.spots, m.columns, n)
+
+	// Marking twice does no harm, so it is no matter that a misfit leaves some marked.
+	records, words, homes, spots := m.records, m.words, m.homes[:n], m.spots[:n]
+	for i, id := range chunk.Codes[len(limits)-1][:n] {
+		record, home := int(id)*words, homes[i]+1
+		if held := uint32(records[record]); held != home {
+			if held != 0 {
+				m.loosen(held-1, home-1)
+				return false
+			}
+			records[record] |= uint64(home)
+		}
+		spot := spots[i] + homeBits
+		records[record+int(spot/64)] |= 1 << (spot % 64)
+	}
+	return true
+}
+
+// holds reports whether the grid, which is for the given keys, has room for their limits.
+func (g grid) holds(limits []uint32, keys []int) bool {
+	for i, key := range keys {
+		if limits[key] > g[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// loosen notes the keys in which two homes of one id differ.
+func (m *marked) loosen(a, b uint32) {
+	for i, key := range slices.Backward(m.fixed) {
+		size := m.fixedGrid[i]
+		if a%size != b%size {
+			m.loose |= 1 << key
+		}
+		a, b = a/size, b/size
+	}
+}
+
+func (m *marked) absorb(other *marked) bool {
+	if !slices.Equal(m.free, other.free) || !slices.Equal(m.fixedGrid, other.fixedGrid) || !slices.Equal(m.freeGrid, other.freeGrid) {
+		return false
+	}
+	for record := 0; record < min(len(m.records), len(other.records)); record += m.words {
+		if a, b := uint32(m.records[record]), uint32(other.records[record]); a != b && a != 0 && b != 0 {
+			return false
+		}
+	}
+	if len(other.records) > len(m.records) {
+		m.records, other.records = other.records, m.records
+	}
+	for i, word := range other.records {
+		m.records[i] |= word
+	}
+	return true
+}
+
+// appendSpots appends the combinations of free keys that a record has.
+func appendSpots(spots []uint32, record []uint64) []uint32 {
+	for i, word := range record {
+		if i == 0 {
+			word = word >> homeBits << homeBits
+		}
+		for ; word != 0; word &= word - 1 {
+			spots = append(spots, uint32(64*i+bits.TrailingZeros64(word)-homeBits))
+		}
+	}
+	return spots
+}
+
+func (m *marked) each(visit func(*Chunk) error) error {
+	chunk := Chunk{Codes: make([][]uint32, len(m.fixed)+len(m.free)+1)}
+	var homes, spots, ids []uint32
+	for first := 0; first < len(m.records); first += m.words {
+		for spots = appendSpots(spots, m.records[first:first+m.words]); len(ids) < len(spots); {
+			homes, ids = append(homes, uint32(m.records[first])-1), append(ids, uint32(first/m.words))
+		}
+		if len(ids) < chunkSize && (first+m.words < len(m.records) || len(ids) == 0) {
+			continue
+		}
+		m.keys(chunk.Codes, homes, spots)
+		chunk.Codes[len(chunk.Codes)-1], chunk.Rows = ids, Sequence(len(ids))
+		if err := visit(&chunk); err != nil {
+			return err
+		}
+		homes, spots, ids = homes[:0], spots[:0], ids[:0]
+	}
+	return nil
+}
+
+// keys fills in the columns of the fixed and the free keys.
+func (l *layout) keys(codes [][]uint32, homes, spots []uint32) {
+	decode := func(keys []int, g grid, offsets []uint32) {
+		columns := choose(nil, codes, keys)
+		g.keys(columns, offsets)
+		for i, key := range keys {
+			codes[key] = columns[i]
+		}
+	}
+	decode(l.fixed, l.fixedGrid, homes)
+	decode(l.free, l.freeGrid, spots)
+}
+
+func (m *marked) len() int {
+	cells := bitset(m.records).len()
+	for first := 0; first < len(m.records); first += m.words {
+		cells -= bits.OnesCount32(uint32(m.records[first]))
+	}
+	return cells
+}
+
+func (m *marked) bytes() int64 { return 8 * int64(cap(m.records)) }
