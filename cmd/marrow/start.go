@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/marrow-olap/marrow/job"
+	"github.com/marrow-olap/marrow/output"
+)
+
+func initCommand(c *console) *cobra.Command {
+	var facts job.Source
+	var path string
+	command := &cobra.Command{
+		Use:   "init FILE...",
+		Short: "Write a first job from a file's columns",
+		Long: `Write a commented job that runs, with dimensions and measures guessed from a file's first rows.
+At a terminal it goes to job.yaml, and else to standard output. No file is overwritten.`,
+		Args: needs(1, unlimited),
+		RunE: work(func(ctx context.Context, files []string) error {
+			if facts.Paths = files; path == "" && c.stdoutIsTerminal {
+				path = "job.yaml"
+			}
+			if path == "" || path == "-" {
+				return c.printDraft(ctx, facts)
+			}
+			return c.saveDraft(ctx, facts, path)
+		}),
+	}
+	command.Flags().StringVarP(&path, "output", "o", "", "the job `FILE` to write")
+	sourceFlags(command, &facts)
+	return command
+}
+
+func (c *console) printDraft(ctx context.Context, facts job.Source) error {
+	draft, err := job.Draft(ctx, "", facts)
+	if err == nil {
+		_, err = c.stdout.Write(draft)
+	}
+	return err
+}
+
+func (c *console) saveDraft(ctx context.Context, facts job.Source, path string) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s exists already; choose another name with --output", path)
+	}
+	folder := filepath.Dir(path)
+	for i, file := range facts.Paths {
+		facts.Paths[i] = seenFrom(folder, file)
+	}
+	draft, err := job.Draft(ctx, folder, facts)
+	if err != nil {
+		return err
+	}
+	var stage output.Stage
+	defer stage.Discard()
+	file, err := stage.Create(path)
+	if err != nil {
+		return err
+	}
+	if _, err := file.Write(draft); err != nil {
+		return err
+	}
+	if err := stage.Commit(); err != nil {
+		return err
+	}
+	c.chat("wrote %[1]s; now try: marrow run %[1]s", path)
+	return nil
+}
+
+// seenFrom returns a path as a job in that folder must write it.
+func seenFrom(folder, path string) string {
+	if path == "-" {
+		return path
+	}
+	if relative, err := filepath.Rel(folder, path); err == nil {
+		return relative
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+func schemaCommand(c *console) *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of job files, for editors",
+		Args:  needs(0, 0),
+		RunE: work(func(context.Context, []string) error {
+			_, err := c.stdout.Write(job.Schema())
+			return err
+		}),
+	}
+}

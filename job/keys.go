@@ -1,0 +1,209 @@
+package job
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/confidentiality"
+	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/job/internal/form"
+	"github.com/marrow-olap/marrow/query"
+	"github.com/marrow-olap/marrow/query/join"
+	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/records"
+)
+
+// This file describes every key of a job file, once: for reading it, for its
+// schema, and for telling which keys go together.
+
+const (
+	deepest = 1000    // levels of a hierarchy
+	plenty  = 1 << 30 // where a number has no limit of its own
+)
+
+// only names the kinds of source or dimension that a key is for.
+func only(kinds ...string) []string { return kinds }
+
+func (j *Job) form() form.Form {
+	return form.Noting(&j.lines, form.Keys{
+		{Name: "facts", Form: sourcesForm(&j.Facts), Help: "The rows to add up."},
+		{Name: "joins", Form: joinsForm(&j.Joins), Help: "Tables whose columns are added to the facts."},
+		{Name: "dimensions", Form: dimensionsForm(&j.Dimensions), Help: "How columns of the facts name members of hierarchies."},
+		{Name: "measures", Form: measuresForm(&j.Measures), Required: true, Help: "Named formulas, such as revenue: sum(amount)."},
+		{Name: "confidentiality", Form: form.Optional(&j.Confidentiality, (*Confidentiality).form), Help: "Hides the cells that would reveal a respondent."},
+		{Name: "tables", Form: tablesForm(&j.Tables), Required: true, Help: "The results to make, such as sales: {by: [region]}."},
+		{Name: "$schema", Form: form.Text(new(string)), Help: "For editors."},
+	})
+}
+
+func sourcesForm(sources *[]Source) form.Form {
+	return form.Shared("sources", func() form.Form {
+		return form.List(sources, func(s *Source) form.Form { return s.form(s.keys()) })
+	})
+}
+
+// form is a path alone, or a map of these keys.
+func (s *Source) form(keys form.Keys) form.Form {
+	path := form.Later(func() form.Form { return form.Text(form.Append(&s.Paths, "")) })
+	return form.Noting(&s.lines, form.Either(path, keys))
+}
+
+func (s *Source) keys() form.Keys {
+	typed, servers := only(formatCSV, formatXLSX), only(enginePostgres, engineSpark)
+	spelled := only(formatCSV, formatXLSX, formatParquet)
+	return form.Keys{
+		{Name: "path", Form: form.List(&s.Paths, form.Text), For: append(formats(), engineSpark), Help: "A file, a glob or a list of them. \"-\" is standard input."},
+		{Name: "format", Form: form.Choice(&s.Format, append(formats(), "tsv")...), For: append(formats(), engineSpark), Help: "The format, where the extension does not give it."},
+		{Name: "delimiter", Form: form.Text(&s.Delimiter), For: only(formatCSV), Help: "The character between fields, or tab."},
+		{Name: "header", Form: form.Between(1, plenty)(&s.Header), For: typed, Help: "The line of the header, from 1."},
+		{Name: "sheet", Form: form.Text(&s.Sheet), For: only(formatXLSX), Help: "The name of the sheet."},
+		{Name: "encoding", Form: form.Name(&s.Encoding), For: only(formatCSV, formatHRC), Help: "The encoding, such as windows-1252."},
+		{Name: "decimal", Form: form.Choice(&s.Spelling.Decimal, ".", ","), For: spelled, Help: "The decimal mark."},
+		{Name: "date", Form: form.Choice(&s.Spelling.Date, "dmy", "mdy"), For: spelled, Help: "Whether the day or the month comes first."},
+		{Name: "missing", Form: form.List(&s.Spelling.Missing, form.Value), For: spelled, Help: "Texts that mean no value in a column of numbers."},
+		{Name: "fields", Form: fieldsForm(&s.Fields), For: only(formatRecords), Help: "The fields of a binary record, in order, and their types."},
+		{Name: "byte_order", Form: form.Choice(&s.ByteOrder, "big", "little"), For: only(formatRecords), Help: "The byte order of binary records."},
+		{Name: "url", Form: form.Text(&s.URL), For: servers, Help: "A server: postgres://… or sc://…. ${NAME} reads the environment."},
+		{Name: "table", Form: form.Text(&s.Table), For: servers, Help: "A table on the server."},
+		{Name: "query", Form: form.Text(&s.Query), For: servers, Help: "SQL that gives the rows."},
+		{Name: "unpivot", Form: form.Optional(&s.Unpivot, unpivotForm), Help: "Turns each of a run of columns into a fact."},
+		{Name: "columns", Form: columnsForm(&s.Columns), Help: "New columns, from formulas."},
+	}
+}
+
+func fieldsForm(fields *[]records.Field) form.Form {
+	return form.Map(fields, "id: int32", func(field *records.Field, name string, _ source.Place) form.Form {
+		field.Name = name
+		return form.Name(&field.Type)
+	})
+}
+
+func unpivotForm(u *source.Unpivoting) form.Form {
+	return form.Keys{
+		{Name: "from", Form: form.Name(&u.From), Required: true, Help: "The first column to turn."},
+		{Name: "to", Form: form.Name(&u.To), Help: "The last column to turn. The default is the last of all."},
+		{Name: "name", Form: form.Name(&u.Name), Help: "The new column that holds the turned column's name."},
+		{Name: "value", Form: form.Name(&u.Value), Help: "The new column that holds its value."},
+	}
+}
+
+func columnsForm(columns *[]expr.Definition) form.Form {
+	return form.Map(columns, "month: month(day)", func(column *expr.Definition, name string, at source.Place) form.Form {
+		column.Name, column.At = name, at
+		return form.Text(&column.Formula)
+	})
+}
+
+func joinsForm(joins *[]Join) form.Form {
+	const example = "shops: {path: shops.csv, on: facts.shop = shops.id}"
+	return form.Shared("joins", func() form.Form {
+		return form.Map(joins, example, func(j *Join, name string, _ source.Place) form.Form {
+			j.Name = name
+			return form.Noting(&j.Source.lines, slices.Concat(j.Source.keys(), form.Keys{
+				{Name: "on", Form: form.List(&j.On, form.Text), Required: true, Help: "One equality or several, such as facts.shop = shops.id."},
+				{Name: "many", Form: form.Flag(&j.Many), Help: "Lets a key repeat, each match counting as a fact."},
+				{Name: "unmatched", Form: form.Choice(&j.Unmatched, join.Drop, join.Keep), Help: "What becomes of a fact with no match."},
+			}))
+		})
+	})
+}
+
+func dimensionsForm(dimensions *[]Dimension) form.Form {
+	return form.Map(dimensions, "region: {hierarchy: regions.csv}", func(d *Dimension, name string, at source.Place) form.Form {
+		d.Name, d.At = name, at
+		return form.Noting(&d.lines, d.keys())
+	})
+}
+
+// The kinds of dimension. Each but the flat one is named after its key.
+const (
+	kindFlat      = "flat"
+	kindHierarchy = "hierarchy"
+	kindLevels    = "levels"
+	kindPrefixes  = "prefixes"
+	kindSeparator = "separator"
+	kindCalendar  = "calendar"
+)
+
+func (d *Dimension) keys() form.Keys {
+	declared := only(kindHierarchy)
+	period := func(p *string) form.Form { return form.Choice(p, "year", "quarter", "month", "day") }
+	hierarchy := form.List(&d.Hierarchy, func(h *Hierarchy) form.Form {
+		return h.Source.form(slices.Concat(h.Source.keys(), h.keys()))
+	})
+	return form.Keys{
+		{Name: "column", Form: form.Name(&d.Column), For: only(kindFlat, kindHierarchy, kindPrefixes, kindSeparator, kindCalendar), Help: "The column of the facts. The default is the dimension's name."},
+		{Name: kindHierarchy, Form: hierarchy, For: declared, Help: "The members and their parents."},
+		{Name: kindLevels, Form: form.List(&d.Levels, form.Name), For: only(kindLevels), Help: "Columns of the facts, widest first."},
+		{Name: kindPrefixes, Form: form.List(&d.Prefixes, form.Between(1, deepest)), For: only(kindPrefixes), Help: "The lengths at which a code is cut to give its ancestors."},
+		{Name: kindSeparator, Form: form.Text(&d.Separator), For: only(kindSeparator), Help: "What stands between the steps of a path such as Costs:Travel."},
+		{Name: kindCalendar, Form: form.List(&d.Calendar, period), For: only(kindCalendar), Help: "The periods into which dates fall."},
+		{Name: "pad", Form: form.Between(1, deepest)(&d.Pad), For: only(kindPrefixes), Help: "Restores leading zeros up to this length."},
+		{Name: "ragged", Form: form.Flag(&d.Ragged), For: only(kindPrefixes), Help: "Accepts codes of digits that differ in length."},
+		{Name: "year_starts", Form: form.Between(1, 12)(&d.YearStarts), For: only(kindCalendar), Help: "The first month of the fiscal year."},
+		{Name: "total", Form: form.Name(&d.Total), Help: "Another name for Total."},
+		{Name: "case", Form: form.Choice(&d.Case, query.Fold, query.Keep), For: only(kindFlat, kindLevels, kindPrefixes, kindSeparator), Help: "What becomes of members that differ only in letter case."},
+		{Name: "roots", Form: form.Switch(&d.ManyRoots, "one", "many"), For: declared, Help: "With many, each parent that has no row is a root."},
+		{Name: "overlap", Form: form.Choice(&d.Overlap, "sum", "once"), For: declared, Help: "How a weighted member counts in an ancestor that it reaches by several paths."},
+		{Name: "match", Form: form.Switch(&d.MatchLabel, "id", "label"), For: declared, Help: "By what the facts name members."},
+		{Name: "unknown", Form: form.Choice(&d.Unknown, query.Drop, query.Keep), For: declared, Help: "What becomes of a fact that names no member."},
+		{Name: "inner", Form: form.Choice(&d.Inner, query.Add, query.Drop), Help: "What becomes of a fact that names a member with children, or a total."},
+		{Name: "ambiguous", Form: form.Choice(&d.Ambiguous, query.All), For: declared, Help: "Counts a fact under each member that bears its label."},
+	}
+}
+
+// The kinds of hierarchy, besides kindLevels and formatHRC.
+const (
+	kindLinks = "links"
+	kindTree  = "tree"
+)
+
+func (h *Hierarchy) keys() form.Keys {
+	links := only(kindLinks)
+	return form.Keys{
+		{Name: "id", Form: form.Name(&h.ID), For: links, Help: "The column of members."},
+		{Name: "parent", Form: form.Name(&h.Parent), For: links, Help: "The column of their parents."},
+		{Name: "label", Form: form.Name(&h.Label), For: links, Help: "The column of their labels."},
+		{Name: "weight", Form: form.Name(&h.Weight), For: links, Help: "The column of weights: numbers, or + - ~ for 1, -1 and 0."},
+		{Name: kindLevels, Form: form.List(&h.Levels, form.Name), For: only(kindLevels), Help: "One column per level, widest first."},
+		{Name: kindTree, Form: treeForm(&h.Tree), For: only(kindTree), Help: "The members in place, as in {World: {Europe: [FR, DE]}}."},
+	}
+}
+
+// treeForm is leaves, parents with their children, or a list of both.
+func treeForm(members *[]Member) form.Form {
+	return form.Shared(kindTree, func() form.Form {
+		siblings := form.Each(0, func(at source.Place) form.Form {
+			leaf := form.Later(func() form.Form { return form.Name(&form.Append(members, Member{at: at}).ID) })
+			parents := form.Map(members, "Europe: [FR, DE]", func(m *Member, id string, at source.Place) form.Form {
+				m.ID, m.at = id, at
+				return form.OrNothing(treeForm(&m.Children))
+			})
+			return form.Either(leaf, parents)
+		})
+		return form.Given(siblings, func() bool { return len(*members) > 0 })
+	})
+}
+
+func measuresForm(measures *[]query.Measure) form.Form {
+	return form.Map(measures, "revenue: sum(amount)", func(m *query.Measure, name string, at source.Place) form.Form {
+		m.Name, m.At = name, at
+		return form.Text(&m.Formula)
+	})
+}
+
+func (c *Confidentiality) form() form.Form {
+	dominance := func(d *confidentiality.Dominance) form.Form {
+		return form.Keys{
+			{Name: "n", Form: form.Between(1, plenty)(&d.N), Required: true, Help: "How many of the largest contributors."},
+			{Name: "k", Form: form.Percent(&d.K), Required: true, Help: "The percentage of a cell that they may make up."},
+		}
+	}
+	return form.Noting(&c.lines, form.Keys{
+		{Name: "contributor", Form: form.Name(&c.Contributor), Required: true, Help: "The column that names the respondent, or row() where each fact is one."},
+		{Name: "weight", Form: form.Name(&c.Weight), Help: "The column of sampling weights."},
+		{Name: "min_contributors", Form: form.Between(1, plenty)(&c.MinContributors), Help: "A cell with fewer contributors is sensitive."},
+		{Name: "margin", Form: form.Optional(&c.Margin, form.Percent), Help: "The protection level of such a cell, in percent. The default is 10."},
+		{Name: "dominance", Form: form.List(&c.Dominance, dominance), Help: "A cell is sensitive if its n largest contributors make up more than k percent."},
+		{Name: "p_percent", Form: form.Optional(&c.PPercent, form.Percent), Help: "A cell is sensitive if its second contributor can estimate the first within this percentage."},
+	})
+}

@@ -1,0 +1,235 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/job/internal/form"
+	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/csv"
+	"github.com/marrow-olap/marrow/source/parquet"
+	"github.com/marrow-olap/marrow/source/records"
+	"github.com/marrow-olap/marrow/source/xlsx"
+)
+
+// The kinds of source.
+const (
+	formatCSV      = "csv"
+	formatParquet  = "parquet"
+	formatXLSX     = "xlsx"
+	formatRecords  = "records"
+	formatHRC      = "hrc"
+	enginePostgres = "postgres"
+	engineSpark    = "spark"
+)
+
+func formats() []string {
+	return []string{formatCSV, formatParquet, formatXLSX, formatRecords, formatHRC}
+}
+
+// extension returns a path's extension in lower case, past that of a compression.
+func extension(path string) string {
+	path = strings.ToLower(path)
+	return filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst"))
+}
+
+// formatOf returns the format of one of the source's files, or "" if it is not known.
+func (s *Source) formatOf(path string) string {
+	switch {
+	case s.Format == "tsv":
+		return formatCSV
+	case s.Format != "":
+		return s.Format
+	}
+	switch ending := extension(path); {
+	case ending == ".parquet" || ending == ".pq":
+		return formatParquet
+	case ending == ".xlsx" || ending == ".xlsm":
+		return formatXLSX
+	case ending == ".hrc":
+		return formatHRC
+	case len(s.Fields) > 0:
+		return formatRecords
+	case ending == ".csv" || ending == ".tsv" || ending == ".txt" || ending == "":
+		return formatCSV
+	}
+	return ""
+}
+
+// identity is equal for descriptions that give the same rows, wherever they are written.
+func (s Source) identity() string {
+	unpivot := s.Unpivot
+	s.lines, s.Unpivot, s.Columns, s.Paths = form.Lines{}, nil, slices.Clone(s.Columns), slices.Clone(s.Paths)
+	for i := range s.Columns {
+		s.Columns[i].At = source.Place{}
+	}
+	for i, path := range s.Paths {
+		s.Paths[i] = filepath.Clean(path)
+	}
+	return fmt.Sprintf("%#v %#v", s, unpivot)
+}
+
+// remember returns what build gave for the same key before, or else calls it.
+func remember[T any](cache map[string]T, key string, build func() (T, error)) (T, error) {
+	if known, ok := cache[key]; ok {
+		return known, nil
+	}
+	made, err := build()
+	if err == nil {
+		cache[key] = made
+	}
+	return made, err
+}
+
+// open returns a list of sources as one, or nil for none. Equal descriptions give
+// the same value, which is how tables come to share a pass.
+func (p *planner) open(list ...Source) (source.Source, error) {
+	if len(list) == 0 {
+		return nil, nil
+	}
+	identities := make([]string, len(list))
+	for i := range list {
+		identities[i] = list[i].identity()
+	}
+	return remember(p.sources, strings.Join(identities, "\n"), func() (source.Source, error) {
+		parts, problems := make([]source.Source, len(list)), make([]error, len(list))
+		seen := map[string]bool{}
+		for i := range list {
+			parts[i], problems[i] = p.openOne(&list[i], seen)
+		}
+		if err := errors.Join(problems...); err != nil {
+			return nil, err
+		}
+		return concat(parts), nil
+	})
+}
+
+func concat(parts []source.Source) source.Source {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return source.Concat(parts...)
+}
+
+// openOne notes in seen how it reads each file, so that a list counts none twice.
+func (p *planner) openOne(s *Source, seen map[string]bool) (source.Source, error) {
+	var parts []source.Source
+	var err error
+	if s.URL != "" {
+		parts, err = s.connect()
+	} else {
+		parts, err = p.openFiles(s, seen)
+	}
+	if err != nil {
+		return nil, placed(s.lines.Of("path"), err)
+	}
+	if s.Unpivot != nil {
+		for i := range parts { // one by one, since their last columns may differ
+			parts[i] = source.Unpivot(parts[i], *s.Unpivot)
+		}
+	}
+	if len(s.Columns) == 0 {
+		return concat(parts), nil
+	}
+	derived, err := expr.Derive(concat(parts), s.Columns)
+	return derived, placed(s.lines.Of("columns"), err)
+}
+
+func (p *planner) openFiles(s *Source, seen map[string]bool) ([]source.Source, error) {
+	paths, err := p.files(s)
+	if err != nil {
+		return nil, err
+	}
+	parts, single := make([]source.Source, len(paths)), *s
+	for i, path := range paths {
+		single.Paths = paths[i : i+1]
+		identity := single.identity()
+		if seen[identity] {
+			return nil, fmt.Errorf("%s is listed twice, so its rows would count twice", path)
+		}
+		seen[identity] = true
+		if parts[i], err = p.openFile(s, path); err != nil {
+			return nil, err
+		}
+	}
+	return parts, nil
+}
+
+// files returns the paths of a source's files, once its keys are found to suit them.
+func (p *planner) files(s *Source) ([]string, error) {
+	var paths, kinds []string
+	for _, pattern := range s.Paths {
+		matches, err := p.job.expand(pattern)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, matches...)
+	}
+	if len(paths) == 0 {
+		return nil, errors.New("a source needs a path, or a url")
+	}
+	for _, path := range paths {
+		format := s.formatOf(path)
+		if format == "" {
+			return nil, fmt.Errorf("%s has no known extension; save it as .csv, .xlsx or .parquet, or set format: %s", path, form.Or(formats()))
+		}
+		kinds = append(kinds, format)
+	}
+	if slices.Contains(paths, standardStream) && slices.Contains(p.inputs, standardStream) {
+		return nil, errors.New("standard input is named twice, but can be read only once")
+	}
+	p.inputs = append(p.inputs, paths...)
+	return paths, s.suits(slices.Compact(kinds)...)
+}
+
+// suits reports a key that is for none of these kinds of source.
+func (s *Source) suits(kinds ...string) error {
+	if key, found := s.keys().Misfit(kinds...); found {
+		return s.lines.Of(key.Name).Errorf("%s is for %s, and this source is %s", key.Name, form.Or(key.For), kinds[0])
+	}
+	return nil
+}
+
+func (p *planner) openFile(s *Source, path string) (source.Source, error) {
+	switch format := s.formatOf(path); format {
+	case formatCSV:
+		delimiter, err := s.delimiter()
+		if err != nil {
+			return nil, err
+		}
+		options := csv.Options{Delimiter: delimiter, Header: s.Header, Encoding: s.Encoding, Spelling: s.Spelling, Stdin: p.stdin}
+		return csv.New(path, options), options.Validate()
+	case formatXLSX:
+		options := xlsx.Options{Sheet: s.Sheet, Header: s.Header, Spelling: s.Spelling}
+		return xlsx.New(path, options), options.Validate()
+	case formatParquet:
+		return parquet.New(path, parquet.Options{Spelling: s.Spelling}), nil
+	case formatRecords:
+		file, err := records.New(path, records.Options{Fields: s.Fields, ByteOrder: s.ByteOrder, Stdin: p.stdin})
+		return file, placed(s.lines.Of("fields"), err)
+	case formatHRC:
+		return nil, fmt.Errorf("%s can only be a hierarchy", path)
+	default:
+		return nil, fmt.Errorf("format takes %s, not %s", form.Or(formats()), text.Quote(format))
+	}
+}
+
+func (s *Source) delimiter() (rune, error) {
+	switch {
+	case strings.EqualFold(s.Delimiter, "tab"), s.Delimiter == `\t`, s.Delimiter == "" && s.Format == "tsv":
+		return '\t', nil
+	case s.Delimiter == "":
+		return 0, nil
+	}
+	delimiter, size := utf8.DecodeRuneInString(s.Delimiter)
+	if size != len(s.Delimiter) {
+		return 0, s.lines.Of("delimiter").Errorf("delimiter takes one character or the word tab, not %s", text.Quote(s.Delimiter))
+	}
+	return delimiter, nil
+}
