@@ -1,0 +1,175 @@
+package parquet
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/marrow-olap/marrow/internal/converted"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// Convert writes a source's rows, in order, so that a job gives the same result
+// from the file as from the source.
+//
+// A column gets a type only if each of its values prints back as it was written.
+// So 01 stays text, and so does a column with both 1.5 and 1.25. The file notes
+// how such text writes numbers and dates.
+//
+// The source is scanned twice: to find the types, and to write.
+func Convert(ctx context.Context, w io.Writer, src source.Source) error {
+	needs, floatBits, err := converted.Needs(ctx, src, nil)
+	if err != nil {
+		return err
+	}
+	if len(needs) == 0 {
+		return errors.New("there are no columns to write")
+	}
+	types, err := survey(ctx, src, needs)
+	if err != nil {
+		return err
+	}
+	c := converter{copiers: make([]copier, len(needs))}
+	columns := make([]*column, len(needs))
+	for i, need := range needs {
+		if floatBits[i] > 0 {
+			types[i] = columnType{kind: float, bits: floatBits[i]}
+		}
+		columns[i] = newColumn(need.Column, types[i])
+		c.copiers[i].column = columns[i]
+	}
+	c.file = newFile(ctx, w, columns)
+	// One worker gets the rows in their order.
+	if err := src.Scan(ctx, source.Request{Needs: needs, Workers: 1}, c.visit); err != nil {
+		return err
+	}
+	return c.finish()
+}
+
+type converter struct {
+	file      *file
+	copiers   []copier
+	stretches []converted.Stretch
+}
+
+func (c *converter) visit(_ int, batch source.Batch) error {
+	if batch.Len() == 0 {
+		return nil
+	}
+	if stretch := converted.Of(batch); len(c.stretches) == 0 || !stretch.Continues(c.stretches[len(c.stretches)-1]) {
+		if err := c.file.endGroup(); err != nil {
+			return err
+		}
+		stretch.From = c.file.footer.NumRows
+		c.stretches = append(c.stretches, stretch)
+	}
+	var first source.Fault
+	for i := range c.copiers {
+		if fault := c.copiers[i].load(batch, i); fault.Err != nil && (first.Err == nil || fault.Row < first.Row) {
+			first = fault
+		}
+	}
+	if first.Err != nil {
+		return &source.Error{Place: batch.Place(first.Row), Err: first.Err}
+	}
+	return c.file.add(batch.Len(), func(i, from, to int) error {
+		c.copiers[i].add(from, to)
+		return nil
+	})
+}
+
+func (c *converter) finish() error {
+	if len(c.stretches) == 0 {
+		return c.file.finish(nil)
+	}
+	note, err := converted.Format(c.stretches)
+	if err != nil {
+		return err
+	}
+	return c.file.finish([]format.KeyValue{{Key: converted.Key, Value: note}})
+}
+
+// A copier holds one column of a batch, in whichever form its type needs.
+type copier struct {
+	*column
+	texts    source.Texts
+	floats   source.Numbers
+	integers []int64
+	readings []reading
+	memo     source.Memo[reading]
+}
+
+var errChanged = errors.New("the file changed while it was being converted")
+
+// load returns the first value that cannot be copied, if there is one.
+func (c *copier) load(batch source.Batch, need int) (fault source.Fault) {
+	if c.integers = nil; c.kind == float {
+		if c.floats = batch.Numbers(need, nil); len(c.floats.Faults) > 0 {
+			return c.floats.Faults[0]
+		}
+		return fault
+	}
+	if c.kind == integer {
+		if integers, ok := batch.Integers(need, nil); ok {
+			c.integers = integers
+			return c.checkIntegers()
+		}
+	}
+	texts := batch.Texts(need, nil)
+	if texts.Dict != c.texts.Dict {
+		c.forgetCodes()
+	}
+	if c.texts = texts; c.kind != plainText {
+		c.readings = c.memo.Table(texts.Dict, func(code uint32) reading { return read(texts.Dict.Text(code), batch.Notation()) })
+	}
+	return c.checkTexts()
+}
+
+func (c *copier) checkIntegers() source.Fault {
+	for row, n := range c.integers {
+		if c.digits == digits32 && n != int64(int32(n)) {
+			return source.Fault{Row: row, Err: errChanged}
+		}
+	}
+	return source.Fault{}
+}
+
+func (c *copier) checkTexts() source.Fault {
+	hasFaults := c.texts.Dict.HasFaults()
+	for row, code := range c.texts.Codes {
+		if hasFaults && c.texts.Dict.Fault(code) != nil {
+			return source.Fault{Row: row, Err: c.texts.Dict.Fault(code)}
+		}
+		if c.kind != plainText && !c.holds(&c.readings[code]) {
+			return source.Fault{Row: row, Err: errChanged}
+		}
+	}
+	return source.Fault{}
+}
+
+func (t *columnType) holds(r *reading) bool {
+	return r.empty || (r.kind == t.kind || r.kind == exact && t.kind == integer) && r.scale == t.scale && r.digits <= t.digits
+}
+
+func (c *copier) add(from, to int) {
+	switch {
+	case c.kind == float:
+		c.addFloats(c.floats.Vector, from, to)
+	case c.kind == plainText:
+		c.addCodes(c.texts.Codes[from:to], c.texts.Dict.Len(), c.texts.Dict.Text)
+	case c.integers != nil:
+		for _, n := range c.integers[from:to] {
+			c.addWord(n)
+		}
+	default:
+		for _, code := range c.texts.Codes[from:to] {
+			if r := &c.readings[code]; r.empty {
+				c.addNull()
+			} else {
+				c.addDigits(r.number.Words())
+			}
+		}
+	}
+}

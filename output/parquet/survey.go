@@ -1,0 +1,129 @@
+package parquet
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/typed"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A reading is a text as a value of the narrowest type that prints it back.
+type reading struct {
+	columnType
+	empty bool
+	// number is the value, which for a date is its day.
+	number decimal.Decimal
+}
+
+func read(text string, notation *source.Notation) reading {
+	switch {
+	case text == "":
+		return reading{empty: true}
+	case text == "false":
+		return reading{columnType: columnType{kind: boolean}}
+	case text == "true":
+		return reading{columnType: columnType{kind: boolean}, number: decimal.New(1, 0)}
+	case text[0] != '-' && (text[0] < '0' || text[0] > '9'):
+		return reading{}
+	case len(text) == len(time.DateOnly) && text[4] == '-':
+		if day, err := time.Parse(time.DateOnly, text); err == nil && day.Year() > 0 {
+			return reading{columnType: columnType{kind: date}, number: decimal.New(typed.Day(day.Unix()), 0)}
+		}
+	}
+	// With a decimal comma, 1.234 reads as a number that prints otherwise.
+	figure, err := notation.ParseNumber("", text)
+	number, printed := figure.Exact, make([]byte, 0, 48)
+	if err != nil || figure.Empty || number.Scale() > decimal.MaxDigits || string(number.Append(printed)) != text {
+		return reading{}
+	}
+	return reading{columnType: columnType{kind: exact, digits: max(1, number.WholeDigits()+number.Scale()), scale: number.Scale()}, number: number}
+}
+
+// A verdict is the type that suits all the values so far.
+type verdict struct {
+	columnType
+	anyValue bool
+}
+
+func (v *verdict) admit(t columnType) {
+	switch {
+	case !v.anyValue:
+		*v = verdict{t, true}
+	case v.kind != t.kind || v.scale != t.scale:
+		v.columnType = columnType{kind: plainText}
+	default:
+		v.digits = max(v.digits, t.digits)
+	}
+}
+
+func (v *verdict) isText() bool { return v.anyValue && v.kind == plainText }
+
+// settle gives a decimal all the digits of its storage, so that files which were
+// converted one by one are likelier to agree.
+func (v *verdict) settle() columnType {
+	t := v.columnType
+	if t.kind == exact {
+		sizes := []int{digits32, digits64, decimal.MaxDigits}
+		at, _ := slices.BinarySearch(sizes, t.digits)
+		if t.digits = sizes[at]; t.scale == 0 && t.digits <= digits64 {
+			t.kind = integer
+		}
+	}
+	return t
+}
+
+// A surveyor is one worker's look at one column.
+type surveyor struct {
+	verdict
+	judged source.Memo[bool]
+}
+
+// survey scans the source for the type of each column that is read as text.
+func survey(ctx context.Context, src source.Source, needs []source.Need) ([]columnType, error) {
+	workers := make([][]surveyor, parallel.Workers(0))
+	for i := range workers {
+		workers[i] = make([]surveyor, len(needs))
+	}
+	err := src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers)}, func(worker int, batch source.Batch) error {
+		for i, need := range needs {
+			if s := &workers[worker][i]; need.Kind == source.Text && !s.isText() && batch.Len() > 0 {
+				s.look(batch, i)
+			}
+		}
+		return nil
+	})
+	types := make([]columnType, len(needs))
+	for i := range needs {
+		var all verdict
+		for _, surveyors := range workers {
+			if surveyors[i].anyValue {
+				all.admit(surveyors[i].columnType)
+			}
+		}
+		types[i] = all.settle()
+	}
+	return types, err
+}
+
+func (s *surveyor) look(batch source.Batch, need int) {
+	if integers, ok := batch.Integers(need, nil); ok {
+		largest := decimal.New(max(-slices.Min(integers), slices.Max(integers), 1), 0)
+		s.admit(columnType{kind: exact, digits: largest.WholeDigits()})
+		return
+	}
+	texts := batch.Texts(need, nil)
+	judged := s.judged.Table(texts.Dict, func(uint32) bool { return false })
+	for _, code := range texts.Codes {
+		if judged[code] {
+			continue
+		}
+		judged[code] = true
+		if r := read(texts.Dict.Text(code), batch.Notation()); !r.empty {
+			s.admit(r.columnType)
+		}
+	}
+}
