@@ -78,7 +78,7 @@ func TestUnpivot(t *testing.T) {
 		{[]string{"k,1,2\na,1,2\n", "k,1,3\nb,3,4\n"}, source.Unpivoting{From: "1"}, "name #value", "1|1 2|2 1|3 3|4"},
 		{[]string{"k,1,2\na,1,x\nb,y,2\n"}, source.Unpivoting{From: "1"}, "#value", `!column "2": "x"`},
 		{[]string{wide}, source.Unpivoting{From: "2002"}, "k", `!0.csv:2: there is no column "2002"; did you mean "2020"`},
-		{[]string{wide}, years, "yaer", `!0.csv:2: there is no column "yaer"; did you mean "year"`},
+		{[]string{wide}, years, "yeer", `!0.csv:2: there is no column "yeer"; did you mean "year"`},
 		{[]string{wide}, years, "k 2020", `!there is no column "2020"`},
 	} {
 		sourcetest.Expect(t, source.Unpivot(files(t, c.contents...), c.how), c.columns, c.want)

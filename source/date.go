@@ -13,6 +13,9 @@ func (n *Notation) ParseDate(column, text string) (string, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return "", nil
 	}
+	if _, err := time.Parse(time.DateOnly, text); err == nil && !strings.HasPrefix(text, "00") {
+		return text, nil
+	}
 	dayFirst, monthFirst := readDate(CutTime(text))
 	date, order := dayFirst, n.orDefault().Order
 	if order == MonthFirst || order == UnknownOrder && !dayFirst.exists() {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -64,6 +65,9 @@ func (n *Notation) ParseNumber(column, text string) (Figure, error) {
 // MarkOf returns the decimal mark that a text proves, as 1,5 and 1.234.567 do.
 // It also reports whether the text is a number under any mark.
 func MarkOf(text string) (mark Mark, isNumber bool) {
+	if digits, rest := cutDigits(text); digits != "" && rest == "" {
+		return UnknownMark, true
+	}
 	written := undress(strings.TrimSpace(text))
 	if mark = written.mark(); mark == UnknownMark {
 		return mark, true
@@ -195,20 +199,17 @@ func appendWhole(dst []byte, text string, mark Mark) (digits []byte, rest string
 	if !groups || first == "" || len(first) > 3 || first[0] == '0' {
 		return dst, rest, false
 	}
-	digits, after, width := dst, rest, 0
-	for strings.HasPrefix(after, rest[:size]) {
+	digits, after := dst, rest[size:]
+	for width := 0; ; after = after[size:] {
 		var group string
-		group, after = cutDigits(after[size:])
+		group, after = cutDigits(after)
 		digits = append(digits, group...)
-		if !strings.HasPrefix(after, rest[:size]) {
-			if len(group) == 3 {
-				return digits, after, true
-			}
-		} else if width == 0 && len(group) >= max(2, len(first)) && len(group) <= 3 {
-			width = len(group)
-		} else if len(group) != width || width == 0 {
-			break
+		isLast := !strings.HasPrefix(after, rest[:size])
+		if isLast && len(group) == 3 {
+			return digits, after, true
+		}
+		if width = cmp.Or(width, len(group)); isLast || len(group) != width || width < max(2, len(first)) || width > 3 {
+			return dst, rest, false
 		}
 	}
-	return dst, rest, false
 }

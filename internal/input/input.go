@@ -151,7 +151,11 @@ func (f *File) decompress(extension string) error {
 		f.stream = reader
 		return err
 	case ".zst":
-		reader, err := zstd.NewReader(f.rest())
+		var options []zstd.DOption
+		if f.pipe != nil { // nothing may wait on a pipe in the background
+			options = append(options, zstd.WithDecoderConcurrency(1))
+		}
+		reader, err := zstd.NewReader(f.rest(), options...)
 		if err == nil {
 			f.stream, f.closers = reader, append(f.closers, reader.IOReadCloser())
 		}

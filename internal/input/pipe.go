@@ -23,18 +23,21 @@ func (p *pipe) Read(dst []byte) (int, error) {
 		return 0, p.abandoned
 	}
 	var n int
-	done := make(chan error, 1)
+	var err error
+	done := make(chan struct{})
 	go func() {
-		var err error
+		defer close(done)
 		n, err = p.read(len(dst))
-		done <- err
 	}()
 	select {
-	case err := <-done:
+	case <-done:
 		return copy(dst, p.buffer[:n]), err
 	case <-p.ctx.Done():
 		p.abandoned = p.ctx.Err()
-		go func() { <-done; p.release() }()
+		go func() {
+			<-done
+			p.release()
+		}()
 		return 0, p.abandoned
 	}
 }
@@ -63,4 +66,3 @@ func (p *pipe) Close() error {
 	}
 	return nil
 }
-

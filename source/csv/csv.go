@@ -87,9 +87,9 @@ func (f *file) Scan(ctx context.Context, request source.Request, visit source.Vi
 		return err
 	}
 	defer in.Close()
-	columns, err := request.Locate(head.names)
+	columns, err := head.locate(request)
 	if err != nil {
-		return f.errorAt(head.line, head.explain(err))
+		return f.errorAt(head.line, err)
 	}
 	in.Discard(head.end)
 	s := &scan{file: f, in: in, head: head, request: request, columns: columns, visit: visit}

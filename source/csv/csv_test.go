@@ -64,6 +64,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"invalid bytes":     {content: "k,v\n\xf6,1\n", columns: "k", want: "!`encoding`"},
 		"unused bad bytes":  {content: "k,v\n\xf6,1\n", columns: "#v", want: "1"},
 		"bad header bytes":  {content: "\xf6\n", columns: "ö", want: "!`encoding`"},
+		"bad bytes in use":  {content: "\xf6\n", columns: "\xf6", want: "!`encoding`"},
 		"bad UTF-16":        {content: "\xff\xfek\x00\n\x00\x00\xd8a\x00", columns: "k", want: "!`encoding`"},
 		"not text":          {content: "k\x00\n\x00", columns: "k", want: "!not UTF-8 text"},
 		"header past end":   {content: "k\n", columns: "k", want: "!`header` is 5", options: csv.Options{Header: 5}},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/input"
 	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -37,12 +38,16 @@ func (h header) compare(other header) int {
 	return cmp.Or(h.held-other.held, min(h.width, 2)*h.alike-min(other.width, 2)*other.alike, h.width-other.width)
 }
 
-// explain adds what may be the real cause to an error about a missing column.
-func (h header) explain(err error) error {
-	if errors.Is(err, source.ErrNoColumn) && !utf8.ValidString(strings.Join(h.names, ",")) {
-		return fmt.Errorf("%w (the header is not UTF-8; %s)", err, encodingAdvice)
+// locate finds the column of each need. Where a name has bytes that are not
+// UTF-8, that may be why one is missing.
+func (h header) locate(request source.Request) ([]int, error) {
+	columns, err := request.Locate(h.names)
+	for i, name := range h.names {
+		if !utf8.ValidString(name) && (errors.Is(err, source.ErrNoColumn) || slices.Contains(columns, i)) {
+			return nil, errors.Join(err, fmt.Errorf("the heading %s is not UTF-8; %s", text.Quote(name), encodingAdvice))
+		}
 	}
-	return err
+	return columns, err
 }
 
 const encodingAdvice = "name the file's `encoding`, such as windows-1252"
@@ -157,8 +162,7 @@ func (f *file) firstRows(in *input.File, g *grid, from int64, depth int) ([]row,
 // how many bytes are left over, and why there are no more, if so.
 func (g *grid) load(in *input.File, size int) (left int, end error) {
 	ahead, end := in.Peek(size)
-	text := append(make([]byte, 0, len(ahead)+input.Slack), ahead...)
-	used := g.cut(text, errors.Is(end, io.EOF))
+	used := g.cut(append(make([]byte, 0, len(ahead)+input.Slack), ahead...), errors.Is(end, io.EOF))
 	g.split()
-	return len(text) - used, end
+	return len(ahead) - used, end
 }

@@ -125,7 +125,7 @@ func (r *rowReader) readRow(start xml.StartElement) (row, error) {
 		if err != nil {
 			return row{}, err
 		}
-		if c != (cell{}) && column <= r.width {
+		if c != (cell{}) && column > 0 && column <= r.width {
 			cells = append(cells, make([]cell, max(0, column-len(cells)))...)
 			cells[column-1] = c
 		}
@@ -136,9 +136,7 @@ func (r *rowReader) readRow(start xml.StartElement) (row, error) {
 // columnOf counts from 1. A cell that does not say where it is follows the previous.
 func columnOf(start xml.StartElement, previous int) (int, error) {
 	if name := strings.TrimRight(attribute(start, "r"), "0123456789"); name != "" {
-		if column, err := excelize.ColumnNameToNumber(name); err != nil || column > 0 {
-			return column, err
-		}
+		return excelize.ColumnNameToNumber(name)
 	}
 	return previous + 1, nil
 }

@@ -62,9 +62,11 @@ func column(values ...any) string {
 	return saved(fill(excelize.NewFile(), "Sheet1", rows...))
 }
 
+var template = column()
+
 // withSheet returns a workbook whose sheet is that XML, and whose only shared text is "v".
 func withSheet(sheet string) string {
-	content := column()
+	content := template
 	original := must(zip.NewReader(strings.NewReader(content), int64(len(content))))
 	var packed bytes.Buffer
 	w := zip.NewWriter(&packed)
@@ -73,7 +75,7 @@ func withSheet(sheet string) string {
 		if strings.HasSuffix(file.Name, "sheet1.xml") {
 			part = []byte(sheet)
 		}
-		must(must(w.Create(file.Name)).Write(part))
+		must(must(w.CreateHeader(&zip.FileHeader{Name: file.Name})).Write(part))
 	}
 	check(w.Close())
 	return packed.String()
