@@ -77,8 +77,8 @@ func TestScaledDigitsAgreeWithDecimal(t *testing.T) {
 			if (i+scale)%2 == 0 {
 				n = -n
 			}
-			var room numberRoom
-			if got, want := string(room[:putScaled(&room, n, scale)]), decimal.New(n, scale).String(); got != want {
+			var room chunk
+			if got, want := string(room[:sharedDigits().putScaled(&room, n, scale)]), decimal.New(n, scale).String(); got != want {
 				t.Fatalf("got %s, want %s", got, want)
 			}
 		}
@@ -89,8 +89,9 @@ func randomBlock(random *rand.Rand, result *query.Result, rows int) *query.Block
 	block := &query.Block{Len: rows}
 	for _, key := range result.Keys {
 		members := make([]uint32, rows)
+		run := 1 + random.IntN(10)*random.IntN(10)
 		for row := range members {
-			if members[row] = members[max(0, row-1)]; random.IntN(3) == 0 {
+			if members[row] = members[max(0, row-1)]; random.IntN(run) == 0 {
 				members[row] = uint32((random.IntN(5) + random.IntN(2)*mostSlots) % key.Frame.Len())
 			}
 		}
@@ -115,7 +116,7 @@ func TestRandomResultsReadBack(t *testing.T) {
 		resulttest.Flat(t, "small", 3),
 		resulttest.Key(t, "odd", "a,b", `"|a,b`, strings.Repeat("é", 40)+"|a,b", strings.Repeat("x", chunkSize-1)+"|a,b"),
 	}
-	for seed := range uint64(200) {
+	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		result := new(query.Result)
 		for range random.IntN(6) {
@@ -127,13 +128,13 @@ func TestRandomResultsReadBack(t *testing.T) {
 		var blocks []*query.Block
 		var want [][]string
 		for range 5 {
-			block := randomBlock(random, result, random.IntN(40))
+			block := randomBlock(random, result, random.IntN(200))
 			blocks, want = append(blocks, block), append(want, plainRows(result, block)...)
 		}
 		result.Stream = resulttest.Stream(blocks...)
 		got, err := csv.NewReader(strings.NewReader(written(t, result, Options{}))).ReadAll()
 		if err != nil || !slices.EqualFunc(got[1:], want, slices.Equal) {
-			t.Fatalf("seed %d: %v\ngot  %q\nwant %q", seed, err, got, want)
+			t.Fatalf("seed %d: %v\n%q", seed, err, got)
 		}
 	}
 }
@@ -174,7 +175,7 @@ func sparseRows(t testing.TB, form decimal.Form, scale int) (query.Part, *query.
 	result := &query.Result{Columns: []query.Column{{Name: "v", Scale: scale}}}
 	numbers := &decimal.Vector{Scale: scale, Ints: make([]int64, rows)}
 	block := &query.Block{Len: rows, Values: []query.Values{{Numbers: numbers}}}
-	for run := 256; run > 0; run /= 4 {
+	for _, run := range []int{8192, 700, 45, 4, 1} {
 		members := make([]uint32, rows)
 		for row := range members {
 			if members[row] = members[max(0, row-1)]; row%run == 0 {

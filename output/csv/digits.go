@@ -3,6 +3,7 @@ package csv
 import (
 	"encoding/binary"
 	"math/bits"
+	"sync"
 )
 
 const (
@@ -12,37 +13,38 @@ const (
 	zeros      = 0x3030303030303030
 )
 
-// numberRoom holds any int64 with its sign and point, and a word written past them.
-type numberRoom = [32]byte
+// A digitTable spreads each number below 10,000 over four bytes, first digit lowest.
+type digitTable [10_000]uint32
 
-// spread returns the digits of a number below wordLimit, the first in the lowest byte.
-func spread(n uint64) uint64 {
-	fours := n/10000 | n%10000<<32
-	hundreds := fours * 10486 >> 20 & 0x0000007f0000007f // each half / 100
-	twos := hundreds | (fours-100*hundreds)<<16
-	tens := twos * 103 >> 10 & 0x000f000f000f000f // each quarter / 10
-	return tens | (twos-10*tens)<<8
+var sharedDigits = sync.OnceValue(func() *digitTable {
+	table := new(digitTable)
+	for n := uint32(1); n < uint32(len(table)); n++ {
+		table[n] = table[n/10]>>8 | n%10<<24
+	}
+	return table
+})
+
+// spread does the same for a number below wordLimit.
+func (t *digitTable) spread(n uint64) uint64 {
+	upper := uint32(n) / 10_000
+	return uint64(t[upper]) | uint64(t[uint32(n)-upper*10_000])<<32
 }
 
 // putScaled writes n / 10^scale, for a scale below wordDigits, and returns its length.
-func putScaled(room *numberRoom, n int64, scale int) int {
+func (t *digitTable) putScaled(room *chunk, n int64, scale int) int {
 	room[0] = '-'
-	at, size := int(uint64(n)>>63), uint64(max(n, -n))
-	var digits uint64
-	if size < wordLimit {
-		digits = spread(size)
-		at += putShort(room[at:], digits, scale+1)
-	} else {
-		upper := size / wordLimit
-		if upper < wordLimit {
-			at += putShort(room[at:], spread(upper), 1)
-		} else {
-			at += putShort(room[at:], spread(upper/wordLimit), 1)
-			at += putShort(room[at:], spread(upper%wordLimit), wordDigits)
+	at, size, least := int(uint64(n)>>63), uint64(max(n, -n)), scale+1
+	if size >= wordLimit {
+		upper, leastUpper := size/wordLimit, 1
+		if upper >= wordLimit {
+			at += putDigits(room[at:], t.spread(upper/wordLimit), 1)
+			upper, leastUpper = upper%wordLimit, wordDigits
 		}
-		digits = spread(size % wordLimit)
-		at += putShort(room[at:], digits, wordDigits)
+		at += putDigits(room[at:], t.spread(upper), leastUpper)
+		size, least = size%wordLimit, wordDigits
 	}
+	digits := t.spread(size)
+	at += putDigits(room[at:], digits, least)
 	if scale == 0 {
 		return at
 	}
@@ -51,9 +53,9 @@ func putScaled(room *numberRoom, n int64, scale int) int {
 	return at + 1
 }
 
-// putShort writes spread digits without their leading zeros, but at least that many.
-func putShort(dst []byte, digits uint64, least int) int {
-	skipped := bits.TrailingZeros64(digits|1<<(8*(wordDigits-least)&63)) / 8
-	binary.LittleEndian.PutUint64(dst, (digits|zeros)>>(8*skipped&63))
-	return wordDigits - skipped
+// putDigits writes spread digits without their leading zeros, but at least that many.
+func putDigits(dst []byte, digits uint64, least int) int {
+	skipped := bits.TrailingZeros64(digits|1<<(8*(wordDigits-least)&63)) & 56
+	binary.LittleEndian.PutUint64(dst, (digits|zeros)>>skipped)
+	return wordDigits - skipped>>3
 }

@@ -19,26 +19,28 @@ type chunk = [chunkSize]byte
 type part struct {
 	*file
 	out     []byte
+	digits  *digitTable
 	keys    []memberTexts
 	columns []column
 
-	prefix  []byte // the fields of all keys but the last, as in the previous row
-	ends    []int  // where each key starts in prefix
-	changed []int32
+	prefix  []byte  // the fields of all keys but the last, as in the previous row
+	ends    []int   // where each key starts in prefix
+	changed []int32 // per row, the first key that differs from the row before
 }
 
 // A column is one of the current block.
 type column struct {
 	*query.Column
 	query.Values
-	ints []int64 // set if putScaled can write every value
+	ints []int64 // set if putScaled can write its numbers
 }
 
 func (f *file) newPart() query.Part {
 	p := &part{
 		file:    f,
+		digits:  sharedDigits(),
 		columns: make([]column, len(f.result.Columns)),
-		prefix:  make([]byte, 0, chunkSize),
+		prefix:  make([]byte, 0, 4*chunkSize),
 		ends:    make([]int, len(f.result.Keys)),
 	}
 	for _, key := range f.result.Keys {
@@ -54,41 +56,6 @@ func (p *part) Flush() error {
 }
 
 func (p *part) Add(block *query.Block) error {
-	if block.Len == 0 {
-		return nil
-	}
-	p.takeColumns(block)
-	last := len(p.keys) - 1
-	changed := p.findChanges(block)
-	out := p.out
-	for row, key := range changed {
-		if last >= 0 {
-			if int(key) < last {
-				p.renewPrefix(block, row, int(key))
-			}
-			member := block.Members[last][row]
-			slot := p.keys[last].slot(member)
-			if slot.holds != member+1 {
-				p.keys[last].prepare(slot, member)
-			}
-			out = appendText(appendText(out, p.prefix), slot.text)
-		}
-		for i := range p.columns {
-			c := &p.columns[i]
-			if at := len(out); c.ints != nil && c.ints[row] != decimal.EmptyInt && cap(out)-at >= len(numberRoom{}) {
-				out = out[:at+putScaled((*numberRoom)(out[at:cap(out)]), c.ints[row], c.Scale)+1]
-				out[len(out)-1] = p.separator
-			} else {
-				out = p.appendValue(out, c, row)
-			}
-		}
-		out[len(out)-1] = '\n'
-	}
-	p.out = out
-	return nil
-}
-
-func (p *part) takeColumns(block *query.Block) {
 	for i, values := range block.Values {
 		c := column{Column: &p.result.Columns[i], Values: values}
 		if v := values.Numbers; values.Marks == nil && v.Form == decimal.Narrow && v.Scale == c.Scale && v.Scale < wordDigits {
@@ -96,37 +63,81 @@ func (p *part) takeColumns(block *query.Block) {
 		}
 		p.columns[i] = c
 	}
+	p.findChanges(block)
+	for row := p.addShortRows(block, 0); row < block.Len; row = p.addShortRows(block, row+1) {
+		p.addRow(block, row)
+	}
+	return nil
 }
 
-// findChanges gives for each row the first key that differs from the row before.
-func (p *part) findChanges(block *query.Block) []int32 {
-	changed := slices.Grow(p.changed[:0], block.Len)[:block.Len]
-	last := len(p.keys) - 1
-	for row := range changed {
-		changed[row] = int32(last)
+// addRow adds any row.
+func (p *part) addRow(block *query.Block, row int) {
+	out := p.out
+	if cap(out)-len(out) < 2*len(shortRow{}) {
+		out = slices.Grow(out, len(out)+2*len(shortRow{}))
 	}
-	for key := last - 1; key >= 0; key-- {
-		members := block.Members[key][:len(changed)]
-		previous := members[0]
-		for row, member := range members {
-			first := changed[row]
-			if member != previous {
-				first = int32(key)
-			}
-			changed[row], previous = first, member
+	if last := len(p.keys) - 1; last >= 0 {
+		if int(p.changed[row]) < last {
+			p.renewPrefix(block, row)
+		}
+		out = appendText(appendText(out, p.prefix), p.keys[last].text(block.Members[last][row]))
+	}
+	out = p.appendValues(out, row)
+	out[len(out)-1] = '\n'
+	p.out = out
+}
+
+// A shortRow has room for a prefix, a member and a number.
+type shortRow = [3 * chunkSize]byte
+
+// addShortRows is addRow for the commonest rows, which have short keys and one
+// exact number. It returns the first row from there on that it cannot add.
+func (p *part) addShortRows(block *query.Block, row int) int {
+	last := len(p.keys) - 1
+	if last < 0 || len(p.columns) != 1 || p.columns[0].ints == nil {
+		return row
+	}
+	members, slots := block.Members[last][:block.Len], p.keys[last].slots
+	ints, changed := p.columns[0].ints[:len(members)], p.changed[:len(members)]
+	out, at, scale := p.out[:cap(p.out)], len(p.out), p.columns[0].Scale
+	for ; row < len(members) && len(out)-at >= len(shortRow{}); row++ {
+		if int(changed[row]) < last {
+			p.renewPrefix(block, row)
+		}
+		slot, n := &slots[int(members[row])&(len(slots)-1)], ints[row]
+		prefix, text := p.prefix, slot.text
+		if slot.holds != members[row]+1 || len(text) > chunkSize || len(prefix) > chunkSize || n == decimal.EmptyInt {
+			break
+		}
+		line := (*shortRow)(out[at:])
+		copyChunk((*chunk)(line[:]), (*chunk)(prefix[:chunkSize]))
+		copyChunk((*chunk)(line[len(prefix):]), (*chunk)(text[:chunkSize]))
+		end := len(prefix) + len(text)
+		if scale == 0 && uint64(n) < wordLimit {
+			end += putDigits(line[end:], p.digits.spread(uint64(n)), 1)
+		} else {
+			end += p.digits.putScaled((*chunk)(line[end:]), n, scale)
+		}
+		line[end] = '\n'
+		at += end + 1
+	}
+	p.out = out[:at]
+	return row
+}
+
+func (p *part) appendValues(dst []byte, row int) []byte {
+	for i := range p.columns {
+		c, at := &p.columns[i], len(dst)
+		if c.ints != nil && c.ints[row] != decimal.EmptyInt && cap(dst)-at >= chunkSize {
+			dst = dst[:at+p.digits.putScaled((*chunk)(dst[at:at+chunkSize]), c.ints[row], c.Scale)+1]
+			dst[len(dst)-1] = p.separator
+		} else if word, ok := layout.Word(c.Column, c.Values, row); ok || c.Numbers.IsEmpty(row) {
+			dst = p.appendField(dst, word)
+		} else {
+			dst = append(c.Numbers.Append(dst, row, c.Scale), p.separator)
 		}
 	}
-	changed[0], p.changed = 0, changed
-	return changed
-}
-
-func (p *part) renewPrefix(block *query.Block, row, from int) {
-	prefix := p.prefix[:p.ends[from]]
-	for key := from; key < len(p.keys)-1; key++ {
-		prefix = appendText(prefix, p.keys[key].text(block.Members[key][row]))
-		p.ends[key+1] = len(prefix)
-	}
-	p.prefix = prefix
+	return dst
 }
 
 // appendText is append for a text with a capacity of at least a chunk.
@@ -135,16 +146,12 @@ func appendText(dst, text []byte) []byte {
 	if len(text) > chunkSize || cap(dst)-at < chunkSize {
 		return append(dst, text...)
 	}
-	*(*chunk)(dst[at : at+chunkSize]) = *(*chunk)(text[:chunkSize])
+	copyChunk((*chunk)(dst[at:at+chunkSize]), (*chunk)(text[:chunkSize]))
 	return dst[:at+len(text)]
 }
 
-func (p *part) appendValue(dst []byte, c *column, row int) []byte {
-	if word, ok := layout.Word(c.Column, c.Values, row); ok {
-		return p.appendField(dst, word)
-	}
-	if c.Numbers.IsEmpty(row) {
-		return p.appendField(dst, "")
-	}
-	return append(c.Numbers.Append(dst, row, c.Scale), p.separator)
+// copyChunk takes two halves, since the compiler would make a call for the whole.
+func copyChunk(to, from *chunk) {
+	*(*[16]byte)(to[:16]) = [16]byte(from[:16])
+	*(*[16]byte)(to[16:]) = [16]byte(from[16:])
 }
