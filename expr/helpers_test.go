@@ -11,7 +11,7 @@ import (
 
 // table reads text as a CSV file, in which ":" marks a missing number.
 func table(text string, chunkSize int) source.Source {
-	options := csv.Options{Stdin: strings.NewReader(text), ChunkSize: chunkSize, Spelling: source.Spelling{Missing: []string{":"}}}
+	options := csv.Options{Header: 1, Stdin: strings.NewReader(text), ChunkSize: chunkSize, Spelling: source.Spelling{Missing: []string{":"}}}
 	return csv.New("-", options)
 }
 
