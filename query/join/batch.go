@@ -86,8 +86,9 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 		return b.driven.Texts(r.need, b.driverRows(need, rows))
 	}
 	f := &b.views[r].field
-	buffers.codes = f.unpack(buffers.codes, b.recordWords(r.member.step, f, rows))
-	return source.Texts{Codes: buffers.codes, Dict: f.dict()}
+	codes, highest := f.unpack(buffers.codes, b.recordWords(r.member.step, f, rows))
+	buffers.codes = codes
+	return f.texts(codes, highest, buffers)
 }
 
 func (b *batch) Integers(need int, rows source.Rows) (integers []int64, ok bool) {

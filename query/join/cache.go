@@ -114,7 +114,7 @@ func (s *shelf) load(ctx context.Context, needs []source.Need, l loader) (*table
 		s.table = nil
 	}
 	if s.table == nil || len(s.missing(needs)) > 0 {
-		if err := s.read(ctx, needs, l); err != nil {
+		if err := s.fill(ctx, needs, l); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -125,19 +125,31 @@ func (s *shelf) load(ctx context.Context, needs []source.Need, l loader) (*table
 	return s.table, columns, nil
 }
 
+// fill reads the needs, and those that are expected if they fit as well.
+func (s *shelf) fill(ctx context.Context, needs []source.Need, l loader) error {
+	s.lock.Lock()
+	all, streams := union(slices.Clone(needs), s.expected), s.streams
+	s.expected, l.lexicon, l.forFacts = nil, s.lexicon, s.asFacts > 0
+	s.lock.Unlock()
+	if l.asFacts && streams {
+		return errTooLarge
+	}
+	err := s.read(ctx, all, l)
+	switch {
+	case !errors.Is(err, errTooLarge):
+	case l.asFacts:
+		s.lock.Lock()
+		defer s.lock.Unlock()
+		s.streams = true
+	case len(all) > len(needs):
+		return s.read(ctx, needs, l)
+	}
+	return err
+}
+
 var errChanged = errors.New("it changed while it was being read; run the job again")
 
 func (s *shelf) read(ctx context.Context, needs []source.Need, l loader) error {
-	s.lock.Lock()
-	if l.asFacts && s.streams {
-		s.lock.Unlock()
-		return errTooLarge
-	}
-	l.counted = len(needs)
-	needs, s.expected = union(slices.Clone(needs), s.expected), nil
-	l.lexicon, l.forFacts = s.lexicon, s.asFacts > 0
-	s.lock.Unlock()
-
 	// A server may give its rows in another order each time, so the columns of
 	// two readings cannot be put side by side.
 	adding := s.table != nil && !isRemote(s.source)
@@ -149,11 +161,6 @@ func (s *shelf) read(ctx context.Context, needs []source.Need, l loader) error {
 	}
 	table, columns, err := l.load(ctx, s.source, needs)
 	switch {
-	case errors.Is(err, errTooLarge) && l.asFacts:
-		s.lock.Lock()
-		defer s.lock.Unlock()
-		s.streams = true
-		return err
 	case err != nil:
 		return err
 	case !adding:

@@ -19,7 +19,8 @@ type coding struct {
 	// of a code is the first key plus the code.
 	integers, consecutive bool
 	limit                 uint32
-	dict                  func() *source.Dict
+	// values has only the codes of values, and all has every code.
+	values, all func() *source.Dict
 }
 
 func (c *column) coding() *coding {
@@ -54,7 +55,16 @@ func newCoding(c *column, x *index) *coding {
 			k.limit++
 		}
 	}
-	k.dict = sync.OnceValue(func() *source.Dict { return newDict(c, k.keys) })
+	k.values = sync.OnceValue(func() *source.Dict { return newDict(c.lexicon, k.keys) })
+	k.all = sync.OnceValue(func() *source.Dict {
+		dict := newDict(c.lexicon, k.keys)
+		dict.Add("")
+		dict.AddFault("", errUnmatched)
+		for _, fault := range c.faults {
+			dict.AddFault("", fault.Err)
+		}
+		return dict
+	})
 	return k
 }
 
@@ -71,15 +81,19 @@ func ranks(present []bool) []uint32 {
 	return append(ranks, next, next+1)
 }
 
-func newDict(c *column, keys []int64) *source.Dict {
+func newDict(l *lexicon, keys []int64) *source.Dict {
 	dict := &source.Dict{}
 	for _, key := range keys {
-		dict.Add(c.lexicon.text(key))
-	}
-	dict.Add("")
-	dict.AddFault("", errUnmatched)
-	for _, fault := range c.faults {
-		dict.AddFault("", fault.Err)
+		dict.Add(l.text(key))
 	}
 	return dict
+}
+
+// texts keeps to the dictionary of values until a reader meets another code, so
+// that clean data pays for neither a blank member nor checks for faults.
+func (k *coding) texts(codes []uint32, highest uint32, reader *buffers) source.Texts {
+	if reader.metOthers = reader.metOthers || int(highest) >= len(k.keys); reader.metOthers {
+		return source.Texts{Codes: codes, Dict: k.all()}
+	}
+	return source.Texts{Codes: codes, Dict: k.values()}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marrow-olap/marrow/internal/criteria"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -159,8 +160,9 @@ func (m *member) adviceOn(value string, origin source.Place) string {
 		advice = fmt.Sprintf(" (the key is from %s)", origin)
 	}
 	if len(m.own) == 1 {
+		look := criteria.Look(value)
 		for row := range m.table.blank() {
-			if key := m.own[0].textAt(row); key != "" && lookAlike(key) == lookAlike(value) {
+			if key := m.own[0].textAt(row); key != "" && criteria.Look(key) == look {
 				advice += fmt.Sprintf(", which has %s (keys compare as text)", text.Quote(key))
 				break
 			}

@@ -2,12 +2,8 @@ package join
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -50,7 +46,7 @@ func (m *member) filter(ctx context.Context, workers int) error {
 			return err
 		}
 		for _, state := range m.states[:t.rows] {
-			m.passing -= int(state / dropped)
+			m.passing -= oneIf(state == dropped)
 		}
 	}
 	if m.Unmatched == Drop {
@@ -64,57 +60,32 @@ func (m *member) isFiltered() bool { return m.wanted != nil || m.twins != nil }
 
 // A sieve applies one member's filters, for one worker.
 type sieve struct {
-	memos   map[*condition]*source.Memo[bool]
-	passes  []bool
+	memos   []source.Memo[bool] // by condition, through all the lists
+	passed  []uint32
 	readers [][2]keyReader
 }
 
+// sift sets the state of each of the batch's rows.
 func (s *sieve) sift(m *member, b source.Batch, states []state) error {
-	if m.wanted == nil {
-		clear(states)
+	s.passed = sized(s.passed, len(states))
+	for row := range states {
+		states[row] = state(oneIf(m.wanted != nil)) * dropped
 	}
-	for i, list := range m.wanted {
-		s.passes = sized(s.passes, len(states))
-		for row := range s.passes {
-			s.passes[row] = true
-		}
-		for n := range list {
-			s.test(&list[n], b)
-		}
-		for row, passes := range s.passes {
-			if i == 0 || passes {
-				states[row] = stateOf(passes)
+	n := 0
+	for _, list := range m.wanted {
+		var rows source.Rows
+		for i := range list {
+			if n == len(s.memos) {
+				s.memos = append(s.memos, source.Memo[bool]{})
 			}
+			rows = list[i].narrow(b, rows, s.passed, &s.memos[n])
+			n++
+		}
+		for _, row := range rows {
+			states[row] = kept
 		}
 	}
 	return s.matchTwins(m, b, states)
-}
-
-func stateOf(passes bool) state {
-	if passes {
-		return kept
-	}
-	return dropped
-}
-
-func (s *sieve) test(c *condition, b source.Batch) {
-	if c.kind == source.Number {
-		c.testNumbers(b.Numbers(c.Need, nil), s.passes)
-		return
-	}
-	if s.memos[c] == nil {
-		if s.memos == nil {
-			s.memos = map[*condition]*source.Memo[bool]{}
-		}
-		s.memos[c] = new(source.Memo[bool])
-	}
-	texts := b.Texts(c.Need, nil)
-	byCode := s.memos[c].Table(texts.Dict, func(code uint32) bool {
-		return texts.Dict.Fault(code) != nil || c.testText(texts.Dict.Text(code))
-	})
-	for row, code := range texts.Codes {
-		s.passes[row] = s.passes[row] && byCode[code]
-	}
 }
 
 func (s *sieve) matchTwins(m *member, b source.Batch, states []state) error {
@@ -135,75 +106,4 @@ func (s *sieve) matchTwins(m *member, b source.Batch, states []state) error {
 		}
 	}
 	return nil
-}
-
-// A condition is ready to test values. Its Need counts among its member's.
-type condition struct {
-	source.Condition
-	kind     source.Kind
-	values   map[string]bool
-	min, max *decimal.Decimal
-}
-
-func newCondition(written source.Condition, kind source.Kind) (condition, error) {
-	c := condition{Condition: written, kind: kind}
-	if c.Values != nil {
-		c.values = map[string]bool{}
-		for _, value := range c.Values {
-			if !c.Not {
-				value = lookAlike(value)
-			}
-			c.values[value] = true
-		}
-	}
-	for bound, text := range map[**decimal.Decimal]string{&c.min: c.Min, &c.max: c.Max} {
-		if kind == source.Number && text != "" {
-			number, err := decimal.Parse(text)
-			if err != nil {
-				return c, fmt.Errorf("the bound of a range: %w", err)
-			}
-			*bound = &number
-		}
-	}
-	return c, nil
-}
-
-func lookAlike(value string) string {
-	if number, err := decimal.Parse(value); err == nil {
-		return number.Trim(0).String()
-	}
-	return text.Fold(value)
-}
-
-func (c *condition) testText(value string) bool {
-	switch {
-	case c.values != nil && c.Not:
-		return !c.values[value]
-	case c.values != nil:
-		return c.kind == source.Date || c.values[lookAlike(value)]
-	}
-	inside := value != "" && (value >= c.Min || strings.HasPrefix(c.Min, value)) && (value <= c.Max || strings.HasPrefix(value, c.Max))
-	return inside != c.Not
-}
-
-func (c *condition) testNumbers(numbers source.Numbers, passes []bool) {
-	if c.values != nil {
-		return
-	}
-	faults := numbers.Faults
-	for row := range passes {
-		if len(faults) > 0 && faults[0].Row == row {
-			faults = faults[1:]
-			continue
-		}
-		inside := !numbers.IsEmpty(row)
-		if inside && numbers.Form == decimal.Float {
-			v := numbers.Floats[row]
-			inside = (c.min == nil || v >= c.min.Float64()) && (c.max == nil || v <= c.max.Float64())
-		} else if inside {
-			v := numbers.Decimal(row)
-			inside = (c.min == nil || v.Cmp(*c.min) >= 0) && (c.max == nil || v.Cmp(*c.max) <= 0)
-		}
-		passes[row] = passes[row] && inside != c.Not
-	}
 }

@@ -35,6 +35,21 @@ type partial struct {
 
 func (a *partial) isPlainCount() bool { return a.Value == nil && a.Where == nil }
 
+// Expect announces a fold or scan to come. If all the joins of a cache do so before
+// any is run, each of their tables is read just once.
+func (j *joined) Expect(ctx context.Context, request source.Request, partials []expr.Aggregate) error {
+	p, err := j.planFold(ctx, request, partials, false)
+	if err != nil {
+		return err
+	}
+	for _, m := range p.members {
+		if m != p.facts() || m.shelf.factsLimit() > 0 {
+			m.shelf.expect(m.needs)
+		}
+	}
+	return nil
+}
+
 // Fold implements query.Folder. It declines unless it can spare itself rows.
 func (j *joined) Fold(ctx context.Context, request source.Request, partials []expr.Aggregate, visit source.Visit) error {
 	if isRemote(j.tables[0].Source) {

@@ -282,10 +282,11 @@ func TestATableMustFitInMemory(t *testing.T) {
 // counted counts how often each column of a source is read.
 type counted struct {
 	source.Source
-	columns atomic.Int64
+	scans, columns atomic.Int64
 }
 
 func (c *counted) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	c.scans.Add(1)
 	c.columns.Add(int64(len(request.Needs)))
 	return c.Source.Scan(ctx, request, visit)
 }
@@ -307,6 +308,22 @@ func TestJoinsOfOneCacheReadEachColumnOnce(t *testing.T) {
 	}
 	if group.Wait(); facts.columns.Load() != 2 || table.columns.Load() != 3 {
 		t.Errorf("read %d columns of the facts and %d of the table", facts.columns.Load(), table.columns.Load())
+	}
+}
+
+func TestExpectedColumnsAreReadTogether(t *testing.T) {
+	table := &counted{Source: newFile(t, "t.csv", "id,x,y\n1,a,b\n")}
+	var cache Cache
+	joins := map[string]source.Source{}
+	for _, column := range []string{"x", "y"} {
+		joins[column], _ = cache.New(newFile(t, "facts.csv", "k\n1\n"), []Join{{Name: "t", Source: table, On: on("k = id")}})
+		if err := joins[column].(*joined).Expect(t.Context(), needs(column), nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantLines(t, joins["x"], needs("x"), "a")
+	if wantLines(t, joins["y"], needs("y"), "b"); table.scans.Load() != 1 {
+		t.Errorf("the table was read %d times", table.scans.Load())
 	}
 }
 

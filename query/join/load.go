@@ -26,11 +26,9 @@ type loader struct {
 	workers int
 	skip    func(*source.Error)
 	asFacts bool
-	// The reading ends with errTooLarge past so many rows, or so many bytes for
-	// the counted columns.
+	// The reading ends with errTooLarge past so many rows or bytes.
 	maxRows  int
 	maxBytes int64
-	counted  int
 
 	lexicon *lexicon
 	// forFacts is set where any join takes its facts from this source.
@@ -59,7 +57,7 @@ func (l loader) load(ctx context.Context, src source.Source, needs []source.Need
 			return placed(b.Place(faults[0].Row), faults[0].Err)
 		}
 		p := piece{chunk: newChunk(b, l.forFacts)}
-		size := tableBytes(b.Len(), l.counted) + int64(len(p.leads))
+		size := tableBytes(b.Len(), len(needs)) + int64(len(p.leads))
 		for i, need := range needs {
 			reader := &readers[worker][i]
 			p.columns = append(p.columns, copyColumn(b, i, need.Kind, reader))

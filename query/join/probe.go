@@ -88,7 +88,7 @@ func (p *probe) start() (tuples, error) {
 	passed, count := sized(p.passed, len(states)), 0
 	for row, state := range states {
 		passed[count] = uint32(row)
-		count += int(1 - state/dropped)
+		count += oneIf(state != dropped)
 	}
 	p.passed = passed
 	if count < all.length {
@@ -150,7 +150,7 @@ func (l *level) lookUp(in tuples, groups []uint32, states []state) tuples {
 	for i, group := range groups {
 		state := states[group]
 		picks[count], positions[count] = uint32(i), group
-		count += int(1 - state/dropped)
+		count += oneIf(state != dropped)
 		seen |= state
 	}
 	in.faulty = in.faulty || seen&faulty != 0

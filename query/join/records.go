@@ -100,13 +100,14 @@ func (r *records) fetch(buffer []uint64, word int, positions []uint32) []uint64 
 	return buffer
 }
 
-func (f *field) unpack(buffer []uint32, words []uint64) []uint32 {
-	buffer = sized(buffer, len(words))
+func (f *field) unpack(buffer []uint32, words []uint64) (codes []uint32, highest uint32) {
+	codes = sized(buffer, len(words))[:len(words)]
 	shift, mask := f.shift&63, f.mask
 	for i, word := range words {
-		buffer[i] = uint32(word>>shift) & mask
+		code := uint32(word>>shift) & mask
+		codes[i], highest = code, max(highest, code)
 	}
-	return buffer
+	return codes, highest
 }
 
 // unpackIntegers fails where a value is empty or a fault.

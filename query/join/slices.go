@@ -53,6 +53,14 @@ func rowAt(rows source.Rows, i int) int {
 	return int(rows[i])
 }
 
+// oneIf compiles to no branch, so it costs the same however the data falls.
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
 // A lazy value is made by the first caller that succeeds. Unlike sync.OnceValues
 // it forgets a failure, which may be that of one caller's context.
 type lazy[T any] struct {

@@ -129,7 +129,9 @@ type buffers struct {
 	rows, codes []uint32
 	integers    []int64
 	numbers     decimal.Vector
-	picker      source.Picker
+	// metOthers is for [coding.texts].
+	metOthers bool
+	picker    source.Picker
 }
 
 func newSpan(m *member) *span { return &span{member: m, buffers: make([]buffers, len(m.columns))} }
@@ -141,8 +143,12 @@ func (s *span) keys(need int, rows source.Rows) []int64 {
 }
 
 func (s *span) Texts(need int, rows source.Rows) source.Texts {
-	coding := s.member.columns[need].coding()
-	return source.Texts{Codes: pick(&s.buffers[need].codes, coding.codes[s.from:s.to], rows), Dict: coding.dict()}
+	coding, buffers := s.member.columns[need].coding(), &s.buffers[need]
+	codes, highest := pick(&buffers.codes, coding.codes[s.from:s.to], rows), uint32(0)
+	for _, code := range codes {
+		highest = max(highest, code)
+	}
+	return coding.texts(codes, highest, buffers)
 }
 
 func (s *span) Integers(need int, rows source.Rows) ([]int64, bool) {
