@@ -32,13 +32,13 @@ func PrintDay(day int64) string {
 	return time.Unix(day*SecondsPerDay, 0).UTC().Format(time.DateOnly)
 }
 
-// PrintFloat gives the fewest digits that read back as the same float of that
-// many bits. NaN is empty.
-func PrintFloat(value float64, bits int) string {
+// PrintFloat gives the fewest digits that read back as the same float. NaN is
+// empty.
+func PrintFloat(value float64) string {
 	if math.IsNaN(value) {
 		return ""
 	}
-	return strconv.FormatFloat(value+0, 'f', -1, bits) // adding 0 clears the sign of -0
+	return strconv.FormatFloat(value+0, 'f', -1, 64) // adding 0 clears the sign of -0
 }
 
 // AddText cleans a column's text and adds it, with a fault if it is not UTF-8.

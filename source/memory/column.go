@@ -124,7 +124,7 @@ func (c *column) isYesNo() bool {
 // print spells a number that has no dictionary: its digits, or the bits of a float.
 func (c *column) print(word int64) string {
 	if c.floatBits > 0 {
-		return typed.PrintFloat(math.Float64frombits(uint64(word)), c.floatBits)
+		return typed.PrintFloat(math.Float64frombits(uint64(word)))
 	}
 	if word == decimal.EmptyInt {
 		return ""

@@ -142,7 +142,7 @@ func Float[T any](name string, value func(T) float64) Field[T] {
 			floats := appendValues(make([]float64, 0, len(rows)), rows, value)
 			for row, f := range floats {
 				if math.IsInf(f, 0) {
-					err := &source.ValueError{Column: name, Value: typed.PrintFloat(f, 64), Problem: "is not a number"}
+					err := &source.ValueError{Column: name, Value: typed.PrintFloat(f), Problem: "is not a number"}
 					floats[row], into.numbers.Faults = math.NaN(), append(into.numbers.Faults, source.Fault{Row: row, Err: err})
 				}
 			}

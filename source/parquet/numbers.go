@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/bitpack/unsafecast"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/floats"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -161,7 +162,7 @@ func (n *need) gatherFloats(into []float64, p pick) bool {
 		if nulls && int(p.indices[i]) >= p.count {
 			value = math.NaN()
 		} else if single {
-			value = float64(math.Float32frombits(uint32(words[i])))
+			value = floats.Widen(math.Float32frombits(uint32(words[i])))
 		}
 		if into[i] = value; math.Abs(value) > math.MaxFloat64 {
 			return false

@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/floats"
 	"github.com/marrow-olap/marrow/internal/typed"
 )
 
@@ -76,9 +77,9 @@ func (t *valueType) float(raw []byte) float64 {
 	}
 	switch len(raw) {
 	case 2:
-		return halfFloat(binary.LittleEndian.Uint16(raw))
+		return floats.Widen(float32(halfFloat(binary.LittleEndian.Uint16(raw))))
 	case 4:
-		return float64(math.Float32frombits(binary.LittleEndian.Uint32(raw)))
+		return floats.Widen(math.Float32frombits(binary.LittleEndian.Uint32(raw)))
 	}
 	return math.Float64frombits(binary.LittleEndian.Uint64(raw))
 }
@@ -120,7 +121,7 @@ func (t *valueType) print(raw []byte) string {
 	case isBoolean:
 		return strconv.FormatBool(raw[0] != 0)
 	case isFloat:
-		return typed.PrintFloat(t.float(raw), max(32, 8*len(raw)))
+		return typed.PrintFloat(t.float(raw))
 	case isDate:
 		return t.instant(raw).Format(time.DateOnly)
 	case isTime:
