@@ -3,11 +3,7 @@ package cube
 import (
 	"context"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
-
-	"github.com/marrow-olap/marrow/internal/graph"
 )
 
 // A Strategy is a way to roll up. All give the same cells.
@@ -132,84 +128,4 @@ func (p *problem) refuseTooMany() error {
 		return &TooManyCellsError{p.maxCells}
 	}
 	return err
-}
-
-// leastCells is a number that the cells with facts all but surely exceed. Of all
-// pairs of a base cell and a cell above it, it draws a few. Each stands for a
-// whole cell divided by how many base cells that one has (Karp and Luby).
-func (p *problem) leastCells() (float64, error) {
-	const draws = 64
-	var (
-		random   = rand.New(rand.NewPCG(1, 2))
-		climbers = make([]climber, len(p.axes))
-		fans     = make([][]float64, len(p.axes))
-		drawn    [draws][]uint32
-		due      [draws]float64 // each draw is replaced when the pairs pass this
-		pairs    float64
-	)
-	for i, a := range p.axes {
-		fans[i] = make([]float64, a.size())
-	}
-	err := p.each(p.layers[0].Cells, func(chunk *Chunk) error {
-		for entry := range chunk.Rows {
-			above := 1.0
-			for i, a := range p.axes {
-				code := chunk.Codes[i][entry]
-				if fans[i][code] == 0 {
-					fans[i][code] = float64(len(climbers[i].reach(a, code)))
-				}
-				above *= fans[i][code]
-			}
-			pairs += above
-			for draw := range drawn {
-				if pairs <= due[draw] {
-					continue
-				}
-				due[draw], drawn[draw] = pairs/random.Float64(), drawn[draw][:0]
-				for i, a := range p.axes {
-					members := climbers[i].reach(a, chunk.Codes[i][entry])
-					drawn[draw] = append(drawn[draw], members[random.IntN(len(members))])
-				}
-			}
-		}
-		return nil
-	})
-	if err != nil || pairs <= float64(p.maxCells) {
-		return 0, err
-	}
-	shares := 0.0
-	for _, cell := range drawn {
-		below, err := p.countUnder(cell)
-		if err != nil {
-			return 0, err
-		}
-		shares += 1 / below
-	}
-	const margin = 2.5 // five standard deviations of the root of a count
-	return pairs * math.Pow(max(0, math.Sqrt(shares)-margin), 2) / draws, nil
-}
-
-// countUnder counts the base cells under a cell.
-func (p *problem) countUnder(cell []uint32) (float64, error) {
-	spans := make([][]graph.Span, len(cell))
-	for i, member := range cell {
-		var err error
-		if spans[i], err = p.axes[i].under(member); err != nil {
-			return 0, err
-		}
-	}
-	under := 0.0
-	err := p.each(p.layers[0].Cells, func(chunk *Chunk) error {
-	entries:
-		for entry := range chunk.Rows {
-			for i, codes := range chunk.Codes[:len(cell)] {
-				if _, found := SpanOf(spans[i], codes[entry]); !found {
-					continue entries
-				}
-			}
-			under++
-		}
-		return nil
-	})
-	return under, err
 }

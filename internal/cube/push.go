@@ -113,15 +113,22 @@ func (p *pusher) climb(chunk *Chunk, entry int) error {
 		code := chunk.Codes[i][entry]
 		memo := &p.recent[i][int(code)%len(p.recent[i])]
 		if !memo.known || memo.code != code {
-			edges, err := a.graph.Over(code, memo.edges)
-			*memo = ancestors{err == nil, code, slices.DeleteFunc(edges, func(e graph.Edge) bool { return !a.wanted[e.Member] })}
-			if err != nil {
+			edges, err := a.over(code, memo.edges)
+			if *memo = (ancestors{err == nil, code, edges}); err != nil {
 				return err
 			}
 		}
 		p.above[i] = memo.edges
 	}
 	return nil
+}
+
+// over returns the wanted members that a code reaches, in the memory of buffer.
+func (a *axis) over(code uint32, buffer []graph.Edge) (edges []graph.Edge, err error) {
+	if edges = append(buffer[:0], graph.Edge{Member: code, Weight: one}); !a.isRolled {
+		edges, err = a.graph.Over(code, edges)
+	}
+	return slices.DeleteFunc(edges, func(e graph.Edge) bool { return !a.wanted[e.Member] }), err
 }
 
 // spread tries every ancestor on one axis after another, as far as some target

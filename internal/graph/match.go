@@ -68,19 +68,39 @@ func (g *Graph) adoptIndex(numbers map[string]uint32, codes []uint32) {
 // allocate when the text is spelled exactly.
 func (g *Graph) Find(name string, byLabel bool) (c uint32, ok bool) {
 	c, all, ok := g.lookUp(name, byLabel)
-	return c, ok && all == nil
+	if all == nil || g.hidden == nil {
+		return c, ok && all == nil
+	}
+	// A bearer's hidden leaf is among its last children.
+	for _, edge := range slices.Backward(g.Children(c)) {
+		if g.Hidden(edge.Member) {
+			return edge.Member, true
+		}
+	}
+	return c, false
 }
 
 // Match returns the members with that id or label: spelled exactly, else in
 // another letter case if that fits just one spelling.
 func (g *Graph) Match(name string, byLabel bool) []uint32 {
-	c, all, ok := g.lookUp(name, byLabel)
-	if ok && all == nil {
+	if c, ok := g.Find(name, byLabel); ok {
 		return []uint32{c}
 	}
+	_, all, _ := g.lookUp(name, byLabel)
 	return slices.Clone(all)
 }
 
+// Bearers is [Graph.Match] by label, but never gives a hidden leaf. The caller
+// must not change them.
+func (g *Graph) Bearers(label string) []uint32 {
+	c, all, ok := g.lookUp(label, true)
+	if ok && all == nil {
+		return []uint32{c}
+	}
+	return all
+}
+
+// lookUp returns the first member of that name, and all of them if there are several.
 func (g *Graph) lookUp(name string, byLabel bool) (first uint32, all []uint32, ok bool) {
 	build := g.byID
 	if byLabel && g.labels != nil {
@@ -96,12 +116,6 @@ func (g *Graph) lookUp(name string, byLabel bool) (first uint32, all []uint32, o
 	}
 	if len(x.all) > 0 {
 		all = x.all[name]
-	}
-	if all != nil && g.hidden != nil {
-		below := g.Children(first)
-		if i := slices.IndexFunc(below, func(e Edge) bool { return g.hidden[e.Member] }); i >= 0 {
-			return below[i].Member, nil, true
-		}
 	}
 	return first, all, ok
 }

@@ -1,0 +1,156 @@
+package factory
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/frame"
+	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/text"
+)
+
+// A Link is a bone and one of its parents.
+type Link struct {
+	// Parent is empty for a root. Label may be empty.
+	ID, Parent, Label string
+	// Weight multiplies what the bone adds to the parent's sums. Nil is 1, and
+	// nothing at all passes a link of weight 0.
+	Weight *decimal.Decimal
+}
+
+// FromParents builds a frame from rows that each name a bone's parent. A bone
+// with several parents has several rows.
+func FromParents[Row any](name string, rows []Row, describe func(Row) Link, options ...Option) (*frame.Frame, error) {
+	var d draft
+	for i, row := range rows {
+		d.add(i, describe(row))
+	}
+	return d.build(name, options)
+}
+
+// A ChildLink is a bone and one of its children.
+type ChildLink struct {
+	// Child is empty for a leaf. Label is that of ID, and may be empty.
+	ID, Child, Label string
+	// Weight is that of the child; see [Link].
+	Weight *decimal.Decimal
+}
+
+// FromChildLinks is [FromChildren] for rows that each name one child.
+func FromChildLinks[Row any](name string, rows []Row, describe func(Row) ChildLink, options ...Option) (*frame.Frame, error) {
+	return FromChildren(name, rows, func(row Row) Family {
+		link := describe(row)
+		family := Family{ID: link.ID, Label: link.Label}
+		if text.Clean(link.Child) == "" {
+			return family
+		}
+		if family.Children = []string{link.Child}; link.Weight != nil {
+			family.Weights = []decimal.Decimal{*link.Weight}
+		}
+		return family
+	}, options...)
+}
+
+// A Family is a bone and its children.
+type Family struct {
+	ID, Label string
+	Children  []string
+	// Weights is nil, or has the weight of each child; see [Link].
+	Weights []decimal.Decimal
+}
+
+// FromChildren builds a frame from rows that each list a bone's children. A leaf
+// needs no row. The root is the bone that no row lists; a second one suggests a
+// mistyped child, and is an error without [ManyRoots].
+func FromChildren[Row any](name string, rows []Row, describe func(Row) Family, options ...Option) (*frame.Frame, error) {
+	d := draft{rootsImplied: true}
+	for i, row := range rows {
+		family := describe(row)
+		if family.Weights != nil && len(family.Weights) != len(family.Children) {
+			return nil, blame(name, i, fmt.Errorf("%s has %d children, but %d weights", text.Quote(family.ID), len(family.Children), len(family.Weights)))
+		}
+		d.add(i, Link{ID: family.ID, Label: family.Label})
+		for j, child := range family.Children {
+			link := Link{ID: child, Parent: family.ID}
+			if family.Weights != nil {
+				link.Weight = &family.Weights[j]
+			}
+			d.add(i, link)
+		}
+	}
+	return d.build(name, options)
+}
+
+// FromLevels builds a frame from rows that each give the ids along one branch,
+// widest first, under the root Total. An id that is empty, or repeats the one
+// before it, is skipped. One id under two parents is an error: where names repeat
+// in different places, use [FromPaths].
+func FromLevels[Row any](name string, rows []Row, levels func(Row) []string, options ...Option) (*frame.Frame, error) {
+	s, err := settle(levelled, found.Shape{}, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var d draft
+	d.add(0, Link{ID: s.Root()})
+	parents := map[string]string{}
+	for i, row := range rows {
+		parent := s.Root()
+		for _, level := range levels(row) {
+			id := text.Clean(level)
+			if id == "" || id == parent {
+				continue
+			}
+			if known, ok := parents[id]; !ok {
+				parents[id] = parent
+				d.add(i, Link{ID: id, Parent: parent})
+			} else if known != parent {
+				return nil, blame(name, i, fmt.Errorf("%s lies under both %s and %s; give each place an id of its own",
+					text.Quote(id), text.Quote(known), text.Quote(parent)))
+			}
+			parent = id
+		}
+	}
+	return d.build(name, nil)
+}
+
+// A draft is links, and the row that each came from.
+type draft struct {
+	links []graph.Link
+	rows  []int
+	// rootsImplied says that no row states that its bone is a root.
+	rootsImplied bool
+}
+
+func (d *draft) add(row int, link Link) {
+	if link.Weight != nil {
+		link.Weight = new(*link.Weight) // the caller may reuse it
+	}
+	d.links, d.rows = append(d.links, graph.Link(link)), append(d.rows, row)
+}
+
+func (d *draft) build(name string, options []Option) (*frame.Frame, error) {
+	s, err := settle(linked, found.Shape{}, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	g, err := graph.Build(name, d.links, s.Options)
+	if err == nil && s.ambiguousAll {
+		g, err = g.WithSharedLabels()
+	}
+	if fault, ok := errors.AsType[*graph.LinkError](err); ok {
+		return nil, blame(name, d.rows[fault.Index], inGo(err))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, inGo(err))
+	}
+	if roots := g.Roots(); d.rootsImplied && len(roots) > 1 && !s.ManyRoots {
+		return nil, fmt.Errorf("%s: neither %s nor %s is listed as a child, and only one can be the root; correct the lists, or pass factory.ManyRoots()",
+			name, text.Quote(g.ID(roots[0])), text.Quote(g.ID(roots[1])))
+	}
+	return (*frame.Frame)(g.WithNaming(graph.Naming{ByLabel: s.byLabel})), nil
+}
+
+func blame(dimension string, row int, err error) error {
+	return fmt.Errorf("%s: %w", dimension, &RowError{row, err})
+}

@@ -1,0 +1,72 @@
+// Package factory builds frames and facts from the Go values that a program has.
+//
+// A hierarchy that is written down somewhere becomes a frame by the way it is
+// written:
+//
+//	each row names its parent        [FromParents]
+//	each row names a child           [FromChildLinks]
+//	each row lists its children      [FromChildren]
+//	each row has a column per level  [FromLevels]
+//
+// Bones keep the order of the rows. A cycle, a mistyped parent, or two labels for
+// one id is an error. An [Option] settles what may or may not be meant.
+//
+// A hierarchy that is implied by the facts themselves is built from their values:
+//
+//	web, shop               [FromLabels]
+//	0111, 0112, 0121        [FromPrefixes]
+//	Costs:Travel:Air        [FromPaths]
+//	2024-03-31              [FromDates]
+//
+// These hang under one root, Total, and are sorted: by value where all siblings
+// are numbers. An empty value is the bone (blank). A value that reads Total is
+// refused, as it most likely is one and would count twice.
+//
+// [Facts] then gives each row its skeleton. All texts are trimmed, and compared in
+// Unicode NFC.
+package factory
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/marrow-olap/marrow/skeleton"
+)
+
+// A RowError says which of the caller's rows is at fault.
+type RowError struct {
+	// Index counts from 0.
+	Index int
+	Err   error
+}
+
+func (e *RowError) Error() string { return fmt.Sprintf("rows[%d]: %v", e.Index, e.Err) }
+func (e *RowError) Unwrap() error { return e.Err }
+
+// Facts turns rows into facts as they are read. For each row, describe names a
+// bone in each dimension (see [frame.Frame.Find]) and gives the value. It may
+// reuse its slice. A fact at a bone that has children counts as that bone's own.
+//
+// A bad row yields a [*RowError]. A rollup stops at the first, and
+// [skeleton.Stream.Collect] finds them all.
+func Facts[Row, T any](space *skeleton.Space, rows []Row, describe func(Row) ([]string, T)) skeleton.Stream[T] {
+	return FactsSeq(space, slices.Values(rows), describe)
+}
+
+// FactsSeq is [Facts] for rows that are not all in memory.
+func FactsSeq[Row, T any](space *skeleton.Space, rows iter.Seq[Row], describe func(Row) ([]string, T)) skeleton.Stream[T] {
+	return func(yield func(skeleton.Keyed[T], error) bool) {
+		index := 0
+		for row := range rows {
+			names, value := describe(row)
+			key, err := space.Find(names...)
+			if err != nil {
+				err = &RowError{index, err}
+			}
+			if index++; !yield(skeleton.Keyed[T]{Key: key, Value: value}, err) {
+				return
+			}
+		}
+	}
+}

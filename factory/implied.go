@@ -1,0 +1,118 @@
+package factory
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/marrow-olap/marrow/frame"
+	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/text"
+)
+
+// FromLabels builds a flat frame of the values that rows have.
+func FromLabels[Row any](name string, rows []Row, label func(Row) string, options ...Option) (*frame.Frame, error) {
+	return fromValues(name, rows, label, found.Shape{}, options)
+}
+
+// FromPrefixes builds a frame of codes, each under its first so many characters.
+// With lengths 2 and 3, the code 0111 lies under 011, which lies under 01.
+func FromPrefixes[Row any](name string, rows []Row, code func(Row) string, lengths []int, options ...Option) (*frame.Frame, error) {
+	if len(lengths) == 0 {
+		return nil, fmt.Errorf("%s: there are no prefix lengths", name)
+	}
+	return fromValues(name, rows, code, found.Shape{Prefixes: slices.Clone(lengths)}, options)
+}
+
+// FromPaths builds a frame of paths. With the separator ":", Costs:Travel:Air
+// lies under Costs:Travel, which lies under Costs.
+func FromPaths[Row any](name string, rows []Row, path func(Row) string, separator string, options ...Option) (*frame.Frame, error) {
+	if separator == "" {
+		return nil, fmt.Errorf("%s: the separator is empty", name)
+	}
+	return fromValues(name, rows, path, found.Shape{Separator: separator}, options)
+}
+
+// A Period is a level of a calendar.
+type Period string
+
+// The periods, whose bones are such as 2024, 2024-Q1, 2024-03 and 2024-03-31.
+const (
+	Year    Period = "year"
+	Quarter Period = "quarter"
+	Month   Period = "month"
+	Day     Period = "day"
+)
+
+// FromDates builds a calendar of the periods in which the rows' dates fall, each
+// in its own zone. Whatever the finest period, a fact can name it by a day in
+// the form [time.DateOnly].
+func FromDates[Row any](name string, rows []Row, date func(Row) time.Time, periods []Period, options ...Option) (*frame.Frame, error) {
+	if len(periods) == 0 {
+		return nil, fmt.Errorf("%s: the calendar has no periods", name)
+	}
+	var shape found.Shape
+	for _, period := range periods {
+		shape.Calendar = append(shape.Calendar, string(period))
+	}
+	return fromValues(name, rows, func(row Row) string { return date(row).Format(time.DateOnly) }, shape, options)
+}
+
+func fromValues[Row any](name string, rows []Row, valueOf func(Row) string, shape found.Shape, options []Option) (*frame.Frame, error) {
+	s, err := settle(implied, shape, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var paths [][]string
+	var firstRows []int
+	ids := map[string]string{} // of each value's bone
+	for i, row := range rows {
+		value := valueOf(row)
+		if _, seen := ids[value]; seen {
+			continue
+		}
+		path, err := pathOf(s.Shape, value)
+		if err != nil {
+			return nil, blame(name, i, err)
+		}
+		ids[value], paths, firstRows = path[len(path)-1], append(paths, path), append(firstRows, i)
+	}
+	g, _, err := s.Seal(name, paths)
+	if fault, ok := errors.AsType[*found.PathError](err); ok {
+		return nil, blame(name, firstRows[fault.Index], inGo(err))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return (*frame.Frame)(g.WithNaming(graph.Naming{Respell: respeller(s.Shape, ids)})), nil
+}
+
+// pathOf returns a path that is not empty.
+func pathOf(shape found.Shape, value string) ([]string, error) {
+	path, isTotal, err := shape.Path([]string{value})
+	if isTotal {
+		return nil, fmt.Errorf("%s reads like a total, which would count twice; leave the row out, or rename the value", text.Quote(value))
+	}
+	return path, err
+}
+
+// respeller returns what gives the id of a value's bone. It remembers those of
+// the known ids that differ from their values.
+func respeller(shape found.Shape, ids map[string]string) func(string) string {
+	odd := map[string]string{}
+	for value, id := range ids {
+		if value != id {
+			odd[value] = id
+		}
+	}
+	return func(value string) string {
+		if id, ok := odd[value]; ok {
+			return id
+		}
+		if path, err := pathOf(shape, value); err == nil {
+			return path[len(path)-1]
+		}
+		return value
+	}
+}

@@ -1,0 +1,127 @@
+package factory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/graph"
+)
+
+// An Option changes how a frame is built. One that does not apply to the kind of
+// frame is an error.
+type Option struct {
+	name  string
+	kinds kind
+	set   func(*settings)
+}
+
+// A kind is a set of ways to build a frame.
+type kind uint8
+
+const (
+	linked kind = 1 << iota
+	levelled
+	implied
+)
+
+type settings struct {
+	graph.Options
+	found.Shape
+	byLabel, ambiguousAll bool
+}
+
+func settle(k kind, shape found.Shape, options []Option) (settings, error) {
+	s := settings{Shape: shape}
+	if i := slices.IndexFunc(options, func(o Option) bool { return o.kinds&k == 0 }); i >= 0 {
+		return s, fmt.Errorf("factory.%s does not apply to this kind of frame", cmp.Or(options[i].name, "Option{}"))
+	}
+	for _, option := range options {
+		option.set(&s)
+	}
+	if err := s.Validate(); err != nil {
+		return s, inGo(err)
+	}
+	return s, nil
+}
+
+// ManyRoots accepts parents that have no row of their own as roots. Without it,
+// only a hierarchy with no other root may have one.
+func ManyRoots() Option {
+	return Option{"ManyRoots", linked, func(s *settings) { s.ManyRoots = true }}
+}
+
+// OverlapSum adds up all the paths by which a shared bone reaches an ancestor. A
+// frame with such paths and with weights needs this or [OverlapOnce].
+func OverlapSum() Option {
+	return Option{"OverlapSum", linked, func(s *settings) { s.Overlap = graph.OverlapSum }}
+}
+
+// OverlapOnce takes one of the paths by which a shared bone reaches an ancestor.
+// They must weigh the same.
+func OverlapOnce() Option {
+	return Option{"OverlapOnce", linked, func(s *settings) { s.Overlap = graph.OverlapOnce }}
+}
+
+// MatchLabels has facts name bones by their labels, and not by their ids.
+func MatchLabels() Option {
+	return Option{"MatchLabels", linked, func(s *settings) { s.byLabel = true }}
+}
+
+// AmbiguousAll is [MatchLabels], where a fact whose label several bones bear
+// counts under each of them, and once in the ancestors that they share.
+func AmbiguousAll() Option {
+	return Option{"AmbiguousAll", linked, func(s *settings) { s.byLabel, s.ambiguousAll = true, true }}
+}
+
+// Total renames the root that is put over levels and over implied hierarchies.
+func Total(id string) Option {
+	return Option{"Total", levelled | implied, func(s *settings) { s.Total = id }}
+}
+
+// FoldCase merges values that differ only in letter case, which are otherwise an error.
+func FoldCase() Option {
+	return Option{"FoldCase", implied, func(s *settings) { s.Case = found.Fold }}
+}
+
+// KeepCase keeps apart values that differ only in letter case.
+func KeepCase() Option {
+	return Option{"KeepCase", implied, func(s *settings) { s.Case = found.Keep }}
+}
+
+// Pad restores the leading zeros of codes of digits, up to that length.
+func Pad(length int) Option {
+	return Option{"Pad", implied, func(s *settings) { s.Pad = length }}
+}
+
+// Ragged accepts codes of digits that differ in length. Without it or [Pad] they
+// are an error, since they may have lost leading zeros.
+func Ragged() Option {
+	return Option{"Ragged", implied, func(s *settings) { s.Ragged = true }}
+}
+
+// YearStarts makes a calendar fiscal. From April, its periods are such as
+// 2024/25 and 2024/25-Q1.
+func YearStarts(month time.Month) Option {
+	return Option{"YearStarts", implied, func(s *settings) { s.YearStarts = int(month) }}
+}
+
+// inGo rewords the advice in an error, which names the keys of a job file, with
+// the options of this package.
+func inGo(err error) error {
+	return errors.New(strings.NewReplacer(
+		"say roots: many", "pass factory.ManyRoots()",
+		"say overlap: sum", "pass factory.OverlapSum()",
+		"or overlap: once", "or factory.OverlapOnce()",
+		"say case: fold", "pass factory.FoldCase()",
+		"or case: keep", "or factory.KeepCase()",
+		"say pad:", "pass factory.Pad with",
+		"or ragged: true", "or factory.Ragged()",
+		"another with total", "another with factory.Total",
+		"year_starts", "factory.YearStarts",
+	).Replace(err.Error()))
+}

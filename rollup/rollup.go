@@ -1,0 +1,138 @@
+package rollup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/skeleton"
+)
+
+// A Strategy is a way to roll up. All give the same cells.
+type Strategy string
+
+// The strategies. [Group] and [Detail] always prune.
+const (
+	// Auto picks the cheapest by an estimate. It is the default.
+	Auto Strategy = "auto"
+	// Prune goes depth first, and only where a cell is wanted and has facts. It
+	// suits targets, and sparse cubes.
+	Prune Strategy = "prune"
+	// Sweep adds child into parent in an array of all possible cells. If that
+	// would take over 16 GiB, it prunes instead.
+	Sweep Strategy = "sweep"
+	// Push adds each fact to all cells above it, as a [Live] cube does. It is
+	// the slowest when all facts are at hand.
+	Push Strategy = "push"
+)
+
+// Options tune a rollup. The zero value asks for every cell that has facts.
+type Options struct {
+	// Targets, unless nil, are the only cells to work out. They may repeat, and come in any order.
+	Targets  []skeleton.Skeleton
+	Strategy Strategy
+	// Threads defaults to one per core.
+	Threads int
+	// MaxCells refuses a larger result. It defaults to 2,000,000,000.
+	MaxCells int64
+}
+
+// Run reads all facts, and returns the cells above them. It stops at the first bad fact.
+func Run[T, R any](ctx context.Context, facts skeleton.Stream[T], aggregator Aggregator[T, R], options Options) (*Result[R], error) {
+	f := folder[T, R]{Aggregator: aggregator}
+	spec, err := f.prepare(ctx, facts, options)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result[R]{space: f.space, targeted: options.Targets != nil}
+	if spec == nil {
+		result.empty = slices.SortedFunc(slices.Values(options.Targets), skeleton.Skeleton.Compare)
+	}
+	if err := roll(ctx, f.space, spec, result.take); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// Stream is [Run] for a result that need not fit in memory. The work starts when
+// the stream is ranged over. An error comes last, and a break stops the work and
+// frees all that it held.
+func Stream[T, R any](ctx context.Context, facts skeleton.Stream[T], aggregator Aggregator[T, R], options Options) skeleton.Stream[R] {
+	return func(yield func(skeleton.Keyed[R], error) bool) {
+		f := folder[T, R]{Aggregator: aggregator}
+		spec, err := f.prepare(ctx, facts, options)
+		if err == nil {
+			err = handOver(ctx, f.space, spec, func(cell skeleton.Keyed[R]) bool { return yield(cell, nil) })
+		}
+		if err != nil {
+			yield(skeleton.Keyed[R]{}, err)
+		}
+	}
+}
+
+// Estimate reads the facts, and says about how many cells a rollup of them
+// without targets would have. [skeleton.Space.Cells] counts the possible ones.
+func Estimate[T any](ctx context.Context, facts skeleton.Stream[T]) (cells float64, err error) {
+	f := folder[T, T]{Aggregator: Merge(func(a, _ T) T { return a })}
+	spec, err := f.prepare(ctx, facts, Options{})
+	if err != nil || spec == nil {
+		return 0, err
+	}
+	return cube.CountCells(ctx, *spec)
+}
+
+// prepare reads the facts, and describes their rollup. That is nil if it has no cells.
+func (f *folder[T, R]) prepare(ctx context.Context, facts skeleton.Stream[T], options Options) (*cube.Spec, error) {
+	const defaultMaxCells = 2_000_000_000
+	strategy, err := cube.ParseStrategy(string(options.Strategy))
+	if err != nil {
+		return nil, err
+	}
+	targets, err := f.encode(options.Targets)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.read(ctx, facts); err != nil || f.fold == nil || targets != nil && targets.Len == 0 {
+		return nil, err
+	}
+	spec := f.spec()
+	spec.Strategy, spec.Workers, spec.MaxCells = strategy, options.Threads, cmp.Or(options.MaxCells, defaultMaxCells)
+	if spec.Targets = targets; targets != nil {
+		spec.Targets, err = cube.SortedTargets(ctx, spec)
+	}
+	return &spec, err
+}
+
+func (f *folder[T, R]) encode(keys []skeleton.Skeleton) (*cube.Targets, error) {
+	if keys == nil {
+		return nil, nil
+	}
+	targets := &cube.Targets{Len: len(keys)}
+	for i, key := range keys {
+		f.space = keys[0].Space()
+		if err := checkCell(f.space, key); err != nil {
+			return nil, fmt.Errorf("targets[%d]: %w", i, err)
+		}
+		for len(targets.Codes) < f.space.Len() {
+			targets.Codes = append(targets.Codes, make([]uint32, 0, len(keys)))
+		}
+		appendCodes(targets.Codes, key)
+	}
+	return targets, nil
+}
+
+// checkCell refuses a key of another space, or one that only a fact can have.
+func checkCell(space *skeleton.Space, key skeleton.Skeleton) error {
+	if err := space.Check(key); err != nil {
+		return err
+	}
+	for i := range key.Space().Len() {
+		if node := graph.Node(key.At(i)); node.Graph().Hidden(node.Code()) {
+			return fmt.Errorf("%v is no cell: %s has several members labelled %q; name one by its id", key, node.Graph().Name(), key.At(i))
+		}
+	}
+	return nil
+}
