@@ -155,8 +155,28 @@ func (p *plan) newPartial(aggregate expr.Aggregate, extended *source.Request) (a
 	return a, err
 }
 
-// isTested reports whether a served need only has to pass the filters.
-func (p *plan) isTested(need int) bool { return slices.Contains(p.request.Tested, need) }
+// isTested reports whether any value that passes the filters will do for a need.
+// That takes the same ranges in every list, or the value would choose among them.
+func (p *plan) isTested(need int) bool {
+	type test struct {
+		min, max string
+		not      bool
+	}
+	var first []test
+	for _, list := range p.request.Wanted {
+		var tests []test
+		for _, c := range list {
+			if c.Need == need && c.Values == nil {
+				tests = append(tests, test{c.Min, c.Max, c.Not})
+			}
+		}
+		if tests == nil || first != nil && !slices.Equal(tests, first) {
+			return false
+		}
+		first = tests
+	}
+	return first != nil && slices.Contains(p.request.Tested, need) && p.request.Needs[need].Kind == source.Number
+}
 
 // handedRequest is what facts that add themselves up are asked for.
 func (p *plan) handedRequest() source.Request {

@@ -30,6 +30,8 @@ type scenario struct {
 	groups   []string
 	filters  []source.Condition // on the columns in filtered
 	filtered []source.Need
+	// rival is how many of the filters another reader of the scan has, or -1.
+	rival    int
 	partials []expr.Aggregate
 }
 
@@ -108,6 +110,7 @@ func (s *scenario) randomRequest(t *testing.T, r *rand.Rand) {
 		filter.Not = r.IntN(4) == 0
 		s.filtered, s.filters = append(s.filtered, need), append(s.filters, filter)
 	}
+	s.rival = max(-1, r.IntN(len(s.filters)+4)-3)
 	s.partials = []expr.Aggregate{{Func: expr.Count}}
 	for range r.IntN(4) {
 		a := expr.Aggregate{Func: oneOf(r, []expr.Func{expr.Sum, expr.Sum, expr.Count, expr.Min, expr.Max})}
@@ -132,8 +135,11 @@ func (s *scenario) request() source.Request {
 		}
 		list = append(list, filter)
 	}
-	if list != nil {
+	if list != nil && s.rival != 0 {
 		request.Wanted = [][]source.Condition{list}
+	}
+	if s.rival > 0 {
+		request.Wanted = append(request.Wanted, list[:s.rival])
 	}
 	return request
 }
