@@ -122,9 +122,9 @@ func (d *draft) dimensions(columns []*column) (shown []string) {
 		d.line("  %s: {%s}", scalar(c.name), strings.Join(keys, ", "))
 		shown = append(shown, c.name)
 	}
-	for _, c := range columns {
+	for _, c := range categories(columns) {
 		switch {
-		case !c.isCategory() || len(shown) >= mostCategories && !c.hasTotal:
+		case len(shown) >= mostCategories && !c.hasTotal:
 		case c.hasCaseTwins:
 			declare(c, "case: fold")
 		default:

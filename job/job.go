@@ -20,6 +20,7 @@
 package job
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 
@@ -190,8 +191,12 @@ func Load(path string) (*Job, error) {
 		return nil, cannotRead(path, err)
 	}
 	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, form.MaxSize+1))
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
 	j := &Job{Folder: filepath.Dir(path)}
-	problems := form.Read(path, file, "the job", j.form())
+	problems := form.Read(path, content, "the job", j.form())
 	if len(problems) == 0 {
 		problems = j.validate()
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/marrow-olap/marrow/job/internal/form"
 	"github.com/marrow-olap/marrow/output/csv"
 	"github.com/marrow-olap/marrow/output/html"
+	"github.com/marrow-olap/marrow/output/parquet"
 	"github.com/marrow-olap/marrow/output/xlsx"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/source"
@@ -109,7 +110,7 @@ func (d *destination) share(c content, j *Job) error {
 }
 
 func (d *destination) validate(inputs []os.FileInfo) error {
-	endings := []string{".csv", ".tsv", ".xlsx", ".html"}
+	endings := []string{".csv", ".tsv", ".parquet", ".xlsx", ".html"}
 	switch {
 	case d.path == standardStream && d.isPrivate():
 		return fmt.Errorf("a %s is private, and cannot go to standard output", d.contents[0].role)
@@ -149,6 +150,8 @@ func (d *destination) write(ctx context.Context, w io.Writer, results []*query.R
 		return xlsx.Write(ctx, w, results...)
 	case ".html":
 		return html.Write(ctx, w, strings.TrimSuffix(filepath.Base(d.path), filepath.Ext(d.path)), results...)
+	case ".parquet":
+		return parquet.Write(ctx, w, results[0])
 	}
 	return csv.Write(ctx, w, results[0], csv.Options{Tabs: d.ending() == ".tsv", Raw: raw})
 }

@@ -206,10 +206,13 @@ func (p *planner) openFile(s *Source, path string) (source.Source, error) {
 		options := csv.Options{Delimiter: delimiter, Header: s.Header, Encoding: s.Encoding, Spelling: s.Spelling, Stdin: p.stdin}
 		return csv.New(path, options), options.Validate()
 	case formatXLSX:
-		options := xlsx.Options{Sheet: s.Sheet, Header: s.Header, Spelling: s.Spelling}
+		options := xlsx.Options{Sheet: s.Sheet, Header: s.Header, Spelling: s.Spelling, Stdin: p.stdin}
 		return xlsx.New(path, options), options.Validate()
 	case formatParquet:
-		return parquet.New(path, parquet.Options{Spelling: s.Spelling}), nil
+		if path == standardStream {
+			return nil, errors.New("a Parquet file is read from its end, so it cannot come from standard input")
+		}
+		return parquet.New(path, parquet.Options{Spelling: s.Spelling}), s.Spelling.Validate()
 	case formatRecords:
 		file, err := records.New(path, records.Options{Fields: s.Fields, ByteOrder: s.ByteOrder, Stdin: p.stdin})
 		return file, placed(s.lines.Of("fields"), err)

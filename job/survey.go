@@ -111,8 +111,20 @@ func (c *column) isAmount() bool {
 
 func (c *column) isDate() bool { return c.notDate == nil && c.notNumber != nil }
 
-func (c *column) isCategory() bool {
-	return !c.isAmount() && !c.isDate() && c.doubt() == nil && len(c.spellings) > 0 && len(c.spellings) <= manyValues
+// categories returns the columns that would make a short table, the shortest
+// first. One that never varies comes last.
+func categories(columns []*column) []*column {
+	short := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool {
+		return c.isAmount() || c.isDate() || c.doubt() != nil || len(c.spellings) == 0 || len(c.spellings) > manyValues
+	})
+	length := func(c *column) int {
+		if len(c.spellings) == 1 {
+			return manyValues
+		}
+		return len(c.spellings)
+	}
+	slices.SortStableFunc(short, func(a, b *column) int { return length(a) - length(b) })
+	return short
 }
 
 // doubt says why a column of figures can be read neither as numbers nor as dates,
@@ -121,10 +133,11 @@ func (c *column) doubt() error {
 	if c.hasLetters || c.notNumber == nil || c.notDate == nil {
 		return nil
 	}
-	for key, err := range map[string]error{"decimal:": c.notNumber, "date:": c.notDate} {
-		if strings.Contains(err.Error(), key) {
-			return err
-		}
+	switch {
+	case strings.Contains(c.notDate.Error(), "`date`"):
+		return c.notDate
+	case strings.Contains(c.notNumber.Error(), "`decimal`"):
+		return c.notNumber
 	}
 	return nil
 }

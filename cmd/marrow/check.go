@@ -32,7 +32,7 @@ Exit status: 0 the job would run, 1 it would fail, 3 a table's check finds diffe
 		_, err = io.WriteString(c.stdout, text)
 		c.tellDropped(report.Dropped)
 		if problems > 0 {
-			return fmt.Errorf("found %s of %s", count(problems, "problem"), count(len(report.Problems), "kind"))
+			return fmt.Errorf("found %s, of %s", count(problems, "problem"), count(len(report.Problems), "kind"))
 		}
 		if err != nil {
 			return err

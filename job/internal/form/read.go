@@ -23,9 +23,9 @@ const sizeLimit = "the limit of 16 MiB"
 
 // Read fills a form from a YAML or JSON document, and returns its problems.
 // Messages call the whole by the title.
-func Read(file string, r io.Reader, title string, f Form) []error {
+func Read(file string, data []byte, title string, f Form) []error {
 	d := &document{file: file}
-	root, err := d.parse(r)
+	root, err := d.parse(data)
 	if err != nil {
 		return []error{err}
 	}
@@ -36,16 +36,13 @@ func Read(file string, r io.Reader, title string, f Form) []error {
 	return d.problems
 }
 
-func (d *document) parse(r io.Reader) (*yaml.Node, error) {
+func (d *document) parse(data []byte) (*yaml.Node, error) {
 	whole := source.Place{File: d.file}
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
-	if err != nil {
-		return nil, err
-	}
 	if len(data) > MaxSize {
 		return nil, whole.Errorf("the file is larger than %s", sizeLimit)
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
 		return nil, whole.Errorf("%w", err)
 	}
 	if d.isJSON = json.Valid(data); d.isJSON {
