@@ -143,3 +143,19 @@ func (b partBatch) Place(row int) Place {
 	place.Part = b.number
 	return place
 }
+
+// Sift and Faults pass on what only some batches offer.
+
+func (b partBatch) Sift(need int, accept func(*Dict) []bool, mask []uint64) bool {
+	sifter, ok := b.Batch.(interface {
+		Sift(int, func(*Dict) []bool, []uint64) bool
+	})
+	return ok && sifter.Sift(need, accept, mask)
+}
+
+func (b partBatch) Faults(rows Rows) []Fault {
+	if faulty, ok := b.Batch.(interface{ Faults(Rows) []Fault }); ok {
+		return faulty.Faults(rows)
+	}
+	return nil
+}

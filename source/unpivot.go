@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 )
 
@@ -40,6 +41,23 @@ func (u *unpivot) Size() int64 { return sizeOf(u.wide) }
 func (u *unpivot) Columns(ctx context.Context, likely []string) ([]string, error) {
 	columns, _, err := u.shape(ctx, likely)
 	return columns, err
+}
+
+// Floats counts the value among them if any of its columns is.
+func (u *unpivot) Floats(ctx context.Context) (map[string]int, error) {
+	floats, err := Floats(ctx, u.wide)
+	if len(floats) == 0 {
+		return nil, err
+	}
+	_, headings, err := u.shape(ctx, nil)
+	floats = maps.Clone(floats)
+	for _, heading := range headings {
+		if bits, ok := floats[heading]; ok {
+			delete(floats, heading)
+			floats[u.Value] = max(floats[u.Value], bits)
+		}
+	}
+	return floats, err
 }
 
 // shape returns the new table's columns, the name and the value last, and the
@@ -90,7 +108,7 @@ func (u *unpivot) Scan(ctx context.Context, request Request, visit Visit) error 
 		return u.atHeader(ctx, append(names, u.From), err)
 	}
 	wide := request
-	wide.Needs, wide.Wanted = nil, nil
+	wide.Needs, wide.Wanted, wide.Tested = nil, nil, nil
 	plan := &turning{headings: headings, routes: make([]route, len(found))}
 	for i, need := range request.Needs {
 		switch found[i] {

@@ -120,6 +120,17 @@ func (f *file) Columns(context.Context, []string) ([]string, error) {
 	return slices.Clone(f.names), nil
 }
 
+// Floats serves [source.Floats].
+func (f *file) Floats(context.Context) (map[string]int, error) {
+	floats := map[string]int{}
+	for i, field := range f.fields {
+		if field.isReal {
+			floats[f.names[i]] = 8 * field.size
+		}
+	}
+	return floats, nil
+}
+
 func (f *file) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
 	columns, err := request.Locate(f.names)
 	if err != nil {

@@ -66,6 +66,14 @@ func TestFaultsAndErrors(t *testing.T) {
 	}
 }
 
+func TestFloatsAreToldAlsoWhenUnpivoted(t *testing.T) {
+	src := open(t, records.Options{Fields: fields("float32 int8 float64"), ByteOrder: "big"}, "")
+	floats, err := source.Floats(t.Context(), source.Unpivot(src, source.Unpivoting{From: "int8"}))
+	if got, want := fmt.Sprint(floats), "map[float32:32 value:64]"; got != want || err != nil {
+		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}
+
 func TestIntegersOfPickedRows(t *testing.T) {
 	src := open(t, records.Options{Fields: fields("int64"), ByteOrder: "little"}, "", []int64{-1, 1e18, 3})
 	var got string
