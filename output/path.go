@@ -5,23 +5,26 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
+
+const separator = string(filepath.Separator)
 
 // resolve returns the absolute path that writing to path would reach. Unlike
 // filepath.EvalSymlinks, it also follows links to what does not exist yet.
 func resolve(path string) (string, error) {
 	const mostLinks = 255
-	path, err := filepath.Abs(path)
+	path, err := absolute(path)
 	if err != nil {
 		return "", err
 	}
 	var rest string
 	for links := 0; links < mostLinks; {
-		folder, name := filepath.Dir(path), filepath.Base(path)
+		folder, name := filepath.Split(strings.TrimRight(path, separator))
 		actual, err := filepath.EvalSymlinks(folder)
-		if errors.Is(err, fs.ErrNotExist) && folder != path {
+		if errors.Is(err, fs.ErrNotExist) && name != "" {
 			path, rest = folder, filepath.Join(name, rest)
 			continue
 		}
@@ -34,11 +37,24 @@ func resolve(path string) (string, error) {
 			return filepath.Join(path, rest), nil
 		}
 		if path = next; !filepath.IsAbs(next) {
-			path = filepath.Join(actual, next)
+			path = actual + separator + next
 		}
 		links++
 	}
 	return "", errors.New("too many levels of symbolic links")
+}
+
+// absolute does not clean the path: after a symbolic link, ".." leads to the
+// parent of its target. Only Windows reads ".." by the letter.
+func absolute(path string) (string, error) {
+	if runtime.GOOS == "windows" {
+		return filepath.Abs(path)
+	}
+	if filepath.IsAbs(path) {
+		return path, nil
+	}
+	here, err := os.Getwd()
+	return here + separator + path, err
 }
 
 func readLink(path string) (string, bool) {

@@ -73,6 +73,18 @@ func TestLinksAreFollowed(t *testing.T) {
 	})
 }
 
+func TestParentOfALinkedFolderIsThatOfItsTarget(t *testing.T) {
+	top := t.TempDir()
+	must(t, os.MkdirAll(top+"/real/inner", 0o777))
+	must(t, os.Symlink("real/inner", top+"/link"))
+	t.Chdir(top + "/link")
+	var stage Stage
+	put(t, &stage, "../a", "a")
+	must(t, stage.Commit())
+	t.Chdir(top)
+	wantTree(t, map[string]string{"link": "@", "real": "/", "real/inner": "/", "real/a": "a"})
+}
+
 func TestOpenDescriptorIsAppendedTo(t *testing.T) {
 	t.Chdir(t.TempDir())
 	log, err := os.Create("log")

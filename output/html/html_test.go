@@ -29,7 +29,7 @@ func TestPageHoldsOnlyShownMembers(t *testing.T) {
 		t.Fatal(err)
 	}
 	if page := out.String(); strings.Contains(page, "unshown") || !strings.Contains(page, `"links":[{"parent":0,"child":1}]`) {
-		t.Errorf("got %s", page[strings.Index(page, `id="tables"`):][:300])
+		t.Errorf("got %s", page)
 	}
 }
 

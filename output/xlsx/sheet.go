@@ -36,7 +36,10 @@ type place struct {
 
 func (b *workbook) writeSheet(ctx context.Context, name string, survey *survey) error {
 	s := &sheet{survey: survey, book: b}
-	if err := s.start(name); err != nil {
+	if err := s.open(name); err != nil {
+		return err
+	}
+	if err := s.writeHeader(); err != nil {
 		return err
 	}
 	err := layout.Blocks(ctx, s.result, func(block *query.Block) error {
@@ -58,42 +61,38 @@ func (b *workbook) writeSheet(ctx context.Context, name string, survey *survey) 
 	return s.stream.Flush()
 }
 
-// start lays the sheet out and writes its header.
-func (s *sheet) start(name string) (err error) {
-	totalsAbove := &excelize.SheetPropsOptions{OutlineSummaryBelow: new(false)}
-	if err := s.book.file.SetSheetProps(name, totalsAbove); err != nil {
+// open lays the sheet out. The many columns of a wide pivot share a default
+// width, since excelize takes cubic time to give each its own.
+func (s *sheet) open(name string) error {
+	const mostWidths = 100
+	file, widths := s.book.file, s.widths()
+	properties := &excelize.SheetPropsOptions{OutlineSummaryBelow: new(false)}
+	if len(widths) > mostWidths {
+		properties.DefaultColWidth, widths = new(float64(slices.Max(widths[mostWidths:]))), widths[:mostWidths]
+	}
+	// Some programs read no further than the corner that a sheet declares.
+	corner, err := excelize.CoordinatesToCellName(len(s.headers), s.height)
+	if err = cmp.Or(err, file.SetSheetProps(name, properties), file.SetSheetDimension(name, "A1:"+corner)); err != nil {
 		return err
 	}
-	if s.stream, err = s.book.file.NewStreamWriter(name); err != nil {
+	if s.stream, err = file.NewStreamWriter(name); err != nil {
 		return err
 	}
-	if err := s.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
-		return err
+	// Excelize lists widths latest first, and they should ascend.
+	for i, width := range slices.Backward(widths) {
+		if err := s.stream.SetColWidth(i+1, i+1, float64(width)); err != nil {
+			return err
+		}
 	}
-	if err := s.setWidths(); err != nil {
-		return err
-	}
+	return s.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
+}
+
+func (s *sheet) writeHeader() error {
 	for i, header := range s.headers {
 		column := i - (len(s.headers) - len(s.result.Columns))
 		s.addText(header, style{header: true, right: column >= 0 && !s.result.Columns[column].OnlyWords})
 	}
 	return s.endRow(0)
-}
-
-// setWidths gives the many columns of a wide pivot one width, since each call
-// takes excelize time in proportion to the calls before it.
-func (s *sheet) setWidths() error {
-	const mostCalls = 200
-	widths := s.widths()
-	for i, width := range widths {
-		if i == mostCalls {
-			return s.stream.SetColWidth(i+1, len(widths), float64(slices.Max(widths[i:])))
-		}
-		if err := s.stream.SetColWidth(i+1, i+1, float64(width)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (s *sheet) addMembers(block *query.Block, row int) {

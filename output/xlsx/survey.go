@@ -19,16 +19,16 @@ type survey struct {
 	headers  []string
 	outlines layout.Outlines
 	largest  []float64 // per column of values, without sign
+	height   int       // in rows, with the header
 }
 
 func newSurvey(ctx context.Context, result *query.Result) (*survey, error) {
-	s := &survey{result, layout.Headers(result), layout.NewOutlines(result), make([]float64, len(result.Columns))}
+	s := &survey{result, layout.Headers(result), layout.NewOutlines(result), make([]float64, len(result.Columns)), 1}
 	if len(s.headers) > excelize.MaxColumns {
 		return nil, s.tooLarge("16,384 columns")
 	}
-	rows := 1
 	return s, layout.Blocks(ctx, result, func(block *query.Block) error {
-		if rows += block.Len; rows > excelize.TotalRows {
+		if s.height += block.Len; s.height > excelize.TotalRows {
 			return s.tooLarge("1,048,576 rows")
 		}
 		s.outlines.Show(block)

@@ -37,6 +37,9 @@ func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
 	}
 	file := excelize.NewFile()
 	defer file.Close()
+	if err := file.SetDocProps(&excelize.DocProperties{Creator: "marrow"}); err != nil {
+		return err
+	}
 	book := &workbook{file: file, styles: map[style]int{}, names: map[string]bool{"history": true}}
 	for i, survey := range surveys {
 		name, err := book.addSheet(survey.result.Name, i == 0)

@@ -82,6 +82,9 @@ func TestSheetIsAnOutline(t *testing.T) {
 	if panes := must(file.GetPanes("sales")); !panes.Freeze || panes.YSplit != 1 {
 		t.Errorf("the header is not frozen: %+v", panes)
 	}
+	if got := must(file.GetSheetDimension("sales")); got != "A1:D16" {
+		t.Errorf("the sheet declares the cells %s", got)
+	}
 	if *must(file.GetSheetProps("sales")).OutlineSummaryBelow {
 		t.Error("groups should fold into the row above")
 	}
