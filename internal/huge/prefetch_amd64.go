@@ -1,0 +1,6 @@
+//go:build !purego
+
+package huge
+
+//go:noescape
+func prefetch(memory []byte, at []uint32, size int)

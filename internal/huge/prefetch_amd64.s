@@ -1,0 +1,23 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// func prefetch(memory []byte, at []uint32, size int)
+TEXT ·prefetch(SB), NOSPLIT, $0-56
+	MOVQ memory_base+0(FP), AX
+	MOVQ at_base+24(FP), SI
+	MOVQ at_len+32(FP), CX
+	MOVQ size+48(FP), DX
+	TESTQ CX, CX
+	JZ   done
+
+next:
+	MOVL  (SI), BX
+	IMULQ DX, BX
+	PREFETCHT0 (AX)(BX*1)
+	ADDQ  $4, SI
+	DECQ  CX
+	JNZ   next
+
+done:
+	RET
