@@ -10,6 +10,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/marrow-olap/marrow/internal/criteria"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -114,7 +115,6 @@ func (b bounds) compareDates(c source.Condition) (outside, inside bool) {
 
 // mayResemble reports whether the chunk may hold a text, or one that looks like it.
 func (b bounds) mayResemble(value string) bool {
-	number, err := strconv.ParseFloat(value, 64)
 	switch {
 	case value == "" && b.mayBeEmpty:
 		return true
@@ -128,11 +128,7 @@ func (b bounds) mayResemble(value string) bool {
 		// Text is ordered by its bytes, so a look-alike could lie anywhere between.
 		return true
 	}
-	only := text.Clean(b.print(b.least))
-	if other, errOther := strconv.ParseFloat(only, 64); err == nil && errOther == nil && number == other {
-		return true
-	}
-	return text.Fold(strings.TrimLeft(only, "0")) == text.Fold(strings.TrimLeft(value, "0"))
+	return criteria.Look(text.Clean(b.print(b.least))) == criteria.Look(value)
 }
 
 func isDay(value string) bool {

@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"math"
-
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/typed"
@@ -11,7 +9,7 @@ import (
 
 // unseen stands for an entry of a file's dictionary that no row has had yet. Some
 // writers list values that never occur, and those must not reach the reader.
-const unseen = math.MaxUint32
+const unseen = dictionary.Absent
 
 // A textReader gives each value of a column the same code in all row groups.
 type textReader struct {
@@ -88,13 +86,13 @@ func (n *need) readTexts(rows source.Rows) source.Texts {
 func (n *need) knownCodes() []uint32 {
 	t, entries := &n.texts, n.dictionary.count
 	if t.edition != n.edition {
-		t.known, t.edition, t.unknown = sized(t.known, entries+1), n.edition, 0
-		for i := range t.known {
-			code, found := t.table.Find(n.dictionary.at(uint32(i)))
-			if t.known[i] = code; !found {
-				t.known[i] = unseen
-				t.unknown += min(1, entries-i)
-			}
+		t.known, t.edition, t.spans = sized(t.known, entries+1), n.edition, sized(t.spans, entries)
+		for i := range t.spans {
+			t.spans[i] = n.dictionary.span(uint32(i))
+		}
+		t.unknown, t.known[entries] = t.table.FindAll(n.dictionary.data, t.spans, t.known), unseen
+		if code, found := t.table.Find(nil); found {
+			t.known[entries] = code
 		}
 	}
 	if n.page.hasNulls {

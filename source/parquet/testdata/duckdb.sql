@@ -1,0 +1,11 @@
+CREATE TABLE t (name TEXT, small TINYINT, big BIGINT, price DECIMAL(9, 2), total DECIMAL(18, 3), huge DECIMAL(38, 4), single FLOAT,
+                "double" DOUBLE, flag BOOLEAN, "day" DATE, moment TIMESTAMP, nested STRUCT(x INT), list INT[],
+                unsigned UINTEGER, unsigned64 UBIGINT, clock TIME, id UUID, span INTERVAL, bytes BLOB);
+INSERT INTO t VALUES
+  (' Zoë ', -128, -9223372036854775808, -0.05, 123456789012345.678, -1234567890123456789012345678901234.5678, 0.1, 1e-7, true,
+   '1969-12-31', '1969-12-31 23:59:59.5', {x: 7}, [1, 2], 4294967295, 18446744073709551615, '09:30:00',
+   '00112233-4455-6677-8899-aabbccddeeff', INTERVAL 1 DAY, '\xff'),
+  (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+  ('01', 127, 42, 1234567.89, -1, 2.5, -2, 1.5, false, '2024-02-29', '2024-02-29 00:00:00', {x: NULL}, [], 1, 2, '23:59:59.25', NULL, NULL, 'ok');
+COPY t TO 'duckdb.parquet';
+COPY (SELECT * EXCLUDE (span) FROM t) TO 'duckdb-v2.parquet' (PARQUET_VERSION v2, COMPRESSION zstd);
