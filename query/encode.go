@@ -21,7 +21,9 @@ type encoder struct {
 	spans        []dictionary.Span
 	combined     []uint32 // ids by combination
 
+	limit          uint32  // above every id that the worker has given
 	seen           []bool  // by id
+	sighted        uint32  // how many ids are seen
 	facts          []int64 // by id, where the dimension drops late
 	counted        tallied
 	unknown, inner int64 // dropped facts
@@ -71,7 +73,15 @@ func (d *dimension) resolveCodes(e *encoder, code func(column int) uint32) (uint
 			return noMember | troubled, err
 		}
 	}
-	return d.resolve(values)
+	id, err := d.resolve(values)
+	e.note(id)
+	return id, err
+}
+
+func (e *encoder) note(id uint32) {
+	if id &^= troubled; id < noMember {
+		e.limit = max(e.limit, id+1)
+	}
 }
 
 func (d *dimension) resolveRow(e *encoder, entry int) (uint32, error) {
@@ -125,6 +135,7 @@ func (d *dimension) judge(r *reader, rows source.Rows, ids []uint32, setsAside b
 		if id < noMember && members[id].blank && d.isFooter(r.batch.Lead(row)) {
 			id = intern(d, d.idOfPath, pathKey{isTotal: true}, member{inner: true}) &^ troubled
 			members = d.known()
+			e.note(id)
 		}
 		switch ids[i] = id; {
 		case id == noMember:
@@ -156,9 +167,8 @@ func (d *dimension) sight(r *reader, rows source.Rows, ids []uint32) {
 		return
 	}
 	e := &d.encoders[r.worker]
-	seen := e.seen
-	for i, id := range ids {
-		if int(id) >= len(seen) || !seen[id] {
+	for i, seen := 0, e.seen; i < len(ids) && e.sighted < e.limit; i++ {
+		if id := ids[i]; int(id) >= len(seen) || !seen[id] {
 			seen = d.sightFirst(e, id, r.batch.Place(rowAt(rows, i)))
 		}
 	}
@@ -178,5 +188,6 @@ func (d *dimension) sightFirst(e *encoder, id uint32, place source.Place) (seen 
 	}
 	e.seen = append(e.seen, make([]bool, len(d.members)-len(e.seen))...)
 	e.seen[id] = true
+	e.sighted++
 	return e.seen
 }

@@ -70,12 +70,16 @@ func (f *fold) add(r *reader, rows source.Rows, w *feeder) error {
 		chunk.States = append(chunk.States, w.values[p.input])
 	}
 	omits := false
+	chunk.Limits = chunk.Limits[:0]
 	for _, k := range f.keys {
 		ids, known := w.ids[k]
 		if !known {
 			var some bool
 			ids, some = k.read(r, rows)
 			omits = omits || some
+		}
+		if d, ok := k.(*dimension); ok && len(chunk.Limits) == len(chunk.Codes) {
+			chunk.Limits = append(chunk.Limits, d.encoders[r.worker].limit)
 		}
 		chunk.Codes = append(chunk.Codes, ids)
 	}

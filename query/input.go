@@ -40,15 +40,16 @@ func (e *extent) cover(other extent) {
 	*e = extent{max(e.scale, other.scale), max(e.wholeDigits, other.wholeDigits), e.float || other.float}
 }
 
-func extentOf(values *decimal.Vector) extent {
+// extentOf returns no fewer whole digits than are known already.
+func extentOf(values *decimal.Vector, known int) extent {
 	e := extent{scale: values.Scale, float: values.Form == decimal.Float}
 	switch values.Form {
 	case decimal.Narrow:
-		var largest int64
-		for _, value := range values.Ints {
-			largest = max(largest, value, -value) // an empty value is its own negation, and the least
+		for e.wholeDigits = known; ; e.wholeDigits++ {
+			if bound, ok := decimal.New(1, 0).Scaled(values.Scale + e.wholeDigits); !ok || allBelow(values.Ints, bound) {
+				break
+			}
 		}
-		e.wholeDigits = decimal.New(largest, values.Scale).WholeDigits()
 	case decimal.Wide:
 		for row, value := range values.Decimals {
 			if !values.IsEmpty(row) {
@@ -57,6 +58,17 @@ func extentOf(values *decimal.Vector) extent {
 		}
 	}
 	return e
+}
+
+// allBelow reports whether every value that is not empty is smaller in size than the bound.
+func allBelow(values []int64, bound int64) bool {
+	shift, width := uint64(bound-1), uint64(2*bound-1)
+	for _, value := range values {
+		if uint64(value)+shift >= width && value != decimal.EmptyInt {
+			return false
+		}
+	}
+	return true
 }
 
 // input returns the scan's one input for an aggregate.
@@ -113,7 +125,7 @@ func (in *input) read(r *reader, rows source.Rows, known map[*input]*cube.Number
 		w.state.Values = decimal.Vector{Ints: in.counted(r, rows)}
 	default:
 		w.state.Values = *in.numbers(r, rows)
-		w.extent.cover(extentOf(&w.state.Values))
+		w.extent.cover(extentOf(&w.state.Values, w.extent.wholeDigits))
 	}
 	return &w.state
 }

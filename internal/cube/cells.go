@@ -19,6 +19,8 @@ type Chunk struct {
 	States []State
 	// Weights is nil, or what each entry counts for in sums.
 	Weights []decimal.Decimal
+	// Limits may say for the first keys what their ids stay below, which saves a fold looking.
+	Limits []uint32
 }
 
 // Pick makes c the given entries of another chunk, whose states it shares.

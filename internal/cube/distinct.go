@@ -75,11 +75,18 @@ type tallies struct {
 // tally returns nil if that would take more than so many counters.
 func (m *marked) tally(most int64) *tallies {
 	t, width := &tallies{layout: m.layout, counts: Numbers{Op: Count}}, m.freeGrid.cells()
-	starts := map[uint32]int{}
-	for first := 0; first < len(m.records); first += m.words {
-		home := uint32(m.records[first])
-		if _, known := starts[home]; !known && home != 0 {
-			starts[home], t.homes = len(t.homes)*width, append(t.homes, home-1)
+	// Sorted by home, the ids of one home count into the same few cache lines.
+	var homes []uint64
+	var starts []uint32
+	for start := 0; start < len(m.records); start += m.words {
+		if home := uint32(m.records[start]); home != 0 {
+			homes, starts = append(homes, uint64(home-1)), append(starts, uint32(start))
+		}
+	}
+	SortByKey(homes, starts)
+	for i, home := range homes {
+		if i == 0 || home != homes[i-1] {
+			t.homes = append(t.homes, uint32(home))
 		}
 	}
 	if int64(len(t.homes)*width) > min(most, 1<<31) {
@@ -87,9 +94,15 @@ func (m *marked) tally(most int64) *tallies {
 	}
 	t.counts.Resize(len(t.homes) * width)
 	var spots []uint32
-	for first := 0; first < len(m.records); first += m.words {
-		counts := t.counts.Values.Ints[starts[uint32(m.records[first])]:]
-		spots = appendSpots(spots[:0], m.records[first:first+m.words])
+	counts := t.counts.Values.Ints
+	for i, start := range starts {
+		if i%huge.Stretch == 0 {
+			huge.Prefetch(m.records, starts[i:min(len(starts), i+huge.Stretch)])
+		}
+		if i > 0 && homes[i] != homes[i-1] {
+			counts = counts[width:]
+		}
+		spots = appendSpots(spots[:0], m.records[start:][:m.words])
 		for _, spot := range spots {
 			counts[spot]++
 		}

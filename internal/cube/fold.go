@@ -50,7 +50,9 @@ func NewFold(keys int, kinds []State, workers int, budget *Budget) *Fold {
 func (f *Fold) Add(worker int, chunk *Chunk) error {
 	s := &f.shares[worker]
 	for key, ids := range chunk.Codes {
-		s.limits[key] = max(s.limits[key], greatest(ids)+1)
+		if key >= len(chunk.Limits) || chunk.Limits[key] > s.limits[key] {
+			s.limits[key] = max(s.limits[key], greatest(ids)+1)
+		}
 	}
 	if _, ok := s.table.(*hashed); ok && s.table.len() >= s.review {
 		s.review = s.table.len() * 3 / 2
@@ -111,7 +113,7 @@ func (f *Fold) improve(s *share, more int) bool {
 			}
 		}
 		l, ok := newLayout(sizes[:f.keys-1], s.free)
-		if words := float64(l.words) * float64(sizes[f.keys-1]); !ok || 64*words > bits*held || !f.budget.allows(16*int64(words)) {
+		if words := float64(l.words) * float64(sizes[f.keys-1]); !ok || words > min(1<<31, bits/64*held) || !f.budget.allows(16*int64(words)) {
 			return false
 		}
 		better := &marked{layout: l}

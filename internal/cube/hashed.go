@@ -18,7 +18,6 @@ type hashed struct {
 	states states
 
 	hashes, into, key []uint32
-	touched           uint64
 }
 
 func newHashed(keys int, kinds states) *hashed {
@@ -30,10 +29,11 @@ func (h *hashed) add(chunk *Chunk, _ []uint32) bool {
 	h.makeRoom(h.cells + n)
 	h.hash(chunk.Codes, n)
 	h.into = huge.Sized(h.into, n)
-	const stretch = 256 // as many cache lines as stay in the first level
-	for first := 0; first < n; first += stretch {
-		last := min(first+stretch, n)
-		h.touch(h.hashes[first:last])
+	for first := 0; first < n; first += huge.Stretch {
+		last := min(first+huge.Stretch, n)
+		if len(h.slots) > huge.Cached {
+			h.prefetch(h.hashes[first:last], h.into[first:last])
+		}
 		h.place(first, last)
 	}
 	h.states.resize(h.cells)
@@ -57,23 +57,19 @@ func (h *hashed) hash(codes [][]uint32, n int) {
 
 func (h *hashed) shift() uint { return uint(33-bits.Len(uint(len(h.slots)))) & 63 }
 
-// touch loads what place will need. With no branch to wait for, the processor
-// overlaps the cache misses.
-func (h *hashed) touch(hashes []uint32) {
-	const cached = 1 << 16
-	if h.cells < cached || h.width == 0 {
-		return
+// prefetch asks for the slots that place will probe, and then for the keys that it will compare.
+func (h *hashed) prefetch(hashes, scratch []uint32) {
+	slots, shift, likely := h.slots, h.shift(), 0
+	for i, hash := range hashes {
+		scratch[i] = hash >> shift
 	}
-	slots, keys, shift, sum := h.slots, h.keys, h.shift(), uint64(0)
-	for _, hash := range hashes {
-		sum += slots[hash>>shift]
-	}
+	huge.Prefetch(slots, scratch)
 	for _, hash := range hashes {
 		slot := slots[hash>>shift]
-		same := (slot>>32 ^ uint64(hash) - 1) >> 63
-		sum += uint64(keys[max(0, int(uint32(slot))*int(same)-1)*h.width])
+		scratch[likely] = (uint32(slot) - 1) * uint32(h.width)
+		likely += int((slot>>32 ^ uint64(hash) - 1) >> 63)
 	}
-	h.touched = sum
+	huge.Prefetch(h.keys, scratch[:likely])
 }
 
 func (h *hashed) place(first, last int) {

@@ -17,13 +17,13 @@ type moves struct {
 
 // add appends n moves between consecutive cells.
 func (m *moves) add(into, from, n int, weight decimal.Decimal) {
-	if weight != one && m.weights == nil {
-		m.weights = append(make([]decimal.Decimal, 0, len(m.into)+n), slices.Repeat([]decimal.Decimal{one}, len(m.into))...)
+	if weight != one || m.weights != nil {
+		m.weights = m.weightsUpTo(len(m.into))
+		for range n {
+			m.weights = append(m.weights, weight)
+		}
 	}
 	m.into, m.from = count(m.into, into, n), count(m.from, from, n)
-	for m.weights != nil && len(m.weights) < len(m.into) {
-		m.weights = append(m.weights, weight)
-	}
 }
 
 // apply makes the first n moves.
@@ -92,21 +92,57 @@ func (a *axis) childIntoParent() (m moves) {
 // the given cell. If full is set, it is called whenever out holds a chunk, and
 // says whether to go on.
 func (m *moves) spread(g grid, axis, start int, out *moves, full func() bool) {
-	inner := g[axis+1:].cells()
-	for end := start + g.cells(); start < end && len(m.into) > 0; start += int(g[axis]) * inner {
+	inner, stride := g[axis+1:].cells(), g[axis:].cells()
+	if inner > 1 && len(m.into)*inner <= chunkSize { // short runs are quicker to repeat as single moves
+		var line moves
 		for i := range m.into {
-			into, from, weight := start+int(m.into[i])*inner, start+int(m.from[i])*inner, one
-			if m.weights != nil {
-				weight = m.weights[i]
+			line.add(int(m.into[i])*inner, int(m.from[i])*inner, inner, m.weight(i))
+		}
+		m, inner = &line, 1
+	}
+	isFull := func() bool { return full != nil && len(out.into) >= chunkSize }
+	for end := start + g.cells(); start < end && len(m.into) > 0; start += stride {
+		if inner == 1 {
+			if out.repeat(m, uint32(start)); isFull() && !full() {
+				return
 			}
+			continue
+		}
+		for i := range m.into {
 			for done := 0; done < inner; done += chunkSize {
-				out.add(into+done, from+done, min(chunkSize, inner-done), weight)
-				if full != nil && len(out.into) >= chunkSize && !full() {
+				out.add(start+int(m.into[i])*inner+done, start+int(m.from[i])*inner+done, min(chunkSize, inner-done), m.weight(i))
+				if isFull() && !full() {
 					return
 				}
 			}
 		}
 	}
+}
+
+// repeat appends other moves, that many cells further on.
+func (m *moves) repeat(other *moves, offset uint32) {
+	had, into := lengthen(&m.into, len(other.into))
+	_, from := lengthen(&m.from, len(other.into))
+	for i, cell := range other.into {
+		into[i], from[i] = cell+offset, other.from[i]+offset
+	}
+	if other.weights != nil {
+		m.weights = append(m.weightsUpTo(had), other.weights...)
+	} else if m.weights != nil {
+		m.weights = m.weightsUpTo(len(m.into))
+	}
+}
+
+// weightsUpTo returns the weights, filled up with ones to that many.
+func (m *moves) weightsUpTo(n int) []decimal.Decimal {
+	return append(m.weights, slices.Repeat([]decimal.Decimal{one}, n-len(m.weights))...)
+}
+
+func (m *moves) weight(i int) decimal.Decimal {
+	if m.weights == nil {
+		return one
+	}
+	return m.weights[i]
 }
 
 // marks is the [State] that says which cells have facts.

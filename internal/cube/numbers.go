@@ -68,6 +68,16 @@ func (n *Numbers) Resize(cells int) {
 // Merge implements [State].
 func (n *Numbers) Merge(into []uint32, other State, from []uint32, weights []decimal.Decimal) {
 	source := other.(*Numbers)
+	for len(into) > 0 && len(n.Values.Ints) > huge.Cached {
+		count := min(len(into), huge.Stretch)
+		huge.Prefetch(n.Values.Ints, into[:count])
+		n.merge(into[:count], source, from, weights)
+		into, from, weights = into[count:], from[count:], weights[min(count, len(weights)):]
+	}
+	n.merge(into, source, from, weights)
+}
+
+func (n *Numbers) merge(into []uint32, source *Numbers, from []uint32, weights []decimal.Decimal) {
 	if n.Op == Count {
 		addCounts(n.Values.Ints, into, source.Values.Ints, from)
 		return

@@ -2,13 +2,17 @@ package huge
 
 import "unsafe"
 
+// Stretch is how many places to prefetch at a time: few enough to stay in the first cache.
+const Stretch = 256
+
+// Uncached reports whether values are too many to stay in a core's own caches.
+func Uncached[T any](values []T) bool { return len(Bytes(values)) > 1<<20 }
+
 // Prefetch starts to bring values[at[i]*stride] into the cache, for each i. A loop
 // that does much with each value can wait for only a few at a time, so it runs
-// several times as fast after this. It is best for some hundreds of places at once,
-// and does nothing where the values fit the cache anyway.
+// several times as fast after this. It does nothing where the values fit the cache anyway.
 func Prefetch[T any](values []T, at []uint32, stride int) {
-	const cacheBytes = 1 << 20
-	if memory := Bytes(values); len(memory) > cacheBytes {
-		prefetch(memory, at, stride*int(unsafe.Sizeof(values[0])))
+	if Uncached(values) {
+		prefetch(Bytes(values), at, stride*int(unsafe.Sizeof(values[0])))
 	}
 }
