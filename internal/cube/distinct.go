@@ -97,7 +97,7 @@ func (m *marked) tally(most int64) *tallies {
 	counts := t.counts.Values.Ints
 	for i, start := range starts {
 		if i%huge.Stretch == 0 {
-			huge.Prefetch(m.records, starts[i:min(len(starts), i+huge.Stretch)])
+			huge.Prefetch(m.records, starts[i:min(len(starts), i+huge.Stretch)], 1)
 		}
 		if i > 0 && homes[i] != homes[i-1] {
 			counts = counts[width:]

@@ -31,7 +31,7 @@ func (h *hashed) add(chunk *Chunk, _ []uint32) bool {
 	h.into = huge.Sized(h.into, n)
 	for first := 0; first < n; first += huge.Stretch {
 		last := min(first+huge.Stretch, n)
-		if len(h.slots) > huge.Cached {
+		if huge.Uncached(h.slots) {
 			h.prefetch(h.hashes[first:last], h.into[first:last])
 		}
 		h.place(first, last)
@@ -63,13 +63,13 @@ func (h *hashed) prefetch(hashes, scratch []uint32) {
 	for i, hash := range hashes {
 		scratch[i] = hash >> shift
 	}
-	huge.Prefetch(slots, scratch)
+	huge.Prefetch(slots, scratch, 1)
 	for _, hash := range hashes {
 		slot := slots[hash>>shift]
-		scratch[likely] = (uint32(slot) - 1) * uint32(h.width)
+		scratch[likely] = uint32(slot) - 1
 		likely += int((slot>>32 ^ uint64(hash) - 1) >> 63)
 	}
-	huge.Prefetch(h.keys, scratch[:likely])
+	huge.Prefetch(h.keys, scratch[:likely], h.width)
 }
 
 func (h *hashed) place(first, last int) {

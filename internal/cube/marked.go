@@ -17,8 +17,8 @@ type marked struct {
 	// loose has a bit for each key that turned out not to be fixed.
 	loose uint64
 
-	columns              [][]uint32
-	starts, homes, spots []uint32
+	columns      [][]uint32
+	homes, spots []uint32
 }
 
 // A layout says which keys are fixed and which free, and how they are numbered.
@@ -63,23 +63,19 @@ func (m *marked) add(chunk *Chunk, limits []uint32) bool {
 	m.columns = choose(m.columns[:0], chunk.Codes, m.free)
 	m.spots = m.freeGrid.offsets(m.spots, m.columns, n)
 
-	m.starts = huge.Sized(m.starts, n)
-	for i, id := range chunk.Codes[len(limits)-1][:n] {
-		m.starts[i] = id * uint32(m.words)
-	}
 	for first := 0; first < n; first += huge.Stretch {
-		starts := m.starts[first:min(n, first+huge.Stretch)]
-		if huge.Prefetch(m.records, starts); !m.mark(starts, m.homes[first:], m.spots[first:]) {
+		some := chunk.Codes[len(limits)-1][first:min(n, first+huge.Stretch)]
+		if huge.Prefetch(m.records, some, m.words); !m.mark(some, m.homes[first:], m.spots[first:]) {
 			return false // marking twice does no harm, so those before may stay
 		}
 	}
 	return true
 }
 
-func (m *marked) mark(starts, homes, spots []uint32) bool {
-	records := m.records
-	for i, start := range starts {
-		record, home := int(start), homes[i]+1
+func (m *marked) mark(ids, homes, spots []uint32) bool {
+	records, words := m.records, m.words
+	for i, id := range ids {
+		record, home := int(id)*words, homes[i]+1
 		if held := uint32(records[record]); held != home {
 			if held != 0 {
 				m.loosen(held-1, home-1)

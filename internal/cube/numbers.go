@@ -68,9 +68,9 @@ func (n *Numbers) Resize(cells int) {
 // Merge implements [State].
 func (n *Numbers) Merge(into []uint32, other State, from []uint32, weights []decimal.Decimal) {
 	source := other.(*Numbers)
-	for len(into) > 0 && len(n.Values.Ints) > huge.Cached {
+	for len(into) > 0 && huge.Uncached(n.Values.Ints) {
 		count := min(len(into), huge.Stretch)
-		huge.Prefetch(n.Values.Ints, into[:count])
+		huge.Prefetch(n.Values.Ints, into[:count], 1)
 		n.merge(into[:count], source, from, weights)
 		into, from, weights = into[count:], from[count:], weights[min(count, len(weights)):]
 	}
