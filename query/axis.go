@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marrow-olap/marrow/internal/criteria"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -84,10 +85,10 @@ func (a *axis) include(named []target, add bool) error {
 		if looks == nil {
 			looks = map[string]string{}
 			for id := range a.graph.IDs() {
-				looks[look(id)] = id
+				looks[criteria.Look(id)] = id
 			}
 		}
-		if other, known := looks[look(name.text)]; known {
+		if other, known := looks[criteria.Look(name.text)]; known {
 			return name.at.Errorf("%s never occurs in %s, but %s does; write it as the facts do", text.Quote(name.text), a.Name, text.Quote(other))
 		}
 		path, err := a.pathOf(name.text)

@@ -99,10 +99,6 @@ func (s *scan) newInput(aggregate expr.Aggregate) *input {
 
 func (in *input) countsAll() bool { return in.Value == nil && in.Where == nil }
 
-func (in *input) reads(column string) bool {
-	return slices.Contains(in.Value.Columns(), column) || slices.Contains(in.Where.Columns(), column)
-}
-
 func (in *input) compile(request *source.Request) (err error) {
 	if in.countsAll() || in.of != nil {
 		return nil

@@ -17,6 +17,11 @@ type period struct{ first, last string }
 
 const lastDay = "9999-12-31"
 
+func (p period) cutsMonth() bool {
+	lastMonth, _ := datePeriod(p.last[:min(len(p.last), len("2024-03"))])
+	return p.first != "" && !strings.HasSuffix(p.first, "-01") || p.last != lastMonth.last
+}
+
 // isNoDate is false for a day such as 2024-03-31 and a month such as 2024-03.
 func isNoDate(value string) bool {
 	_, ok := datePeriod(value)
@@ -87,6 +92,9 @@ func (v *sieve) addPeriodRange(s *scan, f Filter, column string, calendar found.
 
 func (v *sieve) addDates(s *scan, f Filter, column string, calendar found.Shape, periods []period) {
 	need := s.request.Need(column, source.Date)
+	if slices.ContainsFunc(periods, period.cutsMonth) {
+		s.byDay[need] = true
+	}
 	v.tests = append(v.tests, newTextTest(s, need, func(value string, fault error) (bool, error) {
 		if fault != nil {
 			// A total is in no period, and nor is a code that merely shares the column with dates.

@@ -3,10 +3,10 @@ package query
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/criteria"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -15,9 +15,9 @@ import (
 
 // A rangeTest lets through the numbers between two bounds, or all other rows.
 type rangeTest struct {
-	need     int
-	min, max *decimal.Decimal // nil where open
-	not      bool
+	need int
+	criteria.Range
+	not bool
 }
 
 // addRange tests a column against a range of numbers or of dates.
@@ -28,8 +28,8 @@ func (v *sieve) addRange(s *scan, f Filter, column string) error {
 	t := &rangeTest{need: s.request.Need(column, source.Number), not: f.Not}
 	hint := source.Condition{Need: t.need, Not: f.Not}
 	var minErr, maxErr error
-	t.min, hint.Min, minErr = parseBound(f.Min)
-	t.max, hint.Max, maxErr = parseBound(f.Max)
+	t.Min, hint.Min, minErr = parseBound(f.Min)
+	t.Max, hint.Max, maxErr = parseBound(f.Max)
 	v.tests, v.conditions = append(v.tests, t), append(v.conditions, hint)
 	return cmp.Or(minErr, maxErr)
 }
@@ -51,7 +51,7 @@ func (t *rangeTest) narrow(r *reader, rows source.Rows, passed []uint32, doubts 
 		rows = cube.Sequence(r.batch.Len())
 	}
 	passed, n := passed[:len(rows)], 0
-	if least, greatest, ok := t.scaled(numbers.Scale); ok && numbers.Form == decimal.Narrow && len(numbers.Faults) == 0 {
+	if least, greatest, ok := t.Scaled(numbers.Scale); ok && numbers.Form == decimal.Narrow && len(numbers.Faults) == 0 {
 		not := asInt(t.not)
 		for i, value := range numbers.Ints {
 			passed[n] = rows[i]
@@ -61,7 +61,7 @@ func (t *rangeTest) narrow(r *reader, rows source.Rows, passed []uint32, doubts 
 	}
 	faults := numbers.Faults
 	for i, row := range rows {
-		passes := t.holds(numbers.Vector, i) != t.not
+		passes := t.Holds(numbers.Vector, i) != t.not
 		for ; len(faults) > 0 && faults[0].Row == i; faults = faults[1:] {
 			*doubts, passes = append(*doubts, source.Fault{Row: int(row), Err: faults[0].Err}), true
 		}
@@ -69,26 +69,4 @@ func (t *rangeTest) narrow(r *reader, rows source.Rows, passed []uint32, doubts 
 		n += asInt(passes)
 	}
 	return passed[:n]
-}
-
-// scaled returns the bounds as a narrow vector of that scale would hold them.
-func (t *rangeTest) scaled(scale int) (least, greatest int64, ok bool) {
-	least, greatest, ok = decimal.EmptyInt+1, math.MaxInt64, true
-	if t.min != nil {
-		least, ok = t.min.Scaled(scale)
-	}
-	if t.max != nil && ok {
-		greatest, ok = t.max.Scaled(scale)
-	}
-	return least, greatest, ok
-}
-
-func (t *rangeTest) holds(values *decimal.Vector, row int) bool {
-	compare := func(bound *decimal.Decimal) int {
-		if values.Form == decimal.Float {
-			return cmp.Compare(values.Floats[row], bound.Float64())
-		}
-		return values.Decimal(row).Cmp(*bound)
-	}
-	return !values.IsEmpty(row) && (t.min == nil || compare(t.min) >= 0) && (t.max == nil || compare(t.max) <= 0)
 }

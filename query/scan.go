@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/marrow-olap/marrow/expr"
@@ -18,6 +19,8 @@ type scan struct {
 	request source.Request
 	// byRow says that facts must come one by one, even from a [Folder].
 	byRow bool
+	// byDay marks the needs of kind Date whose days matter.
+	byDay map[int]bool
 
 	dimensions []*dimension
 	declared   int // how many of those the plan declares
@@ -30,7 +33,7 @@ type scan struct {
 }
 
 func newScan(ctx context.Context, r *run, facts source.Source) (*scan, error) {
-	s := &scan{run: r, facts: facts, keys: map[string]key{}, readers: make([]reader, r.options.Threads)}
+	s := &scan{run: r, facts: facts, byDay: map[int]bool{}, keys: map[string]key{}, readers: make([]reader, r.options.Threads)}
 	s.inputs = []*input{s.newInput(expr.Aggregate{Func: expr.Count})}
 	declared, err := s.applicable(ctx)
 	if err != nil {
@@ -106,6 +109,9 @@ func (s *scan) addDimension(given Dimension) (*dimension, error) {
 	if err != nil {
 		return nil, placed(given.At, err)
 	}
+	if slices.Contains(d.Calendar, "day") {
+		s.byDay[d.needs[0]] = true
+	}
 	s.dimensions = append(s.dimensions, d)
 	return d, nil
 }
@@ -156,22 +162,34 @@ func (s *scan) fullRequest() source.Request {
 	if slices.ContainsFunc(request.Wanted, func(hints []source.Condition) bool { return len(hints) == 0 }) {
 		request.Wanted = nil
 	}
-	request.Tested = s.onlyTested()
+	request.Tested, request.Monthly = s.looseNeeds(request.Wanted)
 	return request
 }
 
-// onlyTested lists the number columns that ranges test and no key is made of.
-func (s *scan) onlyTested() (needs []int) {
+// looseNeeds lists the needs whose exact values make no difference: numbers that
+// all tables test alike, and dates of which only the month counts.
+func (s *scan) looseNeeds(wanted [][]source.Condition) (tested, monthly []int) {
 	var keyed []string
 	for _, k := range s.keys {
 		keyed = append(keyed, k.columns()...)
 	}
 	for i, need := range s.request.Needs {
-		if need.Kind == source.Number && !slices.Contains(keyed, need.Column) {
-			needs = append(needs, i)
+		switch {
+		case slices.Contains(keyed, need.Column):
+		case need.Kind == source.Number && testedAlike(wanted, i):
+			tested = append(tested, i)
+		case need.Kind == source.Date && !s.byDay[i]:
+			monthly = append(monthly, i)
 		}
 	}
-	return needs
+	return tested, monthly
+}
+
+func testedAlike(wanted [][]source.Condition, need int) bool {
+	on := func(conditions []source.Condition) []source.Condition {
+		return slices.DeleteFunc(slices.Clone(conditions), func(c source.Condition) bool { return c.Need != need })
+	}
+	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(list []source.Condition) bool { return !reflect.DeepEqual(on(list), on(wanted[0])) })
 }
 
 // deliver has the source fold the facts if it will, and else scans it.
@@ -190,9 +208,7 @@ func (s *scan) deliver(ctx context.Context, request source.Request, visit source
 			return err
 		}
 	}
-	request.Tested = slices.DeleteFunc(request.Tested, func(need int) bool {
-		return slices.ContainsFunc(s.inputs, func(in *input) bool { return in.reads(request.Needs[need].Column) })
-	})
+	request.Tested, request.Monthly = nil, nil // the inputs may share their needs
 	err := s.facts.Scan(ctx, request, visit)
 	for _, in := range s.inputs {
 		if in.compiled != nil {

@@ -149,7 +149,7 @@ func (c *Traced) Facts(ctx context.Context, visit func(Fact) error) error {
 		}
 		readers[i] = input.NewReader()
 	}
-	request.Tested = nil
+	request.Tested, request.Monthly = nil, nil
 	return s.facts.Scan(ctx, request, func(worker int, batch source.Batch) error {
 		r := s.begin(worker, batch)
 		rows, facts, err := c.within(r)

@@ -1,10 +1,9 @@
 package query
 
 import (
-	"strings"
 	"sync"
 
-	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/criteria"
 	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -28,7 +27,7 @@ func (v *sieve) watch(f Filter, letterCase found.Case) *watch {
 		listed: map[string]bool{}, looks: map[string]bool{}, occurs: map[string]bool{}, lookAlike: map[string]string{},
 	}
 	for _, value := range f.Values {
-		w.listed[w.spell(value)], w.looks[look(value)] = true, true
+		w.listed[w.spell(value)], w.looks[criteria.Look(value)] = true, true
 	}
 	v.watches = append(v.watches, w)
 	return w
@@ -41,19 +40,9 @@ func (w *watch) spell(value string) string {
 	return value
 }
 
-// look is the same for texts that differ only in letter case, or in how they write a number.
-func look(value string) string {
-	if value != "" && strings.ContainsAny(value[:1], "+-.0123456789") {
-		if number, err := decimal.Parse(value); err == nil {
-			return number.Trim(0).String()
-		}
-	}
-	return text.Fold(value)
-}
-
 // has reports whether a value that occurs is listed.
 func (w *watch) has(value string) bool {
-	its := look(value)
+	its := criteria.Look(value)
 	if !w.looks[its] {
 		return false
 	}
@@ -71,7 +60,7 @@ func (w *watch) has(value string) bool {
 
 func (w *watch) slip() error {
 	for _, value := range w.filter.Values {
-		if other, known := w.lookAlike[look(value)]; known && !w.occurs[w.spell(value)] {
+		if other, known := w.lookAlike[criteria.Look(value)]; known && !w.occurs[w.spell(value)] {
 			return w.filter.At.Errorf("where %s: %s never occurs, but %s does; write it as the facts do",
 				w.filter.Name, text.Quote(value), text.Quote(other))
 		}

@@ -66,8 +66,11 @@ type Request struct {
 	// Wanted is a hint. If it is not empty, a source may leave out any row that
 	// fails some condition in each of the lists.
 	Wanted [][]Condition
-	// Tested lists the needs that nothing but the ranges in Wanted looks at.
+	// Tested lists the needs that nothing looks at but ranges which are the same in
+	// each list of Wanted. So one value that passes them is as good as another.
 	Tested []int
+	// Monthly lists the needs of kind Date for which one day of a month is as good as another.
+	Monthly []int
 	// Progress, if set, hears from any worker that so much more of the whole is
 	// done. The shares add up to 1, where the size is known.
 	Progress func(share float64)
