@@ -33,6 +33,8 @@ func (n *Notation) ParseDate(column, text string) (string, error) {
 		problem, advice = "is not a date with the day first, as this file has them", "correct it, or set `date`"
 	case date != civil{}:
 		problem, advice = "is not a date in the calendar", ""
+	case len(text) == len("45382") && strings.Trim(text, "0123456789") == "":
+		advice = "if it is a spreadsheet's count of days, give the cells a date format there"
 	}
 	return "", badValue(column, text, problem, advice)
 }

@@ -76,7 +76,8 @@ func TestDates(t *testing.T) {
 		"":                 {" "},
 		"!`date`":          {"03/04/2024", "3.4.24"},
 		"!in the calendar": {"2024-02-30", "2023-02-29", "2024-13", "2024-03-00", "31/31/2024"},
-		"!is not a date":   {"2024", "45382", "March 24", "24-03-31", "1.2.3", "2024-03-31 x", "2024-03-31 10:", "Total", "2024-03-31-01"},
+		"!count of days":   {"45382"},
+		"!is not a date":   {"2024", "March 24", "24-03-31", "1.2.3", "2024-03-31 x", "2024-03-31 10:", "Total", "2024-03-31-01"},
 	} {
 		for _, text := range texts {
 			expect(t, text, outcome((*Notation)(nil).ParseDate("d", text)), want)

@@ -58,6 +58,8 @@ func (n *Notation) ParseNumber(column, text string) (Figure, error) {
 		problem, advice = "is not a number with a decimal comma, which this file has", "correct it, or set `decimal`"
 	case withComma:
 		problem, advice = "is not a number with a decimal point, which this file has", "correct it, or set `decimal`"
+	case strings.IndexFunc(text, unicode.IsDigit) >= 0 && !strings.HasPrefix(text, "#"):
+		advice = "write just the digits, with any minus in front, or list it under `missing` if it is no value"
 	}
 	return Figure{Empty: true}, badValue(column, text, problem, advice)
 }
