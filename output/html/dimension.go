@@ -44,7 +44,7 @@ func newDimension(name string, outline *layout.Outline, blocks []*query.Block, k
 		}
 	}
 	for _, block := range blocks {
-		for _, member := range block.Members[key] {
+		for _, member := range block.Members[key][:block.Len] {
 			l.Rows = append(l.Rows, l.numbers[member])
 		}
 	}
@@ -82,7 +82,7 @@ func wordDimension(words query.Column, blocks []*query.Block, index int) *dimens
 	d := emptyDimension(words.Name)
 	d.IDs, d.Labels = append(d.IDs, words.Words...), make([]string, len(words.Words))
 	for _, block := range blocks {
-		for _, mark := range block.Values[index].Marks {
+		for _, mark := range block.Values[index].Marks[:block.Len] {
 			d.Rows = append(d.Rows, int(mark)-1)
 		}
 	}

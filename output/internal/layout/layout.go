@@ -5,7 +5,6 @@ package layout
 import (
 	"context"
 
-	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/query"
 )
 
@@ -51,57 +50,13 @@ func FloatPlaces(largest float64) int {
 	return 2
 }
 
-// Blocks visits a result's blocks in order, one at a time. It is for formats
-// whose writing cannot be shared out. Visit may keep the blocks.
+// Blocks is [query.Result.Each] for slow formats: it also stops in the middle of
+// a stretch when cancelled. The blocks are copies, which visit may keep.
 func Blocks(ctx context.Context, result *query.Result, visit func(*query.Block) error) error {
-	return result.Stream(ctx, func() query.Part { return &queue{ctx: ctx, visit: visit} })
-}
-
-// A queue keeps copies of a stretch's blocks until its turn comes.
-type queue struct {
-	ctx    context.Context
-	visit  func(*query.Block) error
-	blocks []*query.Block
-}
-
-func (q *queue) Add(block *query.Block) error {
-	q.blocks = append(q.blocks, clone(block))
-	return nil
-}
-
-func (q *queue) Flush() error {
-	blocks := q.blocks
-	q.blocks = nil
-	for _, block := range blocks {
-		if err := q.ctx.Err(); err != nil {
+	return result.Each(ctx, func(block *query.Block) error {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := q.visit(block); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func clone(block *query.Block) *query.Block {
-	twin := &query.Block{Len: block.Len}
-	for _, members := range block.Members {
-		twin.Members = append(twin.Members, first(members, block.Len))
-	}
-	for _, values := range block.Values {
-		values.Marks = first(values.Marks, block.Len)
-		if v := values.Numbers; v != nil {
-			values.Numbers = &decimal.Vector{
-				Form: v.Form, Scale: v.Scale,
-				Ints: first(v.Ints, block.Len), Decimals: first(v.Decimals, block.Len), Floats: first(v.Floats, block.Len),
-			}
-		}
-		twin.Values = append(twin.Values, values)
-	}
-	return twin
-}
-
-// first copies up to count items. It keeps nil as nil.
-func first[T any](items []T, count int) []T {
-	return append([]T(nil), items[:min(count, len(items))]...)
+		return visit(block)
+	})
 }
