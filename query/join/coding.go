@@ -12,13 +12,14 @@ import (
 // After those of the values come one for the empty text, one for the lost row,
 // and one for each fault.
 type coding struct {
-	// codes are by row, and keys by code.
-	codes []uint32
-	keys  []int64
-	// integers says that all values are. If they are also consecutive, the value
-	// of a code is the first key plus the code.
-	integers, consecutive bool
-	limit                 uint32
+	// codes are by row. Those of values are below count, and all are below limit.
+	codes        []uint32
+	count, limit uint32
+	// A code stands for keys[code], or where that is nil for low+code.
+	keys []int64
+	low  int64
+	// integers says that all values are.
+	integers bool
 	// values has only the codes of values, and all has every code.
 	values, all func() *source.Dict
 }
@@ -33,21 +34,14 @@ func (c *column) coding() *coding {
 }
 
 func newCoding(c *column, x *index) *coding {
-	k := &coding{codes: x.groups, integers: x.high < firstText}
-	values := x.size
+	k := &coding{codes: x.groups, count: x.size, integers: x.high < firstText}
 	// Ids with few gaps keep them: adding to a code is faster than looking it up.
-	k.consecutive = x.hash == nil && k.integers && 2*x.distinct > int(x.size)
-	if !k.consecutive && x.distinct < int(x.size) {
-		k.codes, values = layOut(ranks(x.present), x.groups), uint32(x.distinct)
+	if x.hash == nil && k.integers && 2*x.distinct > int(x.size) {
+		k.low = x.low
+	} else {
+		k.closeGaps(c, x)
 	}
-	// A gap reads as a value that is there, so that the dictionary invents none.
-	k.keys = slices.Repeat([]int64{x.low}, int(values))
-	for row, code := range k.codes {
-		if code < values {
-			k.keys[code] = c.keys[row]
-		}
-	}
-	k.limit = values + spareRows
+	k.limit = k.count + spareRows
 	if len(c.faults) > 0 {
 		k.codes = slices.Clone(k.codes)
 		for _, fault := range c.faults {
@@ -55,9 +49,9 @@ func newCoding(c *column, x *index) *coding {
 			k.limit++
 		}
 	}
-	k.values = sync.OnceValue(func() *source.Dict { return newDict(c.lexicon, k.keys) })
+	k.values = sync.OnceValue(func() *source.Dict { return k.newDict(c, x) })
 	k.all = sync.OnceValue(func() *source.Dict {
-		dict := newDict(c.lexicon, k.keys)
+		dict := k.newDict(c, x)
 		dict.Add("")
 		dict.AddFault("", errUnmatched)
 		for _, fault := range c.faults {
@@ -66,6 +60,18 @@ func newCoding(c *column, x *index) *coding {
 		return dict
 	})
 	return k
+}
+
+func (k *coding) closeGaps(c *column, x *index) {
+	if k.count = uint32(x.distinct); k.count < x.size {
+		k.codes = layOut(ranks(x.present), x.groups)
+	}
+	k.keys = make([]int64, k.count)
+	for row, code := range k.codes {
+		if code < k.count {
+			k.keys[code] = c.keys[row]
+		}
+	}
 }
 
 // ranks numbers the groups that are present, and then the two spare ones.
@@ -81,10 +87,16 @@ func ranks(present []bool) []uint32 {
 	return append(ranks, next, next+1)
 }
 
-func newDict(l *lexicon, keys []int64) *source.Dict {
+func (k *coding) newDict(c *column, x *index) *source.Dict {
 	dict := &source.Dict{}
-	for _, key := range keys {
-		dict.Add(l.text(key))
+	for code := range k.count {
+		key := k.low // a gap reads as a value that is there, so that the dictionary invents none
+		if k.keys != nil {
+			key = k.keys[code]
+		} else if x.present[code] {
+			key += int64(code)
+		}
+		dict.Add(c.lexicon.text(key))
 	}
 	return dict
 }
@@ -92,7 +104,7 @@ func newDict(l *lexicon, keys []int64) *source.Dict {
 // texts keeps to the dictionary of values until a reader meets another code, so
 // that clean data pays for neither a blank member nor checks for faults.
 func (k *coding) texts(codes []uint32, highest uint32, reader *buffers) source.Texts {
-	if reader.metOthers = reader.metOthers || int(highest) >= len(k.keys); reader.metOthers {
+	if reader.metOthers = reader.metOthers || highest >= k.count; reader.metOthers {
 		return source.Texts{Codes: codes, Dict: k.all()}
 	}
 	return source.Texts{Codes: codes, Dict: k.values()}

@@ -9,7 +9,7 @@ import (
 )
 
 // batchRows is the most rows in a batch that the join cuts itself.
-const batchRows = 4096
+const batchRows = 2048
 
 // A pipeline takes the rows of its driver, usually the facts, through steps.
 type pipeline struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/marrow-olap/marrow/internal/huge"
 	"github.com/marrow-olap/marrow/internal/parallel"
@@ -88,14 +89,18 @@ func (r *records) store(word, position int, values []uint64) {
 	}
 }
 
-// fetch reads one word of each position's record. The loop does nothing else, so
-// that the processor can wait for many of them at once.
+// fetch reads one word of each position's record.
 func (r *records) fetch(buffer []uint64, word int, positions []uint32) []uint64 {
+	const ahead = 512
 	buffer = sized(buffer, len(positions))
-	bytes, size := r.bytes[r.words[word]:], r.size
-	for i, position := range positions {
-		at := int(position) * size
-		buffer[i] = binary.LittleEndian.Uint64(bytes[at : at+8])
+	bytes, size, words := r.bytes[r.words[word]:], r.size, buffer
+	for some := range slices.Chunk(positions, ahead) {
+		huge.Prefetch(bytes, some, size)
+		for i, position := range some {
+			at := int(position) * size
+			words[i] = binary.LittleEndian.Uint64(bytes[at : at+8])
+		}
+		words = words[len(some):]
 	}
 	return buffer
 }
@@ -112,17 +117,18 @@ func (f *field) unpack(buffer []uint32, words []uint64) (codes []uint32, highest
 
 // unpackIntegers fails where a value is empty or a fault.
 func (f *field) unpackIntegers(buffer []int64, words []uint64) ([]int64, bool) {
-	buffer = sized(buffer, len(words))
-	shift, mask, keys := f.shift&63, uint64(f.mask), f.keys
+	buffer = sized(buffer, len(words))[:len(words)]
+	shift, mask, low, count := f.shift&63, uint64(f.mask), f.low, uint64(f.count)
 	for i, word := range words {
 		code := word >> shift & mask
-		switch {
-		case code >= uint64(len(keys)):
+		if code >= count {
 			return buffer, false
-		case f.consecutive:
-			buffer[i] = keys[0] + int64(code)
-		default:
-			buffer[i] = keys[code]
+		}
+		buffer[i] = low + int64(code)
+	}
+	if f.keys != nil {
+		for i, code := range buffer {
+			buffer[i] = f.keys[code]
 		}
 	}
 	return buffer, true
