@@ -3,8 +3,8 @@
 // A join is itself a [source.Source], so it goes wherever facts go:
 //
 //	invoices, err := join.New(parquet.New("invoices.parquet"), []join.Join{
-//		{Name: "contracts", Source: contracts, On: []join.Equality{{"facts.contract", "contracts.id"}}},
-//		{Name: "clients", Source: clients, On: []join.Equality{{"contracts.client", "clients.id"}}},
+//		{Name: "contracts", Source: contracts, On: []join.Equality{{Left: "facts.contract", Right: "contracts.id"}}},
+//		{Name: "clients", Source: clients, On: []join.Equality{{Left: "contracts.client", Right: "clients.id"}}},
 //	})
 //
 // Its columns are named clients.geo, or geo where only one table has it.

@@ -26,7 +26,9 @@ func (j *joined) Explain(ctx context.Context, request source.Request, partials [
 		return "the join is empty, and is not run: " + p.empty + "\n", nil
 	}
 	if len(partials) > 0 {
-		p.chooseSummed()
+		if err := p.chooseSummed(ctx); err != nil {
+			return "", err
+		}
 	}
 	var out strings.Builder
 	p.describe(&out)
@@ -76,6 +78,8 @@ func (m *member) layout() string {
 
 func (m *member) method(isHead bool) string {
 	switch {
+	case m.summed && m.apart != nil:
+		return fmt.Sprintf("added up first, into %d rows", m.cells.distinct)
 	case m.summed && isHead:
 		return "added up by key first"
 	case m.summed:

@@ -71,7 +71,10 @@ func (j *joined) fold(ctx context.Context, request source.Request, partials []ex
 	if err := p.prepare(ctx); err != nil || p.empty != "" {
 		return err
 	}
-	if !p.chooseSummed() && !handDown {
+	if err := p.chooseSummed(ctx); err != nil {
+		return err
+	}
+	if !handDown && !slices.ContainsFunc(p.order, func(m *member) bool { return m.summed }) {
 		return errors.ErrUnsupported
 	}
 	line, err := p.pipeline(ctx, p.facts(), p.arrange())
@@ -195,36 +198,6 @@ func (p *plan) handedRequest() source.Request {
 		}
 	}
 	return request
-}
-
-// chooseSummed marks the members whose rows need not be listed, and reports
-// whether there are any.
-func (p *plan) chooseSummed() bool {
-	listed := map[*member]bool{p.facts(): true}
-	for need, r := range p.served {
-		// A fault must reach whoever reads the facts, in its own row.
-		if need < len(p.request.Needs) && !p.isTested(need) || r.member.table != nil && len(r.column().faults) > 0 {
-			listed[r.member] = true
-		}
-	}
-	for _, a := range p.partials {
-		for _, m := range a.owners {
-			listed[m] = listed[m] || len(a.owners) > 1
-		}
-	}
-	// gains marks the members that multiply rows, or have a follower that does.
-	gains := map[*member]bool{}
-	for _, m := range slices.Backward(p.order) {
-		gains[m] = gains[m] || m.multiplies()
-		for _, r := range m.from {
-			listed[r.member] = listed[r.member] || listed[m] || m.parent() == nil
-			gains[r.member] = gains[r.member] || gains[m]
-		}
-	}
-	for _, m := range p.order {
-		m.summed = !listed[m] && (gains[m] || m.from[0].member.summed)
-	}
-	return slices.ContainsFunc(p.order, func(m *member) bool { return m.summed })
 }
 
 // A foldedBatch has the partials as further needs.

@@ -33,7 +33,12 @@ type index struct {
 }
 
 func (c *column) index(ctx context.Context, workers int) (*index, error) {
-	return c.indexed.get(func() (*index, error) { return newIndex(ctx, workers, c.keys) })
+	return c.indexed.get(func() (*index, error) {
+		if c.keys == nil { // narrow numbers are their own keys
+			return newIndex(ctx, workers, c.numbers.Ints)
+		}
+		return newIndex(ctx, workers, c.keys)
+	})
 }
 
 func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
@@ -44,7 +49,7 @@ func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
 		}
 	}
 	// An array with up to three holes for each row is still smaller than a hash table.
-	if x.high < x.low || x.high-x.low < 4*int64(len(keys))+256 {
+	if x.high < x.low || uint64(x.high-x.low) < 4*uint64(len(keys))+256 {
 		if x.high >= x.low {
 			x.size = uint32(x.high - x.low + 1)
 		}

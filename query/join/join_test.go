@@ -369,6 +369,17 @@ func TestFoldDoesNotBuildTheRows(t *testing.T) {
 	wantError(t, err, "t2.v", "38 digits")
 }
 
+func TestFoldKeepsApartWhatIsNeeded(t *testing.T) {
+	table := numbered(t, "k,parity", 1000, func(i int) string { return fmt.Sprint("1,", i%2) })
+	j := mustJoin(t, newFile(t, "facts.csv", "key\n1\n"), Join{Name: "t", Source: table, On: on("key = k"), Many: true})
+	rows, err := collect(t, needs("parity", "count#").Needs, func(visit source.Visit) error {
+		return j.Fold(t.Context(), needs("parity"), []expr.Aggregate{{Func: expr.Count}}, visit)
+	})
+	if got := fmt.Sprint(rows); err != nil || got != "[map[count:500 parity:0] map[count:500 parity:1]]" {
+		t.Errorf("got %.200s, %v", got, err)
+	}
+}
+
 func TestFoldDeclinesWithoutGainOrWithFaults(t *testing.T) {
 	for name, j := range map[string]*joined{"no key repeats": star(t, 1, 1, "1"), "a bad number": star(t, 2, 1, "many")} {
 		if _, err := foldSum(t, j, "t0.v"); !errors.Is(err, errors.ErrUnsupported) {
@@ -420,6 +431,14 @@ func TestKeysThatCannotMeetProveAJoinEmpty(t *testing.T) {
 		Join{Name: "low", Source: newFile(t, "low.csv", "id\n1\n5\n"), On: on("k = low.id"), Unmatched: Drop},
 		Join{Name: "high", Source: newFile(t, "high.csv", "id\n6\n9\n"), On: on("k = high.id"), Unmatched: Drop})
 	if got, err := j.Explain(t.Context(), needs(), nil); err != nil || !strings.Contains(got, "low.id and high.id have no key in common") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestExplainShowsWhatAServerIsAsked(t *testing.T) {
+	table := newTable(t, [][]string{{"1", "1", "1", "x", "1"}})
+	j := mustJoin(t, &server{Source: table}, Join{Name: "t", Source: table, On: on("facts.a = t.a")})
+	if got, err := j.Explain(t.Context(), needs("t.g"), []expr.Aggregate{{Func: expr.Count}}); err != nil || !strings.HasSuffix(got, "for each key:\nSELECT\n") {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

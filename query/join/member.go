@@ -34,8 +34,11 @@ type member struct {
 	// growth is the estimate of how many rows come out for each that goes in.
 	growth float64
 
-	// summed is set where the rows are added up by key, in place of being listed.
+	// summed is set where the rows are added up into cells, in place of being listed.
+	// The rows of a cell agree in the key, and in the columns that are kept apart.
 	summed bool
+	apart  []ref
+	cells  *index
 	// followers are resolved with this member's rows, and take no step of their own.
 	followers []*member
 	// matches holds this member's row for each row of the member that it follows.

@@ -27,13 +27,20 @@ type pipeline struct {
 func (p *plan) arrange() (heads members) {
 	for _, m := range p.order {
 		parent := m.parent()
-		if parent != nil && parent != p.facts() && (parent.summed || !m.summed && !m.multiplies()) {
+		if parent != nil && parent != p.facts() && m.canFollow(parent) {
 			parent.followers = append(parent.followers, m)
 		} else {
 			heads = append(heads, m)
 		}
 	}
 	return heads
+}
+
+func (m *member) canFollow(parent *member) bool {
+	if parent.summed {
+		return m.summed && m.apart == nil
+	}
+	return !m.summed && !m.multiplies()
 }
 
 // pipeline makes a step of each head.

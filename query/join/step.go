@@ -42,26 +42,25 @@ func (p *plan) listRows(ctx context.Context, head *member) (*step, error) {
 			return nil, err
 		}
 	}
-	s := &step{head: head}
-	if head.multiplies() {
-		s.starts, head.rows = head.rowsByGroup()
-	} else {
-		head.rows = head.rowByGroup()
-	}
-	s.setStates(layOut(head.states, head.rows))
+	s := newStep(head, head.multiplies())
 	for _, m := range family[1:] {
 		m.rows, m.matches = layOut(m.matches, m.parent().rows), nil
 	}
 	return s, nil
 }
 
-func (s *step) setStates(states []state) {
-	regular := s.head.index.size
-	if s.starts != nil {
+// newStep gives positions to the head's rows: to several for a key, or to just one.
+func newStep(head *member, several bool) *step {
+	s, regular := &step{head: head}, head.index.size
+	if several {
+		s.starts, head.rows = head.rowsByGroup()
 		regular = s.starts[regular]
+	} else {
+		head.rows = head.rowByGroup()
 	}
-	s.states = states
-	s.smooth = !slices.ContainsFunc(states[:regular], func(s state) bool { return s != kept })
+	s.states = layOut(head.states, head.rows)
+	s.smooth = !slices.ContainsFunc(s.states[:regular], func(s state) bool { return s != kept })
+	return s
 }
 
 // unmatched is the row for a key that the member does not have.
@@ -72,12 +71,14 @@ func (m *member) unmatched() uint32 {
 	return m.table.blank()
 }
 
-// rowByGroup returns a row of each group, the spare groups included.
+// rowByGroup returns a row of each group, the spare groups included. It is a dropped
+// one only if they all are.
 func (m *member) rowByGroup() []uint32 {
 	x := m.index
-	rows := slices.Repeat([]uint32{m.unmatched()}, int(x.size)+spareRows)
+	unmatched := m.unmatched()
+	rows := slices.Repeat([]uint32{unmatched}, int(x.size)+spareRows)
 	for row, group := range x.groups {
-		if group < x.size {
+		if group < x.size && (rows[group] == unmatched || m.states[row] != dropped) {
 			rows[group] = uint32(row)
 		}
 	}

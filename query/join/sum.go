@@ -40,29 +40,45 @@ func (t *totals) value(i int, f expr.Func) *cube.Numbers {
 	return t.values[i]
 }
 
-// sumRows makes a step with a position for each key of the head, which has the
-// totals of all the rows that the head's family would make of that key.
+// sumRows makes a step in which one row stands for each cell of the head. The cell
+// has the totals of all that the head's family would make of its rows.
 func (p *plan) sumRows(ctx context.Context, head *member) (*step, error) {
-	x, t := head.index, head.table
-	s := &step{head: head, totals: p.newTotals()}
-	s.totals.reset(int(x.size) + spareRows)
-	for row, group := range x.groups[:t.rows] {
-		if group >= x.size {
+	t, cells := head.table, head.cells
+	for row, cell := range cells.groups[:t.rows] {
+		if cell >= cells.size {
 			head.states[row] = dropped
 		}
 	}
 	if head.Unmatched != Keep {
 		head.states[t.blank()] = dropped
 	}
-	if err := p.addUp(ctx, head, s.totals); err != nil {
+	totals := p.newTotals()
+	totals.reset(int(cells.size) + spareRows)
+	if err := p.addUp(ctx, head, totals); err != nil {
 		return nil, err
 	}
-	s.totals.counts.Values.Ints[x.size+1] = 1
-	s.placeTotals()
+	counts, taken := totals.counts.Values.Ints, make([]bool, cells.size+spareRows)
+	counts[cells.groups[t.lost()]] = 1
+	for row, cell := range cells.groups {
+		if head.states[row] == dropped {
+			continue
+		}
+		if taken[cell] || counts[cell] == 0 {
+			head.states[row] = dropped
+		}
+		taken[cell] = true
+	}
+	s := newStep(head, head.apart != nil)
+	s.totals, s.cells = totals, layOut(cells.groups, head.rows)
+	// Followers show only columns that are tested, so any row that passes will do.
+	for _, m := range head.family()[1:] {
+		passing := slices.IndexFunc(m.states, func(s state) bool { return s != dropped })
+		m.rows = slices.Repeat([]uint32{uint32(passing)}, len(head.rows))
+	}
 	return s, nil
 }
 
-// addUp takes the head's rows past its followers, and adds them up by key.
+// addUp takes the head's rows past its followers, and adds them up by cell.
 func (p *plan) addUp(ctx context.Context, head *member, into *totals) error {
 	line, err := p.pipeline(ctx, head, head.followers)
 	if err != nil {
@@ -77,7 +93,7 @@ func (p *plan) addUp(ctx context.Context, head *member, into *totals) error {
 			w = p.newWeigher(b)
 		}
 		s := b.driven.(*span)
-		err := w.addTo(into, pick(&buffer, head.index.groups[s.from:s.to], b.at[0]))
+		err := w.addTo(into, pick(&buffer, head.cells.groups[s.from:s.to], b.at[0]))
 		// Whether a fault matters depends on the facts, and totals cannot carry it to them.
 		if err == nil && (b.faulty || w.hasFaults()) {
 			return errors.ErrUnsupported
@@ -85,32 +101,4 @@ func (p *plan) addUp(ctx context.Context, head *member, into *totals) error {
 		return err
 	})
 	return head.scan(ctx, 1, head.table.stretchesAndBlank(), func(worker int, s *span) error { return visit(worker, s) })
-}
-
-// placeTotals gives each position its cell, its state and rows that pass the filters.
-func (s *step) placeTotals() {
-	head, x := s.head, s.head.index
-	lost, unmatched := x.size+1, x.size
-	if head.Unmatched == "" {
-		unmatched = lost
-	}
-	for _, m := range head.family() {
-		passing := slices.IndexFunc(m.states, func(s state) bool { return s != dropped })
-		m.rows = slices.Repeat([]uint32{uint32(passing)}, int(lost)+1)
-	}
-	s.cells = make([]uint32, lost+1)
-	states, counts := make([]state, lost+1), s.totals.counts.Values.Ints
-	for position := range lost + 1 {
-		cell := position
-		if position == x.size || position < x.size && !x.present[position] {
-			cell = unmatched
-		}
-		switch s.cells[position] = cell; {
-		case cell == lost:
-			states[position], head.rows[position] = faulty, head.table.lost()
-		case counts[cell] == 0:
-			states[position] = dropped
-		}
-	}
-	s.setStates(states)
 }
