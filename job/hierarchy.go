@@ -28,54 +28,26 @@ func (h Hierarchy) kind() string {
 
 func (h Hierarchy) hangsUnderTotal() bool { return h.kind() == kindLevels || h.kind() == formatHRC }
 
-// declared is the links of a hierarchy, and where each was written.
-type declared struct {
-	links  []graph.Link
-	places []source.Place
-	// byID finds a member's link, in the kinds that allow only one.
-	byID map[string]int
-}
-
-func (d *declared) add(link graph.Link, at source.Place) {
-	d.links, d.places = append(d.links, link), append(d.places, at)
-}
-
-// addOnce adds a member that may be listed again, but only under the same parent.
-func (d *declared) addOnce(id, parent string, at source.Place) error {
-	i, known := d.byID[id]
-	switch {
-	case !known:
-		d.byID[id] = len(d.links)
-		d.add(graph.Link{ID: id, Parent: parent}, at)
-	case d.links[i].Parent == "" && parent != "":
-		return at.Errorf("%s is the name of the root; remove it here, or rename the root with total", text.Quote(id))
-	case d.links[i].Parent != parent:
-		return at.Errorf("%s is under %s here, and under %s at %s; give each an id of its own, or list id and parent to share a member",
-			text.Quote(id), text.Quote(parent), text.Quote(d.links[i].Parent), d.places[i])
-	}
-	return nil
-}
-
 // frame builds a dimension's frame from its hierarchy.
 func (p *planner) frame(ctx context.Context, d *Dimension) (*frame.Frame, error) {
 	total := found.Shape{Total: d.Total}.Root()
-	identity := total
+	identity := []byte(total)
 	for _, h := range d.Hierarchy {
-		identity += h.Source.identity() + fmt.Sprintf("%q %q %#v", []string{h.ID, h.Parent, h.Label, h.Weight}, h.Levels, h.Tree)
+		identity = fmt.Appendf(identity, " %s %q %q %p", h.Source.identity(), []string{h.ID, h.Parent, h.Label, h.Weight}, h.Levels, h.Tree)
 	}
-	members, err := remember(p.hierarchies, identity, func() (*declared, error) { return p.declare(ctx, d.Hierarchy, total) })
+	members, err := remember(p.hierarchies, string(identity), func() (*declared, error) { return p.declare(ctx, d.Hierarchy, total) })
 	if err != nil {
 		return nil, placed(d.lines.Of(kindHierarchy), err)
 	}
 	g, err := graph.Build(d.Name, members.links, graph.Options{ManyRoots: d.ManyRoots, Overlap: graph.Overlap(d.Overlap)})
 	if bad, ok := errors.AsType[*graph.LinkError](err); ok {
-		return nil, placed(members.places[bad.Index], bad.Err)
+		return nil, placed(members.place(bad.Index), bad.Err)
 	}
 	return (*frame.Frame)(g), placed(d.lines.Of(kindHierarchy), err)
 }
 
 func (p *planner) declare(ctx context.Context, parts []Hierarchy, total string) (*declared, error) {
-	d := &declared{byID: map[string]int{}}
+	d := new(declared)
 	for _, h := range parts {
 		var err error
 		if h.hangsUnderTotal() {
@@ -95,15 +67,7 @@ func (p *planner) declare(ctx context.Context, parts []Hierarchy, total string) 
 			return nil, err
 		}
 	}
-	d.byID = nil
 	return d, nil
-}
-
-func (d *declared) addTree(members []Member, parent string) {
-	for _, m := range members {
-		d.add(graph.Link{ID: text.Clean(m.ID), Parent: parent}, m.at)
-		d.addTree(m.Children, text.Clean(m.ID))
-	}
 }
 
 // eachRow reads the needs as text, and visits the rows in order.

@@ -104,7 +104,7 @@ func (q *question) addFilter(flag string) error {
 	if i := slices.IndexFunc(filters, func(f query.Filter) bool { return f.Name == name && f.Not == not }); i >= 0 {
 		filters[i].Values = append(filters[i].Values, value)
 	} else {
-		q.table.Where = append(filters, query.Filter{Name: name, Values: []string{value}, Not: not})
+		q.table.Where = append(q.table.Where, query.Filter{Name: name, Values: []string{value}, Not: not})
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func execute(ctx context.Context, args []string, c *console) int {
 	if err == nil {
 		return 0
 	}
-	if status, ok := errors.AsType[exitStatus](context.Cause(ctx)); ok {
+	if status, ok := errors.AsType[exitStatus](context.Cause(ctx)); ok && !errors.Is(err, differs) {
 		c.complain(errors.New("stopped; no file was changed"))
 		return int(status)
 	}

@@ -45,6 +45,9 @@ func (d *document) parse(data []byte) (*yaml.Node, error) {
 	if err != nil {
 		return nil, whole.Errorf("%w", err)
 	}
+	if err := findNoBreakSpace(d.file, data); err != nil {
+		return nil, err
+	}
 	if d.isJSON = json.Valid(data); d.isJSON {
 		data = jsonAsYAML(data)
 	}

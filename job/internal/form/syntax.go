@@ -1,6 +1,7 @@
 package form
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
@@ -15,7 +16,7 @@ import (
 // slips are what commonly makes a line invalid YAML, the surest first.
 var slips = []struct{ pattern, advice string }{
 	{`^[ -]*\t`, "indent with spaces: YAML allows no tabs there"},
-	{`\x{a0}`, "replace the no-break spaces with ordinary ones"},
+	{"^```", "remove this line, which is Markdown"},
 	{`"[^"]*\\`, "between double quotes a backslash starts an escape; use single quotes or forward slashes"},
 	{"(:|,|\\[|^ *-) *([*`%@|>,?][^\n]|[,:-] *([]},]|$))", "quote a value that starts with a punctuation mark"},
 	{`[[{].*\$\{`, "between braces, quote a value that holds ${NAME}"},
@@ -25,6 +26,20 @@ var slips = []struct{ pattern, advice string }{
 	{`^ *\w+( *=| [^:]*$)`, "write key: value"},
 	{`[[{]`, "check that its brackets and quotes are closed"},
 	{``, "check its indentation"},
+}
+
+// findNoBreakSpace reports one that stands where YAML needs a space, as in text
+// copied from a web page. The parser would take it for a letter, and fail elsewhere.
+func findNoBreakSpace(file string, content []byte) error {
+	if !bytes.ContainsRune(content, '\u00a0') {
+		return nil
+	}
+	found := regexp.MustCompile(`(?m)^[ -]*([\pL\d_]+:)?\x{a0}`).FindIndex(content)
+	if found == nil {
+		return nil
+	}
+	at := source.Place{File: file, Line: int64(bytes.Count(content[:found[0]], []byte("\n")) + 1)}
+	return at.Errorf("this line has a no-break space; replace it with an ordinary one")
 }
 
 // explainSyntax gives an error of the YAML parser its line and its likely cause.
