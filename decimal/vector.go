@@ -202,7 +202,9 @@ func (v *Vector) Widen(form Form) {
 	for row := range old.Len() {
 		v.SetFrom(row, &old, row)
 	}
-	v.Ints = v.Ints[:0]
+	if v.Ints = v.Ints[:0]; form == Float {
+		v.Decimals = v.Decimals[:0]
+	}
 }
 
 // Take makes v a copy of the given rows of another vector.

@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"math"
-	"math/bits"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/huge"
@@ -68,9 +66,13 @@ func (n *Numbers) Resize(cells int) {
 // Merge implements [State].
 func (n *Numbers) Merge(into []uint32, other State, from []uint32, weights []decimal.Decimal) {
 	source := other.(*Numbers)
-	for len(into) > 0 && huge.Uncached(n.Values.Ints) {
+	values := &n.Values
+	for len(into) > 0 && values.Len()*n.Width() > huge.CacheBytes {
 		count := min(len(into), huge.Stretch)
-		huge.Prefetch(n.Values.Ints, into[:count], 1)
+		huge.Prefetch(values.Ints, into[:count], 1) // those of the other forms are empty
+		huge.Prefetch(values.Decimals, into[:count], 1)
+		huge.Prefetch(values.Floats, into[:count], 1)
+		huge.Prefetch(n.lost, into[:count], 1)
 		n.merge(into[:count], source, from, weights)
 		into, from, weights = into[count:], from[count:], weights[min(count, len(weights)):]
 	}
@@ -88,8 +90,13 @@ func (n *Numbers) merge(into []uint32, source *Numbers, from []uint32, weights [
 	n.Values.Rescale(source.Values.Scale)
 	for len(into) > 0 {
 		done := 0
-		if n.Values.Form == decimal.Narrow && source.Values.Form == decimal.Narrow {
+		switch form, isSum := n.Values.Form, n.Op == Sum || n.Op == PlainSum; {
+		case form == decimal.Narrow && source.Values.Form == decimal.Narrow:
 			done = n.mergeNarrow(into, &source.Values, from, weights)
+		case form == decimal.Wide && source.Values.Form != decimal.Float && isSum && weights == nil:
+			done = n.addWide(into, &source.Values, from)
+		case form == decimal.Float && source.Values.Form == decimal.Float && weights == nil:
+			done = n.mergeFloats(into, source, from)
 		}
 		if done < len(into) {
 			weight := one
@@ -102,118 +109,6 @@ func (n *Numbers) merge(into []uint32, source *Numbers, from []uint32, weights [
 		into, from = into[done:], from[done:]
 	}
 }
-
-// mergeNarrow merges for as long as 64 bits do, and returns how far it got.
-func (n *Numbers) mergeNarrow(into []uint32, source *decimal.Vector, from []uint32, weights []decimal.Decimal) int {
-	cells, values := n.Values.Ints, source.Ints
-	switch {
-	case weights != nil || source.Scale != n.Values.Scale:
-		return n.mergeScaled(into, source, from, weights)
-	case n.Op == Min:
-		keepLeast(cells, into, values, from)
-	case n.Op == Max:
-		keepGreatest(cells, into, values, from)
-	default:
-		return addSums(cells, into, values, from)
-	}
-	return len(into)
-}
-
-func addCounts(cells []int64, into []uint32, values []int64, from []uint32) {
-	from = from[:len(into)]
-	for i, cell := range into {
-		cells[cell] += values[from[i]]
-	}
-}
-
-func addSums(cells []int64, into []uint32, values []int64, from []uint32) int {
-	from = from[:len(into)]
-	for i, cell := range into {
-		value := values[from[i]]
-		if value == decimal.EmptyInt {
-			continue
-		}
-		sum, ok := add(cells[cell], value)
-		if !ok {
-			return i
-		}
-		cells[cell] = sum
-	}
-	return len(into)
-}
-
-// add adds to a sum that may be empty, and says whether the result fits. It has
-// no branch, because a cell that is not in the cache would stall on one.
-func add(sum, value int64) (int64, bool) {
-	nonEmpty, _ := bits.Sub64(0, 0, min(uint64(sum)^1<<63, 1))
-	sum &= int64(nonEmpty)
-	total := sum + value
-	return total, (sum^total)&(value^total) >= 0 && total != decimal.EmptyInt
-}
-
-func keepGreatest(cells []int64, into []uint32, values []int64, from []uint32) {
-	from = from[:len(into)]
-	for i, cell := range into {
-		cells[cell] = max(cells[cell], values[from[i]]) // empty is the least int64
-	}
-}
-
-func keepLeast(cells []int64, into []uint32, values []int64, from []uint32) {
-	from = from[:len(into)]
-	for i, cell := range into {
-		cells[cell] = min(cells[cell]-1, values[from[i]]-1) + 1 // less 1, empty wraps to the greatest
-	}
-}
-
-// mergeScaled is for values that need a whole factor first: a weight, or a power
-// of ten that brings them to the state's scale.
-func (n *Numbers) mergeScaled(into []uint32, source *decimal.Vector, from []uint32, weights []decimal.Decimal) int {
-	cells, places := n.Values.Ints, n.Values.Scale-source.Scale
-	weight, factor, divisor := decimal.Decimal{}, int64(0), int64(1)
-	for i, cell := range into {
-		next := one
-		if weights != nil {
-			next = weights[i]
-		}
-		if next != weight {
-			var fits, divides bool
-			weight = next
-			factor, fits = weight.Scaled(max(places, weight.Scale()))
-			divisor, divides = one.Scaled(max(0, weight.Scale()-places))
-			if !fits || !divides {
-				return i
-			}
-		}
-		value := source.Ints[from[i]]
-		if value == decimal.EmptyInt {
-			continue
-		}
-		if bits.Len64(magnitude(value))+bits.Len64(magnitude(factor)) > 62 {
-			return i
-		}
-		if value *= factor; divisor != 1 {
-			if value%divisor != 0 {
-				return i
-			}
-			value /= divisor
-		}
-		switch n.Op {
-		case Min:
-			cells[cell] = min(cells[cell]-1, value-1) + 1
-		case Max:
-			cells[cell] = max(cells[cell], value)
-		default:
-			sum, ok := add(cells[cell], value)
-			if !ok {
-				return i
-			}
-			cells[cell] = sum
-		}
-	}
-	return len(into)
-}
-
-func magnitude(n int64) uint64 { return uint64(max(n, -n)) }
 
 // mergeOne merges one value of any form.
 func (n *Numbers) mergeOne(cell int, source *Numbers, from int, weight decimal.Decimal) {
@@ -234,53 +129,12 @@ func (n *Numbers) mergeOne(cell int, source *Numbers, from int, weight decimal.D
 		factor := weight.Float64()
 		value, lost = float64(value*factor), float64(lost*factor) // the conversions forbid fusing
 	}
-	n.mergeFloat(cell, value, lost)
-}
-
-func (n *Numbers) mergeExact(cell int, value, weight decimal.Decimal) (err error) {
-	if weight != one {
-		scale := value.Scale()
-		if value, err = value.Trim(0).Mul(weight); err != nil {
-			return err
-		}
-		value = value.Trim(scale)
+	if n.Op == Min || n.Op == Max {
+		n.keepFloat(cell, value)
+		return
 	}
-	if !n.Values.IsEmpty(cell) {
-		switch held := n.Values.Decimal(cell); {
-		case n.Op == Min && held.Cmp(value) <= 0, n.Op == Max && held.Cmp(value) >= 0:
-			return nil
-		case n.Op == Sum || n.Op == PlainSum:
-			if value, err = held.Add(value); err != nil {
-				return err
-			}
-		}
-	}
-	n.Values.Set(cell, value)
-	return nil
-}
-
-func (n *Numbers) mergeFloat(cell int, value, lost float64) {
-	floats := n.Values.Floats
-	switch held := floats[cell]; {
-	case math.IsNaN(held):
-		floats[cell] = value
-	case n.Op == Min:
-		floats[cell] = min(held, value)
-	case n.Op == Max:
-		floats[cell] = max(held, value)
-	case !math.IsInf(held, 0):
-		sum := held + value
-		if floats[cell] = sum; !math.IsInf(sum, 0) {
-			added := sum - held
-			lost += (held - (sum - added)) + (value - added)
-		}
-	}
-	if lost != 0 {
-		if cell >= len(n.lost) {
-			n.lost = append(n.lost, make([]float64, len(floats)-len(n.lost))...)
-		}
-		n.lost[cell] += lost
-	}
+	losses := n.losses()
+	n.Values.Floats[cell], losses[cell] = addFloat(n.Values.Floats[cell], losses[cell]+lost, value)
 }
 
 // Store implements [Storable].

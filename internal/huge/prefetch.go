@@ -5,8 +5,11 @@ import "unsafe"
 // Stretch is how many places to prefetch at a time: few enough to stay in the first cache.
 const Stretch = 256
 
-// Uncached reports whether values are too many to stay in a core's own caches.
-func Uncached[T any](values []T) bool { return len(Bytes(values)) > 1<<20 }
+// CacheBytes is how much can be expected to stay in a core's own caches.
+const CacheBytes = 1 << 20
+
+// Uncached reports whether values are more than that.
+func Uncached[T any](values []T) bool { return len(Bytes(values)) > CacheBytes }
 
 // Prefetch starts to bring values[at[i]*stride] into the cache, for each i. A loop
 // that does much with each value can wait for only a few at a time, so it runs
