@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -31,6 +32,39 @@ func TestConcatMatchesColumnsByName(t *testing.T) {
 		t.Errorf("columns %q, %v", columns, err)
 	}
 	sourcetest.Expect(t, files(t, "v\n$1\n", "v\n2\n€3\n"), "#v", `!1.csv:3: column "v": "€3" has a second currency sign`)
+}
+
+func TestSmallFilesShareDictionariesButNotTheOrderOfDays(t *testing.T) {
+	contents := slices.Repeat([]string{"k,d\na,03/04/2024\na,25/04/2024\n", "d,k\n03/04/2024,a\n04/25/2024,a\n"}, 8)
+	all, dicts := files(t, contents...), map[*source.Dict]bool{}
+	sourcetest.Expect(t, all, "@d", strings.Repeat(" 2024-04-03 2024-04-25 2024-03-04 2024-04-25", 8)[1:])
+	err := all.Scan(t.Context(), sourcetest.Request(1, "k"), func(_ int, batch source.Batch) error {
+		dicts[batch.Texts(0, nil).Dict] = true
+		return nil
+	})
+	if err != nil || len(dicts) != 1 {
+		t.Errorf("%d dictionaries, error %v", len(dicts), err)
+	}
+}
+
+// meeting is a serial source whose scan ends only when another is being scanned.
+type meeting struct {
+	source.Source
+	both *sync.WaitGroup
+}
+
+func (m *meeting) Serial() bool { return true }
+
+func (m *meeting) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	m.both.Done()
+	m.both.Wait()
+	return m.Source.Scan(ctx, request, visit)
+}
+
+func TestSerialPartsAreReadSideBySide(t *testing.T) {
+	var both sync.WaitGroup
+	both.Add(2)
+	sourcetest.Expect(t, source.Concat(&meeting{files(t, "k\na\n"), &both}, &meeting{files(t, "k\nb\n"), &both}), "k", "a b")
 }
 
 func TestConcatKeepsOrderAndGivesTheEarliestError(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -14,7 +15,8 @@ import (
 //
 // A part that is a good share of the whole gets all the workers, while smaller
 // ones are read side by side. Parts count as equal, unless they tell their bytes
-// by a method Size() int64.
+// by a method Size() int64. One that has little use for several workers, such as
+// a compressed file, says so by a method Serial() bool.
 func Concat(parts ...Source) Source {
 	if len(parts) == 1 {
 		return parts[0]
@@ -60,11 +62,12 @@ func (c *concat) Columns(ctx context.Context, likely []string) ([]string, error)
 
 func (c *concat) Scan(ctx context.Context, request Request, visit Visit) error {
 	workers, shares, currencies := max(1, request.Workers), c.shares(), WatchCurrencies(ctx)
-	isLarge := func(share float64) bool { return share*float64(4*workers) > 1 }
+	isLarge := func(i int) bool { return shares[i]*float64(4*workers) > 1 && !isSerial(c.parts[i]) }
+	batons := make([]relay.Baton, workers)
 	var err error
 	for from := 0; from < len(c.parts) && err == nil; {
 		count := 1
-		for from+count < len(c.parts) && !isLarge(shares[from]) && !isLarge(shares[from+count]) {
+		for from+count < len(c.parts) && !isLarge(from) && !isLarge(from+count) {
 			count++
 		}
 		each := request
@@ -72,8 +75,8 @@ func (c *concat) Scan(ctx context.Context, request Request, visit Visit) error {
 			each.Workers, each.Memory = 1, (request.Memory+int64(workers)-1)/int64(workers)
 		}
 		err = parallel.Each(ctx, workers, count, func(worker, i int) error {
-			p := part{from + i, shares[from+i], worker}
-			return p.scan(currencies.forPart(ctx, p.number), c.parts[p.number], each, visit)
+			p, src := part{from + i, shares[from+i], worker}, c.parts[from+i]
+			return p.scan(relay.Offer(currencies.forPart(ctx, p.number), src, batons[worker:]), src, each, visit)
 		})
 		from += count
 	}
@@ -105,6 +108,11 @@ func sizeOf(src Source) int64 {
 		return sized.Size()
 	}
 	return 0
+}
+
+func isSerial(src Source) bool {
+	serial, ok := src.(interface{ Serial() bool })
+	return ok && serial.Serial()
 }
 
 // A part is one of the sources, and how it fits into the scan of them all.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+
+	"github.com/marrow-olap/marrow/internal/relay"
 )
 
 // Unpivoting says which columns of a wide table to turn into rows.
@@ -36,7 +38,8 @@ type unpivot struct {
 	Unpivoting
 }
 
-func (u *unpivot) Size() int64 { return sizeOf(u.wide) }
+func (u *unpivot) Size() int64  { return sizeOf(u.wide) }
+func (u *unpivot) Serial() bool { return isSerial(u.wide) }
 
 func (u *unpivot) Columns(ctx context.Context, likely []string) ([]string, error) {
 	columns, _, err := u.shape(ctx, likely)
@@ -125,6 +128,7 @@ func (u *unpivot) Scan(ctx context.Context, request Request, visit Visit) error 
 		plan.needCells(&wide, Text)
 	}
 	batches := make([]*longBatch, max(1, request.Workers))
+	ctx = relay.Offer(ctx, u.wide, relay.Batons(ctx, u, len(batches)))
 	return u.wide.Scan(ctx, wide, func(worker int, batch Batch) error {
 		if batches[worker] == nil {
 			batches[worker] = newLongBatch(plan)

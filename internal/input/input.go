@@ -57,10 +57,11 @@ type File struct {
 	// Transcoded says that U+FFFD stands for bytes that were not valid.
 	Transcoded bool
 
-	// A plain file is read at any offset. All else is a stream, of which head is
-	// what was read ahead, and end is the error that follows head.
+	// A plain file is read at any offset, and its start is kept for peeking.
 	plain  *os.File
+	start  []byte
 	offset int64
+	// All else is a stream. Head is what was read ahead, and end the error after it.
 	stream io.Reader
 	head   []byte
 	end    error
@@ -85,7 +86,7 @@ func Open(ctx context.Context, path string, o Options) (*File, error) {
 	f := &File{}
 	err := f.open(ctx, path, o.Stdin)
 	if err == nil {
-		err = f.decompress(strings.ToLower(filepath.Ext(path)))
+		err = f.decompress(compression(path))
 	}
 	if err == nil && !o.Binary {
 		err = f.decode(o)
@@ -117,9 +118,12 @@ func (f *File) open(ctx context.Context, path string, stdin io.Reader) error {
 		f.stream, f.closers = f.pipe, append(f.closers, f.pipe)
 		return nil
 	}
-	if f.plain, err = os.Open(path); err == nil {
-		f.size, f.closers = info.Size(), append(f.closers, f.plain)
+	if f.plain, err = os.Open(path); err != nil {
+		return err
 	}
+	f.size, f.closers = info.Size(), append(f.closers, f.plain)
+	f.start = make([]byte, min(f.size, 8<<10))
+	_, err = f.plain.ReadAt(f.start, 0)
 	return err
 }
 
@@ -142,6 +146,14 @@ func (c counter) Read(p []byte) (int, error) {
 	n, err := c.reader.Read(p)
 	c.count.Add(int64(n))
 	return n, err
+}
+
+// compression returns ".gz", ".zst" or nothing.
+func compression(path string) string {
+	if extension := strings.ToLower(filepath.Ext(path)); extension == ".gz" || extension == ".zst" {
+		return extension
+	}
+	return ""
 }
 
 func (f *File) decompress(extension string) error {
@@ -207,67 +219,4 @@ func (f *File) Close() error {
 		err = errors.Join(err, closer.Close())
 	}
 	return err
-}
-
-// Peek returns the next n bytes without using them up. If there are fewer, the
-// error says why, and is [io.EOF] at the end of the file. It may be called during
-// [File.Chunks] for as many bytes as [File.Keep] was given.
-func (f *File) Peek(n int) ([]byte, error) {
-	if f.plain != nil {
-		ahead := make([]byte, min(int64(n), f.size-f.offset))
-		if _, err := f.plain.ReadAt(ahead, f.offset); err != nil {
-			return nil, explain(err)
-		}
-		if len(ahead) < n {
-			return ahead, io.EOF
-		}
-		return ahead, nil
-	}
-	for len(f.head) < n && f.end == nil {
-		had := len(f.head)
-		room := min(n, max(4<<10, 2*had))
-		f.head = slices.Grow(f.head, room-had)
-		got, err := fill(f.stream, f.head[had:room])
-		f.head, f.end = f.head[:had+got], err
-	}
-	if len(f.head) < n {
-		return f.head, f.end
-	}
-	return f.head[:n], nil
-}
-
-// Keep sees to it that the next n bytes can still be peeked at during [File.Chunks].
-func (f *File) Keep(n int) {
-	if f.plain == nil {
-		_, _ = f.Peek(n) // an error comes up again when its place is reached
-	}
-}
-
-// Discard passes over bytes that were peeked at, or as many as there are.
-func (f *File) Discard(n int) {
-	if f.plain != nil {
-		f.offset = min(f.offset+int64(n), f.size)
-	} else {
-		f.head = f.head[min(n, len(f.head)):]
-	}
-}
-
-// Read implements [io.Reader].
-func (f *File) Read(p []byte) (int, error) {
-	ahead, err := f.Peek(len(p))
-	f.Discard(len(ahead))
-	return copy(p, ahead), err
-}
-
-// fill is [io.ReadFull], except that only a proper end gives [io.EOF].
-func fill(r io.Reader, p []byte) (n int, err error) {
-	for n < len(p) && err == nil {
-		var got int
-		got, err = r.Read(p[n:])
-		n += got
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = explain(err)
-	}
-	return n, err
 }

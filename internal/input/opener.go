@@ -53,3 +53,6 @@ func (o *Opener) Size() int64 {
 	}
 	return info.Size()
 }
+
+// Serial reports whether the file goes through a decoder, which sets the pace.
+func (o *Opener) Serial() bool { return compression(o.Path) != "" || o.Options.Encoding != "" }

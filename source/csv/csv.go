@@ -69,8 +69,9 @@ type file struct {
 	opener  input.Opener
 }
 
-// Size helps [source.Concat] to share out its files.
-func (f *file) Size() int64 { return f.opener.Size() }
+// Size and Serial help [source.Concat] to share out its files.
+func (f *file) Size() int64  { return f.opener.Size() }
+func (f *file) Serial() bool { return f.opener.Serial() }
 
 func (f *file) Columns(ctx context.Context, likely []string) ([]string, error) {
 	in, head, err := f.open(ctx, likely)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/input"
+	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -49,7 +50,8 @@ type scan struct {
 	visit   source.Visit
 
 	workers    []*worker
-	nextLine   int64 // of the chunk to be cut next
+	batons     []relay.Baton // by worker
+	nextLine   int64         // of the chunk to be cut next
 	currencies *source.Currencies
 	// The notation is worked out only if a value depends on it.
 	forNumbers, forDates, forAll func() *source.Notation
@@ -58,6 +60,7 @@ type scan struct {
 func (s *scan) run(ctx context.Context) error {
 	s.in.Keep(sheet.SampleSize)
 	s.workers = make([]*worker, max(1, s.request.Workers))
+	s.batons = relay.Batons(ctx, s.file, len(s.workers))
 	s.nextLine, s.currencies = s.head.nextLine, source.WatchCurrencies(ctx)
 	s.forNumbers, s.forDates = sync.OnceValue(s.settleMark), sync.OnceValue(s.settleOrder)
 	s.forAll = sync.OnceValue(func() *source.Notation {
@@ -154,6 +157,10 @@ func newWorker(s *scan, id int) *worker {
 		w.substantial[c] = c != '"' && byte(c) != s.head.delimiter && c != 0xc2 && (c < 0xe1 || c > 0xe3)
 	}
 	w.batch = newBatch(w)
+	if previous, ok := s.batons[id].Held.(*worker); ok {
+		w.batch.inherit(&previous.batch)
+	}
+	s.batons[id].Held = w
 	return w
 }
 

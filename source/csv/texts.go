@@ -17,7 +17,22 @@ type textColumn struct {
 	codes []uint32
 	key   []byte
 	// kept is where the next texts are stored, so that they share an allocation.
-	kept strings.Builder
+	kept *strings.Builder
+	// byOrder is the notation that some date was read by, if any needed one.
+	byOrder *source.Notation
+}
+
+// inherit goes on with the dictionaries of another file, where they mean the same.
+func (b *batch) inherit(previous *batch) {
+	if previous.worker.in.Transcoded != b.worker.in.Transcoded {
+		return
+	}
+	for i := range min(len(b.columns), len(previous.columns)) {
+		old := &previous.columns[i]
+		if old.Need == b.columns[i].Need && (old.texts.byOrder == nil || old.texts.byOrder.Order == b.worker.forDates().Order) {
+			b.columns[i].texts = old.texts
+		}
+	}
 }
 
 func (b *batch) Texts(need int, rows source.Rows) source.Texts {
@@ -27,7 +42,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 		return source.Texts{Codes: t.codes, Dict: t.dict}
 	}
 	if t.dict == nil || b.outgrows(t) {
-		t.table, t.dict = dictionary.Table{}, &source.Dict{}
+		*t = textColumn{dict: &source.Dict{}, kept: &strings.Builder{}}
 	}
 	var spans []span
 	if c.Kind == source.Date {
@@ -101,6 +116,7 @@ func (b *batch) parseDate(c *column, value string) (string, error) {
 	var notation *source.Notation
 	if isISO := strings.IndexByte(value, '-') == len("2024"); !isISO && value != "" {
 		notation = b.worker.forDates()
+		c.texts.byOrder = notation
 	}
 	return notation.ParseDate(c.Column, value)
 }

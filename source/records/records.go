@@ -113,8 +113,9 @@ func (f *file) add(field Field) error {
 	return nil
 }
 
-// Size helps [source.Concat] to share out its files.
-func (f *file) Size() int64 { return f.opener.Size() }
+// Size and Serial help [source.Concat] to share out its files.
+func (f *file) Size() int64  { return f.opener.Size() }
+func (f *file) Serial() bool { return f.opener.Serial() }
 
 func (f *file) Columns(context.Context, []string) ([]string, error) {
 	return slices.Clone(f.names), nil

@@ -67,6 +67,10 @@ type table struct {
 	ahead []row
 }
 
+// Size and Serial help [source.Concat] to share out its files.
+func (f *file) Size() int64  { return f.opener.Size() }
+func (f *file) Serial() bool { return true }
+
 func (f *file) Columns(ctx context.Context, likely []string) ([]string, error) {
 	t, err := f.open(ctx, likely)
 	if err != nil {
