@@ -25,3 +25,18 @@ type Folder interface {
 	// Explain describes, for people, how Fold would go about it.
 	Explain(ctx context.Context, request source.Request, partials []expr.Aggregate) (string, error)
 }
+
+// An expectant source shares its reading with others, as the joins of one cache
+// do, and reads less often if it hears of all the scans before the first.
+type expectant interface {
+	Expect(ctx context.Context, request source.Request, partials []expr.Aggregate) error
+}
+
+func (r *run) announce(ctx context.Context) {
+	for _, s := range r.scans {
+		if facts, ok := s.facts.(expectant); ok {
+			request := s.fullRequest()
+			_ = facts.Expect(ctx, request, s.partials(len(request.Needs))) // the scan meets the same error, in its turn
+		}
+	}
+}

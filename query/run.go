@@ -127,6 +127,7 @@ func (r *run) scanOf(ctx context.Context, t *Table) (*scan, error) {
 
 // read folds the facts, and leaves each table ready to roll up.
 func (r *run) read(ctx context.Context) error {
+	r.announce(ctx)
 	// Targets are read beside the facts, and first, so that their errors come quickly.
 	var steps []func() error
 	for _, t := range r.tables {

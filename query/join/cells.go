@@ -12,7 +12,7 @@ import (
 func (p *plan) chooseSummed(ctx context.Context) error {
 	listed := p.mustList()
 	for need, r := range p.served[:len(p.request.Needs)] {
-		if !p.isTested(need) {
+		if !slices.Contains(p.request.Tested, need) {
 			r.keepApart()
 		}
 	}

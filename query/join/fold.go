@@ -92,7 +92,7 @@ func (j *joined) fold(ctx context.Context, request source.Request, partials []ex
 		return visit(worker, folded[worker])
 	})
 	if handDown {
-		err = p.facts().Source.(folder).Fold(ctx, p.handedRequest(), p.handed, visitor)
+		err = p.facts().Source.(folder).Fold(ctx, p.factsRequest(), p.handed, visitor)
 	} else {
 		err = p.stream(ctx, visitor)
 	}
@@ -156,48 +156,6 @@ func (p *plan) newPartial(aggregate expr.Aggregate, extended *source.Request) (a
 		a.input, err = a.Compile(extended)
 	}
 	return a, err
-}
-
-// isTested reports whether any value that passes the filters will do for a need.
-// That takes the same ranges in every list, or the value would choose among them.
-func (p *plan) isTested(need int) bool {
-	type test struct {
-		min, max string
-		not      bool
-	}
-	var first []test
-	for _, list := range p.request.Wanted {
-		var tests []test
-		for _, c := range list {
-			if c.Need == need && c.Values == nil {
-				tests = append(tests, test{c.Min, c.Max, c.Not})
-			}
-		}
-		if tests == nil || first != nil && !slices.Equal(tests, first) {
-			return false
-		}
-		first = tests
-	}
-	return first != nil && slices.Contains(p.request.Tested, need) && p.request.Needs[need].Kind == source.Number
-}
-
-// handedRequest is what facts that add themselves up are asked for.
-func (p *plan) handedRequest() source.Request {
-	request := p.factsRequest()
-	for need := range request.Needs {
-		r, tested := ref{p.facts(), need}, false
-		for i, served := range p.served {
-			if served == r {
-				if tested = p.isTested(i); !tested {
-					break
-				}
-			}
-		}
-		if tested {
-			request.Tested = append(request.Tested, need)
-		}
-	}
-	return request
 }
 
 // A foldedBatch has the partials as further needs.

@@ -130,10 +130,14 @@ func (s *scenario) request() source.Request {
 	}
 	var list []source.Condition
 	for i, filter := range s.filters {
-		if filter.Need = request.Need(s.filtered[i].Column, s.filtered[i].Kind); filter.Values == nil {
+		filter.Need = request.Need(s.filtered[i].Column, s.filtered[i].Kind)
+		list = append(list, filter)
+	}
+	for _, filter := range list {
+		differs := s.rival >= 0 && slices.ContainsFunc(list[s.rival:], func(c source.Condition) bool { return c.Need == filter.Need })
+		if filter.Values == nil && !differs {
 			request.Tested = append(request.Tested, filter.Need)
 		}
-		list = append(list, filter)
 	}
 	if list != nil && s.rival != 0 {
 		request.Wanted = [][]source.Condition{list}

@@ -189,6 +189,7 @@ func (p *plan) factsRequest() source.Request {
 	if p.request.Memory > 0 {
 		request.Memory = max(p.request.Memory-p.held, 1)
 	}
+	request.Tested, request.Monthly = p.factsOnlyIn(p.request.Tested), p.factsOnlyIn(p.request.Monthly)
 	for _, list := range p.facts().wanted {
 		var conditions []source.Condition
 		for _, c := range list {
@@ -197,6 +198,21 @@ func (p *plan) factsRequest() source.Request {
 		request.Wanted = append(request.Wanted, conditions)
 	}
 	return request
+}
+
+// factsOnlyIn lists the needs of the facts that serve some of these needs, and no others.
+func (p *plan) factsOnlyIn(needs []int) (own []int) {
+	only := map[ref]bool{}
+	for need, r := range p.served {
+		soFar, seen := only[r]
+		only[r] = (soFar || !seen) && slices.Contains(needs, need)
+	}
+	for need := range p.facts().needs {
+		if only[ref{p.facts(), need}] {
+			own = append(own, need)
+		}
+	}
+	return own
 }
 
 // stream visits the facts.
