@@ -150,11 +150,12 @@ func (in *gridLabels) measure(b *testing.B, sum rollup.Aggregator[int64, int64],
 		if err != nil {
 			b.Fatal(err)
 		}
-		for key, total := range result.All() {
-			if total != want {
-				b.Fatalf("the grand total %v is %d, want %d", key, total, want)
-			}
-			break
+		var greatest int64
+		for _, total := range result.All() {
+			greatest = max(greatest, total)
+		}
+		if greatest != want {
+			b.Fatalf("the grand total is %d, want %d", greatest, want)
 		}
 	}
 }

@@ -1,8 +1,10 @@
 package rollup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/marrow-olap/marrow/bone"
@@ -11,47 +13,72 @@ import (
 	"github.com/marrow-olap/marrow/skeleton"
 )
 
-// roll delivers the cells in order. Each stretch is the receiver's to keep.
-func roll[R any](ctx context.Context, space *skeleton.Space, spec *cube.Spec, deliver func(stretch[R])) error {
+// roll delivers the cells in order. Each block is the receiver's to keep.
+func roll[R any](ctx context.Context, space *skeleton.Space, spec *cube.Spec, deliver func(*block[R])) error {
 	if spec == nil {
 		return nil
 	}
-	return cube.Roll(ctx, *spec, func() cube.Part { return &part[R]{keys: newDecoder(space), deliver: deliver} })
+	return cube.Roll(ctx, *spec, func() cube.Part { return &part[R]{space: space, deliver: deliver} })
 }
 
-// A stretch is consecutive cells, and the targets among them that have no facts.
-type stretch[R any] struct {
-	cells []skeleton.Keyed[R]
-	empty []skeleton.Skeleton
+// A block is at least one cell. Its keys stay as codes, which are smaller than
+// skeletons and give the garbage collector nothing to scan.
+type block[R any] struct {
+	codes  [][]uint32 // by dimension
+	values []R
+	// filled is false for a target without facts.
+	filled []bool
 }
 
-// A part turns the engine's blocks into stretches.
-type part[R any] struct {
-	stretch[R]
-	keys    decoder
-	deliver func(stretch[R])
-}
-
-func (p *part[R]) Add(block *cube.Block) error {
-	values := block.States[0].(column[R])
-	p.cells = slices.Grow(p.cells, block.Len)
-	for row := range block.Len {
-		key := p.keys.decode(func(axis int) uint32 { return block.Codes[axis][row] })
-		switch value, ok, err := values.get(row); {
-		case err != nil:
-			return fmt.Errorf("cell %v: %w", key, err)
-		case ok:
-			p.cells = append(p.cells, skeleton.Keyed[R]{Key: key, Value: value})
-		default:
-			p.empty = append(p.empty, key)
+// cells yields the cells that have facts.
+func (b *block[R]) cells(space *skeleton.Space) iter.Seq2[skeleton.Skeleton, R] {
+	return func(yield func(skeleton.Skeleton, R) bool) {
+		keys := newDecoder(space)
+		for row, value := range b.values {
+			if b.filled[row] && !yield(keys.decode(func(axis int) uint32 { return b.codes[axis][row] }), value) {
+				return
+			}
 		}
 	}
+}
+
+// compare orders a row and the codes of a key.
+func (b *block[R]) compare(row int, codes []uint32) int {
+	for axis, code := range codes {
+		if order := cmp.Compare(b.codes[axis][row], code); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// A part copies the engine's blocks, and reads their values.
+type part[R any] struct {
+	space   *skeleton.Space
+	blocks  []*block[R]
+	deliver func(*block[R])
+}
+
+func (p *part[R]) Add(from *cube.Block) (err error) {
+	b := &block[R]{values: make([]R, from.Len), filled: make([]bool, from.Len)}
+	for _, codes := range from.Codes {
+		b.codes = append(b.codes, slices.Clone(codes))
+	}
+	values := from.States[0].(column[R])
+	for row := range from.Len {
+		if b.values[row], b.filled[row], err = values.get(row); err != nil {
+			return fmt.Errorf("cell %v: %w", newDecoder(p.space).decode(func(axis int) uint32 { return b.codes[axis][row] }), err)
+		}
+	}
+	p.blocks = append(p.blocks, b)
 	return nil
 }
 
 func (p *part[R]) Flush() error {
-	p.deliver(p.stretch)
-	p.stretch = stretch[R]{}
+	for _, b := range p.blocks {
+		p.deliver(b)
+	}
+	p.blocks = nil
 	return nil
 }
 
@@ -78,23 +105,23 @@ func (d decoder) decode(code func(axis int) uint32) skeleton.Skeleton {
 // goroutine. However that ends, the workers are gone by then.
 func handOver[R any](ctx context.Context, space *skeleton.Space, spec *cube.Spec, yield func(skeleton.Keyed[R]) bool) error {
 	ctx, cancel := context.WithCancel(ctx)
-	stretches := make(chan stretch[R])
+	blocks := make(chan *block[R])
 	var err error
 	go func() {
-		defer close(stretches)
-		err = roll(ctx, space, spec, func(s stretch[R]) { stretches <- s })
+		defer close(blocks)
+		err = roll(ctx, space, spec, func(b *block[R]) { blocks <- b })
 	}()
 	defer func() {
 		cancel()
-		for range stretches { //nolint:revive // lets the workers finish
+		for range blocks { //nolint:revive // lets the workers finish
 		}
 	}()
-	for s := range stretches {
-		for _, cell := range s.cells {
+	for b := range blocks {
+		for key, value := range b.cells(space) {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			if !yield(cell) {
+			if !yield(skeleton.Keyed[R]{Key: key, Value: value}) {
 				return nil
 			}
 		}

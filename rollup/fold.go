@@ -54,13 +54,20 @@ func (f *folder[T, R]) read(ctx context.Context, facts skeleton.Stream[T]) error
 		default:
 		}
 	}
-	if f.fold == nil {
+	if f.space == nil {
 		return ctx.Err()
+	}
+	if err := f.start(); err != nil {
+		return err
 	}
 	return errors.Join(f.flush(), f.fold.Finish())
 }
 
+// start makes the fold, once the space is known.
 func (f *folder[T, R]) start() (err error) {
+	if f.fold != nil {
+		return nil
+	}
 	keys := f.space.Len()
 	f.pending = blank(f.values)
 	f.batch.States = []cube.State{f.pending}
@@ -86,10 +93,8 @@ func (f *folder[T, R]) add(fact skeleton.Keyed[T]) error {
 	if err := f.space.Check(fact.Key); err != nil {
 		return fmt.Errorf("a fact's key: %w", err)
 	}
-	if f.fold == nil {
-		if err := f.start(); err != nil {
-			return err
-		}
+	if err := f.start(); err != nil {
+		return err
 	}
 	if err := f.pending.put(fact.Value); err != nil {
 		return fmt.Errorf("a fact of %v: %w", fact.Key, err)
@@ -142,11 +147,11 @@ func empty(batch *cube.Chunk) {
 	}
 }
 
-// spec describes the rollup of what was read, which is at least one fact.
+// spec describes the rollup of what was read.
 func (f *folder[T, R]) spec() cube.Spec {
 	spec := cube.Spec{Layers: []cube.Layer{{Cells: f.fold}}}
 	if f.reducer != nil {
-		spec.Layers[0].Trailing = trailing(f.reducer, f.ids)
+		spec.Layers[0].Trailing = trailing(f.reducer, max(1, f.ids))
 	}
 	for _, g := range graphsOf(f.space) {
 		spec.Axes = append(spec.Axes, cube.Axis{Graph: g})

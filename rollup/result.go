@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sort"
 
 	"github.com/marrow-olap/marrow/skeleton"
 )
@@ -18,18 +19,19 @@ var ErrNoFacts = errors.New("has no facts")
 // depth first, the first dimension slowest. It is safe for concurrent use.
 type Result[R any] struct {
 	// space is nil if there were neither facts nor targets.
-	space *skeleton.Space
-	// The cells stay in the stretches that they came in, none of which is empty.
-	stretches [][]skeleton.Keyed[R]
-	count     int
-
+	space  *skeleton.Space
+	blocks []*block[R]
+	count  int
+	// targeted says that the blocks have all cells that were worked out, even the empty ones.
 	targeted bool
-	empty    []skeleton.Skeleton
 }
 
-func (r *Result[R]) take(s stretch[R]) {
-	if r.empty = append(r.empty, s.empty...); len(s.cells) > 0 {
-		r.stretches, r.count = append(r.stretches, s.cells), r.count+len(s.cells)
+func (r *Result[R]) take(b *block[R]) {
+	r.blocks = append(r.blocks, b)
+	for _, filled := range b.filled {
+		if filled {
+			r.count++
+		}
 	}
 }
 
@@ -39,9 +41,9 @@ func (r *Result[R]) Len() int { return r.count }
 // All yields the cells in order.
 func (r *Result[R]) All() iter.Seq2[skeleton.Skeleton, R] {
 	return func(yield func(skeleton.Skeleton, R) bool) {
-		for _, cells := range r.stretches {
-			for _, cell := range cells {
-				if !yield(cell.Key, cell.Value) {
+		for _, b := range r.blocks {
+			for key, value := range b.cells(r.space) {
+				if !yield(key, value) {
 					return
 				}
 			}
@@ -55,16 +57,16 @@ func (r *Result[R]) Get(key skeleton.Skeleton) (value R, err error) {
 	if err := checkCell(cmp.Or(r.space, key.Space()), key); err != nil {
 		return value, err
 	}
-	i, _ := slices.BinarySearchFunc(r.stretches, key, func(cells []skeleton.Keyed[R], key skeleton.Skeleton) int {
-		return cells[len(cells)-1].Key.Compare(key)
-	})
-	if i < len(r.stretches) {
-		cells := r.stretches[i]
-		if j, ok := slices.BinarySearchFunc(cells, key, func(cell skeleton.Keyed[R], key skeleton.Skeleton) int { return cell.Key.Compare(key) }); ok {
-			return cells[j].Value, nil
-		}
+	codes := codesOf(key)
+	i, _ := slices.BinarySearchFunc(r.blocks, codes, func(b *block[R], codes []uint32) int { return b.compare(len(b.values)-1, codes) })
+	row, found := 0, false
+	if i < len(r.blocks) {
+		row, found = sort.Find(len(r.blocks[i].values), func(row int) int { return -r.blocks[i].compare(row, codes) })
 	}
-	if _, empty := slices.BinarySearchFunc(r.empty, key, skeleton.Skeleton.Compare); r.targeted && !empty {
+	switch {
+	case found && r.blocks[i].filled[row]:
+		return r.blocks[i].values[row], nil
+	case !found && r.targeted:
 		return value, fmt.Errorf("cell %v was not among the targets", key)
 	}
 	return value, noFacts(key)

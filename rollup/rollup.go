@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/graph"
@@ -48,9 +47,6 @@ func Run[T, R any](ctx context.Context, facts skeleton.Stream[T], aggregator Agg
 		return nil, err
 	}
 	result := &Result[R]{space: f.space, targeted: options.Targets != nil}
-	if spec == nil {
-		result.empty = slices.SortedFunc(slices.Values(options.Targets), skeleton.Skeleton.Compare)
-	}
 	if err := roll(ctx, f.space, spec, result.take); err != nil {
 		return nil, err
 	}
@@ -95,7 +91,7 @@ func (f *folder[T, R]) prepare(ctx context.Context, facts skeleton.Stream[T], op
 	if err != nil {
 		return nil, err
 	}
-	if err := f.read(ctx, facts); err != nil || f.fold == nil || targets != nil && targets.Len == 0 {
+	if err := f.read(ctx, facts); err != nil || f.space == nil || targets != nil && targets.Len == 0 {
 		return nil, err
 	}
 	spec := f.spec()
@@ -111,13 +107,15 @@ func (f *folder[T, R]) encode(keys []skeleton.Skeleton) (*cube.Targets, error) {
 		return nil, nil
 	}
 	targets := &cube.Targets{Len: len(keys)}
-	for i, key := range keys {
+	if len(keys) > 0 {
 		f.space = keys[0].Space()
+	}
+	for range f.space.Len() {
+		targets.Codes = append(targets.Codes, make([]uint32, 0, len(keys)))
+	}
+	for i, key := range keys {
 		if err := checkCell(f.space, key); err != nil {
 			return nil, fmt.Errorf("targets[%d]: %w", i, err)
-		}
-		for len(targets.Codes) < f.space.Len() {
-			targets.Codes = append(targets.Codes, make([]uint32, 0, len(keys)))
 		}
 		appendCodes(targets.Codes, key)
 	}
@@ -129,7 +127,7 @@ func checkCell(space *skeleton.Space, key skeleton.Skeleton) error {
 	if err := space.Check(key); err != nil {
 		return err
 	}
-	for i := range key.Space().Len() {
+	for i := range space.Len() {
 		if node := graph.Node(key.At(i)); node.Graph().Hidden(node.Code()) {
 			return fmt.Errorf("%v is no cell: %s has several members labelled %q; name one by its id", key, node.Graph().Name(), key.At(i))
 		}

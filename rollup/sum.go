@@ -90,7 +90,7 @@ func (n *integers[T]) plain() bool { return n.Values.Form == decimal.Narrow && n
 
 func (n *integers[T]) get(cell int) (value T, ok bool, err error) {
 	if n.plain() {
-		if sum := n.Values.Ints[cell]; sum >= 0 && int64(T(sum)) == sum {
+		if sum := n.Values.Ints[cell]; sum != decimal.EmptyInt && int64(T(sum)) == sum && (T(sum) < 0) == (sum < 0) {
 			return T(sum), true, nil
 		}
 	}

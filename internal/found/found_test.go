@@ -1,8 +1,12 @@
 package found
 
 import (
+	"cmp"
 	"errors"
+	"maps"
+	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -88,6 +92,30 @@ func TestSeal(t *testing.T) {
 	}
 }
 
+func TestManyMembersSortLikeAPlainSort(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	numbers, texts := map[string]bool{}, map[string]bool{}
+	for range 3000 {
+		numbers[strconv.FormatFloat(r.NormFloat64()*1000, 'f', r.IntN(3), 64)] = true
+		texts[strings.Repeat("é", r.IntN(3)*r.IntN(90))+"x"+strconv.FormatInt(r.Int64N(500), 3)+strings.Repeat("\x00", r.IntN(2))] = true
+	}
+	byValue := func(a, b string) int {
+		x, _ := strconv.ParseFloat(a, 64)
+		y, _ := strconv.ParseFloat(b, 64)
+		return cmp.Or(cmp.Compare(x, y), strings.Compare(a, b))
+	}
+	for _, want := range [][]string{slices.SortedFunc(maps.Keys(numbers), byValue), slices.Sorted(maps.Keys(texts))} {
+		var paths [][]string
+		for _, i := range r.Perm(len(want)) {
+			paths = append(paths, []string{want[i]})
+		}
+		g, _, err := Shape{}.Seal("d", paths)
+		if err != nil || !slices.Equal(slices.Collect(g.IDs())[1:], want) {
+			t.Errorf("members such as %q are out of order: %v", want[0], err)
+		}
+	}
+}
+
 func TestValidate(t *testing.T) {
 	for want, shape := range map[string]Shape{
 		"only one":             {Levels: 2, Separator: ":"},
@@ -102,5 +130,21 @@ func TestValidate(t *testing.T) {
 		if err := shape.Validate(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %s", shape, err, want)
 		}
+	}
+}
+
+func BenchmarkSealAMillion(b *testing.B) {
+	for _, prefix := range []string{"", "Client "} {
+		paths := make([][]string, 1_000_000)
+		for i, n := range rand.New(rand.NewPCG(1, 1)).Perm(len(paths)) {
+			paths[i] = []string{prefix + strconv.Itoa(n)}
+		}
+		b.Run("prefix="+prefix, func(b *testing.B) {
+			for b.Loop() {
+				if _, _, err := (Shape{}).Seal("d", paths); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -2,13 +2,9 @@ package found
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
-	"math"
-	"slices"
-	"strings"
 
-	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -25,8 +21,9 @@ func (e *PathError) Unwrap() error { return e.Err }
 // Seal makes a graph of paths from [Shape.Path], and returns the code of each
 // one's last member. Paths may repeat, and an empty one is the root.
 func (s Shape) Seal(name string, paths [][]string) (g *graph.Graph, codes []uint32, err error) {
-	t := tree{Shape: s, numbers: make(map[string]uint32, len(paths)+1)}
-	t.add(t.key(s.Root()), s.Root(), s.Root(), 0)
+	room := len(paths) + 1
+	t := tree{Shape: s, ids: make([]string, 0, room), steps: make([]string, 0, room), parents: make([]uint32, 0, room)}
+	t.number(s.Root(), s.Root(), 0)
 	codes = make([]uint32, len(paths))
 	for i, path := range paths {
 		if codes[i], err = t.insert(path); err != nil {
@@ -52,38 +49,35 @@ func (s Shape) Seal(name string, paths [][]string) (g *graph.Graph, codes []uint
 // A tree numbers members as they come, so parents before their children.
 type tree struct {
 	Shape
-	numbers map[string]uint32
+	numbers dictionary.Table
 	// steps has what each id adds to its parent's, where ids are paths; else the id.
 	ids, steps []string
 	parents    []uint32
 	merged     bool
 }
 
-func (t *tree) key(id string) string {
-	if t.Case == Keep {
-		return id
+// number finds a member, in any letter case unless that is kept, or adds it.
+func (t *tree) number(id, step string, parent uint32) (m uint32, isNew bool) {
+	key := id
+	if t.Case != Keep {
+		key = text.Fold(id)
 	}
-	return text.Fold(id)
-}
-
-func (t *tree) add(key, id, step string, parent uint32) uint32 {
-	m := uint32(len(t.ids))
-	t.numbers[key] = m
-	t.ids, t.steps, t.parents = append(t.ids, id), append(t.steps, step), append(t.parents, parent)
-	return m
+	if m, isNew = t.numbers.Add([]byte(key)); isNew {
+		t.ids, t.steps, t.parents = append(t.ids, id), append(t.steps, step), append(t.parents, parent)
+	}
+	return m, isNew
 }
 
 func (t *tree) insert(path []string) (uint32, error) {
 	parent, joiner := uint32(0), t.joiner()
 	for i, id := range path {
-		step, key := id, t.key(id)
+		step := id
 		if i > 0 && joiner != "" {
 			step = id[len(path[i-1])+len(joiner):]
 		}
-		m, known := t.numbers[key]
+		m, isNew := t.number(id, step, parent)
 		switch {
-		case !known:
-			m = t.add(key, id, step, parent)
+		case isNew:
 		case m == 0:
 			return 0, fmt.Errorf("%s is also the name of the root; give that another with total", text.Quote(id))
 		case t.parents[m] != parent:
@@ -112,89 +106,6 @@ func (t *tree) respell() {
 		}
 		t.ids[m] = step
 	}
-}
-
-// siblings orders each parent's children: by value if all are numbers, else by
-// code point, and the blank one last.
-func (t *tree) siblings() []uint32 {
-	order := make([]uint32, len(t.ids)-1)
-	for i := range order {
-		order[i] = uint32(i + 1)
-	}
-	slices.SortFunc(order, func(a, b uint32) int { return cmp.Compare(t.parents[a], t.parents[b]) })
-	for rest := order; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && t.parents[rest[n]] == t.parents[rest[0]] {
-			n++
-		}
-		family := rest[:n]
-		if i := slices.IndexFunc(family, func(m uint32) bool { return t.steps[m] == Blank }); i >= 0 {
-			family[i], family[n-1] = family[n-1], family[i]
-			family = family[:n-1]
-		}
-		t.sortFamily(family)
-		rest = rest[n:]
-	}
-	return order
-}
-
-func (t *tree) sortFamily(family []uint32) {
-	if len(family) < 2 {
-		return
-	}
-	// A key that decides most comparisons saves fetching the texts.
-	type entry struct {
-		key    uint64
-		member uint32
-	}
-	entries, numeric := make([]entry, len(family)), true
-	for i := 0; i < len(family) && numeric; i++ {
-		entries[i].key, numeric = numberKey(t.steps[family[i]])
-	}
-	for i, m := range family {
-		if entries[i].member = m; !numeric {
-			entries[i].key = textKey(t.steps[m])
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.key != b.key {
-			return cmp.Compare(a.key, b.key)
-		}
-		x, y := t.steps[a.member], t.steps[b.member]
-		if numeric {
-			return cmp.Or(compareNumbers(x, y), strings.Compare(x, y))
-		}
-		return strings.Compare(x, y)
-	})
-	for i, e := range entries {
-		family[i] = e.member
-	}
-}
-
-// numberKey returns a key that never falls as the number rises.
-func numberKey(s string) (key uint64, ok bool) {
-	value, err := decimal.Parse(s)
-	if err != nil {
-		return 0, false
-	}
-	key = math.Float64bits(value.Float64())
-	if value.Sign() < 0 {
-		return ^key, true
-	}
-	return key | 1<<63, true
-}
-
-func textKey(s string) uint64 {
-	var first [8]byte
-	copy(first[:], s)
-	return binary.BigEndian.Uint64(first[:])
-}
-
-// compareNumbers orders two texts that are known to be numbers.
-func compareNumbers(a, b string) int {
-	x, _ := decimal.Parse(a)
-	y, _ := decimal.Parse(b)
-	return x.Cmp(y)
 }
 
 // checkLengths refuses leaves of digits that differ in length.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -53,6 +54,7 @@ func (o *outline) arrange(name string) (*Graph, []uint32, error) {
 		return nil, nil, a.strandedCycle()
 	}
 	g.parents, g.children = g.adjacency(childOf, parentOf), g.adjacency(parentOf, childOf)
+	g.routes = sync.OnceValue(g.findRoutes)
 	g.prepareIndexes()
 	return g, a.codes, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -53,7 +54,7 @@ func Build(name string, links []Link, o Options) (*Graph, error) {
 	if len(links) == 0 {
 		return nil, errors.New("the hierarchy has no members")
 	}
-	b := builder{links: links, numbers: make(map[string]uint32, len(links))}
+	b := builder{links: links, numbers: new(dictionary.Table)}
 	b.overlap = o.Overlap
 	if err := b.declare(); err != nil {
 		return nil, err
@@ -68,7 +69,8 @@ func Build(name string, links []Link, o Options) (*Graph, error) {
 	if err != nil {
 		return nil, b.blame(err)
 	}
-	g.adoptIndex(b.numbers, codes)
+	byID := newIndex(b.numbers, codes, g.ID)
+	g.byID = func() *index { return byID }
 	return g, nil
 }
 
@@ -77,16 +79,14 @@ func Build(name string, links []Link, o Options) (*Graph, error) {
 type builder struct {
 	outline
 	links   []Link
-	numbers map[string]uint32
+	numbers *dictionary.Table
 	// subject is each link's member, and firstLink is where each member first stands.
 	subject, firstLink []uint32
 }
 
 func (b *builder) number(id string, link int) uint32 {
-	m, known := b.numbers[id]
-	if !known {
-		m = uint32(len(b.ids))
-		b.numbers[id] = m
+	m, isNew := b.numbers.Add([]byte(id))
+	if isNew {
 		b.ids, b.firstLink = append(b.ids, id), append(b.firstLink, uint32(link))
 	}
 	return m

@@ -35,6 +35,7 @@ type Graph struct {
 	// These are built on first use, since a large flat dimension needs none of them.
 	parents, children func() adjacency
 	byID, byLabel     func() *index
+	routes            func() *routes
 }
 
 // An outline is members and links, numbered in any order.

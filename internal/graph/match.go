@@ -4,30 +4,35 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
 // An index finds members by their ids, or by their labels.
 type index struct {
-	first map[string]uint32
-	// all has the texts that several members bear.
-	all map[string][]uint32
-	// folded leads from a folded text to its spelling, or to "" if it has several.
-	folded func() map[string]string
+	names *dictionary.Table
+	// first has, by a name's number, its first bearer. All has the bearers of those with several.
+	first []uint32
+	all   map[uint32][]uint32
+	// folded leads from a folded name to its number, or to none if it has several spellings.
+	folded func() map[string]uint32
 }
 
-func newIndex(first map[string]uint32, all map[string][]uint32) *index {
-	return &index{first, all, sync.OnceValue(func() map[string]string {
-		spellings := make(map[string]string, len(first))
-		for spelling := range first {
-			key := text.Fold(spelling)
-			if _, taken := spellings[key]; taken {
-				spelling = ""
+func newIndex(names *dictionary.Table, first []uint32, textOf func(uint32) string) *index {
+	x := &index{names: names, first: first}
+	x.folded = sync.OnceValue(func() map[string]uint32 {
+		numbers := make(map[string]uint32, len(x.first))
+		for number, c := range x.first {
+			key := text.Fold(textOf(c))
+			if _, taken := numbers[key]; taken {
+				numbers[key] = none
+			} else {
+				numbers[key] = uint32(number)
 			}
-			spellings[key] = spelling
 		}
-		return spellings
-	})}
+		return numbers
+	})
+	return x
 }
 
 func (g *Graph) prepareIndexes() {
@@ -36,32 +41,34 @@ func (g *Graph) prepareIndexes() {
 }
 
 func (g *Graph) index(textOf func(uint32) string) *index {
-	first, all := make(map[string]uint32, g.Len()), map[string][]uint32{}
+	x := newIndex(new(dictionary.Table), make([]uint32, 0, g.Len()), textOf)
 	for c := range uint32(g.Len()) {
 		if g.Hidden(c) {
 			continue
 		}
-		name := textOf(c)
-		if earlier, taken := first[name]; !taken {
-			first[name] = c
-		} else if bearers := all[name]; bearers == nil {
-			all[name] = []uint32{earlier, c}
-		} else {
-			all[name] = append(bearers, c)
+		number, isNew := x.names.Add([]byte(textOf(c)))
+		if isNew {
+			x.first = append(x.first, c)
+			continue
 		}
+		if x.all == nil {
+			x.all = map[uint32][]uint32{}
+		}
+		if x.all[number] == nil {
+			x.all[number] = []uint32{x.first[number]}
+		}
+		x.all[number] = append(x.all[number], c)
 	}
-	return newIndex(first, all)
+	return x
 }
 
-// adoptIndex reuses the map with which the members were numbered.
-func (g *Graph) adoptIndex(numbers map[string]uint32, codes []uint32) {
-	for m, c := range codes {
-		if uint32(m) != c {
-			numbers[g.ids[c]] = c
-		}
+// loosely finds a name that is not spelled exactly.
+func (x *index) loosely(name string) (number uint32, ok bool) {
+	name = text.Clean(name)
+	if number, ok = x.names.Find([]byte(name)); !ok {
+		number, ok = x.folded()[text.Fold(name)]
 	}
-	byID := newIndex(numbers, nil)
-	g.byID = func() *index { return byID }
+	return number, ok && number != none
 }
 
 // Find is [Graph.Match] for a text that must name just one member. It does not
@@ -107,17 +114,16 @@ func (g *Graph) lookUp(name string, byLabel bool) (first uint32, all []uint32, o
 		build = g.byLabel
 	}
 	x := build()
-	if first, ok = x.first[name]; !ok {
-		name = text.Clean(name)
-		if first, ok = x.first[name]; !ok {
-			name = x.folded()[text.Fold(name)]
-			first, ok = x.first[name]
+	number, ok := x.names.Find([]byte(name))
+	if !ok {
+		if number, ok = x.loosely(name); !ok {
+			return 0, nil, false
 		}
 	}
-	if len(x.all) > 0 {
-		all = x.all[name]
+	if x.all != nil {
+		all = x.all[number]
 	}
-	return first, all, ok
+	return x.first[number], all, true
 }
 
 // RepeatedLabels returns the bearers of each label that has several, in order.

@@ -51,12 +51,7 @@ func (g *Graph) checkOverlaps() error {
 			reaches[a.child] = true
 		}
 	}
-	unshared := make([]bool, g.Len()) // no member below has two parents
-	for c := g.Len() - 1; c >= 0; c-- {
-		unshared[c] = !slices.ContainsFunc(g.Children(uint32(c)), func(e Edge) bool {
-			return len(g.Parents(e.Member)) > 1 || !unshared[e.Member]
-		})
-	}
+	unshared := g.routes().unshared
 	d := descent{Graph: g, whole: unshared, strict: g.overlap == ""}
 	for c := range uint32(g.Len()) {
 		if (!reaches[c] || g.overlap == OverlapSum) && !unshared[c] {
@@ -68,6 +63,8 @@ func (g *Graph) checkOverlaps() error {
 	}
 	return nil
 }
+
+const tooLong = "%s has too long a weight in %s: %w"
 
 // A descent visits the members below top, each once and after all its parents,
 // so that its cost follows the links and not the paths.
@@ -95,15 +92,15 @@ func (d *descent) run() error {
 			continue
 		}
 		d.emit(Span{c, c + 1, here.weight})
-		for _, edge := range slices.Backward(d.Children(c)) {
-			if edge.Weight.Sign() == 0 {
-				continue
+		for _, step := range d.routes().from(c) {
+			switch weight, err := Times(here.weight, step.Weight); {
+			case err != nil:
+				return d.fault(c, step.Member, tooLong, err)
+			case step.end != 0:
+				d.emit(Span{step.Member, step.end, weight})
+			default:
+				d.push(c, step.Member, weight)
 			}
-			weight, err := Times(here.weight, edge.Weight)
-			if err != nil {
-				return d.fault(c, edge.Member, "%s has too long a weight in %s: %w", err)
-			}
-			d.push(c, edge.Member, weight)
 		}
 	}
 	return nil
@@ -118,14 +115,7 @@ func (d *descent) pop() (least arrival) {
 	return least
 }
 
-// emit adds a span. Siblings come last first, so most join the one before.
-func (d *descent) emit(span Span) {
-	if n := len(d.spans); n > 0 && d.spans[n-1].From == span.To && d.spans[n-1].Weight == span.Weight {
-		d.spans[n-1].From = span.From
-		return
-	}
-	d.spans = append(d.spans, span)
-}
+func (d *descent) emit(span Span) { d.spans = append(d.spans, span) }
 
 // absorb drops the other paths into the codes that c stands for, and fails if
 // they must be added up instead.
@@ -148,7 +138,7 @@ func (d *descent) next() (arrival, error) {
 		if d.overlap == OverlapSum && !d.Hidden(c) {
 			sum, err := plus(first.weight, other.weight)
 			if err != nil {
-				return first, d.fault(other.via, c, "%s has too long a weight in %s: %w", err)
+				return first, d.fault(other.via, c, tooLong, err)
 			}
 			first.weight = sum
 		} else if first.weight != other.weight || d.strict && !d.Hidden(c) {

@@ -159,7 +159,12 @@ func BenchmarkBuildAndUnder(b *testing.B) {
 	for i := range wide {
 		wide[i] = graph.Link{ID: fmt.Sprint("m", i), Parent: fmt.Sprint("m", i/10)}
 	}
-	for name, links := range map[string][]graph.Link{"small": wide[:12], "million": wide, "lattice": lattice(500, 8, nil)} {
+	comb := make([]graph.Link, 1_000_000) // 500 deep, with one sign at the very bottom
+	for i := range comb {
+		comb[i] = graph.Link{ID: wide[i].ID, Parent: wide[max(0, i-1)/2000*2000].ID}
+	}
+	comb[len(comb)-1].Weight = new(decimal.New(-1, 0))
+	for name, links := range map[string][]graph.Link{"small": wide[:12], "comb": comb, "million": wide, "lattice": lattice(500, 8, nil)} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				g, err := graph.Build("d", links, graph.Options{})
