@@ -45,7 +45,7 @@ func (j *Job) Check(ctx context.Context, options Options) (*Report, error) {
 	c.addEach(err)
 	if plan != nil {
 		options.Problem = c.addFact
-		c.addEach(c.rehearse(ctx, plan, options.Options))
+		c.addEach(j.blameSlip(c.rehearse(ctx, plan, options.Options)))
 	}
 	slices.SortStableFunc(c.Problems[c.ofJob:], func(a, b *Problem) int { return byPlace(a.Examples[0], b.Examples[0]) })
 	return &c.Report, ctx.Err()

@@ -101,8 +101,8 @@ func rangeKeys(f *query.Filter) form.Keys {
 }
 
 func (c *Check) form() form.Form {
-	return form.Keys{
+	return form.Either(form.OrNothing(form.List(&c.Outputs, form.Text)), form.Keys{
 		{Name: "output", Form: form.List(&c.Outputs, form.Text), Help: "A private file that lists the totals that differ."},
 		{Name: "tolerance", Form: form.Name(&c.Tolerance), Help: "How far a total may be off: an amount, or a share such as 1%."},
-	}
+	})
 }

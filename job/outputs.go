@@ -114,10 +114,16 @@ func (d *destination) validate(inputs []os.FileInfo) error {
 	switch {
 	case d.path == standardStream && d.isPrivate():
 		return fmt.Errorf("a %s is private, and cannot go to standard output", d.contents[0].role)
-	case d.path != standardStream && !slices.Contains(endings, d.ending()):
+	case d.path != standardStream && !slices.Contains(endings, d.ending()) && !isStream(d.path):
 		return fmt.Errorf("%s must end in %s", d.path, form.Or(endings))
 	}
 	return spare(inputs, d.path)
+}
+
+// isStream reports whether a path is a device or a pipe, such as /dev/null. It gets CSV.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&(os.ModeDevice|os.ModeNamedPipe) != 0
 }
 
 // describe returns what identifies the files, whichever links lead to them.

@@ -61,7 +61,7 @@ func (j *Job) Run(ctx context.Context, options Options) (*Summary, error) {
 	}
 	outcome, err := query.Run(ctx, plan, options.Options)
 	if err != nil {
-		return nil, err
+		return nil, j.blameSlip(err)
 	}
 	defer outcome.Close()
 	w := writer{job: j, options: options, outcome: outcome, rows: make([]atomic.Int64, len(j.Tables))}

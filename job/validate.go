@@ -29,6 +29,11 @@ func (j *Job) validate() []error {
 	for i := range j.Tables {
 		problems = append(problems, j.Tables[i].validate(j))
 	}
+	for _, slip := range j.slips() {
+		if slip.onlyCase {
+			problems = append(problems, slip.err)
+		}
+	}
 	if c := j.Confidentiality; c != nil && c.Margin != nil && c.MinContributors == 0 {
 		problems = append(problems, c.lines.Of("margin").Errorf("margin goes only with min_contributors"))
 	}

@@ -58,12 +58,12 @@ func (p *progress) draw(w io.Writer, stop <-chan struct{}) {
 	defer bar.Clear() //nolint:errcheck // a terminal that fails has no bar to clear
 	for frames := time.Tick(progressFrame); ; {
 		read := min(int(p.done.Load()*percent/progressSteps), percent-1)
-		_ = bar.Set(read)
 		if read < percent-1 {
 			bar.Describe("reading")
 		} else {
 			bar.Describe("rolling up")
 		}
+		_ = bar.Set(read)
 		select {
 		case <-stop:
 			return

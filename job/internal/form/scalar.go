@@ -47,7 +47,7 @@ func Name(into *string) Form {
 
 // Value is a [Name] that may be empty, if it is quoted.
 func Value(into *string) Form {
-	return scalar(into, "a value", anyScalar, func(s string) (string, bool) { return text.Clean(s), true })
+	return scalar(into, `a value, or "" for the empty one`, anyScalar, func(s string) (string, bool) { return text.Clean(s), true })
 }
 
 // Flag is true or false, or yes or no.
