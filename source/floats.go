@@ -5,9 +5,14 @@ import (
 	"maps"
 )
 
-// Floats returns the columns that hold binary floats, each with its bits: 32 or
-// 64. Whoever copies a source needs them, as their texts would read back as exact
-// numbers. A source that has any tells by a method of the same name.
+// Computed stands in [Floats] for numbers that may turn out to be exact, and whose
+// texts then have no trailing zeros.
+const Computed = 128
+
+// Floats returns the columns that hold binary floats, each with its bits (32 or
+// 64), or else [Computed]. Whoever copies a source needs them, as their texts
+// would not read back as the same numbers. A source that has any tells by a
+// method of the same name.
 func Floats(ctx context.Context, src Source) (map[string]int, error) {
 	if typed, ok := src.(interface {
 		Floats(context.Context) (map[string]int, error)

@@ -11,8 +11,15 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// Key names the note, in a Parquet file's metadata, that lists its stretches.
+// Key names the note in a Parquet file's metadata.
 const Key = "marrow.converted"
+
+// A Note is what a Parquet file says about its origin.
+type Note struct {
+	Stretches []Stretch
+	// Trimmed names the decimal columns whose texts have no trailing zeros.
+	Trimmed []string `json:",omitempty"`
+}
 
 // A Stretch is the rows that came from files of one kind. It starts a row group.
 type Stretch struct {
@@ -37,25 +44,27 @@ func (s Stretch) Continues(before Stretch) bool {
 	return s.Mark == before.Mark && s.Order == before.Order && s.Footers == before.Footers && slices.Equal(s.Missing, before.Missing)
 }
 
-// Format gives the note.
-func Format(stretches []Stretch) (string, error) {
-	note, err := json.Marshal(stretches)
-	return string(note), err
+// Format gives the note as text.
+func (n Note) Format() (string, error) {
+	text, err := json.Marshal(n)
+	return string(text), err
 }
 
 // Parse reads a note.
-func Parse(note string) (stretches []Stretch, err error) {
-	err = json.Unmarshal([]byte(note), &stretches)
-	for _, s := range stretches {
+func Parse(text string) (n Note, err error) {
+	if err = json.Unmarshal([]byte(text), &n); len(n.Stretches) == 0 || n.Stretches[0].From != 0 {
+		return n, errors.New("the first rows have no notation")
+	}
+	for _, s := range n.Stretches {
 		if s.Mark > source.UnknownMark || s.Order > source.MonthFirst {
-			return nil, errors.New("there is no such notation")
+			return n, errors.New("there is no such notation")
 		}
 	}
-	return stretches, err
+	return n, err
 }
 
 // Needs returns what a copy must read: the columns named, or else all of them.
-// Binary floats are read as numbers and have their bits, and the rest is text.
+// Those that [source.Floats] lists are read as numbers, and the rest as text.
 func Needs(ctx context.Context, src source.Source, names []string) (needs []source.Need, floatBits []int, err error) {
 	all, err := src.Columns(ctx, names)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/converted"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -27,18 +28,18 @@ func Convert(ctx context.Context, w io.Writer, src source.Source) error {
 	if len(needs) == 0 {
 		return errors.New("there are no columns to write")
 	}
-	types, err := survey(ctx, src, needs)
+	types, err := survey(ctx, src, needs, floatBits)
 	if err != nil {
 		return err
 	}
 	c := converter{copiers: make([]copier, len(needs))}
 	columns := make([]*column, len(needs))
 	for i, need := range needs {
-		if floatBits[i] > 0 {
-			types[i] = columnType{kind: float, bits: floatBits[i]}
+		if need.Kind == source.Number && types[i].scale > 0 {
+			c.note.Trimmed = append(c.note.Trimmed, need.Column)
 		}
 		columns[i] = newColumn(need.Column, types[i])
-		c.copiers[i].column = columns[i]
+		c.copiers[i].column, c.copiers[i].asNumbers = columns[i], need.Kind == source.Number
 	}
 	c.file = newFile(ctx, w, columns)
 	// One worker gets the rows in their order.
@@ -49,21 +50,21 @@ func Convert(ctx context.Context, w io.Writer, src source.Source) error {
 }
 
 type converter struct {
-	file      *file
-	copiers   []copier
-	stretches []converted.Stretch
+	file    *file
+	copiers []copier
+	note    converted.Note
 }
 
 func (c *converter) visit(_ int, batch source.Batch) error {
 	if batch.Len() == 0 {
 		return nil
 	}
-	if stretch := converted.Of(batch); len(c.stretches) == 0 || !stretch.Continues(c.stretches[len(c.stretches)-1]) {
+	if stretch := converted.Of(batch); len(c.note.Stretches) == 0 || !stretch.Continues(c.note.Stretches[len(c.note.Stretches)-1]) {
 		if err := c.file.endGroup(); err != nil {
 			return err
 		}
 		stretch.From = c.file.footer.NumRows
-		c.stretches = append(c.stretches, stretch)
+		c.note.Stretches = append(c.note.Stretches, stretch)
 	}
 	var first source.Fault
 	for i := range c.copiers {
@@ -74,17 +75,14 @@ func (c *converter) visit(_ int, batch source.Batch) error {
 	if first.Err != nil {
 		return &source.Error{Place: batch.Place(first.Row), Err: first.Err}
 	}
-	return c.file.add(batch.Len(), func(i, from, to int) error {
-		c.copiers[i].add(from, to)
-		return nil
-	})
+	return c.file.add(batch.Len(), func(i, from, to int) error { return c.copiers[i].add(from, to) })
 }
 
 func (c *converter) finish() error {
-	if len(c.stretches) == 0 {
+	if len(c.note.Stretches) == 0 {
 		return c.file.finish(nil)
 	}
-	note, err := converted.Format(c.stretches)
+	note, err := c.note.Format()
 	if err != nil {
 		return err
 	}
@@ -94,20 +92,21 @@ func (c *converter) finish() error {
 // A copier holds one column of a batch, in whichever form its type needs.
 type copier struct {
 	*column
-	texts    source.Texts
-	floats   source.Numbers
-	integers []int64
-	readings []reading
-	memo     source.Memo[reading]
+	texts     source.Texts
+	asNumbers bool
+	numbers   source.Numbers
+	integers  []int64
+	readings  []reading
+	memo      source.Memo[reading]
 }
 
 var errChanged = errors.New("the file changed while it was being converted")
 
 // load returns the first value that cannot be copied, if there is one.
 func (c *copier) load(batch source.Batch, need int) (fault source.Fault) {
-	if c.integers = nil; c.kind == float {
-		if c.floats = batch.Numbers(need, nil); len(c.floats.Faults) > 0 {
-			return c.floats.Faults[0]
+	if c.integers = nil; c.asNumbers {
+		if c.numbers = batch.Numbers(need, nil); len(c.numbers.Faults) > 0 {
+			return c.numbers.Faults[0]
 		}
 		return fault
 	}
@@ -153,10 +152,14 @@ func (t *columnType) holds(r *reading) bool {
 	return r.empty || (r.kind == t.kind || r.kind == exact && t.kind == integer) && r.scale == t.scale && r.digits <= t.digits
 }
 
-func (c *copier) add(from, to int) {
+func (c *copier) add(from, to int) error {
 	switch {
 	case c.kind == float:
-		c.addFloats(c.floats.Vector, from, to)
+		c.addFloats(c.numbers.Vector, from, to)
+	case c.asNumbers && c.numbers.Form == decimal.Float:
+		return errChanged
+	case c.asNumbers:
+		return c.addDecimals(c.numbers.Vector, from, to)
 	case c.kind == plainText:
 		c.addCodes(c.texts.Codes[from:to], c.texts.Dict.Len(), c.texts.Dict.Text)
 	case c.integers != nil:
@@ -172,4 +175,5 @@ func (c *copier) add(from, to int) {
 			}
 		}
 	}
+	return nil
 }

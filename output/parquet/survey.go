@@ -64,8 +64,7 @@ func (v *verdict) isText() bool { return v.anyValue && v.kind == plainText }
 
 // settle gives a decimal all the digits of its storage, so that files which were
 // converted one by one are likelier to agree.
-func (v *verdict) settle() columnType {
-	t := v.columnType
+func (t columnType) settle() columnType {
 	if t.kind == exact {
 		sizes := []int{digits32, digits64, decimal.MaxDigits}
 		at, _ := slices.BinarySearch(sizes, t.digits)
@@ -76,37 +75,78 @@ func (v *verdict) settle() columnType {
 	return t
 }
 
+// An extent is the room that computed numbers need.
+type extent struct {
+	form         decimal.Form
+	whole, scale int
+}
+
+func (e *extent) widen(to extent) {
+	*e = extent{max(e.form, to.form), max(e.whole, to.whole), max(e.scale, to.scale)}
+}
+
+func (e *extent) cover(numbers *decimal.Vector) {
+	e.widen(extent{form: numbers.Form, scale: numbers.Scale})
+	for row := 0; row < numbers.Len() && e.form != decimal.Float; row++ {
+		if !numbers.IsEmpty(row) {
+			e.whole = max(e.whole, numbers.Decimal(row).WholeDigits())
+		}
+	}
+}
+
+func (e *extent) columnType() columnType {
+	if e.form == decimal.Float || e.whole+e.scale > decimal.MaxDigits {
+		return columnType{kind: float, bits: 64}
+	}
+	return columnType{kind: exact, digits: e.whole + e.scale, scale: e.scale}
+}
+
 // A surveyor is one worker's look at one column.
 type surveyor struct {
 	verdict
 	judged source.Memo[bool]
+	extent extent
 }
 
-// survey scans the source for the type of each column that is read as text.
-func survey(ctx context.Context, src source.Source, needs []source.Need) ([]columnType, error) {
+// survey scans the source for the type of each column.
+func survey(ctx context.Context, src source.Source, needs []source.Need, floatBits []int) ([]columnType, error) {
 	workers := make([][]surveyor, parallel.Workers(0))
 	for i := range workers {
 		workers[i] = make([]surveyor, len(needs))
 	}
 	err := src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers)}, func(worker int, batch source.Batch) error {
-		for i, need := range needs {
-			if s := &workers[worker][i]; need.Kind == source.Text && !s.isText() && batch.Len() > 0 {
+		for i, bits := range floatBits {
+			if s := &workers[worker][i]; bits == source.Computed {
+				s.extent.cover(batch.Numbers(i, nil).Vector)
+			} else if bits == 0 && !s.isText() && batch.Len() > 0 {
 				s.look(batch, i)
 			}
 		}
 		return nil
 	})
 	types := make([]columnType, len(needs))
-	for i := range needs {
-		var all verdict
+	for i, bits := range floatBits {
+		var all surveyor
 		for _, surveyors := range workers {
-			if surveyors[i].anyValue {
-				all.admit(surveyors[i].columnType)
-			}
+			all.merge(&surveyors[i])
 		}
-		types[i] = all.settle()
+		switch bits {
+		case 0:
+			types[i] = all.settle()
+		case source.Computed:
+			types[i] = all.extent.columnType().settle()
+		default:
+			types[i] = columnType{kind: float, bits: bits}
+		}
 	}
 	return types, err
+}
+
+func (s *surveyor) merge(other *surveyor) {
+	if other.anyValue {
+		s.admit(other.columnType)
+	}
+	s.extent.widen(other.extent)
 }
 
 func (s *surveyor) look(batch source.Batch, need int) {

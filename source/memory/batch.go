@@ -1,10 +1,10 @@
 package memory
 
 import (
-	"math"
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -13,6 +13,9 @@ type batch struct {
 	*segment
 	needs []need
 	lead  []byte
+
+	notation   *source.Notation
+	settledFor *part
 }
 
 // A need is a column that is read in one way.
@@ -22,7 +25,6 @@ type need struct {
 	index int
 
 	codes   []uint32
-	words   []int64
 	vector  decimal.Vector
 	picker  source.Picker
 	printer source.IntegerTexts
@@ -31,6 +33,12 @@ type need struct {
 	// parsed is the numbers of a segment that had to go through the parser.
 	parsed   source.Numbers
 	parsedIn *segment
+
+	// printed has the texts of numbers other than integers, which table finds.
+	printed      source.Dict
+	table        dictionary.Table
+	printedCodes []uint32
+	key          []byte
 }
 
 func newBatch(needs []source.Need, found []int, currencies *source.Currencies) *batch {
@@ -45,7 +53,17 @@ func newBatch(needs []source.Need, found []int, currencies *source.Currencies) *
 
 func (b *batch) Len() int { return b.rows }
 
-func (b *batch) Notation() *source.Notation { return &b.part.Notation }
+func (b *batch) Notation() *source.Notation {
+	if b.settledFor != b.part {
+		b.notation, b.settledFor = new(b.part.Notation), b.part
+		for i := range b.needs {
+			if n := &b.needs[i]; n.index >= 0 {
+				b.columns[n.index].settle(b.notation, n.kind)
+			}
+		}
+	}
+	return b.notation
+}
 
 func (b *batch) Place(row int) source.Place {
 	place := b.first
@@ -84,18 +102,27 @@ func (b *batch) texts(n *need, rows source.Rows) source.Texts {
 		n.codes = cells.codes.Read(n.codes, 0, b.rows, rows)
 		return source.Texts{Codes: n.codes, Dict: &c.dict}
 	}
-	if n.printer.Print == nil {
-		n.printer.Print = c.print
-	}
 	numbers := n.picker.Numbers(cells.numbers, rows)
-	if c.floatBits == 0 {
+	if cells.areIntegers {
 		return n.printer.Texts(numbers.Ints)
 	}
-	n.words = n.words[:0]
+	return n.print(numbers, c.places)
+}
+
+func (n *need) print(numbers source.Numbers, places int) source.Texts {
+	n.codes = n.codes[:0]
 	for row := range numbers.Len() {
-		n.words = append(n.words, int64(math.Float64bits(numbers.Float64(row))))
+		n.key = numbers.Append(n.key[:0], row, places)
+		id, isNew := n.table.Add(n.key)
+		if isNew {
+			n.printedCodes = append(n.printedCodes, n.printed.Add(string(n.key)))
+		}
+		n.codes = append(n.codes, n.printedCodes[id])
 	}
-	return n.printer.Texts(n.words)
+	for _, fault := range numbers.Faults {
+		n.codes[fault.Row] = n.printed.AddFault("", fault.Err)
+	}
+	return source.Texts{Codes: n.codes, Dict: &n.printed}
 }
 
 func (b *batch) empty(n *need, rows source.Rows) *decimal.Vector {

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -9,7 +8,6 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/packed"
-	"github.com/marrow-olap/marrow/internal/typed"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -21,8 +19,8 @@ type column struct {
 	dict source.Dict
 	// asNumbers has each entry as a number, or is nil if some entry needs more care.
 	asNumbers func() *decimal.Vector
-	// floatBits and scale say how numbers without a dictionary print.
-	floatBits, scale int
+	// places is how many a number without a dictionary prints with, at least.
+	places int
 	*builder
 }
 
@@ -49,10 +47,14 @@ type cells struct {
 	areIntegers bool
 }
 
-func newColumn(notation *source.Notation, floatBits int) *column {
-	c := &column{floatBits: floatBits, builder: &builder{}}
+func newColumn(notation *source.Notation) *column {
+	c := &column{builder: &builder{}}
 	c.integers.Print = func(n int64) string { return strconv.FormatInt(n, 10) }
-	c.asNumbers = sync.OnceValue(func() *decimal.Vector { return c.parseEntries(notation) })
+	c.asNumbers = sync.OnceValue(func() *decimal.Vector {
+		settled := *notation
+		c.settle(&settled, source.Number)
+		return c.parseEntries(&settled)
+	})
 	return c
 }
 
@@ -92,6 +94,22 @@ func (c *column) addIntegers(into *cells, integers []int64) {
 	into.numbers.Vector, into.areIntegers = &decimal.Vector{Ints: slices.Clone(integers)}, true
 }
 
+// settle lets the column's first entries prove what a notation leaves open. The
+// source could not do that, as it was not told how its columns would be read.
+func (c *column) settle(n *source.Notation, kind source.Kind) {
+	const sample = 1 << 14
+	for code := range uint32(min(c.dict.Len(), sample)) {
+		switch {
+		case kind == source.Number && n.Mark == source.UnknownMark:
+			n.Mark, _ = source.MarkOf(c.dict.Text(code))
+		case kind == source.Date && n.Order == source.UnknownOrder:
+			n.Order, _ = source.OrderOf(c.dict.Text(code))
+		default:
+			return
+		}
+	}
+}
+
 func (c *column) parseEntries(notation *source.Notation) *decimal.Vector {
 	var numbers decimal.Vector
 	numbers.Reset(c.dict.Len())
@@ -119,15 +137,4 @@ func (c *column) isYesNo() bool {
 		}
 	}
 	return true
-}
-
-// print spells a number that has no dictionary: its digits, or the bits of a float.
-func (c *column) print(word int64) string {
-	if c.floatBits > 0 {
-		return typed.PrintFloat(math.Float64frombits(uint64(word)))
-	}
-	if word == decimal.EmptyInt {
-		return ""
-	}
-	return decimal.New(word, c.scale).String()
 }

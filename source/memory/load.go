@@ -56,7 +56,7 @@ func (l *loader) add(batch source.Batch) {
 	s.lines = lines(batch)
 	l.hasGap = append(l.hasGap[:0], make([]bool, s.rows)...)
 	for i, c := range s.columns {
-		if c.floatBits > 0 {
+		if l.floatBits[i] > 0 {
 			s.cells[i].numbers = copyNumbers(batch.Numbers(i, nil))
 		} else if integers, ok := batch.Integers(i, nil); ok {
 			c.addIntegers(&s.cells[i], integers)
@@ -88,12 +88,16 @@ func lines(batch source.Batch) []int64 {
 }
 
 func copyNumbers(numbers source.Numbers) source.Numbers {
-	var floats decimal.Vector
-	floats.Shape(decimal.Float, 0, numbers.Len())
-	for row := range floats.Floats {
-		floats.Floats[row] = numbers.Float64(row)
+	own := &decimal.Vector{Form: numbers.Form, Scale: numbers.Scale}
+	switch numbers.Form {
+	case decimal.Narrow:
+		own.Ints = slices.Clone(numbers.Ints)
+	case decimal.Wide:
+		own.Decimals = slices.Clone(numbers.Decimals)
+	case decimal.Float:
+		own.Floats = slices.Clone(numbers.Floats)
 	}
-	return source.Numbers{Vector: &floats, Faults: slices.Clone(numbers.Faults)}
+	return source.Numbers{Vector: own, Faults: slices.Clone(numbers.Faults)}
 }
 
 func (l *loader) markGaps(c *column) {

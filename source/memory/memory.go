@@ -86,9 +86,9 @@ func (t *Table) Scan(ctx context.Context, request source.Request, visit source.V
 
 func (t *Table) newPart(stretch converted.Stretch) *part {
 	p := &part{Stretch: stretch}
-	p.leads = newColumn(&p.Notation, 0)
-	for _, bits := range t.floatBits {
-		p.columns = append(p.columns, newColumn(&p.Notation, bits))
+	p.leads = newColumn(&p.Notation)
+	for range t.names {
+		p.columns = append(p.columns, newColumn(&p.Notation))
 	}
 	return p
 }

@@ -127,9 +127,9 @@ func printed[T any](name string, spell func(int64) string, value func(T) int64) 
 // digits: cents, for two places. [decimal.EmptyInt] is empty.
 func Decimal[T any](name string, places uint8, digits func(T) int64) Field[T] {
 	return Field[T]{name: name, start: func(c *column) func(*cells, []T) {
-		c.scale = int(places)
+		c.places = int(places)
 		return func(into *cells, rows []T) {
-			into.numbers.Vector = &decimal.Vector{Scale: c.scale, Ints: appendValues(make([]int64, 0, len(rows)), rows, digits)}
+			into.numbers.Vector = &decimal.Vector{Scale: c.places, Ints: appendValues(make([]int64, 0, len(rows)), rows, digits)}
 		}
 	}}
 }

@@ -23,18 +23,22 @@ type stretch struct {
 	numericMarks []float64
 }
 
-func readStretches(f *footer) ([]converted.Stretch, error) {
-	for _, note := range f.Notes {
-		if note.Key != converted.Key {
-			continue
-		}
-		stretches, err := converted.Parse(note.Value)
-		if err != nil || len(stretches) == 0 || stretches[0].From != 0 {
-			return nil, damaged("its note %s cannot be read", converted.Key)
-		}
-		return stretches, nil
+// readNote takes in what a converted file says about its origin.
+func (l *layout) readNote() error {
+	l.origins = []converted.Stretch{{Notation: source.Notation{Mark: source.UnknownMark}}}
+	at := slices.IndexFunc(l.Notes, func(n note) bool { return n.Key == converted.Key })
+	if at < 0 {
+		return nil
 	}
-	return []converted.Stretch{{Notation: source.Notation{Mark: source.UnknownMark}}}, nil
+	origin, err := converted.Parse(l.Notes[at].Value)
+	if err != nil {
+		return damaged("its note %s cannot be read", converted.Key)
+	}
+	l.origins = origin.Stretches
+	for i, c := range l.columns {
+		l.columns[i].trimmed = slices.Contains(origin.Trimmed, c.name)
+	}
+	return nil
 }
 
 func (s *scan) newStretch(origin converted.Stretch) *stretch {

@@ -91,6 +91,8 @@ func (f *file) Floats(context.Context) (map[string]int, error) {
 	for _, c := range l.columns {
 		if c.meaning == isFloat {
 			floats[c.name] = max(32, 8*c.width)
+		} else if c.trimmed {
+			floats[c.name] = source.Computed
 		}
 	}
 	return floats, opened.Close()
@@ -154,11 +156,11 @@ func readLayout(data io.ReaderAt, size int64) (*layout, error) {
 			return nil, damaged("row group %d does not match the schema", i+1)
 		}
 	}
-	origins, err := readStretches(footer)
-	if err != nil {
+	l := &layout{footer: footer, columns: columns}
+	if err := l.readNote(); err != nil {
 		return nil, err
 	}
-	return &layout{footer, columns, origins}, nil
+	return l, nil
 }
 
 func (l *layout) names() []string {

@@ -30,6 +30,8 @@ type valueType struct {
 	// scale is a decimal's, and unit is that of a time or timestamp.
 	scale int
 	unit  time.Duration
+	// trimmed has a decimal print without trailing zeros.
+	trimmed bool
 }
 
 type meaning uint8

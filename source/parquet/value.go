@@ -131,7 +131,9 @@ func (t *valueType) print(raw []byte) string {
 	case isUUID:
 		return fmt.Sprintf("%x-%x-%x-%x-%x", raw[:4], raw[4:6], raw[6:8], raw[8:10], raw[10:])
 	}
-	if exact, err := t.exact(raw); err == nil {
+	if exact, err := t.exact(raw); err == nil && t.trimmed {
+		return exact.Trim(0).String()
+	} else if err == nil {
 		return exact.String()
 	}
 	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.scale)), nil)
