@@ -110,8 +110,8 @@ func (u *unpivot) Scan(ctx context.Context, request Request, visit Visit) error 
 	if err != nil {
 		return u.atHeader(ctx, append(names, u.From), err)
 	}
-	wide := request
-	wide.Needs, wide.Wanted, wide.Tested = nil, nil, nil
+	// The hints are left behind, since they know needs by their index.
+	wide := Request{Workers: request.Workers, Memory: request.Memory, Progress: request.Progress, Skip: request.Skip}
 	plan := &turning{headings: headings, routes: make([]route, len(found))}
 	for i, need := range request.Needs {
 		switch found[i] {

@@ -157,7 +157,7 @@ func (r *rowReader) readCell(start xml.StartElement) (cell, error) {
 		}
 		return cell{}, fmt.Errorf("cell %s refers to a text that is not there", attribute(start, "r"))
 	case "b":
-		return cell{text: strings.ToUpper(strconv.FormatBool(c.text == "1" || c.text == "true"))}, nil
+		return cell{text: strconv.FormatBool(c.text == "1" || c.text == "true")}, nil
 	case "e":
 		return cell{c.text, errorCell}, nil
 	case "", "n":

@@ -90,7 +90,7 @@ func withCell(cell string) string {
 func TestCells(t *testing.T) {
 	noon := time.Date(2024, 3, 31, 12, 0, 0, 0, time.UTC)
 	for _, c := range [][3]string{ // workbook, column, result
-		{column("007", 7, 2.5, true, " a\nb ", noon, shown{45382, "d mmm"}), "v", "007 7 2.5 TRUE a\nb 2024-03-31 12:00:00 2024-03-31"},
+		{column("007", 7, 2.5, true, " a\nb ", noon, shown{45382, "d mmm"}), "v", "007 7 2.5 true a\nb 2024-03-31 12:00:00 2024-03-31"},
 		{column(shown{0.256, "0%"}, shown{1234.567, `#,##0 "days"`}, shown{1.5, "[h]:mm"}, shown{2, "[Red]0"}, 1e-7), "#v", "0.256 1234.567 1.5 2 0.0000001"},
 		{column(1.234, "1.234", "2,5"), "#v", "1.234 1234 2.5"},
 		{column(1.5, "1.234"), "#v", "!`decimal`"},
