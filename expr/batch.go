@@ -72,6 +72,14 @@ func (b *derivedBatch) Integers(need int, rows source.Rows) ([]int64, bool) {
 	return nil, false
 }
 
+// Sift passes on the quick filter that some batches offer.
+func (b *derivedBatch) Sift(need int, accept func(*source.Dict) []bool, mask []uint64) bool {
+	sifter, ok := b.Batch.(interface {
+		Sift(int, func(*source.Dict) []bool, []uint64) bool
+	})
+	return ok && b.columns[need].formula == nil && sifter.Sift(b.columns[need].need, accept, mask)
+}
+
 func (b *derivedBatch) Numbers(need int, rows source.Rows) source.Numbers {
 	column := &b.columns[need]
 	switch {

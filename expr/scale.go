@@ -5,22 +5,22 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// Scale is how many places the exact values of a typed formula have, given those
+// scale is how many places the exact values of a typed formula have, given those
 // of its inputs: the columns, and the texts that it converts to numbers.
-func (n *Node) Scale(input func(*Node) int) int {
+func (n *Node) scale(input func(*Node) int) int {
 	switch n.Op {
 	case OpNumber:
 		return n.Number.Scale()
 	case OpRound:
 		return max(0, n.Args[1].Int())
 	case OpMultiply:
-		return n.Args[0].Scale(input) + n.Args[1].Scale(input)
+		return n.Args[0].scale(input) + n.Args[1].scale(input)
 	case OpAbs, OpNegate:
-		return n.Args[0].Scale(input)
+		return n.Args[0].scale(input)
 	case OpAdd, OpSubtract, OpCoalesce:
-		return max(n.Args[0].Scale(input), n.Args[1].Scale(input))
+		return max(n.Args[0].scale(input), n.Args[1].scale(input))
 	case OpIf:
-		return max(n.Args[1].Scale(input), n.Args[2].Scale(input))
+		return max(n.Args[1].scale(input), n.Args[2].scale(input))
 	case OpDivide:
 		return 0
 	}
@@ -41,7 +41,7 @@ type scaled struct {
 func (c *scaled) numbers(s *scope) source.Numbers {
 	result := c.numberStep.numbers(s)
 	c.program.lock.Lock()
-	scale := c.node.Scale(func(input *Node) int { return c.program.scales[input] })
+	scale := c.node.scale(func(input *Node) int { return c.program.scales[input] })
 	c.program.lock.Unlock()
 	result.Vector = recast(&c.out, result.Vector, result.Form, scale)
 	return result

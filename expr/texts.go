@@ -73,7 +73,7 @@ func (m stepMaker) converted(from *Node, to Type) textStep {
 	case from.Type == Number:
 		printed := &printedNumber{number: m.under().number(from)}
 		if from.Op == OpRound || from.Op == OpNumber { // other scales are not known until the scan ends
-			printed.places = from.Scale(nil)
+			printed.places = from.scale(nil)
 		}
 		return printed
 	case from.Type == Condition:

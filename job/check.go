@@ -38,6 +38,7 @@ type Problem struct {
 // office alone.
 func (j *Job) Check(ctx context.Context, options Options) (*Report, error) {
 	p := j.newPlanner(options)
+	defer p.close()
 	c := checker{kinds: map[string]*Problem{}}
 	plan, err := p.plan(ctx)
 	c.addEach(err)

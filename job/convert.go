@@ -15,6 +15,7 @@ import (
 // Nothing else of the job is needed, and the path is not relative to its folder.
 func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	p := j.newPlanner(options)
+	defer p.close()
 	facts, err := p.open(j.Facts...)
 	if err != nil {
 		return err

@@ -23,6 +23,7 @@ func Draft(ctx context.Context, folder string, facts Source) ([]byte, error) {
 		return nil, errors.New("a job is drafted from a file, not from standard input")
 	}
 	p := (&Job{Folder: folder}).newPlanner(Options{})
+	defer p.close()
 	rows, names, err := p.header(ctx, facts)
 	if err == nil && facts.Unpivot == nil {
 		facts.Unpivot = yearColumns(names)

@@ -49,14 +49,14 @@ func (s *Source) form(keys form.Keys) form.Form {
 
 func (s *Source) keys() form.Keys {
 	typed, servers := only(formatCSV, formatXLSX), only(enginePostgres, engineSpark)
-	spelled := only(formatCSV, formatXLSX, formatParquet)
+	spelled := only(formatCSV, formatXLSX, formatParquet, enginePostgres, engineSpark)
 	return form.Keys{
 		{Name: "path", Form: form.List(&s.Paths, form.Text), For: append(formats(), engineSpark), Help: "A file, a glob or a list of them. \"-\" is standard input."},
 		{Name: "format", Form: form.Choice(&s.Format, append(formats(), "tsv")...), For: append(formats(), engineSpark), Help: "The format, where the extension does not give it."},
-		{Name: "delimiter", Form: form.Text(&s.Delimiter), For: only(formatCSV), Help: "The character between fields, or tab."},
+		{Name: "delimiter", Form: form.Text(&s.Delimiter), For: only(formatCSV, engineSpark), Help: "The character between fields, or tab."},
 		{Name: "header", Form: form.Between(1, plenty)(&s.Header), For: typed, Help: "The line of the header, from 1."},
 		{Name: "sheet", Form: form.Text(&s.Sheet), For: only(formatXLSX), Help: "The name of the sheet."},
-		{Name: "encoding", Form: form.Name(&s.Encoding), For: only(formatCSV, formatHRC), Help: "The encoding, such as windows-1252."},
+		{Name: "encoding", Form: form.Name(&s.Encoding), For: only(formatCSV, formatHRC, engineSpark), Help: "The encoding, such as windows-1252."},
 		{Name: "decimal", Form: form.Choice(&s.Spelling.Decimal, ".", ","), For: spelled, Help: "The decimal mark."},
 		{Name: "date", Form: form.Choice(&s.Spelling.Date, "dmy", "mdy"), For: spelled, Help: "Whether the day or the month comes first."},
 		{Name: "missing", Form: form.List(&s.Spelling.Missing, form.Value), For: spelled, Help: "Texts that mean no value in a column of numbers."},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/confidentiality"
+	"github.com/marrow-olap/marrow/engine"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/query/join"
 	"github.com/marrow-olap/marrow/source"
@@ -14,8 +15,11 @@ import (
 
 // Plan finds the job's files and reads its hierarchies, but no facts. The plan
 // has the job's tables, in the same order.
+// Servers that it names stay connected until the context ends.
 func (j *Job) Plan(ctx context.Context, options Options) (*query.Plan, error) {
-	return j.newPlanner(options).plan(ctx)
+	p := j.newPlanner(options)
+	defer context.AfterFunc(ctx, p.close)
+	return p.plan(ctx)
 }
 
 // A planner turns one job into a plan, and opens what is described alike once.
@@ -25,13 +29,17 @@ type planner struct {
 	sources     map[string]source.Source
 	hierarchies map[string]*declared
 	joins       join.Cache
+	servers     map[string]*engine.Server // by url
 	// inputs are the files that the plan reads.
 	inputs   []string
 	problems []error
 }
 
 func (j *Job) newPlanner(options Options) *planner {
-	return &planner{job: j, stdin: options.Stdin, sources: map[string]source.Source{}, hierarchies: map[string]*declared{}}
+	return &planner{
+		job: j, stdin: options.Stdin,
+		sources: map[string]source.Source{}, hierarchies: map[string]*declared{}, servers: map[string]*engine.Server{},
+	}
 }
 
 // note keeps a problem for later, so that one run shows as many as it can.
@@ -98,7 +106,7 @@ func (p *planner) facts(sources []Source, joins []Join) source.Source {
 	if len(p.problems) > before {
 		return nil
 	}
-	joined, err := remember(p.sources, identity.String(), func() (source.Source, error) { return p.joins.New(facts, planned) })
+	joined, err := remember(p.sources, identity.String(), func() (source.Source, error) { return engine.Join(&p.joins, facts, planned) })
 	p.note(placed(planned[0].At, err))
 	return joined
 }

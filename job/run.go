@@ -49,7 +49,9 @@ type Difference struct {
 // Run makes the tables and writes them. If it fails, or the context ends, every
 // file stays as it was.
 func (j *Job) Run(ctx context.Context, options Options) (*Summary, error) {
-	plan, destinations, err := j.prepare(ctx, options)
+	p := j.newPlanner(options)
+	defer p.close()
+	plan, destinations, err := j.prepare(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -78,8 +80,7 @@ func (j *Job) Run(ctx context.Context, options Options) (*Summary, error) {
 }
 
 // prepare returns the plan and the destinations, standard output last.
-func (j *Job) prepare(ctx context.Context, options Options) (*query.Plan, []*destination, error) {
-	p := j.newPlanner(options)
+func (j *Job) prepare(ctx context.Context, p *planner) (*query.Plan, []*destination, error) {
 	plan, planning := p.plan(ctx)
 	destinations, err := j.destinations(p.inputs)
 	if problems := split(errors.Join(planning, err)); len(problems) > 0 {

@@ -122,7 +122,7 @@ func (p *planner) openOne(s *Source, seen map[string]bool) (source.Source, error
 	var parts []source.Source
 	var err error
 	if s.URL != "" {
-		parts, err = s.connect()
+		parts, err = p.connect(s)
 	} else {
 		parts, err = p.openFiles(s, seen)
 	}

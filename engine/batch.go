@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/floats"
+	"github.com/marrow-olap/marrow/internal/typed"
+	"github.com/marrow-olap/marrow/source"
+)
+
+const (
+	batchRows  = 4096
+	batchBytes = 4 << 20
+)
+
+// A batch is rows of a statement's result. Its needs are the statement's outputs.
+type batch struct {
+	statement  *statement
+	currencies *source.Currencies
+
+	data  []byte
+	spans [][]dictionary.Span // by position in the result
+	rows  int
+	// text is data as a string, made once so that no value needs one of its own.
+	text    string
+	columns []column
+}
+
+// A column reads one output.
+type column struct {
+	output
+	isDate bool
+	// current is set once texts or numbers hold the batch's rows.
+	current bool
+	picker  source.Picker
+
+	ids   dictionary.Table
+	dict  source.Dict
+	codes []uint32
+	dates source.DateReader
+	texts source.Texts
+
+	vector decimal.Vector
+	faults []source.Fault
+}
+
+func newBatch(s *statement, currencies *source.Currencies) *batch {
+	b := &batch{statement: s, currencies: currencies, spans: make([][]dictionary.Span, len(s.results)), columns: make([]column, len(s.outputs))}
+	for i, out := range s.outputs {
+		b.columns[i] = column{output: out, isDate: i < len(s.needs) && s.needs[i].Kind == source.Date, dates: source.DateReader{Column: out.field.Name}}
+	}
+	return b
+}
+
+func (b *batch) add(fields [][]byte) {
+	for at := range b.spans {
+		start := len(b.data)
+		b.data = append(b.data, fields[at]...)
+		b.spans[at] = append(b.spans[at], dictionary.Span{Start: uint32(start), End: uint32(len(b.data))})
+	}
+	b.rows++
+}
+
+func (b *batch) isFull() bool { return b.rows == batchRows || len(b.data) >= batchBytes }
+
+func (b *batch) reset() {
+	b.data, b.text, b.rows = b.data[:0], "", 0
+	for at := range b.spans {
+		b.spans[at] = b.spans[at][:0]
+	}
+	for i := range b.columns {
+		b.columns[i].current = false
+	}
+}
+
+func (b *batch) Len() int                                  { return b.rows }
+func (b *batch) Place(int) source.Place                    { return b.statement.facts.place() }
+func (b *batch) Lead(int) []byte                           { return nil }
+func (b *batch) Integers(int, source.Rows) ([]int64, bool) { return nil, false }
+
+func (b *batch) Notation() *source.Notation { return b.statement.notation(b.statement.total(Text)) }
+
+// inNotation is a batch whose texts are written in the way of one field.
+type inNotation struct {
+	*batch
+	field *field
+}
+
+func (b inNotation) Notation() *source.Notation {
+	if b.field.Type != Text {
+		return nil
+	}
+	return b.statement.notation(b.field)
+}
+
+func (b *batch) value(c *column, row int) string {
+	if c.at < 0 {
+		return ""
+	}
+	if b.text == "" {
+		b.text = string(b.data)
+	}
+	span := b.spans[c.at][row]
+	return b.text[span.Start:span.End]
+}
+
+func (b *batch) Texts(need int, rows source.Rows) source.Texts {
+	c := &b.columns[need]
+	if !c.current {
+		if c.texts = b.readTexts(c); c.isDate {
+			c.texts = c.dates.Read(inNotation{b, c.field}, c.texts)
+		}
+		c.current = true
+	}
+	return c.picker.Texts(c.texts, rows)
+}
+
+func (b *batch) readTexts(c *column) source.Texts {
+	c.codes = append(c.codes[:0], make([]uint32, b.rows)...)
+	if c.at < 0 {
+		c.ids.Add(nil)
+	} else {
+		c.ids.AddAll(b.data, b.spans[c.at], c.codes)
+	}
+	for id := c.dict.Len(); id < c.ids.Len(); id++ {
+		value := string(c.ids.AppendKey(nil, uint32(id)))
+		if t := c.field.Type; t.isFloat() && value != "" {
+			value = typed.PrintFloat(parseFloat(value, t))
+		}
+		typed.AddText(&c.dict, c.field.Name, value)
+	}
+	return source.Texts{Codes: c.codes, Dict: &c.dict}
+}
+
+func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {
+	c := &b.columns[need]
+	if !c.current {
+		b.readNumbers(c)
+		c.current = true
+	}
+	return c.picker.Numbers(source.Numbers{Vector: &c.vector, Faults: c.faults}, rows)
+}
+
+func (b *batch) readNumbers(c *column) {
+	c.vector.Reset(0)
+	if c.vector.Rescale(c.scale); c.field.Type.isFloat() {
+		c.vector.Widen(decimal.Float)
+	}
+	c.vector.Resize(b.rows)
+	c.faults = c.faults[:0]
+	notation := sync.OnceValue(inNotation{b, c.field}.Notation)
+	for row := range b.rows {
+		if value := b.value(c, row); value != "" {
+			if err := b.readNumber(c, row, value, notation); err != nil {
+				c.faults = append(c.faults, source.Fault{Row: row, Err: err})
+			}
+		}
+	}
+}
+
+func (b *batch) readNumber(c *column, row int, value string, notation func() *source.Notation) error {
+	switch t := c.field.Type; {
+	case value == "NaN" && t != Text:
+		return nil
+	case t.isFloat():
+		if float := parseFloat(value, t); !math.IsInf(float, 0) {
+			c.vector.Floats[row] = float
+			return nil
+		}
+	case t.isExact():
+		exact, err := decimal.Parse(value)
+		if err == nil {
+			c.vector.Set(row, exact)
+			return nil
+		}
+		whole, _, _ := strings.Cut(strings.TrimPrefix(value, "-"), ".")
+		if isTotal := c.field.sql == ""; isTotal && errors.Is(err, decimal.ErrOverflow) && len(whole) > decimal.MaxDigits {
+			return fmt.Errorf("in %s, %w", c.field.Name, err)
+		}
+	}
+	figure, err := notation().ParseNumber(c.field.Name, value)
+	if figure.Store(&c.vector, row); figure.Currency != "" {
+		b.currencies.Note(c.field.Name, figure.Currency, value, b.Place(row))
+	}
+	return err
+}
+
+// parseFloat reads a float that the server has printed.
+func parseFloat(printed string, t Type) float64 {
+	value, _ := strconv.ParseFloat(printed, t.bits())
+	if t == Float32 {
+		return floats.Widen(float32(value))
+	}
+	return value
+}

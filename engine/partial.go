@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A partial is an aggregate of a fold, and who works it out.
+type partial struct {
+	expr.Aggregate
+	// input works it out here for the groups that are odd, or for all if isLocal.
+	// It is nil for a plain count.
+	input   *expr.Input
+	isLocal bool
+	// total is the server's result, for the groups that are not odd.
+	total output
+	// mask, if set, is a condition that the server has not applied.
+	mask *expr.Input
+}
+
+// compile lists the partials' inputs after the request's needs.
+func (s *statement) compile(aggregates []expr.Aggregate) error {
+	// Blank needs keep the request's from being shared, as some are not sent whole.
+	inputs := source.Request{Needs: make([]source.Need, len(s.request.Needs))}
+	for _, a := range aggregates {
+		s.partials = append(s.partials, partial{Aggregate: a})
+	}
+	for _, counts := range []bool{false, true} { // a count can share a column of numbers
+		for i := range s.partials {
+			if p := &s.partials[i]; (p.Func == expr.Count) == counts && (p.Value != nil || p.Where != nil) {
+				var err error
+				if p.input, err = p.Compile(&inputs); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	s.needs = slices.Concat(s.request.Needs, inputs.Needs[len(s.request.Needs):])
+	return nil
+}
+
+// addPartials has the server work out what it can. The inputs of the rest become
+// keys, and so do all inputs in rows that are odd.
+func (s *statement) addPartials() {
+	var odd, keyed []string
+	for i := range s.partials {
+		if p := &s.partials[i]; p.input != nil {
+			oddIf, columns := s.addPartial(p)
+			odd, keyed = union(odd, oddIf), union(keyed, columns)
+		}
+	}
+	flag := output{at: -1, field: s.total(Integer)}
+	if odd != nil {
+		flag.at = s.result(s.key(when(either(odd...), "1")))
+	}
+	for _, need := range s.needs[len(s.request.Needs):] {
+		out := s.newOutput(need)
+		if raw := s.raw(out.field, need.Kind, false); slices.Contains(keyed, need.Column) {
+			out.at = s.result(s.key(raw))
+		} else if odd != nil {
+			out.at = s.result(s.key(when(either(odd...), raw)))
+		}
+		s.outputs = append(s.outputs, out)
+	}
+	s.count, s.odd = len(s.outputs), len(s.outputs)+1
+	s.outputs = append(s.outputs, output{at: s.result("count(*)"), field: s.total(Integer)}, flag)
+}
+
+// total makes up a field for something that the server works out.
+func (s *statement) total(t Type) *field { return &field{Column: Column{Type: t}, table: s.facts} }
+
+// addPartial returns the conditions under which a row is odd, and the columns that must be keys.
+func (s *statement) addPartial(p *partial) (odd, keyed []string) {
+	typed, err := p.Typed()
+	s.fail(err)
+	value, t := number{sql: "1"}, translation{statement: s}
+	switch {
+	case typed.Value == nil:
+	case typed.Value.Type == expr.Text:
+		value.sql = t.counted(typed.Value)
+	default:
+		value = t.number(typed.Value)
+	}
+	if value.isFloat && p.Func == expr.Sum {
+		value = t.bounded(value)
+	}
+	if p.isLocal = t.failed; p.isLocal {
+		return nil, slices.Concat(p.Value.Columns(), p.Where.Columns())
+	}
+	if where := (translation{statement: s}); typed.Where != nil {
+		if condition := where.condition(typed.Where); where.failed {
+			inputs := source.Request{Needs: slices.Concat(make([]source.Need, len(s.request.Needs)), s.needs[len(s.request.Needs):])}
+			p.mask, err = expr.Aggregate{Func: expr.Count, Where: p.Where}.Compile(&inputs)
+			s.fail(err)
+			keyed = p.Where.Columns()
+		} else {
+			value.sql, t.odd = when(condition, value.sql), union(t.odd, where.odd)
+		}
+	}
+	p.total = output{at: s.result(s.aggregate(p.Func, value)), field: s.total(Decimal)}
+	if value.isFloat && p.Func != expr.Count {
+		p.total.field.Type = Float64
+	}
+	p.total.field.Name = p.String()
+	return t.odd, keyed
+}
+
+func (s *statement) aggregate(f expr.Func, value number) string {
+	name := s.term(value.sql)
+	switch {
+	case f != expr.Sum:
+	case value.isFloat:
+		// Servers add floats without compensation. So the bulk of each is added as an
+		// exact number, and only what is left over as a float.
+		bulk := cast(name, s.Decimal(floatDigits+12, 12))
+		return fmt.Sprintf("%s + sum(%s - %s)", cast("sum("+bulk+")", s.Float), name, cast(bulk, s.Float))
+	case value.isInteger && value.whole > 10 && !s.SumsWiden:
+		name = cast(name, s.Decimal(value.whole, 0))
+	}
+	return f.String() + "(" + name + ")"
+}
+
+func union(set, more []string) []string {
+	for _, item := range more {
+		if !slices.Contains(set, item) {
+			set = append(set, item)
+		}
+	}
+	return set
+}
