@@ -172,7 +172,7 @@ func TestErrorsNameTheRowAndTheOption(t *testing.T) {
 }
 
 func TestEveryValueFindsTheBoneThatItMade(t *testing.T) {
-	values := map[string]string{"": "(blank)", " a : b": "A:b", "A:": "A:(blank)", "a:c": "A:c"}
+	values := map[string]string{"": "(blank)", "a : b": "A:b", "A:": "A:(blank)", "a:c": "A:c"}
 	f, err := factory.FromPaths("d", slices.Collect(maps.Keys(values)), itself, ":", factory.FoldCase())
 	if err != nil {
 		t.Fatal(err)

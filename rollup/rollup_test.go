@@ -182,8 +182,10 @@ func TestLeavingAStreamStopsTheWork(t *testing.T) {
 				t.Errorf("recovered %v", got)
 			}
 		}()
-		for range cells(context.WithoutCancel(t.Context())) {
-			panic("leave")
+		for _, err := range cells(context.WithoutCancel(t.Context())) {
+			if err == nil {
+				panic("leave")
+			}
 		}
 	})
 	synctest.Test(t, func(t *testing.T) {

@@ -123,9 +123,9 @@ func (p *pusher) climb(chunk *Chunk, entry int) error {
 	return nil
 }
 
-// over returns the wanted members that a code reaches, in the memory of buffer.
-func (a *axis) over(code uint32, buffer []graph.Edge) (edges []graph.Edge, err error) {
-	if edges = append(buffer[:0], graph.Edge{Member: code, Weight: one}); !a.isRolled {
+// over returns the wanted members that a code reaches, in the memory of edges.
+func (a *axis) over(code uint32, edges []graph.Edge) (_ []graph.Edge, err error) {
+	if edges = append(edges[:0], graph.Edge{Member: code, Weight: one}); !a.isRolled {
 		edges, err = a.graph.Over(code, edges)
 	}
 	return slices.DeleteFunc(edges, func(e graph.Edge) bool { return !a.wanted[e.Member] }), err
