@@ -96,17 +96,15 @@ func (f *folder[T, R]) prepare(ctx context.Context, facts skeleton.Stream[T], op
 	}
 	spec := f.spec()
 	spec.Strategy, spec.Workers, spec.MaxCells = strategy, options.Threads, cmp.Or(options.MaxCells, defaultMaxCells)
-	if spec.Targets = targets; targets != nil {
-		spec.Targets, err = cube.SortedTargets(ctx, spec)
-	}
-	return &spec, err
+	spec.Targets = targets
+	return &spec, nil
 }
 
 func (f *folder[T, R]) encode(keys []skeleton.Skeleton) (*cube.Targets, error) {
 	if keys == nil {
 		return nil, nil
 	}
-	targets := &cube.Targets{Len: len(keys)}
+	targets := &cube.Targets{Len: len(keys), Sort: true}
 	if len(keys) > 0 {
 		f.space = keys[0].Space()
 	}

@@ -47,6 +47,8 @@ type Axis struct {
 type Targets struct {
 	Len   int
 	Codes [][]uint32
+	// Sort has them delivered without repeats, and in the order of any other result.
+	Sort bool
 }
 
 // A Layer is base cells with a key per axis, and perhaps one more.

@@ -45,6 +45,10 @@ func (t *sortedTargets) compare(target int, block *Block, row int) int {
 
 // rollTargets collects the targets' cells, and then delivers them as they were given.
 func (p *problem) rollTargets(given *Targets, newPart func() Part) error {
+	positions := p.targets.positions
+	if given.Sort {
+		given, positions = &Targets{Len: p.targets.count, Codes: p.targets.codes}, Sequence(p.targets.count)
+	}
 	if p.maxCells > 0 && int64(given.Len) > p.maxCells {
 		return &TooManyCellsError{p.maxCells}
 	}
@@ -58,7 +62,7 @@ func (p *problem) rollTargets(given *Targets, newPart func() Part) error {
 		for first := 0; first < given.Len; first += chunkSize {
 			end := min(first+chunkSize, given.Len)
 			if err := submit(func(w *worker) error {
-				w.take(found, p.targets.positions[first:end], len(p.axes))
+				w.take(found, positions[first:end], len(p.axes))
 				for axis, codes := range given.Codes {
 					w.block.Codes[axis] = codes[first:end]
 				}
