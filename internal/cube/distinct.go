@@ -76,10 +76,9 @@ type tallies struct {
 func (m *marked) tally(most int64) *tallies {
 	t, width := &tallies{layout: m.layout, counts: Numbers{Op: Count}}, m.freeGrid.cells()
 	// Sorted by home, the ids of one home count into the same few cache lines.
-	var homes []uint64
-	var starts []uint32
+	homes, starts := huge.Make[uint64](len(m.records) / m.words)[:0], huge.Make[uint32](len(m.records) / m.words)[:0]
 	for start := 0; start < len(m.records); start += m.words {
-		if home := uint32(m.records[start]); home != 0 {
+		if home := m.home(m.records[start]); home != 0 {
 			homes, starts = append(homes, uint64(home-1)), append(starts, uint32(start))
 		}
 	}
@@ -102,7 +101,7 @@ func (m *marked) tally(most int64) *tallies {
 		if i > 0 && homes[i] != homes[i-1] {
 			counts = counts[width:]
 		}
-		spots = appendSpots(spots[:0], m.records[start:][:m.words])
+		spots = m.appendSpots(spots[:0], m.records[start:][:m.words])
 		for _, spot := range spots {
 			counts[spot]++
 		}

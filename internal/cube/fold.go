@@ -101,7 +101,7 @@ func (f *Fold) improve(s *share, more int) bool {
 	if cells <= 1<<31 && (cells <= places*held || len(f.kinds) == 0 && cells <= bits/8*held) && f.budget.allows(2*int64(cells)*int64(8*f.kinds.width()+1)/8) {
 		return s.moveTo(newDense(sizes, f.kinds))
 	}
-	for len(f.kinds) == 0 && f.keys > 0 && f.keys < 64 {
+	for sampled := false; len(f.kinds) == 0 && f.keys > 0 && f.keys < 64; {
 		if old, ok := s.table.(*marked); ok {
 			s.free |= old.loose
 			for i, key := range old.free {
@@ -115,6 +115,10 @@ func (f *Fold) improve(s *share, more int) bool {
 		l, ok := newLayout(sizes[:f.keys-1], s.free)
 		if words := float64(l.words) * float64(sizes[f.keys-1]); !ok || words > min(1<<31, bits/64*held) || !f.budget.allows(16*int64(words)) {
 			return false
+		}
+		if _, isHashed := s.table.(*hashed); isHashed && !sampled {
+			s.free, sampled = s.free|looseKeys(s.table), true
+			continue
 		}
 		better := &marked{layout: l}
 		if s.moveTo(better) {

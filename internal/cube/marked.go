@@ -1,6 +1,7 @@
 package cube
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 // record with the fixed keys, and a bit for each combination of the free ones.
 type marked struct {
 	layout
-	// A record's first 32 bits are 0, or the offset of its fixed keys plus 1.
+	// A record's first homeBits are 0, or the offset of its fixed keys plus 1.
 	records []uint64
 	// loose has a bit for each key that turned out not to be fixed.
 	loose uint64
@@ -26,9 +27,8 @@ type layout struct {
 	fixed, free         []int
 	fixedGrid, freeGrid grid
 	words               int // in a record
+	homeBits            uint32
 }
-
-const homeBits = 32
 
 // newLayout fails if the keys do not fit a record. Sizes are those of all keys but the id.
 func newLayout(sizes []uint32, free uint64) (l layout, ok bool) {
@@ -42,21 +42,31 @@ func newLayout(sizes []uint32, free uint64) (l layout, ok bool) {
 			l.fixed, l.fixedGrid, homes = append(l.fixed, key), append(l.fixedGrid, size), homes*float64(size)
 		}
 	}
+	if homes > 1<<31 || spots > mostSpots {
+		return l, false
+	}
+	l.words = (bits.Len32(uint32(homes)) + int(spots) + 63) / 64
+	l.homeBits = uint32(min(32, 64*l.words-int(spots)))
 	// Spare bits cost nothing, and save laying the records out anew.
-	for i := 0; len(l.fixed) > 0 && homes < 1<<30; i++ {
+	for i := 0; len(l.fixed) > 0 && bits.Len32(uint32(homes)) < int(l.homeBits)-1; i++ {
 		l.fixedGrid[i%len(l.fixed)] *= 2
 		homes *= 2
 	}
-	l.words = (homeBits + int(min(spots, mostSpots)) + 63) / 64
-	return l, homes <= 1<<31 && spots <= mostSpots
+	return l, true
 }
+
+// home returns what a record's first word holds of its fixed keys.
+func (l *layout) home(word uint64) uint32 { return uint32(word & (1<<(l.homeBits&63) - 1)) }
 
 func (m *marked) add(chunk *Chunk, limits []uint32) bool {
 	ids := int(limits[len(limits)-1])
 	if !m.fixedGrid.holds(limits, m.fixed) || !m.freeGrid.holds(limits, m.free) || len(m.records) > 0 && ids*m.words > min(1<<31, 4*cap(m.records)) {
 		return false
 	}
-	m.records = huge.Reserve(m.records, ids*m.words)[:ids*m.words]
+	if ids*m.words > cap(m.records) { // the highest id usually creeps up for a while
+		m.records = huge.Reserve(m.records, int(roomFor(uint32(ids)))*m.words)
+	}
+	m.records = m.records[:ids*m.words]
 	n := len(chunk.Rows)
 	m.columns = choose(m.columns[:0], chunk.Codes, m.fixed)
 	m.homes = m.fixedGrid.offsets(m.homes, m.columns, n)
@@ -73,10 +83,11 @@ func (m *marked) add(chunk *Chunk, limits []uint32) bool {
 }
 
 func (m *marked) mark(ids, homes, spots []uint32) bool {
-	records, words := m.records, m.words
+	records, words, homeBits, mask := m.records, m.words, m.homeBits, m.home(math.MaxUint64)
+	homes, spots = homes[:len(ids)], spots[:len(ids)]
 	for i, id := range ids {
 		record, home := int(id)*words, homes[i]+1
-		if held := uint32(records[record]); held != home {
+		if held := uint32(records[record]) & mask; held != home {
 			if held != 0 {
 				m.loosen(held-1, home-1)
 				return false
@@ -87,6 +98,35 @@ func (m *marked) mark(ids, homes, spots []uint32) bool {
 		records[record+int(spot/64)] |= 1 << (spot % 64)
 	}
 	return true
+}
+
+// looseKeys has a bit for each key in which, in a sample of the table's ids, two
+// cells of one id differ. To learn that by trial would cost a table each time.
+func looseKeys(t table) (loose uint64) {
+	const sampled, mostIDs, mostChunks = 8, 1 << 14, 64
+	first, chunks := map[uint32][]uint32{}, 0
+	_ = t.each(func(chunk *Chunk) error {
+		keys, ids := chunk.Codes[:len(chunk.Codes)-1], chunk.Codes[len(chunk.Codes)-1]
+		for i, id := range ids {
+			if id%sampled != 0 {
+				continue
+			}
+			known, seen := first[id]
+			for key, codes := range keys {
+				if seen && known[key] != codes[i] {
+					loose |= 1 << key
+				} else if !seen {
+					known = append(known, codes[i])
+				}
+			}
+			first[id] = known
+		}
+		if chunks++; len(first) > mostIDs || chunks == mostChunks {
+			return errMisfit // only to stop
+		}
+		return nil
+	})
+	return loose
 }
 
 // holds reports whether the grid, which is for the given keys, has room for their limits.
@@ -111,11 +151,11 @@ func (m *marked) loosen(a, b uint32) {
 }
 
 func (m *marked) absorb(other *marked) bool {
-	if !slices.Equal(m.free, other.free) || !slices.Equal(m.fixedGrid, other.fixedGrid) || !slices.Equal(m.freeGrid, other.freeGrid) {
+	if m.words != other.words || !slices.Equal(m.free, other.free) || !slices.Equal(m.fixedGrid, other.fixedGrid) || !slices.Equal(m.freeGrid, other.freeGrid) {
 		return false
 	}
 	for record := 0; record < min(len(m.records), len(other.records)); record += m.words {
-		if a, b := uint32(m.records[record]), uint32(other.records[record]); a != b && a != 0 && b != 0 {
+		if a, b := m.home(m.records[record]), m.home(other.records[record]); a != b && a != 0 && b != 0 {
 			return false
 		}
 	}
@@ -129,13 +169,13 @@ func (m *marked) absorb(other *marked) bool {
 }
 
 // appendSpots appends the combinations of free keys that a record has.
-func appendSpots(spots []uint32, record []uint64) []uint32 {
+func (l *layout) appendSpots(spots []uint32, record []uint64) []uint32 {
 	for i, word := range record {
 		if i == 0 {
-			word = word >> homeBits << homeBits
+			word = word >> l.homeBits << l.homeBits
 		}
 		for ; word != 0; word &= word - 1 {
-			spots = append(spots, uint32(64*i+bits.TrailingZeros64(word)-homeBits))
+			spots = append(spots, uint32(64*i+bits.TrailingZeros64(word))-l.homeBits)
 		}
 	}
 	return spots
@@ -145,8 +185,8 @@ func (m *marked) each(visit func(*Chunk) error) error {
 	chunk := Chunk{Codes: make([][]uint32, len(m.fixed)+len(m.free)+1)}
 	var homes, spots, ids []uint32
 	for first := 0; first < len(m.records); first += m.words {
-		for spots = appendSpots(spots, m.records[first:first+m.words]); len(ids) < len(spots); {
-			homes, ids = append(homes, uint32(m.records[first])-1), append(ids, uint32(first/m.words))
+		for spots = m.appendSpots(spots, m.records[first:first+m.words]); len(ids) < len(spots); {
+			homes, ids = append(homes, m.home(m.records[first])-1), append(ids, uint32(first/m.words))
 		}
 		if len(ids) < chunkSize && (first+m.words < len(m.records) || len(ids) == 0) {
 			continue
@@ -177,7 +217,7 @@ func (l *layout) keys(codes [][]uint32, homes, spots []uint32) {
 func (m *marked) len() int {
 	cells := bitset(m.records).len()
 	for first := 0; first < len(m.records); first += m.words {
-		cells -= bits.OnesCount32(uint32(m.records[first]))
+		cells -= bits.OnesCount32(m.home(m.records[first]))
 	}
 	return cells
 }
