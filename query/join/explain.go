@@ -44,7 +44,7 @@ func (j *joined) Explain(ctx context.Context, request source.Request, partials [
 
 func (p *plan) describe(out *strings.Builder) {
 	heads := p.arrange()
-	rows, unit := 1.0, "rows for each fact"
+	rows, unit := 1.0, "rows per fact"
 	if facts := p.facts(); facts.table == nil {
 		out.WriteString("1. facts: streamed\n")
 	} else {
@@ -57,8 +57,8 @@ func (p *plan) describe(out *strings.Builder) {
 			on = append(on, Equality{m.from[n].String(), m.own[n].String()}.String())
 		}
 		rows *= m.growth
-		fmt.Fprintf(out, "%d. %s on %s: %s, %d keys %s; %s; about %s %s\n", i+2, m.Name, strings.Join(on, " and "),
-			m.size(), m.index.distinct, m.layout(), m.method(slices.Contains(heads, m)), roughly(rows), unit)
+		fmt.Fprintf(out, "%d. %s on %s: %s, %d keys %s; %s; estimated %s: %s\n", i+2, m.Name, strings.Join(on, " and "),
+			m.size(), m.index.distinct, m.layout(), m.method(slices.Contains(heads, m)), unit, roughly(rows))
 	}
 }
 

@@ -4,24 +4,30 @@ import (
 	"context"
 	"math/bits"
 
+	"github.com/marrow-olap/marrow/internal/huge"
 	"github.com/marrow-olap/marrow/internal/parallel"
 )
 
 // partitionRows is about how many keys a partition gets, so that it is built within the cache.
 const partitionRows = 1 << 14
 
+// hashBytes is about the memory that a row takes while a hash table is built.
+const hashBytes = 80
+
 // A hashTable numbers keys. The top bits of a key's hash choose its partition,
-// and the low ones its slot there.
+// and lower ones its slot there.
 type hashTable struct {
 	shift      uint
 	partitions []partition
-	size       uint32
+	// slots are those of all the partitions, one after the other.
+	slots []slot
+	size  uint32
 }
 
 type partition struct {
 	slots []slot
-	// before is the number of keys in earlier partitions.
-	before uint32
+	// first is where its slots start among all, and before is the number of keys in earlier partitions.
+	first, before uint32
 }
 
 // A slot's number counts from 1 within the partition, and is 0 where it is free.
@@ -35,11 +41,15 @@ func hash(key int64) uint64 {
 	return (high ^ low) * 0xd6e8feb86659fd93
 }
 
+func (p *partition) home(hash uint64) uint32 {
+	return uint32(uint64(uint32(hash>>16)) * uint64(len(p.slots)) >> 32)
+}
+
 // seek returns the key's slot, or the free one where it belongs.
 func (p *partition) seek(key int64, hash uint64) *slot {
-	at := uint64(uint32(hash>>16)) * uint64(len(p.slots)) >> 32
+	at := int(p.home(hash))
 	for p.slots[at].key != key && p.slots[at].number != 0 {
-		if at++; at == uint64(len(p.slots)) {
+		if at++; at == len(p.slots) {
 			at = 0
 		}
 	}
@@ -63,16 +73,21 @@ func newHashTable(ctx context.Context, workers int, keys []int64, groups []uint3
 	if err != nil {
 		return nil, err
 	}
+	slots := 0
 	for i, count := range counts {
-		h.partitions[i].before = h.size
-		h.size += count
+		p := &h.partitions[i]
+		p.first, p.before = uint32(slots), h.size
+		slots, h.size = slots+len(p.slots), h.size+count
 	}
+	h.slots = huge.Make[slot](slots)
 	for row, key := range keys {
 		groups[row] = absent(key, h.size)
 	}
 	return h, parallel.Each(ctx, workers, len(h.partitions), func(_, i int) error {
+		p := &h.partitions[i]
+		p.slots = append(h.slots[p.first:p.first], p.slots...)
 		for _, e := range scattered[starts[i]:starts[i+1]] {
-			groups[e.row] = h.partitions[i].before + e.number - 1
+			groups[e.row] = p.before + e.number - 1
 		}
 		return nil
 	})
@@ -115,7 +130,7 @@ func (h *hashTable) scatter(ctx context.Context, workers int, keys []int64) (ent
 			cursor[i], total = total, total+cursor[i]
 		}
 	}
-	entries = make([]entry, total)
+	entries = huge.Make[entry](total)
 	return entries, append(starts, total), parallel.Each(ctx, workers, len(cursors), sweep)
 }
 
@@ -150,6 +165,9 @@ func (p *partition) grow() {
 func (h *hashTable) find(keys []int64, groups []uint32) (all bool) {
 	all, groups = true, groups[:len(keys)]
 	for i, key := range keys {
+		if i%huge.Stretch == 0 {
+			h.prefetch(keys[i:min(i+huge.Stretch, len(keys))], groups[i:])
+		}
 		hashed := hash(key)
 		p := &h.partitions[hashed>>h.shift]
 		if number := p.seek(key, hashed).number; number != 0 {
@@ -159,4 +177,13 @@ func (h *hashTable) find(keys []int64, groups []uint32) (all bool) {
 		}
 	}
 	return all
+}
+
+func (h *hashTable) prefetch(keys []int64, scratch []uint32) {
+	for i, key := range keys {
+		hashed := hash(key)
+		p := &h.partitions[hashed>>h.shift]
+		scratch[i] = p.first + p.home(hashed)
+	}
+	huge.Prefetch(h.slots, scratch[:len(keys)], 1)
 }

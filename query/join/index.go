@@ -41,15 +41,22 @@ func (c *column) index(ctx context.Context, workers int) (*index, error) {
 	})
 }
 
-func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
-	x := &index{groups: huge.Make[uint32](len(keys)), low: math.MaxInt64, high: lostKey, repeat: -1}
+// measure returns an index that knows only the range of the keys, and whether they are dense.
+func measure(keys []int64) (x *index, dense bool) {
+	low, high := int64(math.MaxInt64), int64(lostKey)
 	for _, key := range keys {
 		if key > lostKey {
-			x.low, x.high = min(x.low, key), max(x.high, key)
+			low, high = min(low, key), max(high, key)
 		}
 	}
 	// An array with up to three holes for each row is still smaller than a hash table.
-	if x.high < x.low || uint64(x.high-x.low) < 4*uint64(len(keys))+256 {
+	return &index{low: low, high: high, repeat: -1}, high < low || uint64(high-low) < 4*uint64(len(keys))+256
+}
+
+func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
+	x, dense := measure(keys)
+	x.groups = huge.Make[uint32](len(keys))
+	if dense {
 		if x.high >= x.low {
 			x.size = uint32(x.high - x.low + 1)
 		}

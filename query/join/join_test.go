@@ -275,8 +275,12 @@ func TestATableMustFitInMemory(t *testing.T) {
 	request.Memory = 100_000
 	_, err := lines(t, j, request)
 	wantError(t, err, `join "t"`, "--memory")
-	request.Memory = 1 << 20
+	request.Memory = 300_000
 	wantLines(t, j, request, "1")
+
+	sparse := numbered(t, "id", 5000, func(i int) string { return fmt.Sprint(1 + i<<20) })
+	_, err = lines(t, mustJoin(t, newFile(t, "facts.csv", "k\n1\n"), Join{Name: "t", Source: sparse, On: on("k = id")}), request)
+	wantError(t, err, `join "t"`, "--memory")
 }
 
 // counted counts how often each column of a source is read.
@@ -411,9 +415,9 @@ func TestExplain(t *testing.T) {
 	request.Wanted, request.Tested = [][]source.Condition{{{Max: "1"}}}, []int{0}
 	got, err := j.Explain(t.Context(), request, []expr.Aggregate{{Func: expr.Count}})
 	want := `1. facts: streamed
-2. narrow on facts.b = narrow.id: 2 of 10 rows pass, 10 keys in a hash table; looked up; about 0.2 rows for each fact
-3. wide on facts.a = wide.id: 40 rows, 4 keys in an array; added up by key first; about 2 rows for each fact
-4. next on narrow.v = next.v: 10 rows, 10 keys in an array; looked up once for each row of narrow; about 2 rows for each fact
+2. narrow on facts.b = narrow.id: 2 of 10 rows pass, 10 keys in a hash table; looked up; estimated rows per fact: 0.2
+3. wide on facts.a = wide.id: 40 rows, 4 keys in an array; added up by key first; estimated rows per fact: 2
+4. next on narrow.v = next.v: 10 rows, 10 keys in an array; looked up once for each row of narrow; estimated rows per fact: 2
 `
 	if err != nil || got != want {
 		t.Errorf("got %v\n%s", err, got)

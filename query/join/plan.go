@@ -2,8 +2,6 @@ package join
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/marrow-olap/marrow/expr"
@@ -87,68 +85,6 @@ func (p *plan) prepare(ctx context.Context) error {
 		return err
 	}
 	p.empty = p.proveEmpty()
-	return nil
-}
-
-func (p *plan) load(ctx context.Context) error {
-	facts := p.facts()
-	l := loader{workers: p.workers(), skip: p.request.Skip, maxBytes: p.request.Memory}
-	if l.maxRows = facts.shelf.factsLimit(); l.maxRows > 0 {
-		l.asFacts = true
-		if err := p.loadShelf(ctx, facts.shelf, p.members, l); err != nil && !errors.Is(err, errTooLarge) {
-			return err
-		}
-	}
-	l.asFacts, l.maxRows = false, maxRows
-	for _, m := range p.members[1:] {
-		if m.table != nil {
-			continue
-		}
-		if p.request.Memory > 0 {
-			l.maxBytes = max(p.request.Memory-p.held, 1)
-		}
-		switch err := p.loadShelf(ctx, m.shelf, p.members[1:], l); {
-		case errors.Is(err, errTooLarge):
-			return m.errorf("a joined table must fit in memory, and have at most %d rows, but this one does not%s; "+
-				"raise --memory, or make the largest table the facts", maxRows, within(p.request.Memory))
-		case errors.Is(err, errChanged):
-			return m.errorf("%w", err)
-		case err != nil:
-			return err
-		}
-	}
-	return nil
-}
-
-func within(memory int64) string {
-	if memory == 0 {
-		return ""
-	}
-	return fmt.Sprintf(" (the tables have %.1f MiB between them)", float64(memory)/(1<<20))
-}
-
-// loadShelf loads one source for all the candidates that use it.
-func (p *plan) loadShelf(ctx context.Context, s *shelf, candidates members, l loader) error {
-	users := slices.DeleteFunc(slices.Clone(candidates), func(m *member) bool { return m.shelf != s })
-	var needs []source.Need
-	for _, m := range users {
-		needs = union(needs, m.needs)
-	}
-	table, columns, err := s.load(ctx, needs, l)
-	if err != nil {
-		return err
-	}
-	size := tableBytes(table.rows, len(needs))
-	if l.maxBytes > 0 && size > l.maxBytes { // another join had loaded it
-		return errTooLarge
-	}
-	p.held += size
-	for _, m := range users {
-		m.table = table
-		for _, need := range m.needs {
-			m.columns = append(m.columns, columns[slices.Index(needs, need)])
-		}
-	}
 	return nil
 }
 

@@ -91,10 +91,9 @@ func (r *records) store(word, position int, values []uint64) {
 
 // fetch reads one word of each position's record.
 func (r *records) fetch(buffer []uint64, word int, positions []uint32) []uint64 {
-	const ahead = 512
 	buffer = sized(buffer, len(positions))
 	bytes, size, words := r.bytes[r.words[word]:], r.size, buffer
-	for some := range slices.Chunk(positions, ahead) {
+	for some := range slices.Chunk(positions, huge.Stretch) {
 		huge.Prefetch(bytes, some, size)
 		for i, position := range some {
 			at := int(position) * size
