@@ -1,6 +1,10 @@
 package dictionary
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/marrow-olap/marrow/internal/huge"
+)
 
 // Slack is how many bytes [Table.AddAll] likes to have after the end of a key.
 const Slack = 16
@@ -14,11 +18,10 @@ func (t *Table) AddAll(data []byte, spans []Span, ids []uint32) {
 	if t.slots == nil {
 		t.grow()
 	}
-	// In short runs, a key that is new is soon found by the quick way.
-	const run = 256
 	for len(spans) > 0 {
 		count := min(len(spans), run)
 		if findFirst(t, data, spans[:count], ids[:count])&missed != 0 {
+			t.warm(data, spans[:count], ids)
 			for i, span := range spans[:count] {
 				if ids[i]&missed != 0 {
 					ids[i], _ = t.Add(data[span.Start:span.End])
@@ -29,7 +32,43 @@ func (t *Table) AddAll(data []byte, spans []Span, ids []uint32) {
 	}
 }
 
+// In short runs, a key that is new is soon found by the quick way.
+const run = 256
+
 const missed = 1 << 31
+
+// warm brings into the cache what the slow way will read for the missed keys of a
+// run: their slots, then their words, then their bytes. Each waits for the one
+// before, so a large table would otherwise stall three times for every key.
+func (t *Table) warm(data []byte, spans []Span, ids []uint32) {
+	if !huge.Uncached(t.keys) {
+		return
+	}
+	var places, tags [run]uint32
+	count, mask := 0, uint32(len(t.slots)-1)
+	for i, span := range spans {
+		if ids[i]&missed != 0 {
+			hash := wordsOf(data[span.Start:span.End]).hash()
+			places[count], tags[count] = uint32(hash)&mask, t.tag(hash)
+			count++
+		}
+	}
+	huge.Prefetch(t.slots, places[:count], 1)
+	for i, slot := range places[:count] {
+		for t.slots[slot] != 0 && t.slots[slot]^tags[i] > mask {
+			slot = (slot + 1) & mask
+		}
+		places[i] = t.slots[slot] & mask
+	}
+	huge.Prefetch(t.keys, places[:count], 1)
+	if huge.Uncached(t.long) {
+		const unit = 16 // so that 32 bits reach far enough
+		for i, index := range places[:count] {
+			places[i] = uint32(t.keys[index].high / unit)
+		}
+		huge.Prefetch(t.long, places[:count], unit)
+	}
+}
 
 // findFirstPortable finds the short keys that are in their first slot, and marks the
 // others as missed. It returns all the ids or-ed together. No branch and no

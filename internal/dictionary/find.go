@@ -14,6 +14,9 @@ func (t *Table) FindAll(data []byte, spans []Span, ids []uint32) (absent int) {
 		return 0
 	}
 	for i, span := range spans {
+		if i%run == 0 {
+			t.warm(data, spans[i:min(i+run, len(spans))], ids[i:])
+		}
 		if ids[i]&missed == 0 {
 			continue
 		}

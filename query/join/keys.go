@@ -2,6 +2,7 @@ package join
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -27,23 +28,15 @@ type lexicon struct {
 	bytes []byte
 }
 
-// key must be called under the lock. Unless it may learn, a new text has no key.
-func (l *lexicon) key(text string, learn bool) int64 {
-	if text == "" {
-		return noKey
-	}
-	if n, ok := shortestInteger(text); ok {
-		return n
-	}
-	l.bytes = append(l.bytes[:0], text...)
+// number gives ids to the texts within data. Unless it may learn, a new text is absent.
+func (l *lexicon) number(data []byte, spans []dictionary.Span, ids []uint32, learn bool) {
+	l.lock.Lock()
+	defer l.lock.Unlock()
 	if learn {
-		id, _ := l.texts.Add(l.bytes)
-		return firstText + int64(id)
+		l.texts.AddAll(data, spans, ids)
+	} else {
+		l.texts.FindAll(data, spans, ids)
 	}
-	if id, known := l.texts.Find(l.bytes); known {
-		return firstText + int64(id)
-	}
-	return noKey
 }
 
 func (l *lexicon) text(key int64) string {
@@ -86,6 +79,11 @@ type keyReader struct {
 
 	memo   source.Memo[int64]
 	buffer []int64
+
+	// These are the new texts of a dictionary, and their codes, on their way to the lexicon.
+	pending    []byte
+	spans      []dictionary.Span
+	codes, ids []uint32
 }
 
 func (r *keyReader) read(b source.Batch, need int, rows source.Rows) []int64 {
@@ -99,17 +97,45 @@ func (r *keyReader) read(b source.Batch, need int, rows source.Rows) []int64 {
 }
 
 func (r *keyReader) translate(texts source.Texts) []int64 {
-	const entryBytes = 64
-	r.lexicon.lock.Lock()
+	r.codes = r.codes[:0]
 	byCode := r.memo.Table(texts.Dict, func(code uint32) int64 {
-		if texts.Dict.Fault(code) != nil {
-			return lostKey
-		}
 		text := texts.Dict.Text(code)
-		r.textBytes += entryBytes + int64(len(text))
-		return r.lexicon.key(text, r.learn)
+		switch {
+		case texts.Dict.Fault(code) != nil:
+			return lostKey
+		case text == "":
+			return noKey
+		}
+		if n, ok := shortestInteger(text); ok {
+			return n
+		}
+		r.codes = append(r.codes, code)
+		return noKey
 	})
-	r.lexicon.lock.Unlock()
+	for codes := range slices.Chunk(r.codes, pendingTexts) {
+		r.numberTexts(texts.Dict, codes, byCode)
+	}
 	r.buffer = gather(r.buffer, byCode, texts.Codes)
 	return r.buffer
+}
+
+// pendingTexts of the longest kind, a row's 16 MiB, still have 32-bit offsets.
+const pendingTexts = 255
+
+// numberTexts fills in the keys of some codes.
+func (r *keyReader) numberTexts(dict *source.Dict, codes []uint32, byCode []int64) {
+	const entryBytes = 64
+	r.pending, r.spans, r.ids = r.pending[:0], r.spans[:0], sized(r.ids, len(codes))
+	for _, code := range codes {
+		start := len(r.pending)
+		r.pending = append(r.pending, dict.Text(code)...)
+		r.spans = append(r.spans, dictionary.Span{Start: uint32(start), End: uint32(len(r.pending))})
+	}
+	r.textBytes += int64(len(r.pending) + entryBytes*len(codes))
+	r.lexicon.number(r.pending, r.spans, r.ids, r.learn)
+	for i, id := range r.ids {
+		if id != dictionary.Absent {
+			byCode[codes[i]] = firstText + int64(id)
+		}
+	}
 }
