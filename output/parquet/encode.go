@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -173,7 +173,7 @@ func (e *encoder) endPage(header format.PageHeader) {
 		e.err = errors.New("its texts are too long for a Parquet page")
 		return
 	}
-	e.compressed = snappy.Encode(e.compressed[:cap(e.compressed)], e.page)
+	e.compressed = s2.EncodeSnappy(e.compressed[:cap(e.compressed)], e.page)
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(e.page)), int32(len(e.compressed))
 	header.CRC = int32(crc32.ChecksumIEEE(e.compressed))
 	head, err := thrift.Marshal(new(thrift.CompactProtocol), &header)

@@ -21,7 +21,8 @@ type batch struct {
 	rows  int
 	// damage is the first failure to read a page. The page then reads as nulls,
 	// and the scan ends with this error as soon as the visit does.
-	damage error
+	damage  error
+	helping bool
 
 	leads *batch
 	lead  []byte
@@ -71,6 +72,20 @@ func (b *batch) walk(ctx context.Context, t *task, visit func(*batch) error) err
 		}
 	}
 	return nil
+}
+
+// loadOthers is what a worker does in place of waiting for a cursor's large page.
+func (b *batch) loadOthers(waiting *cursor) {
+	if b.helping {
+		return
+	}
+	b.helping = true
+	for i := range b.cursors {
+		if c := &b.cursors[i]; c != waiting && c.page == nil && c.chunk != nil && !c.chunk.isBusy() {
+			c.load()
+		}
+	}
+	b.helping = false
 }
 
 func (b *batch) Len() int { return b.rows }

@@ -100,6 +100,15 @@ func (c *chunk) share(h *pageHeader, decode func(*page) error) (*page, error) {
 	return p, nil
 }
 
+// isBusy reports whether some worker is decoding a large page.
+func (c *chunk) isBusy() bool {
+	free := c.lock.TryLock()
+	if free {
+		c.lock.Unlock()
+	}
+	return !free
+}
+
 var errHeader = damaged("a page's header makes no sense")
 
 // A decoder is what one worker needs to read pages of any column.

@@ -92,6 +92,9 @@ func (c *cursor) decode() (err error) {
 		c.page = &c.ownPage
 		return d.decodeData(c.page, h, c.column, entries)
 	}
+	if c.chunk.isBusy() {
+		c.batch.loadOthers(c)
+	}
 	c.page, err = c.chunk.share(h, func(p *page) error { return d.decodeData(p, h, c.column, entries) })
 	return err
 }

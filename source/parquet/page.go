@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -45,9 +47,11 @@ func nullPage() *page {
 
 // scratch is memory that is needed only while a page is being decoded.
 type scratch struct {
-	levels          packed.Codes
-	rowLevels       []uint32
-	indices         []uint32
+	levels         packed.Codes
+	present        []uint64
+	indices, byRow []uint32
+	// runs is a page of indices, which are copied out of it.
+	runs            []byte
 	integers, other []int64
 }
 
@@ -56,12 +60,12 @@ var (
 	errIndex  = damaged("a page refers to a value that is not in its dictionary")
 )
 
-// readPage returns the page's bytes, checked and decompressed.
-func (d *decoder) readPage(p *page, h *pageHeader) ([]byte, error) {
+// readPage returns the page's bytes in a buffer, checked and decompressed.
+func (d *decoder) readPage(buffer *[]byte, h *pageHeader) ([]byte, error) {
 	stored := &d.compressed
 	isPlain := h.codec == format.Uncompressed || h.fullSize == h.levelSize
 	if isPlain {
-		stored = &p.buffer
+		stored = buffer
 	}
 	*stored = padded(*stored, h.size)
 	if err := readAt(d.file, *stored, h.offset); err != nil {
@@ -71,15 +75,15 @@ func (d *decoder) readPage(p *page, h *pageHeader) ([]byte, error) {
 		return nil, damaged("a page does not match its checksum")
 	}
 	if isPlain {
-		return p.buffer, nil
+		return *buffer, nil
 	}
-	p.buffer = padded(p.buffer, h.fullSize)
-	copy(p.buffer, d.compressed[:h.levelSize])
-	return p.buffer, d.decompress(h.codec, p.buffer[h.levelSize:], d.compressed[h.levelSize:])
+	*buffer = padded(*buffer, h.fullSize)
+	copy(*buffer, d.compressed[:h.levelSize])
+	return *buffer, d.decompress(h.codec, (*buffer)[h.levelSize:], d.compressed[h.levelSize:])
 }
 
 func (d *decoder) decodeDictionary(p *page, h *pageHeader, c *column) error {
-	data, err := d.readPage(p, h)
+	data, err := d.readPage(&p.buffer, h)
 	if err != nil {
 		return err
 	}
@@ -96,7 +100,11 @@ func isDictionary(e format.Encoding) bool {
 
 // decodeData decodes a page of rows. Entries is the length of its dictionary.
 func (d *decoder) decodeData(p *page, h *pageHeader, c *column, entries int) error {
-	data, err := d.readPage(p, h)
+	buffer := &p.buffer
+	if p.usesDictionary = isDictionary(h.encoding) || c.meaning == isBoolean; p.usesDictionary {
+		buffer = &d.runs
+	}
+	data, err := d.readPage(buffer, h)
 	if err != nil {
 		return err
 	}
@@ -104,7 +112,6 @@ func (d *decoder) decodeData(p *page, h *pageHeader, c *column, entries int) err
 	if err != nil {
 		return err
 	}
-	p.usesDictionary = isDictionary(h.encoding) || c.meaning == isBoolean
 	p.direct, p.hasNulls = !p.usesDictionary || present == 0, present < h.rows
 	p.values.count, p.values.width = present, c.width
 	if present > 0 {
@@ -116,13 +123,13 @@ func (d *decoder) decodeData(p *page, h *pageHeader, c *column, entries int) err
 		entries = p.values.count
 	}
 	if p.hasNulls {
-		return d.spread(p, uint32(c.level), present, uint32(entries))
+		return d.spread(p, h.rows, present, uint32(entries))
 	}
 	return nil
 }
 
-// decodeLevels counts the values that are not null. If some are, it leaves each
-// row's level in d.rowLevels.
+// decodeLevels counts the values that are not null. If some are, it leaves a bit
+// for each row in d.present.
 func (d *decoder) decodeLevels(h *pageHeader, level int, data []byte) (present int, rest []byte, err error) {
 	levels, rest := data[h.skip:h.levelSize], data[h.levelSize:]
 	if level == 0 {
@@ -141,11 +148,17 @@ func (d *decoder) decodeLevels(h *pageHeader, level int, data []byte) (present i
 	if !decodeRuns(&d.levels, levels, bits.Len(uint(level)), h.rows) {
 		return 0, nil, errValues
 	}
-	d.rowLevels = d.levels.Read(d.rowLevels, 0, h.rows, nil)
-	for _, l := range d.rowLevels {
-		if l == uint32(level) {
-			present++
-		}
+	var isPresent [deepestSchema + 1]bool
+	isPresent[level] = true
+	d.present = sized(d.present, (h.rows+63)/64)
+	for i := range d.present {
+		d.present[i] = math.MaxUint64 >> max(0, 64*(i+1)-h.rows)
+	}
+	if !d.levels.Sift(0, h.rows, isPresent[:level+1], d.present) {
+		return 0, nil, errValues
+	}
+	for _, word := range d.present {
+		present += bits.OnesCount64(word)
 	}
 	return present, rest, nil
 }
@@ -211,29 +224,30 @@ func decodeBooleans(into *packed.Codes, e format.Encoding, data []byte, count in
 }
 
 // spread gives the null rows an index too, so that rows can be read in any order.
-func (d *decoder) spread(p *page, level uint32, present int, null uint32) error {
-	d.indices = sized(d.indices, present+1)
+func (d *decoder) spread(p *page, rows, present int, null uint32) error {
+	d.indices, d.byRow = sized(d.indices, present), sized(d.byRow, rows)
 	if p.direct {
 		for i := range d.indices {
 			d.indices[i] = uint32(i)
 		}
-	} else {
-		p.indices.Unpack(d.indices[:present], 0)
+	} else if p.indices.Unpack(d.indices, 0); slices.Max(d.indices) >= null {
+		return errIndex
 	}
-	for _, index := range d.indices[:present] {
-		if index >= null {
-			return errIndex
+	indices := d.indices
+	for i, word := range d.present {
+		some := d.byRow[64*i : min(64*i+64, rows)]
+		if word == math.MaxUint64 {
+			indices = indices[copy(some, indices):]
+			continue
+		}
+		for row := range some {
+			some[row] = null
+		}
+		for ; word != 0; word &= word - 1 {
+			some[bits.TrailingZeros64(word)], indices = indices[0], indices[1:]
 		}
 	}
-	indices, rows, next := d.indices, d.rowLevels, 0
-	for row, l := range rows {
-		index, step := indices[next], 1
-		if l != level {
-			index, step = null, 0
-		}
-		rows[row], next = index, next+step
-	}
-	p.indices.Pack(rows)
+	p.indices.Pack(d.byRow)
 	p.direct = false
 	return nil
 }

@@ -49,11 +49,12 @@ const (
 	isUUID
 )
 
+const deepestSchema = 100
+
 var errSchema = damaged("its schema makes no sense")
 
 // leaves lists the schema's columns. A field of a struct is named parent.field.
 func leaves(schema []format.SchemaElement) ([]column, error) {
-	const deepest = 100
 	type group struct {
 		column
 		children int32
@@ -64,7 +65,7 @@ func leaves(schema []format.SchemaElement) ([]column, error) {
 	var columns []column
 	open := []group{{children: schema[0].NumChildren.V}}
 	for _, element := range schema[1:] {
-		if len(open) == 0 || len(open) > deepest {
+		if len(open) == 0 || len(open) > deepestSchema {
 			return nil, errSchema
 		}
 		parent := &open[len(open)-1]

@@ -132,6 +132,6 @@ func (b bounds) mayResemble(value string) bool {
 }
 
 func isDay(value string) bool {
-	_, err := time.Parse(time.DateOnly, value)
-	return err == nil
+	day, err := time.Parse(time.DateOnly, value)
+	return err == nil && day.Year() > 0
 }

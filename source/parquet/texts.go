@@ -21,6 +21,7 @@ type textReader struct {
 	// and then of null. So many of the entries are unseen.
 	known            []uint32
 	edition, unknown int
+	recent           nearCodes
 
 	codes    []uint32
 	spans    []dictionary.Span
@@ -34,7 +35,7 @@ type textReader struct {
 func (b *batch) Texts(index int, rows source.Rows) source.Texts {
 	n := &b.needs[index]
 	switch {
-	case n.Kind != source.Date:
+	case n.Kind != source.Date || n.column.meaning == isDate:
 		return n.readTexts(rows)
 	case n.column.meaning == isTimestamp:
 		return n.texts.dates.Read(b, n.readDays(rows))
@@ -86,11 +87,8 @@ func (n *need) readTexts(rows source.Rows) source.Texts {
 func (n *need) knownCodes() []uint32 {
 	t, entries := &n.texts, n.dictionary.count
 	if t.edition != n.edition {
-		t.known, t.edition, t.spans = sized(t.known, entries+1), n.edition, sized(t.spans, entries)
-		for i := range t.spans {
-			t.spans[i] = n.dictionary.span(uint32(i))
-		}
-		t.unknown, t.known[entries] = t.table.FindAll(n.dictionary.data, t.spans, t.known), unseen
+		t.known, t.edition = sized(t.known, entries+1), n.edition
+		t.unknown, t.known[entries] = t.findCodes(n.dictionary), unseen
 		if code, found := t.table.Find(nil); found {
 			t.known[entries] = code
 		}
@@ -99,6 +97,21 @@ func (n *need) knownCodes() []uint32 {
 		return t.known
 	}
 	return t.known[:entries]
+}
+
+// findCodes looks a dictionary's entries up, and counts those that are unseen.
+func (t *textReader) findCodes(entries *values) (unknown int) {
+	if t.recent.recall(entries, t.known) {
+		return 0
+	}
+	t.spans = sized(t.spans, entries.count)
+	for i := range t.spans {
+		t.spans[i] = entries.span(uint32(i))
+	}
+	if unknown = t.table.FindAll(entries.data, t.spans, t.known); unknown == 0 {
+		t.recent.note(entries, t.known)
+	}
+	return unknown
 }
 
 func (n *need) translate(p pick) {
@@ -133,7 +146,12 @@ func (n *need) printNew() {
 	t := &n.texts
 	for code := t.dict.Len(); code < t.table.Len(); code++ {
 		t.key = t.table.AppendKey(t.key[:0], uint32(code))
-		typed.AddText(&t.dict, n.Column, n.column.print(t.key))
+		printed := n.column.print(t.key)
+		if n.Kind == source.Date && n.column.meaning == isDate && printed != "" && !isDay(printed) {
+			t.dict.AddFault(printed, &source.ValueError{Column: n.Column, Value: printed, Problem: "is not a date from the year 1 to 9999"})
+		} else {
+			typed.AddText(&t.dict, n.Column, printed)
+		}
 	}
 }
 
