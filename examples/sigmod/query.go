@@ -31,7 +31,7 @@ func (db *database) addQuery(batch *query.Plan, line string) error {
 	if table.Facts, err = db.join(strings.Fields(parts[0]), equalities); err != nil {
 		return err
 	}
-	for _, summed := range strings.Fields(parts[2]) {
+	for summed := range strings.FieldsSeq(parts[2]) {
 		sum := query.Measure{Name: fmt.Sprint("sum", len(batch.Measures)), Formula: "sum(" + column(summed) + ")"}
 		batch.Measures, table.Measures = append(batch.Measures, sum), append(table.Measures, sum.Name)
 	}

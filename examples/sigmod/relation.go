@@ -35,7 +35,10 @@ func readRelation(path string) (source.Source, error) {
 		fields[column] = memory.Int(fmt.Sprint("c", column), func(row int) int64 { return int64(values[column*rows+row]) })
 	}
 	return memory.New(func(yield func(int) bool) {
-		for row := 0; row < rows && yield(row); row++ {
+		for row := range rows {
+			if !yield(row) {
+				return
+			}
 		}
 	}, fields...), nil
 }

@@ -45,8 +45,8 @@ func (g grid) keys(codes [][]uint32, offsets []uint32) {
 	if len(g) == 0 {
 		return
 	}
-	rest := append(codes[0][:0], offsets...)
-	codes[0] = rest
+	codes[0] = append(codes[0][:0], offsets...)
+	rest := codes[0]
 	for key := len(g) - 1; key > 0; key-- {
 		column, size := huge.Sized(codes[key], len(rest)), g[key]
 		if codes[key] = column; size == 1 {

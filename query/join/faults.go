@@ -54,15 +54,30 @@ func (p *plan) checkKeys(ctx context.Context, m *member) error {
 	}
 	key := m.lookupKey()
 	x, err := newCompound(ctx, p.workers(), columnsOf(key))
-	if err != nil || x.repeat < 0 {
+	if err != nil || !x.repeats {
 		return err
 	}
-	first := m.table.place(slices.Index(x.groups, x.groups[x.repeat]))
-	problem := keyError(key, func(r ref) string { return r.textAt(uint32(x.repeat)) }, "is a key of the join "+text.Quote(m.Name)+" twice")
-	problem.Advice = func() string {
-		return fmt.Sprintf(" (first at %s), which would count its facts twice; remove one, or say many: true", first)
+	firsts := make([]uint32, x.size) // by group, counting from 1
+	for row, group := range x.groups {
+		switch {
+		case group >= x.size:
+		case firsts[group] == 0:
+			firsts[group] = uint32(row + 1)
+		case p.request.Skip == nil:
+			return m.repeatedKey(key, row, int(firsts[group]-1))
+		default: // whoever takes malformed rows is listing all problems
+			p.request.Skip(m.repeatedKey(key, row, int(firsts[group]-1)))
+		}
 	}
-	return &source.Error{Place: m.table.place(x.repeat), Err: problem}
+	return nil
+}
+
+func (m *member) repeatedKey(key []ref, row, first int) *source.Error {
+	problem := keyError(key, func(r ref) string { return r.textAt(uint32(row)) }, "is a key of the join "+text.Quote(m.Name)+" twice")
+	problem.Advice = func() string {
+		return fmt.Sprintf(" (first at %s), which would count its facts twice; remove one, or say many: true", m.table.place(first))
+	}
+	return &source.Error{Place: m.table.place(row), Err: problem}
 }
 
 func (r ref) textAt(row uint32) string { return r.column().lexicon.text(r.column().keys[row]) }

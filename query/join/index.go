@@ -23,8 +23,8 @@ type index struct {
 
 	low, high int64
 	distinct  int
-	// repeat is the first row whose key an earlier row has, or -1.
-	repeat int
+	// repeats says that some group has several rows.
+	repeats bool
 	// present marks the groups that have rows.
 	present []bool
 
@@ -50,7 +50,7 @@ func measure(keys []int64) (x *index, dense bool) {
 		}
 	}
 	// An array with up to three holes for each row is still smaller than a hash table.
-	return &index{low: low, high: high, repeat: -1}, high < low || uint64(high-low) < 4*uint64(len(keys))+256
+	return &index{low: low, high: high}, high < low || uint64(high-low) < 4*uint64(len(keys))+256
 }
 
 func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
@@ -74,14 +74,14 @@ func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
 
 func (x *index) survey() {
 	x.present = make([]bool, x.size)
-	for row, group := range x.groups {
+	for _, group := range x.groups {
 		switch {
 		case group >= x.size:
 		case !x.present[group]:
 			x.present[group] = true
 			x.distinct++
-		case x.repeat < 0:
-			x.repeat = row
+		default:
+			x.repeats = true
 		}
 	}
 }

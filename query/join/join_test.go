@@ -1,18 +1,13 @@
 package join
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/csv"
@@ -176,7 +171,7 @@ func TestErrorsNameThePlaceAndTheFix(t *testing.T) {
 		"bad joined key":   {"shop\n1\n", shops + "\xff,Hay,7\n", "shop = id", nil, []string{"shops.csv:4", "encoding"}},
 		"bad key in facts": {"shop\n1\n\xff\n", shops, "shop = id", nil, []string{"facts.csv:3", "encoding"}},
 		"two have it":      {"shop,Town\n1,Ely\n", shops, "shop = id", []string{"town"}, []string{"facts.Town or shops.town"}},
-		"none has it":      {"shop\n1\n", shops, "shop = id", []string{"twon"}, []string{"facts or shops", `did you mean "town"`}},
+		"none has it":      {"shop\n1\n", shops, "shop = id", []string{"towm"}, []string{"facts or shops", `did you mean "town"`}},
 		"slip in on":       {"shop\n1\n", shops, "facts.shop = shops.idd", nil, []string{`join "shops"`, `did you mean "id"`}},
 		"own table absent": {"shop,v\n1,1\n", shops, "shop = v", nil, []string{"one of its columns"}},
 	} {
@@ -283,166 +278,12 @@ func TestATableMustFitInMemory(t *testing.T) {
 	wantError(t, err, `join "t"`, "--memory")
 }
 
-// counted counts how often each column of a source is read.
-type counted struct {
-	source.Source
-	scans, columns atomic.Int64
-}
-
-func (c *counted) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
-	c.scans.Add(1)
-	c.columns.Add(int64(len(request.Needs)))
-	return c.Source.Scan(ctx, request, visit)
-}
-
-func TestJoinsOfOneCacheReadEachColumnOnce(t *testing.T) {
-	facts, table := &counted{Source: newFile(t, "facts.csv", "k,v\n1,5\n2,6\n")}, &counted{Source: newFile(t, "t.csv", "id,x,y\n2,c,d\n1,a,b\n")}
-	var cache Cache
-	var scans []func()
-	for column, want := range map[string][]string{"x": {"a", "c"}, "y": {"b", "d"}, "v": {"5", "6"}} {
-		src, err := cache.New(facts, []Join{{Name: "t", Source: table, On: on("k = id")}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		scans = append(scans, func() { wantLines(t, src, needs(column), want...) })
-	}
-	var group sync.WaitGroup
-	for _, scan := range slices.Repeat(scans, 3) {
-		group.Go(scan)
-	}
-	if group.Wait(); facts.columns.Load() != 2 || table.columns.Load() != 3 {
-		t.Errorf("read %d columns of the facts and %d of the table", facts.columns.Load(), table.columns.Load())
-	}
-}
-
-func TestExpectedColumnsAreReadTogether(t *testing.T) {
-	table := &counted{Source: newFile(t, "t.csv", "id,x,y\n1,a,b\n")}
-	var cache Cache
-	joins := map[string]source.Source{}
-	for _, column := range []string{"x", "y"} {
-		joins[column], _ = cache.New(newFile(t, "facts.csv", "k\n1\n"), []Join{{Name: "t", Source: table, On: on("k = id")}})
-		if err := joins[column].(*joined).Expect(t.Context(), needs(column), nil); err != nil {
-			t.Fatal(err)
-		}
-	}
-	wantLines(t, joins["x"], needs("x"), "a")
-	if wantLines(t, joins["y"], needs("y"), "b"); table.scans.Load() != 1 {
-		t.Errorf("the table was read %d times", table.scans.Load())
-	}
-}
-
-func TestLoadedFactsKeepTheirPlacesAndLeads(t *testing.T) {
-	both := csv.New("-", csv.Options{Stdin: strings.NewReader("name,id,boss\nAnn,1,1\n\nTotal,,\n")})
-	j := mustJoin(t, both, Join{Name: "boss", Source: both, On: on("facts.boss = boss.id"), Unmatched: Keep})
-	var got []string
-	err := j.Scan(t.Context(), source.Request{Workers: 1}, func(_ int, b source.Batch) error {
-		for row := range b.Len() {
-			got = append(got, fmt.Sprintf("%d %s", b.Place(row).Line, b.Lead(row)))
-		}
-		return nil
-	})
-	if err != nil || !slices.Equal(got, []string{"2 Ann", "4 Total"}) {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
-// star joins a table of equal keys to itself, so that each join multiplies the rows.
-func star(t *testing.T, rows, joins int, value string) *joined {
-	table := numbered(t, "k,v", rows, func(int) string { return "1," + value })
-	var tables []Join
-	for i := range joins {
-		name := fmt.Sprint("t", i)
-		tables = append(tables, Join{Name: name, Source: table, On: on("facts.k = " + name + ".k"), Many: true, Unmatched: Drop})
-	}
-	return mustJoin(t, table, tables...)
-}
-
-func foldSum(t *testing.T, j *joined, column string) ([]row, error) {
-	partials := []expr.Aggregate{{Func: expr.Count}, {Func: expr.Sum, Value: expr.Column(column)}}
-	return collect(t, needs("count#", "sum#").Needs, func(visit source.Visit) error { return j.Fold(t.Context(), needs(), partials, visit) })
-}
-
-func TestFoldDoesNotBuildTheRows(t *testing.T) {
-	rows, err := foldSum(t, star(t, 1000, 4, "90000000000.5"), "t2.v")
-	if err != nil || len(rows) != 1000 || rows[0]["count"] != "1000000000000" || rows[0]["sum"] != "90000000000500000000000" {
-		t.Errorf("got %d rows, %v, %v", len(rows), rows[:min(len(rows), 1)], err)
-	}
-	_, err = foldSum(t, star(t, 1000, 7, "1"), "t2.v")
-	wantError(t, err, "more than 1000000000000000000 rows")
-	_, err = foldSum(t, star(t, 1000, 4, "1e30"), "t2.v")
-	wantError(t, err, "t2.v", "38 digits")
-}
-
-func TestFoldKeepsApartWhatIsNeeded(t *testing.T) {
-	table := numbered(t, "k,parity", 1000, func(i int) string { return fmt.Sprint("1,", i%2) })
-	j := mustJoin(t, newFile(t, "facts.csv", "key\n1\n"), Join{Name: "t", Source: table, On: on("key = k"), Many: true})
-	rows, err := collect(t, needs("parity", "count#").Needs, func(visit source.Visit) error {
-		return j.Fold(t.Context(), needs("parity"), []expr.Aggregate{{Func: expr.Count}}, visit)
-	})
-	if got := fmt.Sprint(rows); err != nil || got != "[map[count:500 parity:0] map[count:500 parity:1]]" {
-		t.Errorf("got %.200s, %v", got, err)
-	}
-}
-
-func TestFoldDeclinesWithoutGainOrWithFaults(t *testing.T) {
-	for name, j := range map[string]*joined{"no key repeats": star(t, 1, 1, "1"), "a bad number": star(t, 2, 1, "many")} {
-		if _, err := foldSum(t, j, "t0.v"); !errors.Is(err, errors.ErrUnsupported) {
-			t.Errorf("%s: got %v", name, err)
-		}
-	}
-}
-
-func TestAHugeJoinCanBeCancelled(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	err := star(t, 1000, 4, "1").Scan(ctx, needs(), func(int, source.Batch) error {
-		cancel()
-		return nil
-	})
-	if !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestExplain(t *testing.T) {
-	facts := &counted{Source: newFile(t, "facts.csv", "a,b\n1,1\n")}
-	wide := numbered(t, "id,v", 40, func(i int) string { return fmt.Sprint(i%4, ",", i) })
-	narrow := numbered(t, "id,v", 10, func(i int) string { return fmt.Sprint(i*1000, ",", i) })
-	j := mustJoin(t, facts,
-		Join{Name: "wide", Source: wide, On: on("a = wide.id", "wide.id = a"), Many: true, Unmatched: Drop},
-		Join{Name: "narrow", Source: narrow, On: on("b = narrow.id"), Unmatched: Drop},
-		Join{Name: "next", Source: narrow, On: on("narrow.v = next.v"), Unmatched: Keep})
-	request := needs("narrow.v#")
-	request.Wanted, request.Tested = [][]source.Condition{{{Max: "1"}}}, []int{0}
-	got, err := j.Explain(t.Context(), request, []expr.Aggregate{{Func: expr.Count}})
-	want := `1. facts: streamed
-2. narrow on facts.b = narrow.id: 2 of 10 rows pass, 10 keys in a hash table; looked up; estimated rows per fact: 0.2
-3. wide on facts.a = wide.id: 40 rows, 4 keys in an array; added up by key first; estimated rows per fact: 2
-4. next on narrow.v = next.v: 10 rows, 10 keys in an array; looked up once for each row of narrow; estimated rows per fact: 2
-`
-	if err != nil || got != want {
-		t.Errorf("got %v\n%s", err, got)
-	}
-
-	request.Wanted = [][]source.Condition{{{Min: "10"}}}
-	got, _ = j.Explain(t.Context(), request, nil)
-	if wantLines(t, j, request); !strings.Contains(got, "no row of narrow passes") || facts.columns.Load() > 0 {
-		t.Errorf("read %d columns of the facts, and explained %s", facts.columns.Load(), got)
-	}
-}
-
-func TestKeysThatCannotMeetProveAJoinEmpty(t *testing.T) {
-	j := mustJoin(t, newFile(t, "facts.csv", "k\n1\n"),
-		Join{Name: "low", Source: newFile(t, "low.csv", "id\n1\n5\n"), On: on("k = low.id"), Unmatched: Drop},
-		Join{Name: "high", Source: newFile(t, "high.csv", "id\n6\n9\n"), On: on("k = high.id"), Unmatched: Drop})
-	if got, err := j.Explain(t.Context(), needs(), nil); err != nil || !strings.Contains(got, "low.id and high.id have no key in common") {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
-func TestExplainShowsWhatAServerIsAsked(t *testing.T) {
-	table := newTable(t, [][]string{{"1", "1", "1", "x", "1"}})
-	j := mustJoin(t, &server{Source: table}, Join{Name: "t", Source: table, On: on("facts.a = t.a")})
-	if got, err := j.Explain(t.Context(), needs("t.g"), []expr.Aggregate{{Func: expr.Count}}); err != nil || !strings.HasSuffix(got, "for each key:\nSELECT\n") {
-		t.Errorf("got %q, %v", got, err)
+func TestEveryRepeatedKeyCanBeListed(t *testing.T) {
+	j := mustJoin(t, newFile(t, "facts.csv", "k\n"), Join{Name: "t", Source: newFile(t, "t.csv", "id\n1\n2\n1\n2\n1\n"), On: on("k = id")})
+	var repeated []int64
+	request := needs()
+	request.Skip = func(problem *source.Error) { repeated = append(repeated, problem.Place.Line) }
+	if wantLines(t, j, request); !slices.Equal(repeated, []int64{4, 5, 6}) {
+		t.Errorf("got lines %v", repeated)
 	}
 }

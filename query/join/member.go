@@ -93,7 +93,7 @@ func (m *member) parent() *member {
 }
 
 // multiplies reports whether a fact can match several rows.
-func (m *member) multiplies() bool { return m.index.repeat >= 0 }
+func (m *member) multiplies() bool { return m.index.repeats }
 
 // family lists the member and all that follow it, each before its own followers.
 func (m *member) family() members {
