@@ -2,7 +2,9 @@ package parquet
 
 import (
 	"context"
+	"slices"
 
+	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -37,18 +39,43 @@ type need struct {
 }
 
 func (s *scan) newBatch(st *stretch) *batch {
-	b := &batch{scan: s, stretch: st, decoder: decoder{file: s.data, thrift: newThriftDecoder()}}
-	for _, index := range s.used {
-		b.cursors = append(b.cursors, cursor{batch: b, column: s.column(index)})
-	}
-	b.needs = make([]need, len(s.slots))
+	b := &batch{decoder: decoder{thrift: newThriftDecoder()}, cursors: make([]cursor, len(s.used)), needs: make([]need, len(s.slots))}
 	for i, wanted := range s.request.Needs {
 		n := &b.needs[i]
 		n.Need, n.cursor = wanted, &b.cursors[s.slots[i]]
 		n.texts.dates.Column = wanted.Column
-		n.numbers.parser = source.NumberReader{Column: wanted.Column, Currencies: s.currencies}
+	}
+	b.enter(s, st)
+	return b
+}
+
+// batchFor takes over the batch that a worker used last, with its dictionaries
+// and buffers, if values read the same here as they did there.
+func (s *scan) batchFor(st *stretch, baton *relay.Baton) *batch {
+	b, held := baton.Held.(*batch)
+	switch {
+	case held && b.stretch == st:
+	case held && b.stretch.isLike(st) && slices.Equal(b.scan.slots, s.slots) &&
+		slices.EqualFunc(b.cursors, s.used, func(c cursor, index int) bool { return c.column.valueType == s.column(index).valueType }):
+		b.enter(s, st)
+	default:
+		b = s.newBatch(st)
+		baton.Held = b
 	}
 	return b
+}
+
+func (b *batch) enter(s *scan, st *stretch) {
+	b.scan, b.stretch, b.leads = s, st, nil
+	b.decoder.open(s.data, s.size)
+	for i, index := range s.used {
+		c := &b.cursors[i]
+		c.batch, c.column, c.chunk, c.page = b, s.column(index), nil, nil
+	}
+	for i := range b.needs {
+		r := &b.needs[i].numbers
+		r.parser, r.parsedAt = source.NumberReader{Column: b.needs[i].Column, Currencies: s.currencies}, source.Place{}
+	}
 }
 
 // walk moves the batch over the rows of a task.

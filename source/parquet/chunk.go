@@ -113,7 +113,11 @@ var errHeader = damaged("a page's header makes no sense")
 
 // A decoder is what one worker needs to read pages of any column.
 type decoder struct {
-	file   io.ReaderAt
+	file io.ReaderAt
+	// small has all of a file that is read in one call, once any of it is wanted.
+	size  int64
+	small []byte
+
 	thrift *thriftDecoder
 	header format.PageHeader
 	decompressor
@@ -121,12 +125,33 @@ type decoder struct {
 	scratch
 }
 
+func (d *decoder) open(file io.ReaderAt, size int64) {
+	d.file, d.size, d.small = file, size, d.small[:0]
+}
+
+// read takes a range that lies within the file.
+func (d *decoder) read(into []byte, offset int64) error {
+	const smallFile = 128 << 10
+	if d.size > smallFile {
+		return readAt(d.file, into, offset)
+	}
+	if len(d.small) == 0 {
+		d.small = sized(d.small, int(d.size))
+		if err := readAt(d.file, d.small, 0); err != nil {
+			d.small = d.small[:0]
+			return err
+		}
+	}
+	copy(into, d.small[offset:])
+	return nil
+}
+
 // readHeader tries a few bytes first, since a header does not say how long it is.
 func (d *decoder) readHeader(offset, end int64) (size int, err error) {
 	const longest = 64 << 20
 	for window := int64(256); ; window *= 8 {
 		d.compressed = padded(d.compressed, int(min(window, end-offset)))
-		if err := readAt(d.file, d.compressed, offset); err != nil {
+		if err := d.read(d.compressed, offset); err != nil {
 			return 0, err
 		}
 		d.header = format.PageHeader{}

@@ -134,7 +134,7 @@ func FuzzPage(f *testing.F) {
 		}
 		for i, c := range l.columns {
 			in := chunk{meta: &l.RowGroups[0].Columns[i].Meta, rows: l.Rows}
-			if err := in.list(&decoder{file: bytes.NewReader(data), thrift: newThriftDecoder()}); err != nil {
+			if err := in.list(&decoder{file: bytes.NewReader(data), size: l.size, thrift: newThriftDecoder()}); err != nil {
 				f.Fatal(err)
 			}
 			h := in.pages[0]
@@ -149,7 +149,7 @@ func FuzzPage(f *testing.F) {
 		}
 		h := pageHeader{size: len(data), rows: 1 + int(rows-1), encoding: format.Encoding(encoding), levelEncoding: format.RLE}
 		var p page
-		if (&decoder{file: bytes.NewReader(append(data[:len(data):len(data)], 0))}).decodeData(&p, &h, &c, entries) != nil {
+		if (&decoder{file: bytes.NewReader(data), size: int64(len(data))}).decodeData(&p, &h, &c, entries) != nil {
 			return
 		}
 		if p.direct && p.values.count != h.rows || !p.direct && len(p.indices.Read(nil, 0, h.rows, nil)) != p.indices.Len() {

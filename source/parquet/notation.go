@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"strconv"
 	"sync"
@@ -21,6 +22,9 @@ type stretch struct {
 	notation func() *source.Notation
 	// numericMarks are those marks for a missing value that are numbers, as -999 is.
 	numericMarks []float64
+	// told is what the user says, and sampled lists the needs whose rows have a say.
+	told    source.Notation
+	sampled []int
 }
 
 // readNote takes in what a converted file says about its origin.
@@ -44,7 +48,12 @@ func (l *layout) readNote() error {
 func (s *scan) newStretch(origin converted.Stretch) *stretch {
 	told := s.options.Spelling.Notation()
 	told.Missing = append(told.Missing, origin.Missing...)
-	st := &stretch{Stretch: origin}
+	st := &stretch{Stretch: origin, told: told}
+	for i, need := range s.request.Needs {
+		if index := s.used[s.slots[i]]; need.Kind != source.Text && index >= 0 && s.columns[index].meaning == isText {
+			st.sampled = append(st.sampled, i)
+		}
+	}
 	for _, mark := range told.Missing {
 		if number, err := strconv.ParseFloat(mark, 64); err == nil {
 			st.numericMarks = append(st.numericMarks, number)
@@ -63,6 +72,11 @@ func (s *scan) newStretch(origin converted.Stretch) *stretch {
 	return st
 }
 
+// isLike reports whether two stretches are sure to have the same notation.
+func (st *stretch) isLike(other *stretch) bool {
+	return len(st.sampled)+len(other.sampled) == 0 && st.Continues(other.Stretch) && reflect.DeepEqual(st.told, other.told)
+}
+
 // isMissing reports whether a typed number is written as a mark for no value.
 func (st *stretch) isMissing(c *column, raw []byte) bool {
 	return len(st.numericMarks) > 0 && slices.Contains(st.numericMarks, c.float(raw)) &&
@@ -74,19 +88,16 @@ var errEnough = errors.New("the sample is large enough")
 // sample has the first rows of the text columns that are read as numbers or
 // dates. Only a file's first MiB is heard, as with other formats.
 func (s *scan) sample(st *stretch) (sample sheet.Sample) {
-	var needs []int
-	for i, need := range s.request.Needs {
-		if need.Kind != source.Text && s.column(s.used[s.slots[i]]).meaning == isText {
-			sample.Needs, sample.Columns, needs = append(sample.Needs, need), append(sample.Columns, len(needs)), append(needs, i)
-		}
+	for i, need := range st.sampled {
+		sample.Needs, sample.Columns = append(sample.Needs, s.request.Needs[need]), append(sample.Columns, i)
 	}
 	var rows [][]string
-	if size := 0; len(needs) > 0 {
+	if size := 0; len(st.sampled) > 0 {
 		// Damage ends the sample early, and the scan itself reports it.
 		_ = s.newBatch(st).walk(context.Background(), new(s.groupAt(st.From)), func(b *batch) error {
 			start := len(rows)
 			rows = append(rows, make([][]string, b.rows)...)
-			for _, need := range needs {
+			for _, need := range st.sampled {
 				texts := b.needs[need].readTexts(nil)
 				for i, code := range texts.Codes {
 					rows[start+i], size = append(rows[start+i], texts.Dict.Text(code)), size+1+len(texts.Dict.Text(code))

@@ -68,7 +68,7 @@ func (d *decoder) readPage(buffer *[]byte, h *pageHeader) ([]byte, error) {
 		stored = buffer
 	}
 	*stored = padded(*stored, h.size)
-	if err := readAt(d.file, *stored, h.offset); err != nil {
+	if err := d.read(*stored, h.offset); err != nil {
 		return nil, err
 	}
 	if h.checksum != 0 && crc32.ChecksumIEEE(*stored) != h.checksum {

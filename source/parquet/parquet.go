@@ -48,6 +48,7 @@ type file struct {
 // A layout is what the footer and the path say about a file.
 type layout struct {
 	*footer
+	size    int64
 	columns []column
 	origins []converted.Stretch
 }
@@ -156,7 +157,7 @@ func readLayout(data io.ReaderAt, size int64) (*layout, error) {
 			return nil, damaged("row group %d does not match the schema", i+1)
 		}
 	}
-	l := &layout{footer: footer, columns: columns}
+	l := &layout{footer: footer, size: size, columns: columns}
 	if err := l.readNote(); err != nil {
 		return nil, err
 	}

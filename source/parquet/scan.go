@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -77,12 +78,9 @@ func (s *scan) run(ctx context.Context, visit source.Visit) error {
 	s.currencies = source.WatchCurrencies(ctx)
 	workers := parallel.Workers(s.request.Workers)
 	tasks, rows := s.tasks(workers)
-	batches := make([]*batch, workers)
+	batons := relay.Batons(ctx, s.file, workers)
 	err := parallel.Each(ctx, workers, len(tasks), func(worker, i int) error {
-		if st := s.stretchAt(tasks[i].before); batches[worker] == nil || batches[worker].stretch != st {
-			batches[worker] = s.newBatch(st)
-		}
-		return batches[worker].walk(ctx, &tasks[i], func(b *batch) error {
+		return s.batchFor(s.stretchAt(tasks[i].before), &batons[worker]).walk(ctx, &tasks[i], func(b *batch) error {
 			if s.request.Progress != nil {
 				s.request.Progress(float64(b.rows) / float64(rows))
 			}

@@ -197,3 +197,29 @@ func TestStatisticsRuleOutRowGroups(t *testing.T) {
 		}
 	}
 }
+
+func TestFilesReadAsOneShareDictionariesOnlyWhereValuesMeanTheSame(t *testing.T) {
+	integers := func(node library.Node) source.Source { return open(t, oneColumn(t, node, []any{int32(7), nil})) }
+	texts := func(values ...any) source.Source { return open(t, oneColumn(t, library.String(), values)) }
+	for _, c := range []struct {
+		src          source.Source
+		column, want string
+		dicts        int
+	}{
+		{source.Concat(integers(library.Int(32)), integers(library.Int(32)), integers(library.Date())), "x", "7  7  1970-01-08 ", 2},
+		{source.Concat(texts("01/02/2024", "13/01/2024"), texts("01/02/2024", "01/13/2024")), "@x", "2024-02-01 2024-01-13 2024-01-02 2024-01-13", 2},
+	} {
+		var got []string
+		dicts := map[*source.Dict]bool{}
+		err := c.src.Scan(t.Context(), sourcetest.Request(1, c.column), func(_ int, b source.Batch) error {
+			column := b.Texts(0, nil)
+			for _, code := range column.Codes {
+				got, dicts[column.Dict] = append(got, column.Dict.Text(code)), true
+			}
+			return nil
+		})
+		if err != nil || strings.Join(got, " ") != c.want || len(dicts) != c.dicts {
+			t.Errorf("got %q in %d dictionaries, want %q in %d; %v", got, len(dicts), c.want, c.dicts, err)
+		}
+	}
+}
