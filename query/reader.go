@@ -83,7 +83,7 @@ func repeats(fault source.Fault, earlier []source.Fault) bool {
 			if a.Column == b.Column && a.Problem == b.Problem {
 				return true
 			}
-		} else if fault.Err.Error() == other.Err.Error() {
+		} else if errors.Is(other.Err, fault.Err) || fault.Err.Error() == other.Err.Error() {
 			return true
 		}
 	}

@@ -68,6 +68,23 @@ func TestAFactThatIsFilteredOutNeedsNoMatch(t *testing.T) {
 	}
 }
 
+func TestAFactWithNoMatchIsOneProblem(t *testing.T) {
+	var problems []string
+	plan := &query.Plan{
+		Facts:    mustJoin(t, newFile(t, "facts.csv", "shop\n9\n"), Join{Name: "shops", Source: newFile(t, "shops.csv", "id,town,area\n"), On: on("shop = id")}),
+		Measures: []query.Measure{{Name: "m", Formula: "sum(2 * area)"}},
+		Tables:   []query.Table{{Name: "t", By: []query.By{{Dimension: "town"}}}},
+	}
+	outcome, err := query.Run(t.Context(), plan, query.Options{Problem: func(e *source.Error) { problems = append(problems, e.Error()) }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer outcome.Close()
+	if len(problems) != 1 || !strings.Contains(problems[0], `"9" has no match`) {
+		t.Errorf("got %q", problems)
+	}
+}
+
 func TestABadTextKeepsItsOwnPlace(t *testing.T) {
 	j := mustJoin(t, newFile(t, "facts.csv", "shop\n2\n"), Join{Name: "shops", Source: newFile(t, "shops.csv", "id,town\n1,\xfe\n2,\xff\n"), On: on("shop = id")})
 	_, err := run(t, j, "count()", []query.By{{Dimension: "town"}}, nil)

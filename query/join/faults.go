@@ -18,6 +18,11 @@ const unmatchedAdvice = "; say unmatched: drop to leave such facts out, or unmat
 // [batch.Faults] tells more.
 var errUnmatched = errors.New("the fact has no match in a joined table" + unmatchedAdvice)
 
+// A toldError says more than errUnmatched, and stands in for it.
+type toldError struct{ error }
+
+func (e toldError) Unwrap() []error { return []error{e.error, errUnmatched} }
+
 // placed gives an error a place, unless it has one.
 func placed(place source.Place, err error) error {
 	if _, has := errors.AsType[*source.Error](err); has {
@@ -163,10 +168,10 @@ func (b *batch) noMatch(n int) error {
 		return texts.Dict.Text(texts.Codes[n])
 	}, "has no match in "+m.Name)
 	if unreadable != nil {
-		return unreadable
+		return toldError{unreadable}
 	}
 	problem.Advice = func() string { return m.adviceOn(problem.Value, origin) }
-	return problem
+	return toldError{problem}
 }
 
 func (m *member) adviceOn(value string, origin source.Place) string {
