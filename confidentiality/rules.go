@@ -5,24 +5,23 @@ import (
 	"fmt"
 	"math/big"
 
-	"github.com/marrow-olap/marrow/confidentiality/internal/exact"
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/disclosure"
+	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 )
 
 // Contributions is what a [Rule] sees of one sum in one cell. The values are
 // first added up by contributor, and each such sum then loses its sign.
-type Contributions struct {
-	// Contributors is how many gave a value: at least 1.
-	Contributors int
-	// Largest holds the greatest sums in descending order, without sampling
-	// weights. It has at least as many as the rule looks at, if there are so many.
-	Largest []decimal.Decimal
-	// Total adds up all the sums, with sampling weights.
-	Total decimal.Decimal
-}
+//
+//	Contributors int               // how many gave a value: at least 1
+//	Largest      []decimal.Decimal // the greatest sums, descending, without sampling weights
+//	Total        decimal.Decimal   // of all the sums, with sampling weights
+//
+// Largest has at least as many as the rule looks at, if there are so many.
+type Contributions = disclosure.Contributions
 
 // ranks adds up the largest sums from one rank up to another, counting from 0.
-func (c *Contributions) ranks(from, to int) (sum exact.Number) {
+func ranks(c *Contributions, from, to int) (sum exact.Number) {
 	for rank := from; rank < min(to, len(c.Largest)); rank++ {
 		sum = sum.Add(exact.Decimal(c.Largest[rank]))
 	}
@@ -55,7 +54,7 @@ type Frequency struct {
 }
 
 // Name is "frequency".
-func (Frequency) Name() string { return "frequency" }
+func (Frequency) Name() string { return disclosure.Frequency }
 
 // Looks is 0.
 func (Frequency) Looks() int { return 0 }
@@ -102,7 +101,7 @@ func (d Dominance) Sensitive(c *Contributions) bool { return d.excess(c).Sign() 
 func (d Dominance) Level(c *Contributions) *big.Rat { return d.excess(c).Div(exact.Decimal(d.K)).Rat() }
 
 func (d Dominance) excess(c *Contributions) exact.Number {
-	return c.ranks(0, d.N).Mul(hundred).Sub(exact.Decimal(c.Total).Mul(exact.Decimal(d.K)))
+	return ranks(c, 0, d.N).Mul(hundred).Sub(exact.Decimal(c.Total).Mul(exact.Decimal(d.K)))
 }
 
 func (d Dominance) validate() error {
@@ -134,8 +133,8 @@ func (p PPercent) Sensitive(c *Contributions) bool { return p.shortfall(c).Sign(
 func (p PPercent) Level(c *Contributions) *big.Rat { return p.shortfall(c).Div(hundred).Rat() }
 
 func (p PPercent) shortfall(c *Contributions) exact.Number {
-	others := exact.Decimal(c.Total).Sub(c.ranks(0, 2))
-	return c.ranks(0, 1).Mul(exact.Decimal(p.P)).Sub(others.Mul(hundred))
+	others := exact.Decimal(c.Total).Sub(ranks(c, 0, 2))
+	return ranks(c, 0, 1).Mul(exact.Decimal(p.P)).Sub(others.Mul(hundred))
 }
 
 func (p PPercent) validate() error {
@@ -153,6 +152,9 @@ type Rules []Rule
 func (rules Rules) Validate() error {
 	if len(rules) == 0 {
 		return errors.New("confidentiality needs a rule: min_contributors, dominance or p_percent")
+	}
+	if len(rules) > disclosure.MaxRules {
+		return fmt.Errorf("%d confidentiality rules are more than the limit of %d", len(rules), disclosure.MaxRules)
 	}
 	for _, rule := range rules {
 		if rule == nil {

@@ -1,0 +1,132 @@
+package disclosure
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/disclosure/exact"
+	"github.com/marrow-olap/marrow/internal/disclosure/model"
+)
+
+// atoms are the facts of one measure, grouped so that no table tells those of a group apart.
+type atoms struct {
+	Amounts
+	facts  []uint32 // in the order of their atoms
+	starts []uint32 // by atom, and one more
+	first  int32    // the first one's number in the problem
+	// unit turns values into the whole numbers that the problem has, which are faster.
+	unit  exact.Number
+	total float64 // of their sizes
+}
+
+func (a *atoms) count() int                   { return len(a.starts) - 1 }
+func (a *atoms) of(atom int32) []uint32       { return a.facts[a.starts[atom]:a.starts[atom+1]] }
+func (a *atoms) sample(atom int32) (fact int) { return int(a.facts[a.starts[atom]]) }
+
+// takes reports whether a fact meets a column's conditions.
+func (s *Study) takes(c *Column, fact int) bool {
+	return !slices.ContainsFunc(c.Conditions, func(key int) bool { return s.Keys[key][fact] != 1 })
+}
+
+// group makes the atoms of a measure that these columns show. Their order does
+// not depend on that of the facts.
+func (s *Study) group(measure int, columns []shown) *atoms {
+	a := &atoms{Amounts: s.Measures[measure]}
+	var keys []int
+	for _, c := range columns {
+		keys = append(keys, c.Conditions...)
+		for _, axis := range c.axes {
+			keys = append(keys, axis.Key)
+		}
+	}
+	slices.Sort(keys)
+	for fact := range s.Contributors {
+		if !a.lacks(fact) && slices.ContainsFunc(columns, func(c shown) bool { return s.takes(c.Column, fact) }) {
+			a.facts = append(a.facts, uint32(fact))
+		}
+	}
+	ranks := make([]uint64, len(a.facts))
+	for _, key := range slices.Compact(keys) {
+		for i, fact := range a.facts {
+			ranks[i] = ranks[i]<<32 | uint64(s.Keys[key][fact])
+		}
+		cube.SortByKey(ranks, a.facts)
+		renumber(ranks)
+	}
+	for i, rank := range ranks {
+		if i == 0 || rank != ranks[i-1] {
+			a.starts = append(a.starts, uint32(i))
+		}
+	}
+	a.starts = append(a.starts, uint32(len(ranks)))
+	return a
+}
+
+// renumber replaces ascending numbers with 0, 1, 2 and so on, equal ones staying equal.
+func renumber(numbers []uint64) {
+	var rank, last uint64
+	for i, number := range numbers {
+		if i > 0 && number != last {
+			rank++
+		}
+		numbers[i], last = rank, number
+	}
+}
+
+// addAtoms puts a measure's atoms into the problem.
+func (b *builder) addAtoms(measure int, a *atoms) error {
+	into := make([]uint32, 0, len(a.facts))
+	for atom := range int32(a.count()) {
+		for range a.of(atom) {
+			into = append(into, uint32(atom))
+		}
+	}
+	var values decimal.Vector
+	if err := makeExact(&values, addUp(&cube.Numbers{}, a.count(), into, a.Grossed, a.facts, nil), 0, a.count()); err != nil {
+		return err
+	}
+	a.first, a.unit = int32(len(b.problem.Atoms)), exact.Int(1).Div(exact.Decimal(decimal.New(1, values.Scale)))
+	// A reader may well take it that nothing is negative where only some facts are.
+	negative := false
+	for atom := range a.count() {
+		negative = negative || values.Decimal(atom).Sign() < 0
+		a.total += values.Decimal(atom).Abs().Float64()
+	}
+	owners := map[uint32]int32{}
+	for atom := range int32(a.count()) {
+		made := model.Atom{Measure: int32(measure), Room: exact.Decimal(values.Decimal(int(atom))).Mul(a.unit), Unbounded: negative, Owner: model.Nobody}
+		contributor := b.contributors[a.sample(atom)]
+		if !slices.ContainsFunc(a.of(atom), func(fact uint32) bool { return b.contributors[fact] != contributor }) {
+			if _, known := owners[contributor]; !known {
+				owners[contributor] = a.first + atom
+			}
+			made.Owner = owners[contributor]
+		}
+		b.problem.Atoms = append(b.problem.Atoms, made)
+	}
+	return nil
+}
+
+// addUp returns so many sums, having added each row of from into one of them.
+func addUp(sums *cube.Numbers, count int, into []uint32, values *decimal.Vector, from []uint32, weights []decimal.Decimal) *decimal.Vector {
+	sums.Resize(0)
+	sums.Resize(count)
+	sums.Merge(into, &cube.Numbers{Values: *values}, from, weights)
+	return sums.Vector()
+}
+
+// denseIDs numbers the contributors from 0, and says how many they are.
+func denseIDs(contributors []uint32) (ids []uint32, count int) {
+	ranks, facts := make([]uint64, len(contributors)), slices.Clone(cube.Sequence(len(contributors)))
+	for fact, contributor := range contributors {
+		ranks[fact] = uint64(contributor)
+	}
+	cube.SortByKey(ranks, facts)
+	renumber(ranks)
+	ids = make([]uint32, len(facts))
+	for i, fact := range facts {
+		ids[fact], count = uint32(ranks[i]), int(ranks[i])+1
+	}
+	return ids, count
+}

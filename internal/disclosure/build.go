@@ -1,0 +1,251 @@
+package disclosure
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/disclosure/exact"
+	"github.com/marrow-olap/marrow/internal/disclosure/model"
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
+// A builder states a study as a problem.
+type builder struct {
+	*Study
+	problem model.Problem
+	rows    []row
+	origins map[int32]origin // by sensitive cell
+
+	contributors []uint32           // by fact, numbered from 0
+	rowNumbers   []map[string]int32 // by table and members; with targets, those alone
+	secrets      map[string]bool    // the atoms of the sensitive cells without weights
+	floored      map[int32]bool     // the atoms of counts that are known to be at least 1
+	parts        float64
+
+	// For adding a cell up by contributor.
+	places         []uint32 // by contributor, the row in the sums plus 1
+	into, from     []uint32
+	weights        []decimal.Decimal
+	plain, grossed cube.Numbers
+}
+
+// A row is one that a table writes.
+type row struct {
+	table   int
+	members []uint32
+	status  Status
+}
+
+// An origin says which cell of which view a cell of the problem is.
+type origin struct {
+	*view
+	members []uint32
+}
+
+func (o origin) finding(problem string) Finding {
+	f := Finding{Table: o.table, Column: o.index, Partial: o.partial, Problem: problem}
+	for i, member := range o.members {
+		size := uint32(o.axes[i].Graph.Len())
+		f.Members, f.Own = append(f.Members, member%size), append(f.Own, member >= size)
+	}
+	return f
+}
+
+func (s *Study) build(ctx context.Context) (*builder, error) {
+	b := &builder{Study: s, origins: map[int32]origin{}, secrets: map[string]bool{}, floored: map[int32]bool{}}
+	var count int
+	b.contributors, count = denseIDs(s.Contributors)
+	b.places = make([]uint32, count)
+	columns := make([][]shown, len(s.Measures))
+	for number, t := range s.Tables {
+		b.rowNumbers = append(b.rowNumbers, targetRows(t.Targets))
+		for i := range t.Columns {
+			c := &t.Columns[i]
+			columns[c.Measure] = append(columns[c.Measure], shown{c, number, i, t.Axes})
+		}
+	}
+	for measure, columns := range columns {
+		b.plain, b.grossed = cube.Numbers{}, cube.Numbers{} // they keep the scale and form of what they have added
+		a := s.group(measure, columns)
+		if err := b.addAtoms(measure, a); err != nil {
+			return nil, err
+		}
+		for _, v := range s.views(a, columns) {
+			if err := b.addView(ctx, a, &v); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return b, nil
+}
+
+func targetRows(targets *cube.Targets) map[string]int32 {
+	rows := map[string]int32{}
+	if targets != nil {
+		members := make([]uint32, len(targets.Codes))
+		for target := range targets.Len {
+			for i, codes := range targets.Codes {
+				members[i] = codes[target]
+			}
+			rows[string(huge.Bytes(members))] = model.Unwritten
+		}
+	}
+	return rows
+}
+
+// bytesPerPart is about what the problem and its search take for each atom in each cell.
+const bytesPerPart = 32
+
+func (b *builder) addView(ctx context.Context, a *atoms, v *view) error {
+	w := &walk{view: *v, keys: b.Keys, source: a}
+	parts, err := w.prepare()
+	if err != nil {
+		return err
+	}
+	limit := float64(math.MaxInt32)
+	if b.Memory > 0 {
+		limit = min(limit, max(1<<20, float64(b.Memory/bytesPerPart)))
+	}
+	if b.parts += parts; b.parts > limit {
+		return fmt.Errorf("the tables are too large to protect: their base cells count in over %.0f cells in all, written or not; use fewer dimensions or levels, or raise --memory", limit)
+	}
+	lines := newLineFinder(v)
+	w.visit = func(members []uint32, parts []part) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		id, err := b.addCell(a, v, members, parts)
+		lines.note(members, id)
+		return err
+	}
+	if err := w.run(); err != nil {
+		return err
+	}
+	b.problem.Lines = append(b.problem.Lines, lines.whole()...)
+	return nil
+}
+
+// addCell returns the cell's number in the problem, or -1 if it is neither written nor sensitive.
+func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (int32, error) {
+	if a.Count && v.finest(members) {
+		b.floor(a, parts)
+	}
+	status, err := b.test(a, parts)
+	cell := model.Cell{Row: b.rowOf(v, members), Sensitive: status != Safe}
+	if err != nil || cell.Row == model.Unwritten && !cell.Sensitive {
+		return -1, err
+	}
+	cell.Atoms, cell.Weights = a.terms(parts)
+	id := int32(len(b.problem.Cells))
+	if cell.Sensitive {
+		if name := huge.Bytes(cell.Atoms); cell.Weights == nil && cell.Row == model.Unwritten && b.secrets[string(name)] {
+			return -1, nil
+		} else if cell.Weights == nil {
+			b.secrets[string(name)] = true
+		}
+		cell.Level, b.origins[id] = b.Tester.level().Mul(a.unit), origin{v, slices.Clone(members)}
+	}
+	if cell.Row != model.Unwritten {
+		b.rows[cell.Row].status = b.rows[cell.Row].status.Or(status)
+		// Measures have units of their own, so a row is worth its share of each.
+		if a.total > 0 && (!a.Count || !b.hasSums(v.table)) {
+			b.problem.Costs[cell.Row] += b.Tester.cell.Total.Float64() / a.total
+		}
+	}
+	b.problem.Cells = append(b.problem.Cells, cell)
+	return id, nil
+}
+
+func (b *builder) hasSums(table int) bool {
+	return slices.ContainsFunc(b.Tables[table].Columns, func(c Column) bool { return !b.Measures[c.Measure].Count })
+}
+
+// terms returns the parts as the problem has them.
+func (a *atoms) terms(parts []part) (ids []int32, weights []exact.Number) {
+	weighted := slices.ContainsFunc(parts, func(p part) bool { return p.weight != one })
+	ids = make([]int32, 0, len(parts))
+	for _, p := range parts {
+		if p.weight.Sign() == 0 {
+			continue
+		}
+		if ids = append(ids, a.first+p.atom); weighted {
+			weights = append(weights, exact.Decimal(p.weight))
+		}
+	}
+	return ids, weights
+}
+
+// floor keeps a count at 1 or more, as a reader knows it to be, by keeping its largest atom so.
+func (b *builder) floor(a *atoms, parts []part) {
+	var largest *model.Atom
+	var picked int32
+	for _, p := range parts {
+		id := a.first + p.atom
+		if b.floored[id] {
+			return
+		}
+		if atom := &b.problem.Atoms[id]; largest == nil || atom.Room.Cmp(largest.Room) > 0 {
+			largest, picked = atom, id
+		}
+	}
+	largest.Room, b.floored[picked] = largest.Room.Sub(exact.Int(1)), true
+}
+
+// test adds a cell's facts up by contributor, and applies the rules.
+func (b *builder) test(a *atoms, parts []part) (Status, error) {
+	b.into, b.from, b.weights = b.into[:0], b.from[:0], b.weights[:0]
+	weighted := slices.ContainsFunc(parts, func(p part) bool { return p.weight != one })
+	var contributors uint32
+	for _, p := range parts {
+		for _, fact := range a.of(p.atom) {
+			place := &b.places[b.contributors[fact]]
+			if *place == 0 {
+				contributors++
+				*place = contributors
+			}
+			if b.into, b.from = append(b.into, *place-1), append(b.from, fact); weighted {
+				b.weights = append(b.weights, p.weight)
+			}
+		}
+	}
+	for _, fact := range b.from {
+		b.places[b.contributors[fact]] = 0
+	}
+	var weights []decimal.Decimal
+	if weighted {
+		weights = b.weights
+	}
+	sums := Amounts{Count: a.Count, Plain: addUp(&b.plain, int(contributors), b.into, a.Plain, b.from, weights)}
+	if sums.Grossed = sums.Plain; a.Grossed != a.Plain {
+		sums.Grossed = addUp(&b.grossed, int(contributors), b.into, a.Grossed, b.from, weights)
+	}
+	return b.Tester.Test(sums, 0, int(contributors))
+}
+
+// rowOf returns the row that writes a cell, which it adds if it is new.
+func (b *builder) rowOf(v *view, members []uint32) int32 {
+	t := &b.Tables[v.table]
+	if v.partial || t.Withheld {
+		return model.Unwritten
+	}
+	for i, member := range members {
+		a := &t.Axes[i]
+		if int(member) >= a.Graph.Len() || a.Graph.Hidden(member) || t.Targets == nil && a.Wanted != nil && !a.Wanted[member] {
+			return model.Unwritten
+		}
+	}
+	switch number, known := b.rowNumbers[v.table][string(huge.Bytes(members))]; {
+	case known && number != model.Unwritten:
+		return number
+	case !known && t.Targets != nil:
+		return model.Unwritten
+	}
+	number := int32(len(b.rows))
+	b.rowNumbers[v.table][string(huge.Bytes(members))] = number
+	b.rows, b.problem.Costs = append(b.rows, row{table: v.table, members: slices.Clone(members)}), append(b.problem.Costs, 0)
+	return number
+}

@@ -1,0 +1,210 @@
+// Package search picks the rows to hide, and finds the witnesses that justify them.
+//
+// It starts with everything hidden, and publishes row after row, the most
+// valuable first. Each sensitive cell holds on to its witnesses. When a row would
+// show one of them up, the cell must find another among the changes that are
+// still invisible; if it cannot, the row stays hidden. So the pattern is safe
+// at every moment, and in the end no row is hidden that could be published.
+//
+// Witnesses are exact. Floats only guide choices that do not bear on safety.
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/disclosure/exact"
+	"github.com/marrow-olap/marrow/internal/disclosure/model"
+)
+
+// A Pattern says which rows are hidden, and why that is enough.
+type Pattern struct {
+	Hidden    []bool
+	Witnesses []model.Witness
+}
+
+var Solves, Steps, Work int
+var Patience, First, Fan, Smallest = 200, 2, 8, 16
+
+type searcher struct {
+	*guard
+	cells  [][]int32 // by row
+	hidden []bool
+	shaken []int32 // the secrets whose witnesses the rows on trial would show up
+}
+
+func newSearcher(p *model.Problem) *searcher {
+	s := &searcher{guard: newGuard(p), cells: make([][]int32, len(p.Costs)), hidden: make([]bool, len(p.Costs))}
+	for id, c := range p.Cells {
+		if c.Row != model.Unwritten {
+			s.cells[c.Row] = append(s.cells[c.Row], int32(id))
+			s.hidden[c.Row] = s.hidden[c.Row] || c.Sensitive
+		}
+	}
+	return s
+}
+
+// Suppress finds a pattern that protects every sensitive cell.
+func Suppress(ctx context.Context, p *model.Problem) (Pattern, error) {
+	s := newSearcher(p)
+	if len(s.secrets) == 0 {
+		return Pattern{Hidden: s.hidden}, nil
+	}
+	order := rank(p, s.hidden)
+	s.simplex.basis = newBasis(s.outlooks(order))
+	// While nothing is published, every secret can be protected.
+	if _, err := s.protectAll(ctx); err != nil {
+		return Pattern{}, err
+	}
+	err := s.decide(ctx, order)
+	return Pattern{s.hidden, s.needed()}, err
+}
+
+// Audit looks for witnesses in a given pattern, and lists the cells that lack one.
+func Audit(ctx context.Context, p *model.Problem, hidden []bool) ([]model.Gap, []model.Witness, error) {
+	s := newSearcher(p)
+	var published []int32
+	for row := range hidden {
+		if !hidden[row] {
+			published = append(published, int32(row))
+		}
+	}
+	s.simplex.basis = newBasis(s.outlooks(nil))
+	if err := s.publish(ctx, published); err != nil {
+		return nil, nil, err
+	}
+	s.simplex.basis.commit()
+	gaps, err := s.protectAll(ctx)
+	for i, gap := range gaps {
+		c := &p.Cells[gap.Cell]
+		if c.Row != model.Unwritten && !hidden[c.Row] {
+			gaps[i].Kind = model.Shown
+		} else if len(s.simplex.basis.moving(c)) == 0 {
+			gaps[i].Kind = model.Exact
+		}
+	}
+	slices.SortFunc(gaps, func(a, b model.Gap) int { return cmp.Compare(a.Cell, b.Cell) })
+	return gaps, s.needed(), err
+}
+
+func (s *searcher) protectAll(ctx context.Context) (gaps []model.Gap, err error) {
+	for id := range s.secrets {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if gap, result := s.protect(int32(id), math.MaxInt); result != found {
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps, nil
+}
+
+// decide publishes those of the rows that it can, in order. It first tries them
+// all at once. Even if that fails, most secrets come away with witnesses that
+// outlast these rows, and are left in peace while the rows are tried in parts.
+func (s *searcher) decide(ctx context.Context, rows []int32) error {
+	if len(rows) == 1 || len(rows) >= Smallest {
+		if ok, err := s.try(ctx, rows); ok || err != nil {
+			return err
+		}
+	}
+	if len(rows) == 1 {
+		s.hidden[rows[0]] = true
+		return nil
+	}
+	for part := range slices.Chunk(rows, 1+(len(rows)-1)/Fan) {
+		if err := s.decide(ctx, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// try publishes the rows if every secret stays protected.
+func (s *searcher) try(ctx context.Context, rows []int32) (ok bool, err error) {
+	if err := s.publish(ctx, rows); err != nil {
+		return false, err
+	}
+	slices.Sort(s.shaken)
+	exposed := slices.Compact(s.shaken)
+	// One row is mostly refused for a plain reason, so look for that first.
+	for _, patience := range []int{First, Patience} {
+		if len(rows) > 1 && patience == First {
+			continue
+		}
+		hopeless := false
+		exposed = slices.DeleteFunc(exposed, func(id int32) bool {
+			if hopeless || ctx.Err() != nil {
+				return false
+			}
+			_, result := s.protect(id, patience)
+			hopeless = result == impossible && len(rows) == 1
+			return result == found
+		})
+		if hopeless {
+			break
+		}
+	}
+	s.pool.settle(func(id int32) bool {
+		w := &s.witnesses[id]
+		w.protects = sift(w.protects, exposed, true)
+		return len(w.protects) > 0
+	})
+	if len(exposed) > 0 {
+		s.simplex.basis.undo()
+		return false, ctx.Err()
+	}
+	s.simplex.basis.commit()
+	return true, nil
+}
+
+// publish eliminates the rows' cells, the small ones first, which keeps the
+// basis sparse and often leaves nothing to do for their totals.
+func (s *searcher) publish(ctx context.Context, rows []int32) error {
+	var cells []int32
+	for _, row := range rows {
+		cells = append(cells, s.cells[row]...)
+	}
+	all := s.problem.Cells
+	slices.SortFunc(cells, func(a, b int32) int { return cmp.Or(len(all[a].Atoms)-len(all[b].Atoms), int(a-b)) })
+	s.shaken = s.shaken[:0]
+	for _, id := range cells {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		s.simplex.basis.publish(&all[id])
+		s.shaken = s.disturb(&all[id], s.shaken)
+	}
+	return nil
+}
+
+// outlooks describes the atoms, given the order in which rows are to be published.
+func (s *searcher) outlooks(order []int32) []outlook {
+	p := s.problem
+	levels := map[int32][]exact.Number{} // by measure, descending
+	for _, secret := range s.secrets {
+		if measure := p.Atoms[p.Cells[secret.cell].Atoms[0]].Measure; !secret.up.IsZero() {
+			levels[measure] = append(levels[measure], secret.up)
+		}
+	}
+	outlooks := make([]outlook, len(p.Atoms))
+	for id, atom := range p.Atoms {
+		outlooks[id] = outlook{room: atom.Room.Float64(), typical: 1}
+		if atom.Unbounded {
+			outlooks[id].room = math.Inf(1)
+		}
+		if levels := levels[atom.Measure]; len(levels) > 0 {
+			outlooks[id].typical = levels[len(levels)/10].Float64()
+		}
+	}
+	for place, row := range slices.Backward(order) {
+		for _, id := range s.cells[row] {
+			if atoms := p.Cells[id].Atoms; len(atoms) == 1 {
+				outlooks[atoms[0]].early = 1 - float64(place)/float64(len(order))
+			}
+		}
+	}
+	return outlooks
+}

@@ -1,0 +1,234 @@
+package disclosure
+
+import (
+	"math"
+	"math/big"
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/disclosure/exact"
+)
+
+// Contributions and Rule are those of package confidentiality, which documents them.
+type (
+	Contributions struct {
+		Contributors int
+		Largest      []decimal.Decimal
+		Total        decimal.Decimal
+	}
+	Rule interface {
+		Name() string
+		Looks() int
+		Sensitive(c *Contributions) bool
+		Level(c *Contributions) *big.Rat
+	}
+)
+
+// Frequency is the name of the rule that also applies to counts.
+const Frequency = "frequency"
+
+// A Status is Safe, Secondary, or FirstRule plus the index of the rule that applies.
+type Status uint8
+
+// The statuses.
+const (
+	Safe Status = iota
+	Secondary
+	FirstRule
+)
+
+// MaxRules is how many rules a status can tell apart, with a value to spare.
+const MaxRules = 250
+
+// Or returns the status of a row that holds cells of both statuses.
+func (s Status) Or(other Status) Status {
+	if s >= FirstRule && other >= FirstRule {
+		return min(s, other)
+	}
+	return max(s, other)
+}
+
+// Words returns the name of each status.
+func Words[R Rule](rules []R) []string {
+	words := []string{Safe: "safe", Secondary: "secondary"}
+	for _, rule := range rules {
+		words = append(words, rule.Name())
+	}
+	return words
+}
+
+// Amounts are one measure, with a row for each contributor to each cell.
+type Amounts struct {
+	// Count says that the values count facts, and so 0 is no value.
+	Count bool
+	// Plain and Grossed are without and with sampling weights. They may be the same.
+	Plain, Grossed *decimal.Vector
+}
+
+func (a *Amounts) lacks(row int) bool {
+	return a.Plain.IsEmpty(row) || a.Count && a.Plain.Ints[row] == 0
+}
+
+// A Tester applies the rules to one cell after another. It is for one goroutine.
+type Tester struct {
+	rules []Rule
+	looks int
+
+	cell    Contributions // the last that was tested
+	counted bool
+	sizes   []int64
+	rounded [2]decimal.Vector
+}
+
+// NewTester returns a tester for at most [MaxRules] rules.
+func NewTester[R Rule](rules []R) *Tester {
+	t := &Tester{}
+	for _, rule := range rules {
+		t.rules, t.looks = append(t.rules, rule), max(t.looks, rule.Looks())
+	}
+	return t
+}
+
+// Test judges the cell whose contributors are in some consecutive rows.
+func (t *Tester) Test(a Amounts, from, to int) (Status, error) {
+	t.counted = a.Count
+	if err := t.gather(a, from, to); err != nil || t.cell.Contributors == 0 {
+		return Safe, err
+	}
+	for i, rule := range t.rules {
+		if (!a.Count || rule.Name() == Frequency) && rule.Sensitive(&t.cell) {
+			return FirstRule + Status(i), nil
+		}
+	}
+	return Safe, nil
+}
+
+// level returns the protection level of the last cell, which was sensitive.
+func (t *Tester) level() exact.Number {
+	if t.counted {
+		return exact.Int(1)
+	}
+	for _, frequency := range []bool{false, true} {
+		var level exact.Number
+		applies := false
+		for _, rule := range t.rules {
+			if (rule.Name() == Frequency) != frequency || !rule.Sensitive(&t.cell) {
+				continue
+			}
+			if own := rule.Level(&t.cell); own != nil && exact.Rat(own).Cmp(level) > 0 {
+				level = exact.Rat(own)
+			}
+			applies = true
+		}
+		if applies {
+			return level
+		}
+	}
+	return exact.Number{}
+}
+
+func (t *Tester) gather(a Amounts, from, to int) (err error) {
+	t.cell = Contributions{Largest: t.cell.Largest[:0]}
+	if a.Plain.Form == decimal.Float || a.Grossed.Form == decimal.Float {
+		for i, values := range []*decimal.Vector{a.Plain, a.Grossed} {
+			if err := makeExact(&t.rounded[i], values, from, to); err != nil {
+				return err
+			}
+		}
+		a.Plain, a.Grossed, from, to = &t.rounded[0], &t.rounded[1], 0, to-from
+	}
+	if a.Plain.Form == decimal.Narrow && a.Grossed.Form == decimal.Narrow {
+		return t.gatherNarrow(a, from, to)
+	}
+	for row := from; row < to && err == nil; row++ {
+		if !a.lacks(row) {
+			t.cell.Contributors++
+			t.cell.Largest = keepLargest(t.cell.Largest, t.looks, a.Plain.Decimal(row).Abs())
+			t.cell.Total, err = t.cell.Total.Add(a.Grossed.Decimal(row).Abs())
+		}
+	}
+	return err
+}
+
+func (t *Tester) gatherNarrow(a Amounts, from, to int) (err error) {
+	none := int64(decimal.EmptyInt)
+	if a.Count {
+		none = 0
+	}
+	var high, low, carry uint64
+	sizes, grossed, contributors := t.sizes[:0], a.Grossed.Ints[from:to], 0
+	least := int64(-1) // what a size must exceed to be among the largest
+	for i, value := range a.Plain.Ints[from:to] {
+		if value == none {
+			continue
+		}
+		contributors++
+		low, carry = bits.Add64(low, uint64(max(grossed[i], -grossed[i])), 0)
+		high += carry
+		if size := max(value, -value); size > least && t.looks > 0 {
+			if len(sizes) < t.looks {
+				sizes = append(sizes, 0)
+			}
+			at := len(sizes) - 1
+			for ; at > 0 && sizes[at-1] < size; at-- {
+				sizes[at] = sizes[at-1]
+			}
+			if sizes[at] = size; len(sizes) == t.looks {
+				least = sizes[t.looks-1]
+			}
+		}
+	}
+	for _, size := range sizes {
+		t.cell.Largest = append(t.cell.Largest, decimal.New(size, a.Plain.Scale))
+	}
+	t.sizes, t.cell.Contributors = sizes, contributors
+	t.cell.Total, err = decimal.FromWords(int64(high), low, a.Grossed.Scale)
+	return err
+}
+
+// keepLargest adds a value to a descending list of at most so many.
+func keepLargest(list []decimal.Decimal, most int, value decimal.Decimal) []decimal.Decimal {
+	at := len(list)
+	for at > 0 && list[at-1].Cmp(value) < 0 {
+		at--
+	}
+	list = slices.Insert(list, at, value)
+	return list[:min(most, len(list))]
+}
+
+// floatDigits is how many digits of a float sum are the same in any order of adding.
+const floatDigits = 13
+
+// makeExact copies some rows. It rounds floats, to the places that the largest of them has.
+func makeExact(into, values *decimal.Vector, from, to int) error {
+	into.Reset(to - from)
+	if values.Form != decimal.Float {
+		for row := from; row < to; row++ {
+			into.SetFrom(row-from, values, row)
+		}
+		return nil
+	}
+	largest := 0.0
+	for _, value := range values.Floats[from:to] {
+		if math.Abs(value) > largest {
+			largest = math.Abs(value)
+		}
+	}
+	if largest > 0 {
+		into.Scale = int(min(300, max(0, floatDigits-1-math.Floor(math.Log10(largest)))))
+	}
+	for i, value := range values.Floats[from:to] {
+		if digits := math.Round(value * math.Pow10(into.Scale)); math.Abs(digits) < 1<<62 {
+			into.Set(i, decimal.New(int64(digits), into.Scale))
+		} else if !math.IsNaN(value) {
+			whole, err := decimal.Parse(strconv.FormatFloat(value, 'e', floatDigits-1, 64))
+			if err != nil {
+				return decimal.ErrOverflow
+			}
+			into.Set(i, whole)
+		}
+	}
+	return nil
+}
