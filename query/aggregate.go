@@ -69,11 +69,15 @@ func (t *table) addAggregate(given expr.Aggregate) (aggregate, error) {
 		if t.weighted() {
 			op = cube.PlainSum
 		}
-		a.state, a.count, a.extent = plain.add(sum, op), plain.add(t.scan.countOf(sum), cube.Count), sum.extent
+		count, countOp := t.scan.countOf(sum), cube.Count
+		if weights := t.scan.grossedUp(count); weights != count {
+			sum, count, countOp = t.scan.grossedUp(sum), weights, cube.PlainSum
+		}
+		a.state, a.count, a.extent = plain.add(sum, op), plain.add(count, countOp), sum.extent
 	case expr.Count:
 		a.state = plain.add(t.scan.input(given), cube.Count)
 	default:
-		in := t.scan.input(given)
+		in := t.scan.grossedUp(t.scan.input(given))
 		a.state, a.extent = plain.add(in, map[expr.Func]cube.Op{expr.Sum: cube.Sum, expr.Min: cube.Min, expr.Max: cube.Max}[given.Func]), in.extent
 	}
 	return a, nil

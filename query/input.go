@@ -15,6 +15,8 @@ type input struct {
 	expr.Aggregate
 	// of is set for the count under a mean, which counts that input's values.
 	of *input
+	// grossing is set for an input that is another times the sampling weight.
+	grossing *grossing
 	// need is where a source that folds delivers the input, or -1 for one that
 	// makes a key. Otherwise compiled works it out.
 	need     int
@@ -112,6 +114,9 @@ func (in *input) compile(request *source.Request) (err error) {
 func (in *input) read(r *reader, rows source.Rows, known map[*input]*cube.Numbers) *cube.Numbers {
 	w := &in.workers[r.worker]
 	switch {
+	case in.grossing != nil:
+		in.grossing.multiply(&w.state.Values, r, rows, known)
+		w.extent.cover(extentOf(&w.state.Values, w.extent.wholeDigits))
 	case in.of != nil && !r.folded:
 		if known[in.of] == nil {
 			known[in.of] = in.of.read(r, rows, known)

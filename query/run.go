@@ -68,6 +68,7 @@ type run struct {
 	measures *expr.Measures
 	scans    []*scan
 	tables   []*table
+	secrecy  *secrecy // nil unless the plan is confidential
 
 	reporting sync.Mutex
 }
@@ -86,8 +87,8 @@ func compile(ctx context.Context, plan *Plan, options Options) (*run, error) {
 	if r.measures, err = expr.NewMeasures(definitions); err != nil {
 		return nil, err
 	}
-	if plan.Confidentiality != nil {
-		return nil, plan.Confidentiality.At.Errorf("confidentiality is not supported")
+	if r.secrecy, err = newSecrecy(plan.Confidentiality); err != nil {
+		return nil, err
 	}
 	for i := range plan.Tables {
 		t, err := r.newTable(ctx, &plan.Tables[i])
@@ -95,6 +96,9 @@ func compile(ctx context.Context, plan *Plan, options Options) (*run, error) {
 			return nil, err
 		}
 		r.tables = append(r.tables, t)
+	}
+	if err := r.secrecy.prepare(r.tables); err != nil {
+		return nil, err
 	}
 	// The widest tables go first, so that narrower ones can use their folds.
 	widest := slices.SortedStableFunc(slices.Values(r.tables), func(a, b *table) int { return len(b.axes) - len(a.axes) })
@@ -169,9 +173,12 @@ func (r *run) outcome(ctx context.Context) (*Outcome, error) {
 			outcome.Dropped = append(outcome.Dropped, d.droppedFacts()...)
 		}
 	}
+	pattern, err := r.secrecy.protect(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for i, t := range r.tables {
-		var err error
-		if outcome.Tables[i], err = t.outcome(ctx); err != nil {
+		if outcome.Tables[i], err = t.outcome(ctx, statusIn(pattern, i)); err != nil {
 			return nil, err
 		}
 	}

@@ -152,7 +152,11 @@ func (f *finisher) finish(cells *cube.Block) (*Block, error) {
 		}
 		if f.aggregates[i] = values; a.Func == expr.Mean {
 			f.aggregates[i] = &f.means[i]
-			divide(&f.means[i], values, states[a.count].(*cube.Numbers).Values.Ints)
+			if counts := states[a.count].(*cube.Numbers); counts.Op == cube.Count {
+				divide(&f.means[i], values, counts.Values.Ints)
+			} else {
+				divideByWeights(&f.means[i], values, counts.Vector())
+			}
 		}
 	}
 	measures, err := f.combiner.Combine(cells.Len, f.aggregates)

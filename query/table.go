@@ -24,6 +24,7 @@ type table struct {
 	layers     []*layer    // the first has no trailing key
 
 	targets *targets
+	review  *layer // the last layer, in a confidential table that has a review
 }
 
 func (r *run) newTable(ctx context.Context, given *Table) (*table, error) {
@@ -218,8 +219,10 @@ func (t *table) bind() error {
 	return nil
 }
 
-func (t *table) outcome(ctx context.Context) (outcome TableOutcome, err error) {
-	if outcome.Result, err = t.pivotLast().result(); err == nil && t.Pivot != "" {
+func (t *table) outcome(ctx context.Context, status statusOf) (outcome TableOutcome, err error) {
+	if c := t.scan.secrecy; c != nil {
+		outcome, err = c.outcome(ctx, t, status)
+	} else if outcome.Result, err = t.pivotLast().result(); err == nil && t.Pivot != "" {
 		outcome.Result, err = pivot(ctx, outcome.Result)
 	}
 	if err == nil && t.Check != nil {

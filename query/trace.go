@@ -91,7 +91,7 @@ func planOfCell(plan *Plan, name string, cell map[string]string) (*Plan, error) 
 			return nil, fmt.Errorf("table %s has no dimension %s%s", name, text.Quote(dimension), text.Suggest(dimension, slices.Values(dimensions)))
 		}
 	}
-	return &Plan{Facts: plan.Facts, Dimensions: plan.Dimensions, Measures: plan.Measures, Tables: []Table{one}}, nil
+	return &Plan{Facts: plan.Facts, Dimensions: plan.Dimensions, Measures: plan.Measures, Tables: []Table{one}, Confidentiality: plan.Confidentiality}, nil
 }
 
 // weightsInCell returns, by id, the weight of the members that reach the axis's one member.
