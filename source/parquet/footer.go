@@ -60,7 +60,10 @@ func damaged(format string, args ...any) error {
 	return fmt.Errorf("the file is damaged: "+format, args...)
 }
 
-var errEncrypted = errors.New("the file is encrypted; write it again without encryption")
+var (
+	errNotParquet = errors.New("this is not a Parquet file; if it is of another kind, set `format`")
+	errEncrypted  = errors.New("the file is encrypted; write it again without encryption")
+)
 
 func readFooter(file io.ReaderAt, size int64) (*footer, error) {
 	data, err := footerBytes(file, size)
@@ -87,7 +90,7 @@ func footerBytes(file io.ReaderAt, size int64) ([]byte, error) {
 		return nil, errEncrypted
 	}
 	if string(head[:]) != magic {
-		return nil, errors.New("this is not a Parquet file; if it is of another kind, set `format`")
+		return nil, errNotParquet
 	}
 	room := size - int64(len(head)+len(tail))
 	if room >= 0 {

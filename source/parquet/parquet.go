@@ -9,18 +9,17 @@
 package parquet
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/converted"
+	"github.com/marrow-olap/marrow/internal/input"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -45,16 +44,8 @@ type file struct {
 	layout *layout
 }
 
-// A layout is what the footer and the path say about a file.
-type layout struct {
-	*footer
-	size    int64
-	columns []column
-	origins []converted.Stretch
-}
-
-func (f *file) Columns(context.Context, []string) ([]string, error) {
-	opened, l, err := f.open()
+func (f *file) Columns(ctx context.Context, _ []string) ([]string, error) {
+	opened, l, err := f.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +53,7 @@ func (f *file) Columns(context.Context, []string) ([]string, error) {
 }
 
 func (f *file) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
-	opened, l, err := f.open()
+	opened, l, err := f.open(ctx)
 	if err != nil {
 		return err
 	}
@@ -83,8 +74,8 @@ func (f *file) Size() int64 {
 }
 
 // Floats serves [source.Floats].
-func (f *file) Floats(context.Context) (map[string]int, error) {
-	opened, l, err := f.open()
+func (f *file) Floats(ctx context.Context) (map[string]int, error) {
+	opened, l, err := f.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +97,17 @@ func (f *file) blame(err error) error {
 	return &source.Error{Place: source.Place{File: f.path}, Err: err}
 }
 
-func (f *file) open() (*os.File, *layout, error) {
+// content is a file's bytes, on disk or in memory.
+type content interface {
+	io.ReaderAt
+	io.Closer
+}
+
+type unpacked struct{ *bytes.Reader }
+
+func (unpacked) Close() error { return nil }
+
+func (f *file) open(ctx context.Context) (content, *layout, error) {
 	info, err := os.Stat(f.path)
 	if f.path == "-" || err == nil && !info.Mode().IsRegular() {
 		err = errors.New("only an ordinary file can be read as Parquet, not a folder or a pipe; for a folder, use a pattern such as data/**/*.parquet")
@@ -119,11 +120,15 @@ func (f *file) open() (*os.File, *layout, error) {
 		return nil, nil, f.blame(err)
 	}
 	l, err := f.currentLayout(opened)
-	if err != nil {
-		opened.Close()
-		return nil, nil, f.blame(err)
+	if err == nil {
+		return opened, l, nil
 	}
-	return opened, l, nil
+	opened.Close()
+	// Such a name may also tell of the compression within an ordinary file.
+	if extension := strings.ToLower(filepath.Ext(f.path)); errors.Is(err, errNotParquet) && (extension == ".gz" || extension == ".zst") {
+		return f.unpack(ctx)
+	}
+	return nil, nil, f.blame(err)
 }
 
 func (f *file) currentLayout(opened *os.File) (*layout, error) {
@@ -135,66 +140,28 @@ func (f *file) currentLayout(opened *os.File) (*layout, error) {
 	defer f.lock.Unlock()
 	if f.layout == nil || !os.SameFile(info, f.info) || info.Size() != f.info.Size() || !info.ModTime().Equal(f.info.ModTime()) {
 		f.info = info
-		if f.layout, err = readLayout(opened, info.Size()); err == nil {
-			f.layout.addFolders(f.path)
-		}
+		f.layout, err = readLayout(f.path, opened, info.Size())
 	}
 	return f.layout, err
 }
 
-func readLayout(data io.ReaderAt, size int64) (*layout, error) {
-	footer, err := readFooter(data, size)
+// unpack holds a compressed file in memory, since it has to be read from its end.
+func (f *file) unpack(ctx context.Context) (content, *layout, error) {
+	in, err := input.Open(ctx, f.path, input.Options{Binary: true})
 	if err != nil {
-		return nil, err
+		return nil, nil, f.blame(err)
 	}
-	columns, err := leaves(footer.Schema)
+	defer in.Close()
+	if head, _ := in.Peek(len(magic)); len(head) == len(magic) && string(head) != magic {
+		return nil, nil, f.blame(errNotParquet)
+	}
+	data, err := io.ReadAll(in)
 	if err != nil {
-		return nil, err
+		return nil, nil, f.blame(err)
 	}
-	matches := func(chunk columnChunk, c column) bool { return c.problem != nil || chunk.Meta.Type == c.stored }
-	for i, group := range footer.RowGroups {
-		if !slices.EqualFunc(group.Columns, columns, matches) {
-			return nil, damaged("row group %d does not match the schema", i+1)
-		}
+	l, err := readLayout(f.path, bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, nil, f.blame(err)
 	}
-	l := &layout{footer: footer, size: size, columns: columns}
-	if err := l.readNote(); err != nil {
-		return nil, err
-	}
-	return l, nil
-}
-
-func (l *layout) names() []string {
-	names := make([]string, len(l.columns))
-	for i, c := range l.columns {
-		names[i] = c.name
-	}
-	return names
-}
-
-// addFolders makes a column of each key=value folder. The file's own columns come
-// first, and then the innermost folder with a key.
-func (l *layout) addFolders(path string) {
-	const noValue = "__HIVE_DEFAULT_PARTITION__"
-	own := len(l.columns)
-	for _, folder := range slices.Backward(strings.Split(filepath.Dir(path), string(filepath.Separator))) {
-		key, value, _ := strings.Cut(folder, "=")
-		if key == folder || key == "" {
-			continue
-		}
-		if key, value = unescape(key), unescape(value); value == noValue {
-			value = ""
-		}
-		if _, err := source.Find(l.names(), key); errors.Is(err, source.ErrNoColumn) {
-			l.columns = slices.Insert(l.columns, own, column{name: key, constant: constantPage(value)})
-		}
-	}
-}
-
-// unescape leaves a percent sign alone where it escapes nothing.
-func unescape(name string) string {
-	if plain, err := url.PathUnescape(name); err == nil {
-		return plain
-	}
-	return name
+	return unpacked{bytes.NewReader(data)}, l, nil
 }

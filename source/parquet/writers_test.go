@@ -1,6 +1,9 @@
 package parquet
 
 import (
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -67,6 +70,19 @@ func TestFoldersAreColumns(t *testing.T) {
 		t.Fatal(err)
 	}
 	sourcetest.Expect(t, New(path, Options{}), "#year town gap small", "2024|A/B||-128 2024|A/B|| 2024|A/B||127")
+}
+
+func TestANameThatEndsInGz(t *testing.T) {
+	data, err := os.ReadFile("testdata/duckdb.parquet")
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, errWrite := writer.Write(data)
+	if err := errors.Join(err, errWrite, writer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for content, want := range map[string]string{string(data): "-128  127", packed.String(): "-128  127", packed.String()[:500]: "!a.parquet.gz: "} {
+		sourcetest.Expect(t, New(sourcetest.File(t, "a.parquet.gz", content), Options{}), "small", want)
+	}
 }
 
 func TestWhatIsNoParquetFileSaysSo(t *testing.T) {
