@@ -145,7 +145,7 @@ func (d *dimension) pathOf(id string) ([]string, error) {
 }
 
 // code returns the axis's code for a member of its dimension.
-func (a *axis) code(m *member) uint32 {
+func (a *axis) code(m member) uint32 {
 	if a.recode != nil {
 		return a.recode[m.code]
 	}

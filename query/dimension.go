@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -24,9 +24,9 @@ type dimension struct {
 	graph *graph.Graph
 
 	lock     sync.Mutex
-	members  []*member // by id
-	idOfCode map[uint32]uint32
-	idOfPath map[pathKey]uint32
+	members  []member         // by id
+	idOfCode []uint32         // plus 1, for declared members
+	idOfKey  dictionary.Table // for found ones
 
 	encoders []encoder // by worker
 }
@@ -39,14 +39,6 @@ type member struct {
 	// that only sealing showed it.
 	inner, late bool
 	blank       bool
-	// first is where a fact that stays first names a found member.
-	first source.Place
-	used  bool
-}
-
-type pathKey struct {
-	id      string
-	isTotal bool
 }
 
 // An id may have this bit, which says that its fact needs a closer look. Two such
@@ -72,7 +64,6 @@ func newDimension(given Dimension, request *source.Request, workers int) (*dimen
 			Calendar: given.Calendar, YearStarts: given.YearStarts, Total: given.Total, Case: found.Case(given.Case),
 		},
 		graph:    (*graph.Graph)(given.Frame),
-		idOfCode: map[uint32]uint32{}, idOfPath: map[pathKey]uint32{},
 		encoders: make([]encoder, workers),
 	}
 	if err := errors.Join(d.shape.Validate(), d.validate()); err != nil {
@@ -91,11 +82,14 @@ func newDimension(given Dimension, request *source.Request, workers int) (*dimen
 	if d.Unknown == Keep {
 		d.graph = d.graph.WithUnknown()
 	}
-	var err error
 	if d.Ambiguous == All && d.MatchLabel {
-		d.graph, err = d.graph.WithSharedLabels()
+		var err error
+		if d.graph, err = d.graph.WithSharedLabels(); err != nil {
+			return nil, err
+		}
 	}
-	return d, err
+	d.idOfCode = make([]uint32, d.graph.Len())
+	return d, nil
 }
 
 func (d *dimension) validate() error {
@@ -125,105 +119,4 @@ func (d *dimension) hasWeights() bool {
 // be inner ones. Until then, every fold must keep the members apart.
 func (d *dimension) dropsLate() bool {
 	return d.Inner == Drop && (len(d.Prefixes) > 0 || d.Separator != "" || len(d.Calendar) > 1)
-}
-
-// resolve returns the id for a fact's values, and the error if it is noMember.
-func (d *dimension) resolve(values []string) (uint32, error) {
-	if d.isDeclared() {
-		return d.resolveDeclared(values[0])
-	}
-	path, isTotal, err := d.shape.Path(values)
-	switch {
-	case errors.Is(err, found.ErrCrossTotal) && d.Inner == Drop:
-		return unknownDrop | troubled, nil
-	case errors.Is(err, found.ErrCrossTotal):
-		return noMember | troubled, d.fault(strings.Join(values, " > "), "is a total across members", "; inner: drop leaves it out")
-	case err != nil:
-		return noMember | troubled, d.inColumn(err)
-	}
-	key := pathKey{isTotal: isTotal}
-	if len(path) > 0 {
-		key.id = path[len(path)-1]
-	}
-	blank := !slices.ContainsFunc(values, func(value string) bool { return value != "" })
-	return intern(d, d.idOfPath, key, member{path: path, inner: isTotal, blank: blank}), nil
-}
-
-func (d *dimension) resolveDeclared(value string) (uint32, error) {
-	code, ok := d.graph.Find(value, d.MatchLabel)
-	if !ok {
-		switch bearers := d.graph.Match(value, d.MatchLabel); {
-		case len(bearers) > 1:
-			return noMember | troubled, d.fault(value, "is the label of several members",
-				fmt.Sprintf(" (%s, %s); name them by id, or say ambiguous: all to count the fact under each",
-					text.Quote(d.graph.ID(bearers[0])), text.Quote(d.graph.ID(bearers[1]))))
-		case d.Unknown == Drop:
-			return unknownDrop | troubled, nil
-		case d.Unknown == Keep:
-			code, _ = d.graph.Find(graph.Unknown, false)
-		default:
-			fault := d.fault(value, "is no member of "+d.Name, "")
-			fault.Advice = func() string {
-				return cmp.Or(d.suggest(value), ";") + " unknown: drop leaves such facts out, and unknown: keep gathers them"
-			}
-			return noMember | troubled, fault
-		}
-	}
-	inner := !d.graph.IsLeaf(code)
-	if d.graph.Hidden(code) {
-		inner = slices.ContainsFunc(d.graph.Parents(code), func(bearer graph.Edge) bool { return !d.graph.IsLeaf(bearer.Member) })
-	}
-	return intern(d, d.idOfCode, code, member{code: code, inner: inner, used: true}), nil
-}
-
-func intern[K comparable](d *dimension, ids map[K]uint32, key K, m member) uint32 {
-	d.lock.Lock()
-	defer d.lock.Unlock()
-	id, known := ids[key]
-	if !known {
-		id, d.members = uint32(len(d.members)), append(d.members, new(m))
-		ids[key] = id
-	}
-	if m.blank || m.inner && d.Inner != Add {
-		return id | troubled
-	}
-	return id
-}
-
-// known returns the members so far, by id.
-func (d *dimension) known() []*member {
-	d.lock.Lock()
-	defer d.lock.Unlock()
-	return d.members
-}
-
-func (d *dimension) suggest(value string) string {
-	if d.MatchLabel {
-		return text.Suggest(value, d.graph.Labels())
-	}
-	return text.Suggest(value, d.graph.IDs())
-}
-
-func (d *dimension) columnNames() string { return strings.Join(d.columns(), " > ") }
-
-func (d *dimension) inColumn(err error) error {
-	return fmt.Errorf("column %s: %w", text.Quote(d.columnNames()), err)
-}
-
-func (d *dimension) fault(value, problem, advice string) *source.ValueError {
-	return &source.ValueError{Column: d.columnNames(), Value: value, Problem: problem, Advice: func() string { return advice }}
-}
-
-// innerFault is the error for a fact that names a member with children.
-func (d *dimension) innerFault(m *member) error {
-	const advice = "; say inner: drop if the fact is a total that was worked out already, or inner: add if it is that member's own"
-	switch {
-	case d.isDeclared() && d.MatchLabel:
-		return d.fault(d.graph.Label(m.code), "has members under it", advice)
-	case d.isDeclared():
-		return d.fault(d.graph.ID(m.code), "has members under it", advice)
-	case len(m.path) == 0:
-		return d.fault(d.shape.Root(), "stands for all members of "+d.Name, advice)
-	}
-	return d.fault(m.path[len(m.path)-1], "has members under it", advice)
 }

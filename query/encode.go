@@ -5,25 +5,25 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/huge"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // An encoder is what one worker has worked out about a dimension's values.
 type encoder struct {
-	columns []encodedColumn
-	ids     []uint32
-	single  source.Memo[uint32] // ids by code, for one column
+	columns  []encodedColumn
+	ids      []uint32
+	single   source.Memo[uint32] // ids by code, for one column
+	findings []finding           // that wait for their ids
+	keys     dictionary.List
+	values   []string
 
 	// For levels, a row's values are numbered, and then their combinations.
 	combinations dictionary.Table
-	packed       []byte
-	spans        []dictionary.Span
+	rows         dictionary.List
 	combined     []uint32 // ids by combination
 
-	limit          uint32  // above every id that the worker has given
-	seen           []bool  // by id
-	sighted        uint32  // how many ids are seen
+	limit          uint32 // above every id that the worker has given
+	sightings      sightings
 	facts          []int64 // by id, where the dimension drops late
 	counted        tallied
 	unknown, inner int64 // dropped facts
@@ -32,6 +32,7 @@ type encoder struct {
 type encodedColumn struct {
 	texts   source.Texts
 	numbers source.Memo[uint32]
+	byCode  []uint32
 	values  dictionary.Table
 }
 
@@ -49,74 +50,89 @@ func (d *dimension) encode(r *reader, rows source.Rows) ([]uint32, bool) {
 	}
 	var bits uint32
 	if len(d.needs) > 1 {
-		e.ids = d.combine(e, r.size(rows))
-		e.ids, bits = translate(e.ids, e.combined, e.ids)
+		combinations := d.combine(e, r.size(rows))
+		e.ids, bits = translate(e.ids, e.combined, combinations)
 		return e.ids, bits&troubled != 0
 	}
 	texts := e.columns[0].texts
-	table := e.single.Table(texts.Dict, func(code uint32) uint32 {
-		id, _ := d.resolveCodes(e, func(int) uint32 { return code })
-		return id
-	})
+	table := e.single.Extend(texts.Dict, func(ids []uint32) []uint32 { return d.resolve(e, texts.Dict, ids) })
 	e.ids, bits = translate(e.ids, table, texts.Codes)
 	return e.ids, bits&troubled != 0
 }
 
-// resolveCodes is resolve for an entry of each column's dictionary.
-func (d *dimension) resolveCodes(e *encoder, code func(column int) uint32) (uint32, error) {
-	values := make([]string, 0, 4)
+// resolve appends the ids of the entries that are new in the dictionary of the one column.
+func (d *dimension) resolve(e *encoder, dict *source.Dict, ids []uint32) []uint32 {
+	const atOnce = 4096
+	for len(ids) < dict.Len() {
+		first, end := uint32(len(ids)), uint32(min(dict.Len(), len(ids)+atOnce))
+		var exact []uint32
+		if d.isDeclared() && !dict.HasFaults() {
+			for code := first; code < end; code++ {
+				e.keys.Append(dict.Text(code))
+			}
+			exact = d.graph.FindAll(&e.keys, d.MatchLabel)
+		}
+		for code := first; code < end; code++ {
+			if exact != nil && int(exact[code-first]) < d.graph.Len() {
+				e.findings = append(e.findings, d.declaredMember(exact[code-first]))
+				continue
+			}
+			f, _ := d.identifyCodes(e, func(int) uint32 { return code })
+			e.findings = append(e.findings, f)
+		}
+		ids = d.number(e, ids)
+	}
+	return ids
+}
+
+// identifyCodes is identify for an entry of each column's dictionary.
+func (d *dimension) identifyCodes(e *encoder, code func(column int) uint32) (finding, error) {
+	e.values = e.values[:0]
 	for i := range e.columns {
 		dict := e.columns[i].texts.Dict
-		values = append(values, dict.Text(code(i)))
+		e.values = append(e.values, dict.Text(code(i)))
 		// A word for a total is no date, yet it has its meaning in a calendar.
-		if err := dict.Fault(code(i)); err != nil && (len(d.Calendar) == 0 || !d.shape.IsTotal(values[i])) {
-			return noMember | troubled, err
+		if err := dict.Fault(code(i)); err != nil && (len(d.Calendar) == 0 || !d.shape.IsTotal(e.values[i])) {
+			return finding{none: noMember}, err
 		}
 	}
-	id, err := d.resolve(values)
-	e.note(id)
-	return id, err
+	return d.identify(e.values)
 }
 
-func (e *encoder) note(id uint32) {
-	if id &^= troubled; id < noMember {
-		e.limit = max(e.limit, id+1)
-	}
-}
-
-func (d *dimension) resolveRow(e *encoder, entry int) (uint32, error) {
-	return d.resolveCodes(e, func(column int) uint32 { return e.columns[column].texts.Codes[entry] })
+func (d *dimension) identifyRow(e *encoder, entry int) (finding, error) {
+	return d.identifyCodes(e, func(column int) uint32 { return e.columns[column].texts.Codes[entry] })
 }
 
 // combine numbers each row's combination of levels, and resolves the new ones.
 func (d *dimension) combine(e *encoder, rows int) []uint32 {
-	width := 4 * len(e.columns)
-	e.packed = huge.Sized(e.packed, rows*width+dictionary.Slack)
 	for i := range e.columns {
 		column := &e.columns[i]
-		numbers := column.numbers.Table(column.texts.Dict, func(code uint32) uint32 {
+		column.byCode = column.numbers.Table(column.texts.Dict, func(code uint32) uint32 {
 			number, _ := column.values.Add([]byte(column.texts.Dict.Text(code)))
 			if column.texts.Dict.Fault(code) != nil {
 				number |= troubled
 			}
 			return number
 		})
-		for row, code := range column.texts.Codes {
-			binary.LittleEndian.PutUint32(e.packed[row*width+4*i:], numbers[code])
+	}
+	for row := range rows {
+		key := e.rows.Open()
+		for i := range e.columns {
+			key = binary.LittleEndian.AppendUint32(key, e.columns[i].byCode[e.columns[i].texts.Codes[row]])
+		}
+		e.rows.Close(key)
+	}
+	combinations := e.rows.AddTo(&e.combinations)
+	// New combinations are numbered in the order of their first rows.
+	for row, next := 0, len(e.combined); next < e.combinations.Len(); row++ {
+		if int(combinations[row]) == next {
+			f, _ := d.identifyRow(e, row)
+			e.findings = append(e.findings, f)
+			next++
 		}
 	}
-	for start := uint32(len(e.spans) * width); len(e.spans) < rows; start += uint32(width) {
-		e.spans = append(e.spans, dictionary.Span{Start: start, End: start + uint32(width)})
-	}
-	combinations := huge.Sized(e.ids, rows)
-	e.combinations.AddAll(e.packed, e.spans[:rows], combinations)
-	if had := len(e.combined); had < e.combinations.Len() {
-		e.combined = append(e.combined, make([]uint32, e.combinations.Len()-had)...)
-		for row, combination := range combinations {
-			if int(combination) >= had {
-				e.combined[combination], _ = d.resolveRow(e, row)
-			}
-		}
+	if len(e.findings) > 0 {
+		e.combined = d.number(e, e.combined)
 	}
 	return combinations
 }
@@ -133,13 +149,13 @@ func (d *dimension) judge(r *reader, rows source.Rows, ids []uint32, setsAside b
 		id &^= troubled
 		row := rowAt(rows, i)
 		if id < noMember && members[id].blank && d.isFooter(r.batch.Lead(row)) {
-			id = intern(d, d.idOfPath, pathKey{isTotal: true}, member{inner: true}) &^ troubled
+			e.findings = append(e.findings, finding{member: member{inner: true}})
+			id = d.number(e, nil)[0] &^ troubled
 			members = d.known()
-			e.note(id)
 		}
 		switch ids[i] = id; {
 		case id == noMember:
-			_, err := d.resolveRow(e, i)
+			_, err := d.identifyRow(e, i)
 			doubts = append(doubts, source.Fault{Row: row, Err: err})
 		case id == unknownDrop && d.isDeclared():
 			verdicts[i] = dropped
@@ -159,35 +175,4 @@ func (d *dimension) judge(r *reader, rows source.Rows, ids []uint32, setsAside b
 func (d *dimension) isFooter(lead []byte) bool {
 	const longest = 64
 	return len(lead) <= longest && d.shape.IsTotal(strings.TrimSpace(string(lead)))
-}
-
-// sight notes where facts that stay first name each found member.
-func (d *dimension) sight(r *reader, rows source.Rows, ids []uint32) {
-	if d.isDeclared() {
-		return
-	}
-	e := &d.encoders[r.worker]
-	for i, seen := 0, e.seen; i < len(ids) && e.sighted < e.limit; i++ {
-		if id := ids[i]; int(id) >= len(seen) || !seen[id] {
-			seen = d.sightFirst(e, id, r.batch.Place(rowAt(rows, i)))
-		}
-	}
-	if d.dropsLate() {
-		e.facts = append(e.facts, make([]int64, len(e.seen)-len(e.facts))...)
-		for i, id := range ids {
-			e.facts[id] += r.tally(&e.counted, rowAt(rows, i))
-		}
-	}
-}
-
-func (d *dimension) sightFirst(e *encoder, id uint32, place source.Place) (seen []bool) {
-	d.lock.Lock()
-	defer d.lock.Unlock()
-	if m := d.members[id]; !m.used || place.Compare(m.first) < 0 {
-		m.first, m.used = place, true
-	}
-	e.seen = append(e.seen, make([]bool, len(d.members)-len(e.seen))...)
-	e.seen[id] = true
-	e.sighted++
-	return e.seen
 }

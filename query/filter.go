@@ -56,7 +56,11 @@ func (v *sieve) addList(s *scan, f Filter) {
 	}))
 	// Rows that a negated list rejects must still be seen, to tell whether its values occur.
 	if !f.Not && len(f.Values) > 0 && !slices.Contains(f.Values, found.Blank) {
-		v.conditions = append(v.conditions, source.Condition{Need: need, Values: f.Values})
+		values := slices.Clone(f.Values)
+		for _, value := range f.Values {
+			values = append(values, looksOf(value)[1:]...)
+		}
+		v.conditions = append(v.conditions, source.Condition{Need: need, Values: values})
 	}
 }
 
@@ -79,13 +83,13 @@ func (v *sieve) addDeclaredMembers(s *scan, f Filter, d *dimension) error {
 			return err
 		}
 	}
-	v.tests = append(v.tests, newMemberTest(s, d, func(m *member) bool { return under[m.code] != f.Not }))
+	v.tests = append(v.tests, newMemberTest(s, d, func(m member) bool { return under[m.code] != f.Not }))
 	return nil
 }
 
 func (v *sieve) addFoundMembers(s *scan, f Filter, d *dimension) {
 	w := v.watch(f, d.shape.Case)
-	v.tests = append(v.tests, newMemberTest(s, d, func(m *member) bool {
+	v.tests = append(v.tests, newMemberTest(s, d, func(m member) bool {
 		listed := w.has(d.shape.Root())
 		for _, id := range m.path {
 			listed = w.has(id) || listed
@@ -182,11 +186,11 @@ func asInt(b bool) int {
 // member passes, so that the dimension drops or refuses it.
 type memberTest struct {
 	dimension *dimension
-	judge     func(*member) bool
+	judge     func(member) bool
 	passes    [][]bool // by worker, and then by id plus 1
 }
 
-func newMemberTest(s *scan, d *dimension, judge func(*member) bool) *memberTest {
+func newMemberTest(s *scan, d *dimension, judge func(member) bool) *memberTest {
 	return &memberTest{d, judge, make([][]bool, s.options.Threads)}
 }
 

@@ -32,10 +32,8 @@ type identityWorker struct {
 	byCode source.Memo[uint32]
 
 	// The values that wait for a number, and the ids that they will fill in.
-	pending []byte
-	spans   []dictionary.Span
+	pending dictionary.List
 	places  []int
-	numbers []uint32
 }
 
 func (s *scan) identity(aggregate expr.Aggregate) (*identity, error) {
@@ -79,7 +77,8 @@ func (k *identity) read(r *reader, rows source.Rows) ([]uint32, bool) {
 			}
 		}
 		if value != "" {
-			w.await(int(code), append(w.pending, value...))
+			w.pending.Append(value)
+			w.places = append(w.places, int(code))
 		}
 		return cube.Omitted
 	})
@@ -99,7 +98,8 @@ func (k *identity) readIntegers(w *identityWorker, integers []int64) []uint32 {
 	ids, direct := huge.Sized(w.ids, len(integers)), uint64(k.direct)
 	for row, n := range integers {
 		if ids[row] = uint32(n); uint64(n) >= direct {
-			w.await(row, strconv.AppendInt(w.pending, n, 10))
+			w.pending.Close(strconv.AppendInt(w.pending.Open(), n, 10))
+			w.places = append(w.places, row)
 		}
 	}
 	k.number(w, ids)
@@ -107,23 +107,16 @@ func (k *identity) readIntegers(w *identityWorker, integers []int64) []uint32 {
 	return ids
 }
 
-// await takes the pending values with one more at their end, whose id belongs in that place.
-func (w *identityWorker) await(place int, pending []byte) {
-	w.spans = append(w.spans, dictionary.Span{Start: uint32(len(w.pending)), End: uint32(len(pending))})
-	w.pending, w.places = pending, append(w.places, place)
-}
-
 // number fills in the ids of the pending values, taking the lock once for all.
 func (k *identity) number(w *identityWorker, ids []uint32) {
 	if len(w.places) == 0 {
 		return
 	}
-	w.pending, w.numbers = append(w.pending, make([]byte, dictionary.Slack)...), huge.Sized(w.numbers, len(w.places))
 	k.lock.Lock()
-	k.others.AddAll(w.pending, w.spans, w.numbers)
+	numbers := w.pending.AddTo(&k.others)
 	k.lock.Unlock()
 	for i, place := range w.places {
-		ids[place] = uint32(k.direct) + w.numbers[i]
+		ids[place] = uint32(k.direct) + numbers[i]
 	}
-	w.pending, w.spans, w.places = w.pending[:0], w.spans[:0], w.places[:0]
+	w.places = w.places[:0]
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/radix"
 )
 
 // pivotLast returns the table with its pivot as the last dimension shown, so that
@@ -44,7 +45,7 @@ func (all *targets) bringTogether(axes int) {
 		}
 		firsts[row] = first[text]
 	}
-	cube.SortByKey(firsts, order)
+	radix.Sort(firsts, order)
 	for i, codes := range all.Codes {
 		all.Codes[i], _ = translate(nil, codes, order)
 	}

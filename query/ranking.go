@@ -10,7 +10,7 @@ import (
 	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/radix"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -27,9 +27,7 @@ type ranking struct {
 type rankingWorker struct {
 	numbers dictionary.Table
 	values  decimal.Vector // by number
-	packed  []byte
-	spans   []dictionary.Span
-	ids     []uint32
+	keys    dictionary.List
 }
 
 func (s *scan) ranking(aggregate expr.Aggregate) (*ranking, error) {
@@ -52,38 +50,34 @@ func (k *ranking) extent() extent { return k.values.extent() }
 func (k *ranking) read(r *reader, rows source.Rows) (ids []uint32, omits bool) {
 	w, values := &k.workers[r.worker], &k.values.read(r, rows, nil).Values
 	w.pack(values)
-	w.ids = huge.Sized(w.ids, values.Len())
 	had := w.numbers.Len()
-	w.numbers.AddAll(w.packed, w.spans, w.ids)
+	ids = w.keys.AddTo(&w.numbers)
 	w.values.Resize(w.numbers.Len())
-	for row, number := range w.ids {
+	for row, number := range ids {
 		if int(number) >= had {
 			w.values.SetFrom(int(number), values, row)
 		}
-		if w.ids[row] = number*uint32(len(k.workers)) + uint32(r.worker); values.IsEmpty(row) {
-			w.ids[row], omits = cube.Omitted, true
+		if ids[row] = number*uint32(len(k.workers)) + uint32(r.worker); values.IsEmpty(row) {
+			ids[row], omits = cube.Omitted, true
 		}
 	}
-	return w.ids, omits
+	return ids, omits
 }
 
 // pack writes each value as bytes. Equal values may differ there, but no others agree.
 func (w *rankingWorker) pack(values *decimal.Vector) {
-	packed, spans, order := w.packed[:0], w.spans[:0], binary.LittleEndian
+	order := binary.LittleEndian
 	for row := range values.Len() {
-		start := len(packed)
-		switch values.Form {
+		switch key := w.keys.Open(); values.Form {
 		case decimal.Narrow:
-			packed = order.AppendUint32(order.AppendUint64(packed, uint64(values.Ints[row])), uint32(values.Scale))
+			w.keys.Close(order.AppendUint32(order.AppendUint64(key, uint64(values.Ints[row])), uint32(values.Scale)))
 		case decimal.Wide:
 			high, low := values.Decimals[row].Words()
-			packed = order.AppendUint32(order.AppendUint64(order.AppendUint64(packed, low), uint64(high)), uint32(values.Decimals[row].Scale()))
+			w.keys.Close(order.AppendUint32(order.AppendUint64(order.AppendUint64(key, low), uint64(high)), uint32(values.Decimals[row].Scale())))
 		case decimal.Float:
-			packed = order.AppendUint64(packed, math.Float64bits(values.Floats[row]))
+			w.keys.Close(order.AppendUint64(key, math.Float64bits(values.Floats[row])))
 		}
-		spans = append(spans, dictionary.Span{Start: uint32(start), End: uint32(len(packed))})
 	}
-	w.packed, w.spans = append(packed, make([]byte, dictionary.Slack)...), spans
 }
 
 func (k *ranking) seal() {
@@ -112,31 +106,25 @@ func rank(values *decimal.Vector) (ranks, firsts []uint32) {
 		if values.IsEmpty(row) {
 			continue
 		}
-		var key uint64
-		if values.Form == decimal.Narrow {
-			key = uint64(values.Ints[row]) ^ 1<<63
-		} else if key = math.Float64bits(values.Float64(row)) ^ 1<<63; key < 1<<63 {
-			key ^= 1<<63 - 1 // the more negative, the greater the bits
+		if rows = append(rows, uint32(row)); values.Form == decimal.Narrow {
+			keys = append(keys, uint64(values.Ints[row])^1<<63)
+		} else {
+			keys = append(keys, radix.FloatKey(values.Float64(row)))
 		}
-		rows, keys = append(rows, uint32(row)), append(keys, key)
 	}
-	cube.SortByKey(keys, rows)
-	exactly := func(a, b uint32) int { return 0 }
-	if values.Form == decimal.Wide {
-		exactly = func(a, b uint32) int { return values.Decimals[a].Cmp(values.Decimals[b]) }
+	exactly := func(a, b uint32) int {
+		if values.Form != decimal.Wide {
+			return 0
+		}
+		return values.Decimals[a].Cmp(values.Decimals[b])
 	}
+	radix.SortThen(keys, rows, func(_ []uint64, near []uint32) { slices.SortFunc(near, exactly) })
 	ranks = make([]uint32, values.Len())
-	for start, end := 0, 0; start < len(rows); start = end {
-		for end < len(rows) && keys[end] == keys[start] {
-			end++
+	for i, row := range rows {
+		if i == 0 || keys[i] != keys[i-1] || exactly(rows[i-1], row) != 0 {
+			firsts = append(firsts, row)
 		}
-		slices.SortFunc(rows[start:end], exactly)
-		for i, row := range rows[start:end] {
-			if i == 0 || exactly(firsts[len(firsts)-1], row) != 0 {
-				firsts = append(firsts, row)
-			}
-			ranks[row] = uint32(len(firsts) - 1)
-		}
+		ranks[row] = uint32(len(firsts) - 1)
 	}
 	return ranks, firsts
 }

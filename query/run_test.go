@@ -57,12 +57,16 @@ func asCSV(t *testing.T, result *query.Result) string {
 
 // accounts is Profit = Sales - Costs, where Costs = Wages + Rent.
 func accounts(t *testing.T) *frame.Frame {
-	g, err := graph.Build("k", []graph.Link{
-		{ID: "Sales", Parent: "Profit"},
-		{ID: "Costs", Parent: "Profit", Weight: new(decimal.New(-1, 0))},
-		{ID: "Wages", Parent: "Costs"},
-		{ID: "Rent", Parent: "Costs"},
-	}, graph.Options{})
+	return frameOf(t,
+		graph.Link{ID: "Sales", Parent: "Profit"},
+		graph.Link{ID: "Costs", Parent: "Profit", Weight: new(decimal.New(-1, 0))},
+		graph.Link{ID: "Wages", Parent: "Costs"},
+		graph.Link{ID: "Rent", Parent: "Costs"},
+	)
+}
+
+func frameOf(t *testing.T, links ...graph.Link) *frame.Frame {
+	g, err := graph.Build("k", links, graph.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,6 +139,9 @@ func TestResults(t *testing.T) {
 		"a total that only later facts reveal": {
 			sketch{facts: "k,j,v 01,x,3 011,x,1 012,y,2", k: &query.Dimension{Prefixes: []int{2}, Inner: query.Drop}, table: query.Table{By: by("j")}}, "j,v Total,3 x,1 y,2",
 		},
+		"a lone root stays a leaf over unknown facts": {
+			sketch{facts: "k,v A,1 x,2", k: &query.Dimension{Frame: frameOf(t, graph.Link{ID: "A"}), Unknown: query.Keep, Inner: query.Drop}}, "k,v A,3 (unknown),2",
+		},
 		"a pivot that is not last": {
 			sketch{facts: "k,j,v a,x,1 b,y,2", table: query.Table{By: by("k", "j"), Pivot: "k"}}, "j,Total,a,b Total,3,1,2 x,1,1, y,2,,2",
 		},
@@ -163,6 +170,8 @@ func TestErrors(t *testing.T) {
 		"a bad number under a range":    {sketch{facts: "k,v 1,1 x,2", table: where(query.Filter{Name: "k", Min: "5"})}, `:3: column "k"`},
 		"a month across a bound":        {sketch{facts: "k,v 2024-03,1", table: where(query.Filter{Name: "k", Min: "2024-03-15"})}, "only partly"},
 		"two members of a weighted one": {sketch{facts: "k,v", k: profit, table: where(query.Filter{Name: "k", Values: []string{"Rent", "Sales"}})}, "has weights"},
+		"a list without its brackets":   {sketch{facts: "k,v a,1", table: where(query.Filter{Name: "k", Values: []string{"a, b"}, Not: true})}, "brackets"},
+		"curly quotes":                  {sketch{facts: "k,v a,1", table: where(query.Filter{Name: "k", Values: []string{"“a”"}})}, `but "a" does`},
 		"a target that is no member":    {sketch{facts: "k,v", k: profit, targets: "k Sales Rnet"}, `:3: "Rnet" is no member of k; did you mean "Rent"?`},
 		"a target that looks like one":  {sketch{facts: "k,v 050,1", targets: "k 50"}, `"050" does`},
 		"a check without totals":        {sketch{facts: "k,v a,1", k: &query.Dimension{Inner: query.Drop}, table: query.Table{Check: &query.Check{}}}, "nothing to compare"},

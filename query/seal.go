@@ -3,8 +3,10 @@ package query
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -14,46 +16,50 @@ func (d *dimension) sealFound(before *source.Place) (problems []*source.Error) {
 	if d.isDeclared() {
 		return nil
 	}
-	used := slices.DeleteFunc(slices.Clone(d.members), func(m *member) bool {
-		return !m.used || before != nil && m.first.Compare(*before) >= 0
-	})
-	slices.SortStableFunc(used, func(a, b *member) int { return a.first.Compare(b.first) })
-	paths := make([][]string, len(used))
-	for i, m := range used {
-		paths[i] = m.path
+	ids, firsts := d.sighted(), sync.OnceValue(d.firstPlaces)
+	if before != nil {
+		ids = slices.DeleteFunc(ids, func(id uint32) bool { return firsts()[id].Compare(*before) >= 0 })
 	}
-	g, codes, err := d.shape.Seal(d.Name, paths)
-	if err != nil {
-		at := d.At
+	if d.sealAs(d.shape, ids, graph.MaxDepth) != nil {
+		// Only in the order of the facts is the right one blamed.
+		slices.SortStableFunc(ids, func(a, b uint32) int { return firsts()[a].Compare(firsts()[b]) })
+		err, at := d.sealAs(d.shape, ids, graph.MaxDepth), d.At
 		if blame := new(found.PathError); errors.As(err, &blame) {
-			at = used[blame.Index].first
+			at = firsts()[ids[blame.Index]]
 		}
-		problems = append(problems, placed(at, d.inColumn(err)))
-		// Whoever collects problems goes on, and needs some graph.
-		lenient := found.Shape{Case: found.Keep, Total: "\x00"}
-		for i, path := range paths {
-			paths[i] = path[max(0, len(path)-1):]
-		}
-		if g, codes, err = lenient.Seal(d.Name, paths); err != nil {
-			return append(problems, placed(d.At, err))
-		}
+		// Whoever collects problems goes on, and needs some graph. A flat one has no rules to break.
+		err = errors.Join(err, d.sealAs(found.Shape{Case: found.Keep, Total: "\x00"}, ids, 1))
+		return []*source.Error{placed(at, d.inColumn(err))}
 	}
-	d.graph = g
-	for i, m := range used {
-		m.code = codes[i]
-		if !m.inner && !g.IsLeaf(m.code) {
+	for _, id := range ids {
+		if m := &d.members[id]; !m.inner && !d.graph.IsLeaf(m.code) {
 			if m.inner, m.late = true, true; d.Inner == "" {
-				problems = append(problems, placed(m.first, d.innerFault(m)))
+				problems = append(problems, placed(firsts()[id], d.innerFault(*m)))
 			}
 		}
 	}
 	return problems
 }
 
+// sealAs makes the graph of some members, from at most so many last steps of their paths.
+func (d *dimension) sealAs(shape found.Shape, ids []uint32, steps int) error {
+	paths := make([][]string, len(ids))
+	for i, id := range ids {
+		path := d.members[id].path
+		paths[i] = path[max(0, len(path)-steps):]
+	}
+	g, codes, err := shape.Seal(d.Name, paths)
+	for i, code := range codes {
+		d.members[ids[i]].code = code
+	}
+	d.graph = g
+	return err
+}
+
 // seal implements [key]. A scan seals its dimensions beforehand, to put their problems in order.
 func (d *dimension) seal() {}
 
-func (d *dimension) drops(m *member) bool { return m.inner && d.Inner == Drop }
+func (d *dimension) drops(m member) bool { return m.inner && d.Inner == Drop }
 
 func (d *dimension) droppedFacts() (reasons []Dropped) {
 	var unknown, inner int64

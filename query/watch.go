@@ -1,6 +1,7 @@
 package query
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/criteria"
@@ -27,10 +28,25 @@ func (v *sieve) watch(f Filter, letterCase found.Case) *watch {
 		listed: map[string]bool{}, looks: map[string]bool{}, occurs: map[string]bool{}, lookAlike: map[string]string{},
 	}
 	for _, value := range f.Values {
-		w.listed[w.spell(value)], w.looks[criteria.Look(value)] = true, true
+		w.listed[w.spell(value)] = true
+		for _, look := range looksOf(value) {
+			w.looks[look] = true
+		}
 	}
 	v.watches = append(v.watches, w)
 	return w
+}
+
+// looksOf lists the looks of what a value may have been meant as: itself, its text
+// without the quotes of a word processor, or a list that lacks its brackets.
+func looksOf(value string) []string {
+	looks := []string{criteria.Look(value)}
+	for part := range strings.SplitSeq(value, ",") {
+		if part = strings.Trim(part, " “”„‘’‚«»"); part != value && part != "" {
+			looks = append(looks, criteria.Look(part))
+		}
+	}
+	return looks
 }
 
 func (w *watch) spell(value string) string {
@@ -60,9 +76,11 @@ func (w *watch) has(value string) bool {
 
 func (w *watch) slip() error {
 	for _, value := range w.filter.Values {
-		if other, known := w.lookAlike[criteria.Look(value)]; known && !w.occurs[w.spell(value)] {
-			return w.filter.At.Errorf("where %s: %s never occurs, but %s does; write it as the facts do",
-				w.filter.Name, text.Quote(value), text.Quote(other))
+		for _, look := range looksOf(value) {
+			if other, known := w.lookAlike[look]; known && !w.occurs[w.spell(value)] {
+				return w.filter.At.Errorf("where %s: %s never occurs, but %s does; write it as the facts do, and several in brackets",
+					w.filter.Name, text.Quote(value), text.Quote(other))
+			}
 		}
 	}
 	return nil

@@ -47,11 +47,22 @@ type Memo[T any] struct {
 
 // Table returns the results by code. It calls work only for entries that are new.
 func (m *Memo[T]) Table(dict *Dict, work func(code uint32) T) []T {
+	return m.Extend(dict, func(results []T) []T {
+		for code := len(results); code < dict.Len(); code++ {
+			results = append(results, work(uint32(code)))
+		}
+		return results
+	})
+}
+
+// Extend is [Memo.Table] for work that is quicker on many entries at once. If some
+// are new, work must append their results to those so far.
+func (m *Memo[T]) Extend(dict *Dict, work func(results []T) []T) []T {
 	if m.dict != dict {
 		m.dict, m.results = dict, m.results[:0]
 	}
-	for code := len(m.results); code < dict.Len(); code++ {
-		m.results = append(m.results, work(uint32(code)))
+	if len(m.results) < dict.Len() {
+		m.results = work(m.results)
 	}
 	return m.results
 }

@@ -43,7 +43,7 @@ func newAxis(given Axis) *axis {
 		a.sampleFan()
 		return a
 	}
-	a.index(func(code uint32) []graph.Edge { return g.Parents(code) })
+	a.index(g.End)
 	return a
 }
 
@@ -58,7 +58,7 @@ func (a *axis) only(first, last uint32) *axis {
 // lies under a member but itself.
 func (a *axis) rolled() *axis {
 	flat := &axis{graph: a.graph, wanted: a.wanted, members: a.members, plain: true, isRolled: true}
-	flat.index(func(uint32) []graph.Edge { return nil })
+	flat.index(func(code uint32) uint32 { return code + 1 })
 	return flat
 }
 
@@ -72,31 +72,26 @@ func (a *axis) listMembers() {
 	}
 }
 
-func (a *axis) index(parents func(code uint32) []graph.Edge) {
+func (a *axis) index(end func(code uint32) uint32) {
 	size := a.size()
 	a.end, a.height = make([]uint32, size), make([]uint32, size)
 	a.lowest, a.up = make([]int32, size), make([]int32, size)
+	var above []uint32
+	leaves := 0.0
 	for code := range uint32(size) {
-		a.up[code] = -1
-		for _, parent := range parents(code) {
-			a.up[code], a.height[code] = a.lowest[parent.Member], a.height[parent.Member]
+		for len(above) > 0 && a.end[above[len(above)-1]] <= code {
+			above = above[:len(above)-1]
+		}
+		if a.end[code], a.up[code] = end(code), -1; len(above) > 0 {
+			parent := above[len(above)-1]
+			a.up[code], a.height[code] = a.lowest[parent], a.height[parent]
 		}
 		if a.lowest[code] = a.up[code]; a.wanted[code] {
 			a.lowest[code] = int32(code)
 			a.height[code]++
 		}
-	}
-	leaves := 0.0
-	for i := size - 1; i >= 0; i-- {
-		code := uint32(i)
-		if a.end[code] == 0 {
-			a.end[code] = code + 1
-			a.fan += float64(a.height[code])
-			a.mostFan = max(a.mostFan, float64(a.height[code]))
-			leaves++
-		}
-		for _, parent := range parents(code) {
-			a.end[parent.Member] = max(a.end[parent.Member], a.end[code])
+		if above = append(above, code); a.end[code] == code+1 {
+			a.fan, a.mostFan, leaves = a.fan+float64(a.height[code]), max(a.mostFan, float64(a.height[code])), leaves+1
 		}
 	}
 	a.fan /= max(1, leaves)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/radix"
 )
 
 // CountIDs is the trailing key whose ids are counted. They are all below size.
@@ -82,7 +83,7 @@ func (m *marked) tally(most int64) *tallies {
 			homes, starts = append(homes, uint64(home-1)), append(starts, uint32(start))
 		}
 	}
-	SortByKey(homes, starts)
+	radix.Sort(homes, starts)
 	for i, home := range homes {
 		if i == 0 || home != homes[i-1] {
 			t.homes = append(t.homes, uint32(home))

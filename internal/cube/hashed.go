@@ -154,4 +154,4 @@ func (h *hashed) len() int { return h.cells }
 func (h *hashed) bytes() int64 { return int64(h.cells) * h.cellBytes() }
 
 // cellBytes counts the slots at their emptiest, and the slack of growing slices.
-func (h *hashed) cellBytes() int64 { return int64(26 + 6*h.width + h.states.width()*3/2) }
+func (h *hashed) cellBytes() int64 { return int64(26 + 8*h.width + 2*h.states.width()) }

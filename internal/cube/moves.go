@@ -33,8 +33,14 @@ func (m *moves) apply(array states, n int) {
 
 // moves returns what rolls up a single line of cells along the axis.
 func (a *axis) moves() (moves, error) {
-	if a.isRolled {
-		return moves{}, nil
+	if a.plain {
+		var m moves
+		for code, above := range slices.Backward(a.up) {
+			if above >= 0 {
+				m.into, m.from = append(m.into, uint32(above)), append(m.from, uint32(code))
+			}
+		}
+		return m, nil
 	}
 	if a.graph.IsTree() {
 		return a.childIntoParent(), nil

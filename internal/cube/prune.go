@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/radix"
 )
 
 // rowsPerTask bounds what a part holds before it is flushed.
@@ -98,7 +99,7 @@ func (r *pruner) sort(layer int, root *runs) error {
 
 	r.layers[layer].suffixes = numbered
 	for depth := range r.order {
-		r.layers[layer].first = append(r.layers[layer].first, bucketStarts(numbered[depth].head, sizes[depth]+1))
+		r.layers[layer].first = append(r.layers[layer].first, radix.Starts(numbered[depth].head, sizes[depth]+1))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/radix"
 )
 
 // suffixes number the endings of a set of keys. The endings from column k on
@@ -43,7 +44,7 @@ func sortKeys(columns [][]uint32, sizes []int, n int, stop func() bool) (s suffi
 		} else {
 			codes = Sequence(sizes[k])
 		}
-		ends := bucketStarts(digits, len(codes))
+		ends := radix.Starts(digits, len(codes))
 		for _, e := range sorted {
 			end := &ends[digits[e.row]]
 			spare[*end] = e
@@ -70,19 +71,6 @@ func sortKeys(columns [][]uint32, sizes []int, n int, stop func() bool) (s suffi
 		rows[i], numbers[i] = e.row, e.ending
 	}
 	return s, rows, numbers
-}
-
-// bucketStarts says, for each digit, how many of the digits are smaller.
-func bucketStarts(digits []uint32, size int) []uint32 {
-	starts := make([]uint32, size)
-	for _, digit := range digits {
-		starts[digit]++
-	}
-	total := uint32(0)
-	for digit, count := range starts {
-		starts[digit], total = total, total+count
-	}
-	return starts
 }
 
 // A ranker sorts small numbers and drops repeats, by marking them in a bitmap.
@@ -164,26 +152,4 @@ func (r *ranker) rankByBitmap(numbers []uint32, size int, sorted []uint32) []uin
 	clear(used)
 	r.visited = visited
 	return sorted[:next]
-}
-
-// SortByKey sorts keys, and rows along with them.
-func SortByKey(keys []uint64, rows []uint32) {
-	if len(keys) == 0 {
-		return
-	}
-	const digitBits = 11
-	least := slices.Min(keys)
-	spareKeys, spareRows, digits := huge.Make[uint64](len(keys)), huge.Make[uint32](len(keys)), huge.Make[uint32](len(keys))
-	for shift := range (bits.Len64(slices.Max(keys)-least) + digitBits - 1) / digitBits {
-		for i, key := range keys {
-			digits[i] = uint32((key-least)>>(shift*digitBits)) % (1 << digitBits)
-		}
-		ends := bucketStarts(digits, 1<<digitBits)
-		for i, digit := range digits {
-			spareKeys[ends[digit]], spareRows[ends[digit]] = keys[i], rows[i]
-			ends[digit]++
-		}
-		copy(keys, spareKeys)
-		copy(rows, spareRows)
-	}
 }

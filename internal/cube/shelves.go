@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/radix"
 )
 
 // shelves are base cells on disk, by consecutive ranges of one key's codes.
@@ -64,7 +65,7 @@ func (p *problem) distribute(layer Layer, key int, shelfOf []uint32, shelves, lo
 	)
 	unload := func() error {
 		places, order = gather(places, shelfOf, held.codes[key]), count(order[:0], 0, held.count)
-		ends := bucketStarts(places, shelves)
+		ends := radix.Starts(places, shelves)
 		for entry, shelf := range places {
 			order[ends[shelf]] = uint32(entry)
 			ends[shelf]++

@@ -228,11 +228,15 @@ func (s *step) collectRun(layer, group int, member uint32) {
 		cell++
 	}
 	m.cursor = uint32(cell)
-	into, from := m.into, m.from
-	for bound := first[s.axis.end[member]]; cell < len(keys) && keys[cell] < bound; cell++ {
-		into, from = append(into, tails[keys[cell]]), append(from, uint32(cell))
+	end, bound := cell, first[s.axis.end[member]]
+	for end < len(keys) && keys[end] < bound {
+		end++
 	}
-	m.into, m.from = into, from
+	_, into := lengthen(&m.into, end-cell)
+	_, from := lengthen(&m.from, end-cell)
+	for i, key := range keys[cell:end] {
+		into[i], from[i] = tails[key], uint32(cell+i)
+	}
 }
 
 // collectSpans is collectRun for any graph.

@@ -3,6 +3,7 @@ package found
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/graph"
@@ -21,9 +22,9 @@ func (e *PathError) Unwrap() error { return e.Err }
 // Seal makes a graph of paths from [Shape.Path], and returns the code of each
 // one's last member. Paths may repeat, and an empty one is the root.
 func (s Shape) Seal(name string, paths [][]string) (g *graph.Graph, codes []uint32, err error) {
-	room := len(paths) + 1
-	t := tree{Shape: s, ids: make([]string, 0, room), steps: make([]string, 0, room), parents: make([]uint32, 0, room)}
-	t.number(s.Root(), s.Root(), 0)
+	t := tree{Shape: s}
+	t.number(paths)
+	t.add(s.Root(), s.Root(), 0)
 	codes = make([]uint32, len(paths))
 	for i, path := range paths {
 		if codes[i], err = t.insert(path); err != nil {
@@ -49,35 +50,49 @@ func (s Shape) Seal(name string, paths [][]string) (g *graph.Graph, codes []uint
 // A tree numbers members as they come, so parents before their children.
 type tree struct {
 	Shape
-	numbers dictionary.Table
+	// numbers has the number of each id in the paths that are yet to be inserted.
+	numbers []uint32
 	// steps has what each id adds to its parent's, where ids are paths; else the id.
 	ids, steps []string
 	parents    []uint32
 	merged     bool
 }
 
-// number finds a member, in any letter case unless that is kept, or adds it.
-func (t *tree) number(id, step string, parent uint32) (m uint32, isNew bool) {
-	key := id
-	if t.Case != Keep {
-		key = text.Fold(id)
+// number looks all the ids up, in any letter case unless that is kept. Many at a
+// time is several times as fast as one by one.
+func (t *tree) number(paths [][]string) {
+	var keys dictionary.List
+	var table dictionary.Table
+	key := text.Fold
+	if t.Case == Keep {
+		key = func(id string) string { return id }
 	}
-	if m, isNew = t.numbers.Add([]byte(key)); isNew {
-		t.ids, t.steps, t.parents = append(t.ids, id), append(t.steps, step), append(t.parents, parent)
+	table.Add([]byte(key(t.Root())))
+	for some := range slices.Chunk(paths, 1024) {
+		for _, path := range some {
+			for _, id := range path {
+				keys.Append(key(id))
+			}
+		}
+		t.numbers = append(t.numbers, keys.AddTo(&table)...)
 	}
-	return m, isNew
+	t.ids, t.steps, t.parents = make([]string, 0, table.Len()), make([]string, 0, table.Len()), make([]uint32, 0, table.Len())
+}
+
+func (t *tree) add(id, step string, parent uint32) {
+	t.ids, t.steps, t.parents = append(t.ids, id), append(t.steps, step), append(t.parents, parent)
 }
 
 func (t *tree) insert(path []string) (uint32, error) {
 	parent, joiner := uint32(0), t.joiner()
 	for i, id := range path {
-		step := id
+		step, m := id, t.numbers[i]
 		if i > 0 && joiner != "" {
 			step = id[len(path[i-1])+len(joiner):]
 		}
-		m, isNew := t.number(id, step, parent)
 		switch {
-		case isNew:
+		case int(m) == len(t.ids):
+			t.add(id, step, parent)
 		case m == 0:
 			return 0, fmt.Errorf("%s is also the name of the root; give that another with total", text.Quote(id))
 		case t.parents[m] != parent:
@@ -92,6 +107,7 @@ func (t *tree) insert(path []string) (uint32, error) {
 		}
 		parent = m
 	}
+	t.numbers = t.numbers[len(path):]
 	return parent, nil
 }
 

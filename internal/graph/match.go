@@ -87,6 +87,26 @@ func (g *Graph) Find(name string, byLabel bool) (c uint32, ok bool) {
 	return c, false
 }
 
+// FindAll is [Graph.Find] for many names at once, and far quicker in a large graph.
+// It finds only those that are spelled exactly; the others get a code past the last.
+func (g *Graph) FindAll(names *dictionary.List, byLabel bool) []uint32 {
+	x := g.indexFor(byLabel)
+	codes := names.FindIn(x.names)
+	for i, number := range codes {
+		if codes[i] = none; number != dictionary.Absent && x.all[number] == nil {
+			codes[i] = x.first[number]
+		}
+	}
+	return codes
+}
+
+func (g *Graph) indexFor(byLabel bool) *index {
+	if byLabel && g.labels != nil {
+		return g.byLabel()
+	}
+	return g.byID()
+}
+
 // Match returns the members with that id or label: spelled exactly, else in
 // another letter case if that fits just one spelling.
 func (g *Graph) Match(name string, byLabel bool) []uint32 {
@@ -109,11 +129,7 @@ func (g *Graph) Bearers(label string) []uint32 {
 
 // lookUp returns the first member of that name, and all of them if there are several.
 func (g *Graph) lookUp(name string, byLabel bool) (first uint32, all []uint32, ok bool) {
-	build := g.byID
-	if byLabel && g.labels != nil {
-		build = g.byLabel
-	}
-	x := build()
+	x := g.indexFor(byLabel)
 	number, ok := x.names.Find([]byte(name))
 	if !ok {
 		if number, ok = x.loosely(name); !ok {

@@ -22,7 +22,7 @@ func Reserve[T any](values []T, capacity int) []T {
 	if capacity <= cap(values) {
 		return values
 	}
-	grown := Make[T](max(capacity, cap(values)+cap(values)/2))
+	grown := Make[T](max(capacity, 2*cap(values)))
 	return grown[:copy(grown, values)]
 }
 

@@ -14,11 +14,25 @@ import (
 
 // Clean trims a text and puts it in Unicode NFC: the form in which texts are compared.
 func Clean(s string) string {
-	return norm.NFC.String(strings.TrimSpace(s))
+	if s = strings.TrimSpace(s); isASCII(s) {
+		return s
+	}
+	return norm.NFC.String(s)
+}
+
+func isASCII(s string) bool {
+	var all byte
+	for i := range len(s) {
+		all |= s[i]
+	}
+	return all < utf8.RuneSelf
 }
 
 // Fold returns one spelling for all texts that differ only in letter case.
 func Fold(s string) string {
+	if isASCII(s) {
+		return strings.ToLower(s)
+	}
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, s)
 }
 
