@@ -25,9 +25,10 @@ type batch struct {
 	statement  *statement
 	currencies *source.Currencies
 
-	data  []byte
-	spans [][]dictionary.Span // by position in the result
-	rows  int
+	fields [][]byte
+	data   []byte
+	spans  [][]dictionary.Span // by position in the result
+	rows   int
 	// text is data as a string, made once so that no value needs one of its own.
 	text    string
 	columns []column
@@ -52,7 +53,7 @@ type column struct {
 }
 
 func newBatch(s *statement, currencies *source.Currencies) *batch {
-	b := &batch{statement: s, currencies: currencies, spans: make([][]dictionary.Span, len(s.results)), columns: make([]column, len(s.outputs))}
+	b := &batch{statement: s, currencies: currencies, spans: make([][]dictionary.Span, len(s.results)+s.packed), columns: make([]column, len(s.outputs))}
 	for i, out := range s.outputs {
 		b.columns[i] = column{output: out, isDate: i < len(s.needs) && s.needs[i].Kind == source.Date, dates: source.DateReader{Column: out.field.Name}}
 	}
@@ -60,6 +61,10 @@ func newBatch(s *statement, currencies *source.Currencies) *batch {
 }
 
 func (b *batch) add(fields [][]byte) {
+	if b.statement.packed > 0 {
+		b.fields = b.statement.unpack(append(b.fields[:0], fields...))
+		fields = b.fields
+	}
 	for at := range b.spans {
 		start := len(b.data)
 		b.data = append(b.data, fields[at]...)

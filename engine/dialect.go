@@ -15,12 +15,14 @@ type Dialect struct {
 	Literal func(text string) string
 	// Decimal names a type that holds so many digits and places.
 	Decimal func(digits, scale int) string
-	// Float names the type of 64-bit floats.
-	Float string
+	// Float and Text name the types of 64-bit floats and of texts.
+	Float, Text string
+	// Bytewise follows a text to have it compared byte by byte, whatever its collation.
+	Bytewise string
 
-	// These are formats. Text casts a value to text that compares byte by byte, Matches
-	// searches a text for a regular expression, and Month gives a date's first of the month.
-	Text, Matches, Month string
+	// These are formats. Matches searches a text for a regular expression, and
+	// Month gives the first day of a date's month.
+	Matches, Month string
 
 	// MaxDigits is the most that an exact number may have, or 0 for any amount.
 	MaxDigits int
@@ -54,7 +56,7 @@ func (d *Dialect) tableName(name string) string {
 	return strings.Join(parts, ".")
 }
 
-func (d *Dialect) text(sql string) string  { return fmt.Sprintf(d.Text, sql) }
+func (d *Dialect) text(sql string) string  { return cast(sql, d.Text) + d.Bytewise }
 func (d *Dialect) month(sql string) string { return fmt.Sprintf(d.Month, sql) }
 
 func (d *Dialect) matches(sql, pattern string) string {

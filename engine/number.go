@@ -93,10 +93,10 @@ func (t *translation) numberField(f *field) number {
 	case Integer:
 	case Decimal:
 		if t.OddDecimals {
-			v.sql = t.within(v.sql, decimal.MaxDigits)
+			t.oddIf("NOT " + below(v.sql, decimal.MaxDigits))
 		}
 	case Float32: // as it prints, which is how it is read from a file
-		v.sql = cast(t.text(t.within(v.sql, 7)), t.Float)
+		v.sql, v.isBounded = cast(cast(t.within(v.sql, 7), t.Text), t.Float), true
 	case Float64:
 		v = t.bounded(v)
 	case Text:
@@ -107,12 +107,14 @@ func (t *translation) numberField(f *field) number {
 	return v
 }
 
-// within makes odd what has too many digits before the point. To both servers,
-// NaN is greater than any number.
+// below tests for at most so many digits before the point. To both servers, NaN
+// is greater than any number.
+func below(sql string, digits int) string { return fmt.Sprintf("abs(%s) < 1e%d", sql, digits) }
+
+// within makes larger numbers odd, and keeps them from what is done with the rest.
 func (t *translation) within(sql string, digits int) string {
-	small := fmt.Sprintf("abs(%s) < 1e%d", sql, digits)
-	t.oddIf("NOT " + small)
-	return when(small, sql)
+	t.oddIf("NOT " + below(sql, digits))
+	return when(below(sql, digits), sql)
 }
 
 // floatDigits is how many digits a plain float has at most before the point.
@@ -143,7 +145,10 @@ func (t *translation) parsed(f *field, e extent) number {
 	}
 	plain, given := t.matches(text, pattern+"$"), "NOT "+t.in(text, append([]string{""}, notation.Missing...))
 	t.oddIf("(" + given + " AND NOT " + plain + ")")
-	return number{sql: when(given+" AND "+plain, cast(digits, t.Decimal(e.whole+e.scale, e.scale))), extent: e}
+	if len(notation.Missing) > 0 { // a mark may look like a number
+		plain = given + " AND " + plain
+	}
+	return number{sql: when(plain, cast(digits, t.Decimal(e.whole+e.scale, e.scale))), extent: e}
 }
 
 // exact turns an integer into a decimal.
@@ -203,7 +208,7 @@ func (t *translation) round(v number, places int) number {
 	if v = t.exact(v); v.isFloat {
 		t.failed = t.failed || places > keptPlaces
 		const scale = decimal.MaxDigits - floatDigits - 1
-		v = number{sql: cast(t.text(t.bounded(v).sql), t.Decimal(floatDigits+scale, scale)), extent: extent{floatDigits, scale}}
+		v = number{sql: cast(cast(t.bounded(v).sql, t.Text), t.Decimal(floatDigits+scale, scale)), extent: extent{floatDigits, scale}}
 	}
 	rounded := extent{max(v.whole, -places) + 1, max(0, min(v.scale, places))}
 	return number{sql: fmt.Sprintf("round(%s, %d)", v.sql, places), extent: rounded}

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/source"
@@ -52,21 +54,48 @@ func (s *statement) addPartials() {
 			odd, keyed = union(odd, oddIf), union(keyed, columns)
 		}
 	}
-	flag := output{at: -1, field: s.total(Integer)}
-	if odd != nil {
-		flag.at = s.result(s.key(when(either(odd...), "1")))
-	}
+	var oddOnly []int
+	var raws []string
 	for _, need := range s.needs[len(s.request.Needs):] {
 		out := s.newOutput(need)
 		if raw := s.raw(out.field, need.Kind, false); slices.Contains(keyed, need.Column) {
 			out.at = s.result(s.key(raw))
 		} else if odd != nil {
-			out.at = s.result(s.key(when(either(odd...), raw)))
+			oddOnly, raws = append(oddOnly, len(s.outputs)), append(raws, s.escaped(out.field, raw))
 		}
 		s.outputs = append(s.outputs, out)
 	}
 	s.count, s.odd = len(s.outputs), len(s.outputs)+1
-	s.outputs = append(s.outputs, output{at: s.result("count(*)"), field: s.total(Integer)}, flag)
+	s.outputs = append(s.outputs, output{at: s.result("count(*)"), field: s.total(Integer)}, output{at: -1, field: s.total(Text)})
+	if odd != nil { // one key for all inputs, so that each row is tested once
+		packed := "concat_ws('|', " + strings.Join(append([]string{"'odd'"}, raws...), ", ") + ")"
+		s.outputs[s.odd].at = s.result(s.key(when(strings.Join(odd, "\n      OR "), packed)))
+	}
+	for i, at := range oddOnly {
+		s.outputs[at].at = len(s.results) + i
+	}
+	s.packed = len(oddOnly)
+}
+
+// escaped is an input as it stands between the bars of the odd flag.
+func (s *statement) escaped(f *field, raw string) string {
+	if f.Type == Text {
+		return "coalesce(replace(replace(" + raw + ", '%', '%25'), '|', '%7C'), '')"
+	}
+	return "coalesce(" + cast(raw, s.Text) + ", '')"
+}
+
+// unpack adds to a row's fields the inputs that its odd flag carries.
+func (s *statement) unpack(fields [][]byte) [][]byte {
+	_, rest, _ := bytes.Cut(fields[s.outputs[s.odd].at], []byte("|"))
+	for range s.packed {
+		var value []byte
+		if value, rest, _ = bytes.Cut(rest, []byte("|")); bytes.Contains(value, []byte("%")) {
+			value = bytes.ReplaceAll(bytes.ReplaceAll(value, []byte("%7C"), []byte("|")), []byte("%25"), []byte("%"))
+		}
+		fields = append(fields, value)
+	}
+	return fields
 }
 
 // total makes up a field for something that the server works out.

@@ -31,7 +31,9 @@ type statement struct {
 	// outputs says how to read each need, and after them the count and the odd flag.
 	outputs    []output
 	count, odd int
-	partials   []partial
+	// packed counts the inputs that the odd flag carries. They have the positions after the results.
+	packed   int
+	partials []partial
 }
 
 // An output is a column of the result.
@@ -126,7 +128,7 @@ func (s *statement) key(sql string) string {
 
 // result adds a column to the outer SELECT, and returns its position.
 func (s *statement) result(sql string) int {
-	sql = s.text(sql)
+	sql = cast(sql, s.Text)
 	if !slices.Contains(s.results, sql) {
 		s.results = append(s.results, sql)
 	}

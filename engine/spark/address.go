@@ -14,10 +14,10 @@ import (
 // An address is what a URL says. The client library's own parser is not used,
 // because it ignores use_ssl and drops a token that ends in an equals sign.
 type address struct {
-	host                   string // with the port
-	tls                    bool
-	user, agent, sessionID string
-	headers                metadata.MD
+	host                          string // with the port
+	tls                           bool
+	token, user, agent, sessionID string
+	headers                       metadata.MD
 }
 
 func parse(written string) (address, error) {
@@ -40,7 +40,7 @@ func parse(written string) (address, error) {
 	token, ssl := take("token"), strings.ToLower(take("use_ssl"))
 	a := address{
 		host: net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), "15002")), tls: ssl == "true" || token != "" && ssl == "",
-		user: cmp.Or(take("user_id"), os.Getenv("USER"), "marrow"), agent: cmp.Or(take("user_agent"), "marrow"), sessionID: take("session_id"),
+		token: token, user: cmp.Or(take("user_id"), os.Getenv("USER"), "marrow"), agent: cmp.Or(take("user_agent"), "marrow"), sessionID: take("session_id"),
 	}
 	a.headers = metadata.New(given)
 	switch isLocal := parsed.Hostname() == "localhost" || net.ParseIP(parsed.Hostname()).IsLoopback(); {

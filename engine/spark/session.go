@@ -180,5 +180,14 @@ func (s *session) explain(err error) error {
 		return fmt.Errorf("%s cannot be reached, or went away: %s", s.host, failure.Message())
 	}
 	message, _, _ := strings.Cut(strings.TrimSpace(failure.Message()), "\n")
+	message, _, _ = strings.Cut(message, " If necessary set") // advice to drop the value instead
+	message, _, _ = strings.Cut(message, " SQLSTATE")
+	if strings.Contains(message, "FAILED_READ_FILE.NO_HINT") {
+		message = strings.TrimRight(message, ". ") + "; a row may have too few or too many fields, or the file other " +
+			"columns than the rest. For the line, run marrow check on that file without the url"
+	}
+	if s.token != "" {
+		message = strings.ReplaceAll(message, s.token, "(the token)")
+	}
 	return errors.New(message)
 }

@@ -31,7 +31,7 @@ var dialect = engine.Dialect{
 	Literal:   literal,
 	Decimal:   func(digits, scale int) string { return fmt.Sprintf("decimal(%d, %d)", digits, scale) },
 	Float:     "double",
-	Text:      "CAST(%s AS string)",
+	Text:      "string",
 	Matches:   "(%s RLIKE %s)",
 	Month:     "trunc(%s, 'month')",
 	MaxDigits: 38,
