@@ -7,6 +7,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
+	"github.com/marrow-olap/marrow/internal/radix"
 )
 
 // atoms are the facts of one measure, grouped so that no table tells those of a group apart.
@@ -51,7 +52,7 @@ func (s *Study) group(measure int, columns []shown) *atoms {
 		for i, fact := range a.facts {
 			ranks[i] = ranks[i]<<32 | uint64(s.Keys[key][fact])
 		}
-		cube.SortByKey(ranks, a.facts)
+		radix.Sort(ranks, a.facts)
 		renumber(ranks)
 	}
 	for i, rank := range ranks {
@@ -122,7 +123,7 @@ func denseIDs(contributors []uint32) (ids []uint32, count int) {
 	for fact, contributor := range contributors {
 		ranks[fact] = uint64(contributor)
 	}
-	cube.SortByKey(ranks, facts)
+	radix.Sort(ranks, facts)
 	renumber(ranks)
 	ids = make([]uint32, len(facts))
 	for i, fact := range facts {
