@@ -88,14 +88,17 @@ func (d *decoder) decodeDictionary(p *page, h *pageHeader, c *column) error {
 		return err
 	}
 	p.values.count, p.values.width = h.rows, c.width
-	if h.encoding != format.Plain && h.encoding != format.PlainDictionary || !p.values.decodePlain(data) {
+	if h.encoding != format.Plain && h.encoding != oldDictionary || !p.values.decodePlain(data) {
 		return errValues
 	}
 	return nil
 }
 
+// oldDictionary is PLAIN_DICTIONARY, which is deprecated but still written.
+const oldDictionary format.Encoding = 2
+
 func isDictionary(e format.Encoding) bool {
-	return e == format.RLEDictionary || e == format.PlainDictionary
+	return e == format.RLEDictionary || e == oldDictionary
 }
 
 // decodeData decodes a page of rows. Entries is the length of its dictionary.
