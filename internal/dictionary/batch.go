@@ -20,8 +20,7 @@ func (t *Table) AddAll(data []byte, spans []Span, ids []uint32) {
 	}
 	for len(spans) > 0 {
 		count := min(len(spans), run)
-		if findFirst(t, data, spans[:count], ids[:count])&missed != 0 {
-			t.warm(data, spans[:count], ids)
+		if t.findMost(data, spans[:count], ids[:count])&missed != 0 {
 			for i, span := range spans[:count] {
 				if ids[i]&missed != 0 {
 					ids[i], _ = t.Add(data[span.Start:span.End])
@@ -37,52 +36,69 @@ const run = 256
 
 const missed = 1 << 31
 
-// warm brings into the cache what the slow way will read for the missed keys of a
-// run: their slots, then their words, then their bytes. Each waits for the one
-// before, so a large table would otherwise stall three times for every key.
-func (t *Table) warm(data []byte, spans []Span, ids []uint32) {
-	if !huge.Uncached(t.keys) {
-		return
+// findMost finds most short keys of a run, and marks the others as missed. It
+// returns all the ids or-ed together.
+func (t *Table) findMost(data []byte, spans []Span, ids []uint32) (all uint32) {
+	if huge.Uncached(t.keys) {
+		return t.findInStages(data, spans, ids)
 	}
-	var places, tags [run]uint32
-	count, mask := 0, uint32(len(t.slots)-1)
-	for i, span := range spans {
-		if ids[i]&missed != 0 {
-			hash := wordsOf(data[span.Start:span.End]).hash()
-			places[count], tags[count] = uint32(hash)&mask, t.tag(hash)
-			count++
-		}
-	}
-	huge.Prefetch(t.slots, places[:count], 1)
-	for i, slot := range places[:count] {
-		for t.slots[slot] != 0 && t.slots[slot]^tags[i] > mask {
-			slot = (slot + 1) & mask
-		}
-		places[i] = t.slots[slot] & mask
-	}
-	huge.Prefetch(t.keys, places[:count], 1)
-	if huge.Uncached(t.long) {
-		const unit = 16 // so that 32 bits reach far enough
-		for i, index := range places[:count] {
-			places[i] = uint32(t.keys[index].high / unit)
-		}
-		huge.Prefetch(t.long, places[:count], unit)
-	}
+	return findFirst(t, data, spans, ids)
 }
 
-// findFirstPortable finds the short keys that are in their first slot, and marks the
-// others as missed. It returns all the ids or-ed together. No branch and no
-// address of a store waits for the table, so the cache misses of a large one overlap.
+// findInStages is for a large table. It prefetches the slots of all the keys, then
+// their words, then the bytes of long ones. Each waits for the one before, so
+// going key by key would stall two or three times for every key.
+func (t *Table) findInStages(data []byte, spans []Span, ids []uint32) (all uint32) {
+	var sought [run]words
+	var places, tags [run]uint32
+	slots, keys, mask := t.slots, t.keys, uint32(len(t.slots)-1)
+	for i, span := range spans {
+		w, ok := paddedWords(data, span)
+		if !ok {
+			w = wordsOf(data[span.Start:span.End])
+		}
+		hash := w.hash()
+		sought[i], places[i], tags[i] = w, uint32(hash)&mask, uint32(hash>>32)&^mask
+	}
+	huge.Prefetch(slots, places[:len(spans)], 1)
+	for i, slot := range places[:len(spans)] {
+		for slots[slot]^tags[i] > mask && slots[slot] != 0 {
+			slot = (slot + 1) & mask
+		}
+		places[i] = slots[slot] & mask
+	}
+	huge.Prefetch(keys, places[:len(spans)], 1)
+	const unit = 16 // so that 32 bits reach far enough
+	long := places[:0]
+	for i, index := range places[:len(spans)] {
+		held := keys[index]
+		if ids[i] = index - 1; held != sought[i] || held.high >= isLong {
+			ids[i] = missed
+			long = append(long, uint32(held.high/unit))
+		}
+		all |= ids[i]
+	}
+	huge.Prefetch(t.long, long, unit)
+	return all
+}
+
+// paddedWords is wordsOf without its branches, for a short key that has [Slack].
+func paddedWords(data []byte, span Span) (w words, ok bool) {
+	length := span.End - span.Start
+	if data = data[span.Start:]; length > longestShort || len(data) < Slack {
+		return w, false
+	}
+	keep := &masks[length]
+	return words{binary.LittleEndian.Uint64(data) & keep.low, binary.LittleEndian.Uint64(data[8:])&keep.high | uint64(length)<<56}, true
+}
+
+// findFirstPortable finds the short keys that are in their first slot. No branch
+// and no address of a store waits for the table.
 func findFirstPortable(t *Table, data []byte, spans []Span, ids []uint32) (all uint32) {
 	slots, keys, mask := t.slots, t.keys, uint32(len(t.slots)-1)
 	for i, span := range spans {
 		id := uint32(missed)
-		if start, length := int(span.Start), span.End-span.Start; length <= longestShort && start+Slack <= len(data) {
-			padded, keep := data[start:start+Slack], &masks[length]
-			w := words{
-				binary.LittleEndian.Uint64(padded) & keep.low,
-				binary.LittleEndian.Uint64(padded[8:])&keep.high | uint64(length)<<56,
-			}
+		if w, ok := paddedWords(data, span); ok {
 			index := slots[uint32(w.hash())&mask] & mask
 			differs := (keys[index].low ^ w.low) | (keys[index].high ^ w.high)
 			id = (index - 1) | uint32((differs|-differs)>>32)&missed

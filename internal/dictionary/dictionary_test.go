@@ -17,7 +17,7 @@ func randomKey(random *rand.Rand, distinct int) []byte {
 }
 
 func TestTableAgreesWithAMap(t *testing.T) {
-	for _, distinct := range []int{4, 1000, 200_000} {
+	for _, distinct := range []int{4, 1000, 400_000} {
 		random := rand.New(rand.NewPCG(1, uint64(distinct)))
 		var one, all Table
 		model := map[string]uint32{}
@@ -30,6 +30,7 @@ func TestTableAgreesWithAMap(t *testing.T) {
 				spans = append(spans, Span{uint32(start), uint32(len(data))})
 			}
 			ids := make([]uint32, len(spans))
+			checkFindAll(t, &all, data, spans)
 			all.AddAll(data, spans, ids)
 			checkTwins(t, &all, data, spans)
 			for i, span := range spans {
@@ -53,6 +54,24 @@ func TestTableAgreesWithAMap(t *testing.T) {
 		if all.Len() != len(model) {
 			t.Errorf("Len = %d, want %d", all.Len(), len(model))
 		}
+	}
+}
+
+func checkFindAll(t *testing.T, table *Table, data []byte, spans []Span) {
+	t.Helper()
+	ids := make([]uint32, len(spans))
+	absent := table.FindAll(data, spans, ids)
+	for i, span := range spans {
+		want, found := table.Find(data[span.Start:span.End])
+		if !found {
+			want, absent = Absent, absent-1
+		}
+		if ids[i] != want {
+			t.Fatalf("FindAll gave key %d the id %d, want %d", i, ids[i], want)
+		}
+	}
+	if absent != 0 {
+		t.Fatalf("FindAll counted %d absent keys too many", absent)
 	}
 }
 

@@ -10,13 +10,18 @@ func (t *Table) FindAll(data []byte, spans []Span, ids []uint32) (absent int) {
 	if t.slots == nil {
 		t.grow()
 	}
-	if len(spans) == 0 || findFirst(t, data, spans, ids[:len(spans)])&missed == 0 {
-		return 0
-	}
-	for i, span := range spans {
-		if i%run == 0 {
-			t.warm(data, spans[i:min(i+run, len(spans))], ids[i:])
+	for len(spans) > 0 {
+		count := min(len(spans), run)
+		if t.findMost(data, spans[:count], ids[:count])&missed != 0 {
+			absent += t.findMissed(data, spans[:count], ids)
 		}
+		spans, ids = spans[count:], ids[count:]
+	}
+	return absent
+}
+
+func (t *Table) findMissed(data []byte, spans []Span, ids []uint32) (absent int) {
+	for i, span := range spans {
 		if ids[i]&missed == 0 {
 			continue
 		}
