@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/text"
 )
 
 // A longBatch has a row for each of some cells of a wide batch. They go row by
@@ -11,8 +13,8 @@ import (
 type longBatch struct {
 	*turning
 	wide Batch
-	// rows and columns say where each cell is.
-	rows, columns []uint32
+	// rows and columns say where each cell is, and cells where it is in filled.
+	rows, columns, cells []uint32
 
 	filled   []bool // by column, then row, of the wide batch
 	hasValue []Memo[bool]
@@ -23,9 +25,14 @@ type longBatch struct {
 
 // A longColumn is what one need keeps from batch to batch.
 type longColumn struct {
-	// numbers and texts are the wide batch's, by heading, once they are read.
-	numbers []Numbers
-	texts   []Texts
+	// numbers, texts and integers are the wide batch's, once they are read: by
+	// heading for the value, and just one for a column that is kept.
+	numbers  []Numbers
+	texts    []Texts
+	integers [][]int64
+	// stacked is the numbers, one column after another.
+	stacked decimal.Vector
+	picked  []int64
 
 	vector  decimal.Vector
 	faults  []Fault
@@ -42,7 +49,7 @@ type longColumn struct {
 func newLongBatch(t *turning) *longBatch {
 	b := &longBatch{turning: t, needs: make([]longColumn, len(t.routes)), hasValue: make([]Memo[bool], len(t.headings))}
 	for _, heading := range t.headings {
-		b.names.Add(heading)
+		b.names.Add(text.Clean(heading))
 	}
 	for i, route := range t.routes {
 		b.needs[i].asNumber.Column, b.needs[i].asDate.Column = route.Column, route.Column
@@ -54,29 +61,42 @@ func newLongBatch(t *turning) *longBatch {
 // turn visits the cells of a wide batch, a few thousand at a time.
 func (b *longBatch) turn(wide Batch, visit func(Batch) error) error {
 	const enough = 4096
-	b.wide, b.rows, b.columns = wide, b.rows[:0], b.columns[:0]
+	b.wide = wide
 	for i := range b.needs {
-		b.needs[i].numbers, b.needs[i].texts = b.needs[i].numbers[:0], b.needs[i].texts[:0]
+		c := &b.needs[i]
+		c.numbers, c.texts, c.integers = c.numbers[:0], c.texts[:0], c.integers[:0]
 	}
 	height, width := wide.Len(), len(b.headings)
 	b.filled = slices.Grow(b.filled[:0], height*width)[:height*width]
 	for column := range width {
 		b.findFilled(column, b.filled[column*height:][:height])
 	}
-	for row := range height {
-		for column := range width {
-			if b.filled[column*height+row] {
-				b.rows, b.columns = append(b.rows, uint32(row)), append(b.columns, uint32(column))
-			}
-		}
-		if len(b.rows) >= enough || row == height-1 && len(b.rows) > 0 {
+	step := (enough + width - 1) / width
+	for row := 0; row < height; row += step {
+		if b.list(row, min(row+step, height)); len(b.rows) > 0 {
 			if err := visit(b); err != nil {
 				return err
 			}
-			b.rows, b.columns = b.rows[:0], b.columns[:0]
 		}
 	}
 	return nil
+}
+
+// list makes the batch the filled cells of some wide rows.
+func (b *longBatch) list(from, to int) {
+	height, width, filled := b.wide.Len(), len(b.headings), b.filled
+	most, count := (to-from)*width, 0
+	rows, columns, cells := huge.Sized(b.rows, most), huge.Sized(b.columns, most), huge.Sized(b.cells, most)
+	for row := from; row < to; row++ {
+		for column := range width {
+			cell := column*height + row
+			rows[count], columns[count], cells[count] = uint32(row), uint32(column), uint32(cell)
+			if filled[cell] {
+				count++
+			}
+		}
+	}
+	b.rows, b.columns, b.cells = rows[:count], columns[:count], cells[:count]
 }
 
 // findFilled counts a cell that cannot be read as filled, so that it is reported.
@@ -115,17 +135,31 @@ func (b *longBatch) inWide(rows Rows) Rows {
 }
 
 func (b *longBatch) Integers(need int, rows Rows) ([]int64, bool) {
-	if route := b.routes[need]; route.role == isKept {
-		return b.wide.Integers(route.wide, b.inWide(rows))
+	route, c := b.routes[need], &b.needs[need]
+	if route.role != isKept {
+		return nil, false
 	}
-	return nil, false
+	if len(c.integers) == 0 {
+		all, ok := b.wide.Integers(route.wide, nil)
+		if c.integers = append(c.integers, nil); ok {
+			c.integers[0] = all
+		}
+	}
+	if len(c.integers[0]) == 0 {
+		return nil, false
+	}
+	c.picked = translate(c.picked, b.inWide(rows), c.integers[0])
+	return c.picked, true
 }
 
 func (b *longBatch) Texts(need int, rows Rows) Texts {
 	route, c, texts := b.routes[need], &b.needs[need], Texts{b.columns, &b.names}
 	switch {
 	case route.role == isKept:
-		return b.wide.Texts(route.wide, b.inWide(rows))
+		if len(c.texts) == 0 {
+			c.texts = append(c.texts, b.wide.Texts(route.wide, nil))
+		}
+		return c.picker.Texts(c.texts[0], b.inWide(rows))
 	case route.role == isValue:
 		texts = b.cellTexts(c, route.wide)
 	case route.Kind == Date:
@@ -164,28 +198,37 @@ func (b *longBatch) Numbers(need int, rows Rows) Numbers {
 }
 
 func (b *longBatch) cellNumbers(c *longColumn, first int) Numbers {
-	for column := len(c.numbers); column < len(b.headings); column++ {
-		c.numbers = append(c.numbers, b.wide.Numbers(first+column, nil))
+	if len(c.numbers) == 0 {
+		b.stack(c, first)
 	}
-	v := &c.vector
-	v.Reset(0)
-	for _, numbers := range c.numbers {
-		v.Rescale(numbers.Scale)
-	}
-	v.Resize(len(b.rows))
+	c.vector.Take(&c.stacked, b.cells)
 	c.faults = c.faults[:0]
-	for i, column := range b.columns {
-		from, row := &c.numbers[column], int(b.rows[i])
-		if v.Form == decimal.Narrow && from.Form == decimal.Narrow && from.Scale == v.Scale {
-			v.Ints[i] = from.Ints[row]
-		} else {
-			v.SetFrom(i, from.Vector, row)
-		}
-		if len(from.Faults) > 0 {
-			if at, found := slices.BinarySearchFunc(from.Faults, row, func(f Fault, row int) int { return f.Row - row }); found {
-				c.faults = append(c.faults, Fault{i, from.Faults[at].Err})
+	if slices.ContainsFunc(c.numbers, func(n Numbers) bool { return len(n.Faults) > 0 }) {
+		for i, column := range b.columns {
+			faults := c.numbers[column].Faults
+			if at, found := slices.BinarySearchFunc(faults, int(b.rows[i]), func(f Fault, row int) int { return f.Row - row }); found {
+				c.faults = append(c.faults, Fault{i, faults[at].Err})
 			}
 		}
 	}
-	return Numbers{v, c.faults}
+	return Numbers{&c.vector, c.faults}
+}
+
+func (b *longBatch) stack(c *longColumn, first int) {
+	v, height := &c.stacked, b.wide.Len()
+	v.Reset(0)
+	for column := range b.headings {
+		c.numbers = append(c.numbers, b.wide.Numbers(first+column, nil))
+		v.Rescale(c.numbers[column].Scale)
+	}
+	for column, from := range c.numbers {
+		if v.Form == decimal.Narrow && from.Form == decimal.Narrow && from.Scale == v.Scale {
+			v.Ints = append(v.Ints, from.Ints...)
+			continue
+		}
+		v.Resize((column + 1) * height)
+		for row := range height {
+			v.SetFrom(column*height+row, from.Vector, row)
+		}
+	}
 }
