@@ -34,6 +34,10 @@ func (a int128) narrow() (int64, bool) {
 }
 
 func (a int128) fits() bool {
+	return uint64(a.high+1<<61) < 1<<62 || a.fitsBarely()
+}
+
+func (a int128) fitsBarely() bool {
 	size := a.abs()
 	return size.high >= 0 && size.cmp(powers[MaxDigits]) < 0
 }
@@ -81,6 +85,11 @@ func (a int128) mul(b int128) (int128, bool) {
 
 // shift multiplies by 10^places.
 func (a int128) shift(places int) (int128, bool) {
+	if n := int64(a.low); a.high == n>>63 && places < wordDigits { // most numbers, and no overflow
+		factor := powers[places].low
+		high, low := bits.Mul64(a.low, factor)
+		return int128{int64(high) - a.high&int64(factor), low}, true
+	}
 	if places == 0 || a == (int128{}) {
 		return a, true
 	}

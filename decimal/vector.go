@@ -134,6 +134,10 @@ func (v *Vector) SetEmpty(row int) {
 
 // Set stores an exact value, raising the scale or widening v if it must.
 func (v *Vector) Set(row int, value Decimal) {
+	if n, ok := value.digits.narrow(); ok && v.Form == Narrow && value.Scale() == v.Scale {
+		v.Ints[row] = n
+		return
+	}
 	if value.Scale() > v.Scale {
 		v.Rescale(value.Scale())
 	}
