@@ -34,8 +34,8 @@ func (f Figure) Store(v *decimal.Vector, row int) {
 	}
 }
 
-// ParseNumber reads a number as people write it: 1.5e3, −2, (2), $1,200.50. An
-// error is a [*ValueError] about that column, and comes with an empty figure.
+// ParseNumber reads a number as people write it: 1.5e3, −2, (2), 2-, $1,200.50.
+// An error is a [*ValueError] about that column, and comes with an empty figure.
 // Neither keeps a reference to the text.
 func (n *Notation) ParseNumber(column, text string) (Figure, error) {
 	if text = strings.TrimSpace(text); n.isMissing(text) {
@@ -59,7 +59,7 @@ func (n *Notation) ParseNumber(column, text string) (Figure, error) {
 	case withComma:
 		problem, advice = "is not a number with a decimal point, which this file has", "correct it, or set `decimal`"
 	case strings.IndexFunc(text, unicode.IsDigit) >= 0 && !strings.HasPrefix(text, "#"):
-		advice = "write just the digits, with any minus in front, or list it under `missing` if it is no value"
+		advice = "write just the digits, with any minus, or list it under `missing` if it is no value"
 	}
 	return Figure{Empty: true}, badValue(column, text, problem, advice)
 }
@@ -112,6 +112,9 @@ func cutSign(text string) (rest string, negative bool) {
 		return text[1 : len(text)-1], true
 	case first == '-', first == '−', first == '+':
 		return text[size:], first != '+'
+	}
+	if last, size := utf8.DecodeLastRuneInString(text); last == '-' || last == '−' { // as accounting systems write it
+		return text[:len(text)-size], true
 	}
 	return text, false
 }

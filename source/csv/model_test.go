@@ -142,15 +142,15 @@ func TestReadsWhatTheStandardLibraryWrites(t *testing.T) {
 
 func TestQuickNumbersAgreeWithTheNotation(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	for round := range 600 {
+	for round := range 400 {
 		mark := ".,"[round%2 : round%2+1]
 		spelling := source.Spelling{Decimal: mark}
+		if round%5 == 0 {
+			spelling.Missing = []string{"0", "(1)"}
+		}
 		notation, content, want := spelling.Notation(), "k;v\n", []string{}
-		for range 30 {
-			value := strconv.FormatInt(int64(random.Uint64())>>(63-random.IntN(1+round%64)), 10)
-			if at := random.IntN(2 * len(value)); at <= len(value) {
-				value = value[:at] + []string{mark, mark, mark, ".", "-", "/", ":", "é", "0"}[random.IntN(9)] + value[at:]
-			}
+		for range 100 {
+			value := randomNumber(random, round, mark)
 			var v decimal.Vector
 			v.Reset(1)
 			figure, err := notation.ParseNumber("v", value)
@@ -165,6 +165,25 @@ func TestQuickNumbersAgreeWithTheNotation(t *testing.T) {
 			t.Fatalf("%q: got %v, %v; want %q", content, rows, err, want)
 		}
 	}
+}
+
+// randomNumber may have a flaw. In some rounds it is written as in a ledger, in
+// few enough shapes that they repeat.
+func randomNumber(random *rand.Rand, round int, mark string) string {
+	if round%3 == 0 {
+		shapes := []string{"(#)", "#,###", "#.###", "$#,###.##", "#.###,## $", "##.#-", "# ###", "#e#", "-$0#", "# ### ### ### ### ### ###"}
+		return strings.Map(func(r rune) rune {
+			if r == '#' {
+				return rune("00179"[random.IntN(5)])
+			}
+			return r
+		}, shapes[random.IntN(len(shapes))])
+	}
+	value := strings.Repeat("0", random.IntN(8)/7*random.IntN(8)) + strconv.FormatInt(int64(random.Uint64())>>(63-random.IntN(1+round%64)), 10)
+	if at := random.IntN(2 * len(value)); at <= len(value) {
+		value = value[:at] + []string{mark, mark, mark, ".", "-", "/", ":", "é", "0"}[random.IntN(9)] + value[at:]
+	}
+	return value
 }
 
 func checkInteger(t *testing.T, value string) {

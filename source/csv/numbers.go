@@ -10,14 +10,15 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// A numberColumn reads each field in the first of three ways that can: within a
-// machine word, in a loop over its digits, or by the file's notation.
+// A numberColumn reads each field in the first of three ways that can: as plain
+// digits, like an earlier field of the same shape, or by the file's notation.
 type numberColumn struct {
 	vector decimal.Vector
 	faults []source.Fault
 	picker source.Picker
 	// mark is the decimal mark, or noMark for as long as it is not known.
-	mark byte
+	mark   byte
+	shapes shapes
 	// signs are the currencies that this worker has told of.
 	signs []string
 }
@@ -36,25 +37,35 @@ func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {
 }
 
 func (b *batch) readNumbers(c *column) {
-	n, spans, text := &c.numbers, b.locateBare(c, nil), b.text()
-	// Taking the first row's scale beforehand tends to save rescaling the vector.
-	n.vector.Reset(0)
+	// The first few rows tend to settle the vector's scale and form, while that is cheap.
+	const few = 64
+	spans := b.locateBare(c, nil)
+	c.numbers.vector.Reset(0)
+	c.numbers.faults = c.numbers.faults[:0]
+	b.extendNumbers(c, spans[:min(few, len(spans))])
+	b.extendNumbers(c, spans)
+}
+
+// extendNumbers reads the spans that the vector has no rows for yet.
+func (b *batch) extendNumbers(c *column, spans []span) {
+	n, v, text := &c.numbers, &c.numbers.vector, b.text()
 	quick := !slices.ContainsFunc(b.worker.file.options.Spelling.Missing, isNumber) // such as -999
-	if _, scale, ok := parsePlain(text[spans[0].Start:spans[0].End], n.mark); ok && quick {
-		n.vector.Rescale(scale)
-	}
-	n.vector.Resize(len(spans))
-	n.faults = n.faults[:0]
-	for row := 0; row < len(spans); row++ {
-		if quick && n.vector.Form == decimal.Narrow {
-			if row += readPlain(n.vector.Ints[row:], text, spans[row:], n.mark, n.vector.Scale); row == len(spans) {
+	row := v.Len()
+	for v.Resize(len(spans)); row < len(spans); row++ {
+		if quick && v.Form == decimal.Narrow {
+			if row += readPlain(v.Ints[row:], text, spans[row:], n.mark, v.Scale); row == len(spans) {
 				break
 			}
 		}
-		if digits, scale, ok := parsePlain(text[spans[row].Start:spans[row].End], n.mark); ok && quick {
-			n.vector.Set(row, decimal.New(digits, scale))
-		} else if spans[row].Start < spans[row].End {
-			b.readByNotation(c, row)
+		field := text[spans[row].Start:spans[row].End]
+		digits, scale, ok := parsePlain(text, spans[row], n.mark)
+		if !ok {
+			digits, scale, ok = n.shapes.read(field)
+		}
+		if ok && quick {
+			v.Set(row, decimal.New(digits, scale))
+		} else if len(field) > 0 {
+			b.readByNotation(c, row, field)
 		}
 	}
 }
@@ -64,9 +75,10 @@ func isNumber(text string) bool {
 	return is
 }
 
-func (b *batch) readByNotation(c *column, row int) {
+func (b *batch) readByNotation(c *column, row int, field []byte) {
 	n, w := &c.numbers, b.worker
 	notation, value := w.forNumbers(), w.grid.value(int(b.firsts[row])+c.at)
+	knewMark := n.mark != noMark
 	if notation.Mark != source.UnknownMark {
 		n.mark = ".,"[notation.Mark]
 	}
@@ -74,7 +86,12 @@ func (b *batch) readByNotation(c *column, row int) {
 	figure.Store(&n.vector, row)
 	if err != nil {
 		n.faults = append(n.faults, source.Fault{Row: row, Err: cmp.Or(b.checkEncoding(c, value), err)})
-	} else if figure.Currency != "" && !slices.Contains(n.signs, figure.Currency) {
+		return
+	}
+	if knewMark { // or else it may be a plain number, whose shape is never needed
+		n.shapes.learn(field, figure)
+	}
+	if figure.Currency != "" && !slices.Contains(n.signs, figure.Currency) {
 		n.signs = append(n.signs, figure.Currency)
 		w.currencies.Note(c.Column, figure.Currency, value, b.Place(row))
 	}
@@ -111,11 +128,12 @@ func readPlain(values []int64, text []byte, spans []span, mark byte, scale int) 
 			values[i] = negateIf(minus, valueOf(word)*powersOfTen[scale-places])
 			continue
 		}
-		digits, places, ok := parsePlain(text[s.Start:s.End], mark)
-		if !ok || places > scale || int(s.End-start)+scale-places > plainDigits {
+		digits, places, ok := parsePlain(text, s, mark)
+		shift := uint(scale - places)
+		if !ok || shift > plainDigits || max(digits, -digits) >= powersOfTen[plainDigits-shift] {
 			return i
 		}
-		values[i] = digits * powersOfTen[scale-places]
+		values[i] = digits * powersOfTen[shift]
 	}
 	return len(spans)
 }
@@ -141,25 +159,30 @@ func valueOf(word uint64) int64 {
 	return int64(word * (10000<<32 + 1) >> 32)
 }
 
-// parsePlain reads up to 18 digits, with a minus and a mark if they have them.
-func parsePlain(field []byte, mark byte) (digits int64, scale int, ok bool) {
-	if len(field) == 0 {
+// parsePlain reads up to 18 digits after any zeros, with a minus and a mark if it has them.
+func parsePlain(text []byte, s span, mark byte) (digits int64, scale int, ok bool) {
+	minus := isMinus(text[s.Start])
+	at := s.Start + minus
+	if s.End-at-1 >= decimal.MaxDigits {
 		return 0, 0, false
 	}
-	minus := isMinus(field[0])
-	field = field[minus:]
-	count := len(field)
-	for i, c := range field {
-		switch {
-		case c-'0' <= 9:
-			digits = digits*10 + int64(c-'0')
-		case c == mark && count == len(field):
-			count, scale = count-1, count-1-i
-		default:
+	first, hasMark := at, false
+	for at < s.End {
+		word := binary.LittleEndian.Uint64(text[at:]) ^ '0'*eachByte
+		count := min(uint32(bits.TrailingZeros64(notDigits(word)))/8, s.End-at, 8)
+		if digits >= powersOfTen[plainDigits-count] {
 			return 0, 0, false
 		}
+		digits = digits*powersOfTen[count] + valueOf(word<<(64-8*count))
+		if at += count; count < 8 && at < s.End {
+			if hasMark || text[at] != mark {
+				return 0, 0, false
+			}
+			at++
+			hasMark, scale = true, int(s.End-at)
+		}
 	}
-	return negateIf(minus, digits), scale, count > 0 && count <= plainDigits
+	return negateIf(minus, digits), scale, !hasMark || s.End-first > 1
 }
 
 func (b *batch) Integers(need int, rows source.Rows) ([]int64, bool) {
@@ -189,7 +212,7 @@ func readIntegers(values []int64, text []byte, spans []span) bool {
 			word := digitsAt(text, start, length)
 			values[i], ok = negateIf(minus, valueOf(word)), notDigits(word) == 0
 		} else {
-			values[i], _, ok = parsePlain(text[s.Start:s.End], noMark)
+			values[i], _, ok = parsePlain(text, s, noMark)
 		}
 		if !ok || text[start] == '0' && s.End-s.Start > 1 {
 			return false
