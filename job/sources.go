@@ -146,10 +146,11 @@ func (p *planner) openFiles(s *Source, seen map[string]bool) ([]source.Source, e
 	if err != nil {
 		return nil, err
 	}
-	parts, single := make([]source.Source, len(paths)), *s
+	parts, keys := make([]source.Source, len(paths)), *s
+	keys.Paths = nil
+	reading := keys.identity()
 	for i, path := range paths {
-		single.Paths = paths[i : i+1]
-		identity := single.identity()
+		identity := reading + filepath.Clean(path)
 		if seen[identity] {
 			return nil, fmt.Errorf("%s is listed twice, so its rows would count twice", path)
 		}

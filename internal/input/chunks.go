@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/parallel"
@@ -53,6 +54,11 @@ func (f *File) Chunks(ctx context.Context, c Chunking) error {
 	feed.turned.L = &feed.lock
 	defer context.AfterFunc(ctx, feed.stop)()
 	err := parallel.Each(ctx, len(feed.buffers), count, feed.work)
+	for _, buffer := range feed.buffers {
+		if buffer != nil {
+			spare.Put(&buffer)
+		}
+	}
 	if errors.Is(err, errStopped) {
 		return ctx.Err()
 	}
@@ -60,6 +66,9 @@ func (f *File) Chunks(ctx context.Context, c Chunking) error {
 }
 
 var errStopped = errors.New("no more chunks")
+
+// spare holds the buffers of files that are done, for the next of many small ones.
+var spare = sync.Pool{New: func() any { return new([]byte) }}
 
 type feeder struct {
 	Chunking
@@ -79,7 +88,8 @@ type feeder struct {
 
 func (f *feeder) work(worker, number int) error {
 	if f.buffers[worker] == nil {
-		f.buffers[worker] = make([]byte, headroom+f.Size+Slack)
+		size := headroom + f.Size + Slack
+		f.buffers[worker] = slices.Grow((*spare.Get().(*[]byte))[:0], size)[:size]
 	}
 	buffer := f.buffers[worker]
 	fresh := buffer[len(buffer)-Slack-f.Size:][:f.Size]

@@ -36,17 +36,19 @@ func Each(ctx context.Context, workers, count int, do func(worker, task int) err
 		next++
 		return next - 1, next <= end
 	}
-	for worker := range min(Workers(workers), count) {
-		group.Go(func() {
-			for task, ok := advance(0, nil); ok; {
-				err := ctx.Err()
-				if err == nil {
-					err = do(worker, task)
-				}
-				task, ok = advance(task, err)
+	work := func(worker int) {
+		for task, ok := advance(0, nil); ok; {
+			err := ctx.Err()
+			if err == nil {
+				err = do(worker, task)
 			}
-		})
+			task, ok = advance(task, err)
+		}
 	}
+	for worker := 1; worker < min(Workers(workers), count); worker++ {
+		group.Go(func() { work(worker) })
+	}
+	work(0) // so that a lone worker costs no goroutine
 	group.Wait()
 	return failure
 }

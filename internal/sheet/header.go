@@ -83,12 +83,18 @@ func filled(cells []string) (count int) {
 	return count
 }
 
-// Names returns a header's cells as the names of columns: trimmed, and without
-// the empty ones at the end.
+// Names returns a header's cells as the names of columns, without the empty ones
+// at the end. They are trimmed, unless their spaces are all that tells them apart.
 func Names(cells []string) []string {
-	names := make([]string, len(cells))
+	names, bearers := make([]string, len(cells)), map[string]int{}
 	for i, cell := range cells {
 		names[i] = text.Clean(cell)
+		bearers[names[i]]++
+	}
+	for i, name := range names {
+		if name != "" && bearers[name] > 1 {
+			names[i] = strings.Replace(cells[i], strings.TrimSpace(cells[i]), name, 1)
+		}
 	}
 	for len(names) > 0 && names[len(names)-1] == "" {
 		names = names[:len(names)-1]

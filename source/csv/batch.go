@@ -31,12 +31,21 @@ type column struct {
 	hasTexts, hasIntegers, hasNumbers bool
 }
 
-func newBatch(w *worker) batch {
-	b := batch{worker: w, columns: make([]column, len(w.request.Needs))}
-	for i, need := range w.request.Needs {
-		b.columns[i] = column{Need: need, at: w.columns[i], numbers: numberColumn{mark: noMark}}
+// start readies the batch for a file. It goes on with the dictionaries of the
+// one before, where they mean the same.
+func (b *batch) start(w *worker) {
+	b.worker = w
+	if len(b.columns) != len(w.request.Needs) {
+		b.columns = make([]column, len(w.request.Needs))
 	}
-	return b
+	for i, need := range w.request.Needs {
+		c := &b.columns[i]
+		if c.Need != need || c.texts.byOrder != nil && c.texts.byOrder.Order != w.forDates().Order {
+			c.texts = textColumn{}
+		}
+		c.Need, c.at = need, w.columns[i]
+		c.numbers = numberColumn{vector: c.numbers.vector, picker: c.numbers.picker, mark: noMark}
+	}
 }
 
 func (b *batch) reset(firsts []uint32) {

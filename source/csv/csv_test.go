@@ -57,6 +57,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"empty":             {content: "\n \n", columns: "k", want: "!f.csv: the file is empty"},
 		"mistyped column":   {content: "Title\nk;amount\n", columns: "k amuont", want: `!f.csv:2: there is no column "amuont"; did you mean "amount"?`},
 		"column twice":      {content: "k,k\n", columns: "k", want: "!both named"},
+		"twice but spaces":  {content: "\"k \", k,k\r\na,b,c\r\n", columns: "k", want: "c"},
+		"twice with spaces": {content: "k , k\n", columns: "k", want: "!both named"},
 		"short row":         {content: "k,v\n\"a\nb\",1\nc\n", columns: "k", want: `!f.csv:4: the row that starts with "c" has only 1`},
 		"long row":          {content: "k,v\na,1,5\n", columns: "k", want: `!f.csv:2: the row has 3 fields`},
 		"open quote":        {content: "k,v\na,1\n\"b,2\nc,3\n", columns: "k", want: "!f.csv:3: a quote in this row is never closed"},

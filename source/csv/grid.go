@@ -192,8 +192,10 @@ func (g *grid) line(field int) int64 {
 }
 
 // value returns what a field says, which may be a view of the grid's text.
-func (g *grid) value(field int) string {
-	return unquote(view(g.text[g.bounds[field] : g.bounds[field+1]-1]))
+func (g *grid) value(field int) string { return strings.TrimSpace(g.untrimmed(field)) }
+
+func (g *grid) untrimmed(field int) string {
+	return unquote(strings.TrimSuffix(view(g.text[g.bounds[field]:g.bounds[field+1]-1]), "\r"))
 }
 
 // values adds those of a row to dst.
@@ -214,7 +216,7 @@ func (g *grid) firstFilled(r row) int {
 	return -1
 }
 
-// unquote trims a field, and takes its quotes off.
+// unquote takes a field's quotes off.
 func unquote(field string) string {
 	if bare := strings.TrimLeft(field, " "); strings.HasPrefix(bare, `"`) {
 		field = strings.TrimSuffix(strings.TrimRight(bare[1:], " \r"), `"`)
@@ -223,7 +225,7 @@ func unquote(field string) string {
 			field = strings.ReplaceAll(strings.ReplaceAll(field, "\r\n", "\n"), "\r", "\n")
 		}
 	}
-	return strings.TrimSpace(field)
+	return field
 }
 
 // view returns bytes as a string, which must not outlive their next change.

@@ -64,6 +64,9 @@ func (f *file) findHeader(in *input.File, search sheet.Search) (header, error) {
 			if failure = cmp.Or(failure, err); err == nil && (best.width == 0 || head.compare(best) > 0) {
 				best = head
 			}
+			if best.held > 1 && search.Ends(best.held) && depth == 1 {
+				break // the delimiter that parts these names is the right one
+			}
 		}
 		if search.Ends(best.held) {
 			return best, nil
@@ -115,6 +118,9 @@ func (f *file) bestHeader(in *input.File, delimiter byte, from int64, depth int,
 	}
 	at, held := search.Best(cells)
 	r := rows[at]
+	for i := range cells[at] {
+		cells[at][i] = g.untrimmed(r.first + i)
+	}
 	h := header{delimiter: delimiter, names: sheet.Names(cells[at]), width: r.end - r.first, held: held}
 	h.line, h.end = g.line(r.first)+1, int(g.bounds[r.end])
 	h.nextLine = g.line(r.end) + 1
@@ -132,7 +138,7 @@ func (f *file) bestHeader(in *input.File, delimiter byte, from int64, depth int,
 // firstRows loads the grid with enough of the file to return so many rows that
 // are not empty, or at least one.
 func (f *file) firstRows(in *input.File, g *grid, from int64, depth int) ([]row, error) {
-	for size := min(depth, 4) << 10; ; size = min(4*size, longestRow+1) {
+	for size := min(depth, 16) << 8; ; size = min(4*size, longestRow+1) {
 		left, end := g.load(in, size)
 		var rows []row
 		for r := range g.eachRow() {

@@ -106,7 +106,7 @@ func (s *scan) sample() sheet.Sample {
 	rows := func(yield func([]string) bool) {
 		g, seen := &grid{delimiter: s.head.delimiter}, 0
 		var cells []string
-		for _, size := range []int{4 << 10, sheet.SampleSize} {
+		for _, size := range []int{256, 4 << 10, sheet.SampleSize} {
 			_, end := g.load(s.in, size)
 			for r := range g.eachRow() {
 				if r.first < seen {
@@ -150,17 +150,24 @@ type worker struct {
 	batch       batch
 }
 
+// newWorker takes over the memory of the worker that read the file before, if any.
 func newWorker(s *scan, id int) *worker {
-	w := &worker{scan: s, id: id, grid: grid{delimiter: s.head.delimiter}}
-	// Of the bytes that start a character, 0xc2 and 0xe1 to 0xe3 may start a space.
-	for c := '!'; c <= 0xff; c++ {
-		w.substantial[c] = c != '"' && byte(c) != s.head.delimiter && c != 0xc2 && (c < 0xe1 || c > 0xe3)
+	w, ok := s.batons[id].Held.(*worker)
+	if !ok {
+		w = &worker{}
+		s.batons[id].Held = w
 	}
-	w.batch = newBatch(w)
-	if previous, ok := s.batons[id].Held.(*worker); ok {
-		w.batch.inherit(&previous.batch)
+	if w.grid.delimiter != s.head.delimiter {
+		// Of the bytes that start a character, 0xc2 and 0xe1 to 0xe3 may start a space.
+		for c := '!'; c <= 0xff; c++ {
+			w.substantial[c] = c != '"' && byte(c) != s.head.delimiter && c != 0xc2 && (c < 0xe1 || c > 0xe3)
+		}
 	}
-	s.batons[id].Held = w
+	if ok && w.in.Transcoded != s.in.Transcoded { // so the same bytes mean something else
+		w.batch.columns = nil
+	}
+	w.scan, w.id, w.grid.delimiter = s, id, s.head.delimiter
+	w.batch.start(w)
 	return w
 }
 

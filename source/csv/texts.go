@@ -22,19 +22,6 @@ type textColumn struct {
 	byOrder *source.Notation
 }
 
-// inherit goes on with the dictionaries of another file, where they mean the same.
-func (b *batch) inherit(previous *batch) {
-	if previous.worker.in.Transcoded != b.worker.in.Transcoded {
-		return
-	}
-	for i := range min(len(b.columns), len(previous.columns)) {
-		old := &previous.columns[i]
-		if old.Need == b.columns[i].Need && (old.texts.byOrder == nil || old.texts.byOrder.Order == b.worker.forDates().Order) {
-			b.columns[i].texts = old.texts
-		}
-	}
-}
-
 func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 	c := &b.columns[need]
 	t := &c.texts
@@ -54,7 +41,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 	t.table.AddAll(b.text(), spans, t.codes)
 	for id := t.dict.Len(); id < t.table.Len(); id++ {
 		t.key = t.table.AppendKey(t.key[:0], uint32(id))
-		b.addEntry(c, t.keep(unquote(view(t.key))))
+		b.addEntry(c, t.keep(strings.TrimSpace(unquote(view(t.key)))))
 	}
 	c.hasTexts = rows == nil
 	return source.Texts{Codes: t.codes, Dict: t.dict}

@@ -47,7 +47,7 @@ func (b *batch) settle(spelling source.Spelling, rows []row) {
 	for i, r := range rows {
 		typed[i] = r.texts()
 		for column, c := range r.cells {
-			if c.kind != textCell {
+			if typed[i][column] = strings.TrimSpace(c.text); c.kind != textCell {
 				typed[i][column], hasFractions = "", hasFractions || strings.Contains(c.text, ".")
 			}
 		}
@@ -77,7 +77,7 @@ func (b *batch) Place(row int) source.Place {
 
 func (b *batch) Lead(row int) []byte {
 	cells := b.rows[row].cells
-	return []byte(cells[slices.IndexFunc(cells, func(c cell) bool { return c.text != "" })].text)
+	return []byte(strings.TrimSpace(cells[slices.IndexFunc(cells, cell.isFilled)].text))
 }
 
 // fault says why a cell cannot be read in any way.
@@ -107,7 +107,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 
 func (c *column) code(value cell, need source.Need) uint32 {
 	if need.Kind == source.Date {
-		value.text = source.CutTime(value.text)
+		value.text = source.CutTime(strings.TrimSpace(value.text))
 	}
 	code, ok := c.known[value]
 	if ok {

@@ -107,7 +107,9 @@ func (p *part) content() (content, error) {
 			}
 		}
 	}
-	c.text = strings.TrimSpace(unescape(string(p.buffer)))
+	if text := unescape(string(p.buffer)); strings.TrimSpace(text) != "" {
+		c.text = text
+	}
 	return c, nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,10 +15,13 @@ import (
 )
 
 // A cell has its value as text: a number with a point, and a date as in ISO 8601.
+// A text keeps its outer spaces, unless it has nothing else.
 type cell struct {
 	text string
 	kind cellKind
 }
+
+func (c cell) isFilled() bool { return c != cell{} }
 
 type cellKind uint8
 
@@ -43,12 +45,6 @@ func (r row) at(column int) cell {
 	return r.cells[column]
 }
 
-func (r row) within(width int) row { return row{r.number, r.cells[:min(width, len(r.cells))]} }
-
-func (r row) isEmpty() bool {
-	return !slices.ContainsFunc(r.cells, func(c cell) bool { return c != cell{} })
-}
-
 // size is about what the row would take as delimited text.
 func (r row) size() (bytes int) {
 	for _, c := range r.cells {
@@ -69,9 +65,8 @@ func (r row) texts() []string {
 type rowReader struct {
 	*part
 	book *workbook
-	// width is how many columns to keep.
-	width int
-	// number is that of the last row begun.
+	// width is that of the last row read, and number that of the last one begun.
+	width  int
 	number int64
 }
 
@@ -80,7 +75,7 @@ func (w *workbook) rowsOf(ctx context.Context, sheet string) (*rowReader, error)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return &rowReader{part: p, book: w, width: excelize.MaxColumns}, nil
+	return &rowReader{part: p, book: w}, nil
 }
 
 // next returns the next row that is not empty, or [io.EOF].
@@ -108,7 +103,7 @@ func (r *rowReader) readRow(start xml.StartElement) (row, error) {
 	if number, err := strconv.ParseInt(attribute(start, "r"), 10, 32); err == nil && number > 0 {
 		r.number = number
 	}
-	cells := make([]cell, 0, min(r.width, 16))
+	cells := make([]cell, 0, r.width)
 	for depth, column := r.depth, 0; r.depth >= depth; {
 		token, err := r.token()
 		if err != nil {
@@ -125,11 +120,12 @@ func (r *rowReader) readRow(start xml.StartElement) (row, error) {
 		if err != nil {
 			return row{}, err
 		}
-		if c != (cell{}) && column > 0 && column <= r.width {
+		if c.isFilled() && column > 0 && column <= excelize.MaxColumns {
 			cells = append(cells, make([]cell, max(0, column-len(cells)))...)
 			cells[column-1] = c
 		}
 	}
+	r.width = len(cells)
 	return row{r.number, cells}, nil
 }
 
@@ -150,19 +146,20 @@ func (r *rowReader) readCell(start xml.StartElement) (cell, error) {
 	case c.text == "" || err != nil:
 		return cell{}, err
 	}
+	stored := strings.TrimSpace(c.text)
 	switch kind {
 	case "s":
-		if i, err := strconv.ParseUint(c.text, 10, 32); err == nil && i < uint64(len(r.book.texts)) {
+		if i, err := strconv.ParseUint(stored, 10, 32); err == nil && i < uint64(len(r.book.texts)) {
 			return cell{text: r.book.texts[i]}, nil
 		}
 		return cell{}, fmt.Errorf("cell %s refers to a text that is not there", attribute(start, "r"))
 	case "b":
-		return cell{text: strconv.FormatBool(c.text == "1" || c.text == "true")}, nil
+		return cell{text: strconv.FormatBool(stored == "1" || stored == "true")}, nil
 	case "e":
-		return cell{c.text, errorCell}, nil
+		return cell{stored, errorCell}, nil
 	case "", "n":
 		style, _ := strconv.Atoi(attribute(start, "s"))
-		return r.book.numberCell(c.text, style), nil
+		return r.book.numberCell(stored, style), nil
 	}
 	return cell{text: c.text}, nil
 }

@@ -15,6 +15,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/xuri/excelize/v2"
+
 	"github.com/marrow-olap/marrow/internal/input"
 	"github.com/marrow-olap/marrow/internal/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -90,40 +92,68 @@ func (f *file) Scan(ctx context.Context, request source.Request, visit source.Vi
 	}
 	currencies := source.WatchCurrencies(ctx)
 	b := newBatch(t.header.File, request.Needs, columns, currencies)
-	return currencies.Check(t.scan(b, f.options.Spelling, request.Progress, visit))
+	return currencies.Check(t.scan(b, f.options.Spelling, request, visit))
 }
 
-func (t *table) scan(b *batch, spelling source.Spelling, progress func(float64), visit source.Visit) error {
+func (t *table) scan(b *batch, spelling source.Spelling, request source.Request, visit source.Visit) error {
 	const batchRows = 4096
 	failure := t.readAhead(math.MaxInt)
 	b.settle(spelling, t.ahead)
 	for reported := 0.0; ; failure = t.readAhead(batchRows) {
+		if stray := t.dropStrays(request.Skip); stray != nil {
+			failure = stray
+		}
 		for b.rows = range slices.Chunk(t.ahead, batchRows) {
 			if err := visit(0, b); err != nil {
 				return err
 			}
 		}
-		if done := t.rows.done(); progress != nil {
-			progress(done - reported)
+		if done := t.rows.done(); request.Progress != nil {
+			request.Progress(done - reported)
 			reported = done
 		}
 		if t.ahead = t.ahead[:0]; errors.Is(failure, io.EOF) {
 			return nil
 		} else if failure != nil {
-			return &source.Error{Place: source.Place{File: t.header.File, Line: t.rows.number}, Err: failure}
+			return failure
 		}
 	}
 }
 
-// readAhead reads up to so many rows, or a sample's worth. It leaves out what
-// stands beside the table, under no heading.
+// dropStrays takes out the rows ahead that have a cell right of the last heading.
+// Unless they may be skipped, it cuts the rows off at the first, and says why.
+func (t *table) dropStrays(skip func(*source.Error)) error {
+	rows, width := t.ahead, len(t.names)
+	t.ahead = t.ahead[:0]
+	for _, r := range rows {
+		extra := slices.IndexFunc(r.cells[min(width, len(r.cells)):], cell.isFilled)
+		if extra < 0 {
+			t.ahead = append(t.ahead, r)
+			continue
+		}
+		letters, _ := excelize.ColumnNumberToName(width + extra + 1) // a row has no more cells than that can name
+		err := t.errorAt(r.number, fmt.Errorf("%s in cell %s%d has no column; give column %s a heading in row %d, or clear the cell",
+			text.Quote(r.cells[width+extra].text), letters, r.number, letters, t.header.Line))
+		if skip == nil {
+			return err
+		}
+		skip(err)
+	}
+	return nil
+}
+
+func (t *table) errorAt(row int64, err error) *source.Error {
+	return &source.Error{Place: source.Place{File: t.header.File, Line: row}, Err: err}
+}
+
+// readAhead reads up to so many rows, or a sample's worth.
 func (t *table) readAhead(most int) error {
-	t.ahead = slices.DeleteFunc(t.ahead, func(r row) bool { return r.within(len(t.names)).isEmpty() })
-	t.rows.width = len(t.names)
 	for size := 0; len(t.ahead) < most && size < sheet.SampleSize; {
 		r, err := t.rows.next()
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			return err
+		} else if err != nil {
+			return t.errorAt(t.rows.number, err)
 		}
 		t.ahead, size = append(t.ahead, r), size+r.size()
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -126,8 +127,8 @@ func TestDatesFrom1904(t *testing.T) {
 
 func TestFindsSheetAndHeader(t *testing.T) {
 	f := fill(excelize.NewFile(), "Notes", []any{"k"}, []any{"about"})
-	fill(f, "Data", []any{"Sales"}, nil, []any{nil, " K", "V", 2024}, []any{nil, "a", 1, 5, "note"}, []any{nil, nil, nil, nil, "note"}, []any{nil, "b"})
-	content := saved(fill(f, "Later", []any{"k", "v"}, []any{"k"}, []any{"c", 3}))
+	fill(f, "Data", []any{"Sales"}, nil, []any{nil, " K", "V", 2024}, []any{nil, "a", 1, 5, " "}, nil, []any{nil, "b"})
+	content := saved(fill(f, "Later", []any{"k", "v"}, []any{"k", "w"}, []any{"c", 3}))
 	for _, c := range []struct {
 		options       xlsx.Options
 		columns, want string
@@ -144,6 +145,24 @@ func TestFindsSheetAndHeader(t *testing.T) {
 	}
 	piped := xlsx.New("-", xlsx.Options{Stdin: strings.NewReader(content)})
 	sourcetest.Expect(t, source.Unpivot(piped, source.Unpivoting{From: "2024"}), "k name #value", "a|2024|5")
+}
+
+func TestCellsRightOfTheHeader(t *testing.T) {
+	f := fill(excelize.NewFile(), "Sheet1", []any{"k", "v"}, []any{"a", 1}, []any{"b", 2, nil, "note"}, []any{"c", 3})
+	src := read(t, saved(f), xlsx.Options{})
+	sourcetest.Expect(t, src, "k", `!f.xlsx:3: "note" in cell D3 has no column; give column D a heading in row 1`)
+	request, skipped := sourcetest.Request(1, "k"), []int64{}
+	request.Skip = func(err *source.Error) { skipped = append(skipped, err.Place.Line) }
+	if rows, err := sourcetest.Rows(t.Context(), src, request); err != nil || len(rows) != 2 || !slices.Equal(skipped, []int64{3}) {
+		t.Errorf("got %v, %v, and skipped %v", rows, err, skipped)
+	}
+}
+
+func TestOuterSpaces(t *testing.T) {
+	f := fill(excelize.NewFile(), "Sheet1", []any{"k ", "k", " v", "v ", " d "}, []any{"a", " b ", 1, 2, " 25.03.2024 10:00 "})
+	src := read(t, saved(f), xlsx.Options{})
+	sourcetest.Expect(t, src, "k @d", "b|2024-03-25")
+	sourcetest.Expect(t, src, "v", "!both named")
 }
 
 func longSheet(rows int) string {
