@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,7 +13,7 @@ import (
 
 // Convert writes the job's facts to a Parquet file, which later runs read much
 // faster. The facts are unpivoted and have their new columns, but no joins.
-// Nothing else of the job is needed, and the path is not relative to its folder.
+// The rest of the job only helps to find headers. The path is not relative to its folder.
 func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	p := j.newPlanner(options)
 	defer p.close()
@@ -26,6 +27,10 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	if err := spare(describe(p.inputs), path); err != nil {
 		return err
 	}
+	columns, err := facts.Columns(ctx, j.likelyColumns())
+	if err != nil {
+		return err
+	}
 	var stage output.Stage
 	defer stage.Discard()
 	file, err := stage.Create(path)
@@ -33,12 +38,25 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 		return err
 	}
 	if slices.Contains(p.inputs, standardStream) { // converting reads twice
-		if facts, err = memory.Load(ctx, facts); err != nil {
+		if facts, err = memory.Load(ctx, facts, columns...); err != nil {
 			return err
 		}
 	}
-	if err := parquet.Convert(ctx, file, facts); err != nil {
+	if err := parquet.Convert(ctx, file, facts, columns...); err != nil {
 		return err
 	}
 	return stage.Commit()
+}
+
+// likelyColumns returns names by which the facts' header can be told from a title.
+func (j *Job) likelyColumns() (names []string) {
+	for _, d := range j.Dimensions {
+		names = append(append(names, cmp.Or(d.Column, d.Name)), d.Levels...)
+	}
+	for _, table := range j.Tables {
+		for _, by := range table.By {
+			names = append(names, by.Dimension)
+		}
+	}
+	return names
 }

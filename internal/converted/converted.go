@@ -75,14 +75,13 @@ func Needs(ctx context.Context, src source.Source, names []string) (needs []sour
 		return nil, nil, err
 	}
 	if len(names) == 0 {
-		// Several columns without a name are a spreadsheet's margin.
-		if _, err := source.Find(all, ""); err != nil {
-			all = slices.DeleteFunc(slices.Clone(all), func(name string) bool { return name == "" })
-		}
 		names = all
 	}
 	for _, name := range names {
 		at, err := source.Find(all, name)
+		if err != nil && name == "" {
+			continue // several columns without a name are a spreadsheet's margin
+		}
 		if err != nil {
 			return nil, nil, err
 		}

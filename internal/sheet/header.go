@@ -17,11 +17,13 @@ const Depth = 50
 // ErrEmpty is for a file in which no row could be the header.
 var ErrEmpty = errors.New("the file is empty; it needs at least a header")
 
-// Required returns the names that a header must hold to serve a request.
+// Required returns the names that a header must hold to serve a request. If
+// all its needs are optional, they are still what the header is known by.
 func Required(request source.Request) []string {
 	var names []string
+	anyRequired := slices.ContainsFunc(request.Needs, func(need source.Need) bool { return !need.Optional })
 	for _, need := range request.Needs {
-		if !need.Optional {
+		if !need.Optional || !anyRequired {
 			names = append(names, need.Column)
 		}
 	}

@@ -13,15 +13,15 @@ import (
 )
 
 // Convert writes a source's rows, in order, so that a job gives the same result
-// from the file as from the source.
+// from the file as from the source. It writes the columns named, or else all.
 //
 // A column gets a type only if each of its values prints back as it was written.
 // So 01 stays text, and so does a column with both 1.5 and 1.25. The file notes
 // how such text writes numbers and dates.
 //
 // The source is scanned twice: to find the types, and to write.
-func Convert(ctx context.Context, w io.Writer, src source.Source) error {
-	needs, floatBits, err := converted.Needs(ctx, src, nil)
+func Convert(ctx context.Context, w io.Writer, src source.Source, names ...string) error {
+	needs, floatBits, err := converted.Needs(ctx, src, names)
 	if err != nil {
 		return err
 	}

@@ -146,3 +146,11 @@ func TestAValueThatCannotBeReadStopsTheConversion(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestNamesTellTheHeaderFromATitle(t *testing.T) {
+	facts := csvFile(t, "Sales,3 May,draft\nk,v,other\na,1,x\n")
+	src, types := written(t, func(w io.Writer) error { return parquet.Convert(t.Context(), w, facts, "k", "v") })
+	if sourcetest.Expect(t, src, "k v", "a|1"); types != "STRING INT32" {
+		t.Errorf("the columns are %s", types)
+	}
+}
