@@ -210,8 +210,7 @@ func (r *run) tolerateAll(problems []*source.Error) error {
 
 // placed gives an error a place, unless it has one.
 func placed(at source.Place, err error) *source.Error {
-	var has *source.Error
-	if errors.As(err, &has) {
+	if has, ok := errors.AsType[*source.Error](err); ok {
 		return has
 	}
 	return &source.Error{Place: at, Err: err}

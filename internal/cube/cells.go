@@ -53,7 +53,7 @@ type Cells interface {
 	Each(visit func(*Chunk) error) error
 }
 
-// Omitted, as a code in a [View], leaves a cell out.
+// Omitted is the code by which a [View] leaves a cell out.
 const Omitted = math.MaxUint32
 
 // A View shows some keys and states of other cells, with their ids turned into codes.

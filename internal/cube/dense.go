@@ -124,9 +124,19 @@ func (d *dense) add(chunk *Chunk, limits []uint32) bool {
 	return true
 }
 
+// lengthen makes room for more ids of the first key, which leaves every cell in its place.
+func (d *dense) lengthen(size uint32) {
+	d.grid[0] = size
+	d.filled = append(d.filled, newBitset(d.grid.cells())[len(d.filled):]...)
+	d.states.resize(d.grid.cells())
+}
+
 func (d *dense) absorb(other *dense) bool {
-	if !slices.Equal(d.grid, other.grid) {
-		return false
+	if len(d.grid) > 0 {
+		if !slices.Equal(d.grid[1:], other.grid[1:]) {
+			return false
+		}
+		d.lengthen(max(d.grid[0], other.grid[0]))
 	}
 	_ = other.filled.each(func(offsets []uint32) error {
 		d.states.merge(offsets, other.states, offsets, nil)

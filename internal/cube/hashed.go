@@ -79,10 +79,7 @@ func (h *hashed) place(first, last int) {
 		for at := hash >> shift; ; at = (at + 1) & mask {
 			slot := slots[at]
 			if slot == 0 {
-				stored := h.keys[h.cells*width:][:width]
-				for k, id := range key {
-					stored[k] = id
-				}
+				copy(h.keys[h.cells*width:], key)
 				h.into[i] = uint32(h.cells)
 				h.cells++
 				slots[at] = uint64(hash)<<32 | uint64(h.cells)

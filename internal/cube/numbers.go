@@ -41,8 +41,10 @@ func (n *Numbers) Vector() *decimal.Vector {
 	return &n.Values
 }
 
-// Blank implements [State].
-func (n *Numbers) Blank() State { return &Numbers{Op: n.Op} }
+// Blank implements [State]. It keeps the form and scale, which are costly to change later.
+func (n *Numbers) Blank() State {
+	return &Numbers{Op: n.Op, Values: decimal.Vector{Form: n.Values.Form, Scale: n.Values.Scale}}
+}
 
 // Width implements [State].
 func (n *Numbers) Width() int {
@@ -52,8 +54,13 @@ func (n *Numbers) Width() int {
 // Resize implements [State].
 func (n *Numbers) Resize(cells int) {
 	values := &n.Values
-	if values.Form == decimal.Narrow {
+	switch values.Form {
+	case decimal.Narrow:
 		values.Ints = huge.Reserve(values.Ints, cells)
+	case decimal.Wide:
+		values.Decimals = huge.Reserve(values.Decimals, cells)
+	case decimal.Float:
+		values.Floats = huge.Reserve(values.Floats, cells)
 	}
 	if had := values.Len(); n.Op == Count && cells > had {
 		values.Ints = values.Ints[:cells]
@@ -87,6 +94,7 @@ func (n *Numbers) merge(into []uint32, source *Numbers, from []uint32, weights [
 	if n.Op != Sum {
 		weights = nil
 	}
+	n.Values.Widen(source.Values.Form)
 	n.Values.Rescale(source.Values.Scale)
 	for len(into) > 0 {
 		done := 0

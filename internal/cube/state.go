@@ -63,6 +63,9 @@ func (s states) take(other states, from []uint32) {
 	s.merge(Sequence(len(from)), other, from, nil)
 }
 
+// learn shows states what kind of values others hold, by merging none of them.
+func (s states) learn(other states) { s.merge(nil, other, nil, nil) }
+
 func (s states) width() (bytes int) {
 	for _, state := range s {
 		bytes += state.Width()

@@ -33,7 +33,8 @@ func (l *List) FindIn(t *Table) []uint32 {
 }
 
 func (l *List) take() (data []byte, spans []Span, ids []uint32) {
-	data, spans = append(l.data, make([]byte, Slack)...), l.spans
+	l.data = append(l.data, make([]byte, Slack)...)
+	data, spans = l.data, l.spans
 	l.data, l.spans, l.ids = data[:0], spans[:0], huge.Sized(l.ids, len(spans))
 	return data, spans, l.ids
 }
