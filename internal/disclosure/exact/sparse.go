@@ -1,7 +1,6 @@
 package exact
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -41,9 +40,20 @@ func (v Vector) Scale(by Number) {
 	}
 }
 
-// Sort puts the entries in order.
-func (v Vector) Sort() {
-	slices.SortFunc(v, func(a, b Term) int { return cmp.Compare(a.Index, b.Index) })
+// A Sorter makes vectors of terms in any order, whose indices are not negative.
+type Sorter struct{ order []uint64 }
+
+// Append appends the terms to dst by ascending index.
+func (s *Sorter) Append(dst Vector, terms []Term) Vector {
+	s.order = s.order[:0]
+	for place, term := range terms {
+		s.order = append(s.order, uint64(term.Index)<<32|uint64(place))
+	}
+	slices.Sort(s.order)
+	for _, entry := range s.order {
+		dst = append(dst, terms[uint32(entry)])
+	}
+	return dst
 }
 
 // AppendSum appends v + times × w to dst.

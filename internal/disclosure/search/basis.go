@@ -21,6 +21,7 @@ type basis struct {
 type outlook struct {
 	room    float64
 	typical float64 // a fairly high protection level, in the atom's measure
+	owned   bool
 	early   float64 // 1 if it is the first to be published, and 0 if it never is
 }
 
@@ -33,6 +34,7 @@ type traits struct {
 	fresh             bool    // added since the last commit
 }
 
+var RoomW = 2.0
 var one = exact.Int(1)
 var LifeW, EnterW, OwnW = 30.0, 100.0, 0.0
 
@@ -48,6 +50,7 @@ func newBasis(atoms []outlook) *basis {
 
 func (b *basis) put(moves exact.Vector) {
 	t, early := traits{forward: math.Inf(1), backward: math.Inf(1), fresh: true}, 0.0
+	owned := 0.0
 	for _, move := range moves {
 		atom, by := &b.outlook[move.Index], move.Value.Float64()
 		limit := &t.backward
@@ -57,13 +60,16 @@ func (b *basis) put(moves exact.Vector) {
 		if atom.room < *limit*by {
 			*limit = atom.room / by
 		}
+		if atom.owned {
+			owned++
+		}
 		if atom.early > early {
 			early = atom.early
 		}
 	}
-	t.burden = float64(len(moves)) + LifeW*early
+	t.burden = float64(len(moves)) + LifeW*early + OwnW*owned
 	tight := 1 + 1/(1e-3+min(t.forward, t.backward)/b.outlook[moves[0].Index].typical)
-	t.asPivot = t.burden * tight * tight
+	t.asPivot = t.burden * math.Pow(tight, RoomW)
 	id := b.add(moves)
 	if int(id) == len(b.traits) {
 		b.traits = append(b.traits, traits{})

@@ -25,6 +25,7 @@ type Pattern struct {
 	Witnesses []model.Witness
 }
 
+var LogS = 4.0
 var Solves, Steps, Work int
 var Patience, First, Fan, Smallest = 200, 2, 8, 16
 
@@ -191,7 +192,7 @@ func (s *searcher) outlooks(order []int32) []outlook {
 	}
 	outlooks := make([]outlook, len(p.Atoms))
 	for id, atom := range p.Atoms {
-		outlooks[id] = outlook{room: atom.Room.Float64(), typical: 1}
+		outlooks[id] = outlook{room: atom.Room.Float64(), typical: 1, owned: atom.Owner != model.Nobody}
 		if atom.Unbounded {
 			outlooks[id].room = math.Inf(1)
 		}
@@ -202,7 +203,7 @@ func (s *searcher) outlooks(order []int32) []outlook {
 	for place, row := range slices.Backward(order) {
 		for _, id := range s.cells[row] {
 			if atoms := p.Cells[id].Atoms; len(atoms) == 1 {
-				outlooks[atoms[0]].early = 1 - float64(place)/float64(len(order))
+				outlooks[atoms[0]].early = math.Log2(1 + float64(len(order)-place)/float64(len(s.secrets))*LogS)
 			}
 		}
 	}

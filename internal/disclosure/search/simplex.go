@@ -25,6 +25,7 @@ type simplex struct {
 	bound    []binding
 	position exact.Tally
 	tally    exact.Tally
+	sorter   exact.Sorter
 	spare    exact.Vector
 }
 
@@ -110,8 +111,7 @@ func (s *simplex) expressAtom(atom int32) exact.Vector {
 
 // express writes a cell in terms of the variables that are not bound.
 func (s *simplex) express(into exact.Vector, c *model.Cell) exact.Vector {
-	into = append(into[:0], s.basis.moving(c)...)
-	into.Sort()
+	into = s.sorter.Append(into[:0], s.basis.moving(c))
 	for _, b := range s.bound {
 		into = s.substitute(into, b)
 	}

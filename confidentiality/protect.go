@@ -1,0 +1,127 @@
+package confidentiality
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/disclosure"
+	"github.com/marrow-olap/marrow/rollup"
+	"github.com/marrow-olap/marrow/skeleton"
+)
+
+// A Fact is a value that a respondent gave.
+type Fact struct {
+	// Contributor names the respondent, and must not be empty.
+	Contributor string
+	Value       decimal.Decimal
+	// Weight is the sampling weight, or nil for 1.
+	Weight *decimal.Decimal
+}
+
+// A Table is some sums of the facts. The zero value has every cell that has facts.
+type Table struct {
+	// By names the table's dimensions. Nil is all of them, and an empty list none.
+	By []string
+	// Where, if set, says by their keys which facts the table takes.
+	Where func(key skeleton.Skeleton) bool
+	// Targets, unless nil, are the only cells to publish, keyed by the table's
+	// dimensions. The others are protected all the same.
+	Targets []skeleton.Skeleton
+}
+
+// The statuses of cells that are not sensitive. One that is has the name of a rule.
+const (
+	Safe      = "safe"
+	Secondary = "secondary"
+)
+
+// A Cell is a sum, and whether it may be published.
+type Cell struct {
+	Value  decimal.Decimal
+	Status string
+}
+
+// A Result is a protected table. Its cells are in the order of a [rollup.Result].
+type Result struct {
+	cells []skeleton.Keyed[Cell]
+}
+
+// Published yields the cells that are safe.
+func (r *Result) Published() iter.Seq2[skeleton.Skeleton, decimal.Decimal] {
+	return func(yield func(skeleton.Skeleton, decimal.Decimal) bool) {
+		for key, cell := range r.Review() {
+			if cell.Status == Safe && !yield(key, cell.Value) {
+				return
+			}
+		}
+	}
+}
+
+// Review yields all the cells. It is for the office alone: even the reason why
+// a cell is hidden helps a reader to work it out.
+func (r *Result) Review() iter.Seq2[skeleton.Skeleton, Cell] {
+	return func(yield func(skeleton.Skeleton, Cell) bool) {
+		for _, cell := range r.cells {
+			if !yield(cell.Key, cell.Value) {
+				return
+			}
+		}
+	}
+}
+
+// Protect works out tables that are to be published together, and picks the
+// cells to hide. It returns a result for each table, or for the zero [Table] if
+// none is given. The same facts, in any order, give the same results.
+func Protect(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, tables ...Table) ([]*Result, error) {
+	s, err := newSurvey(ctx, facts, rules, tables)
+	if err != nil {
+		return nil, err
+	}
+	pattern, err := s.study.Protect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	results, words := make([]*Result, len(s.tables)), disclosure.Words(rules)
+	for i, t := range s.tables {
+		results[i] = &Result{}
+		for sum, err := range rollup.Stream(ctx, s.factsOf(t), rollup.SumDecimal(), rollup.Options{Targets: t.Targets}) {
+			if err != nil {
+				return nil, err
+			}
+			cell := Cell{sum.Value, words[pattern.Status(i, codesOf(sum.Key))]}
+			results[i].cells = append(results[i].cells, skeleton.Keyed[Cell]{Key: sum.Key, Value: cell})
+		}
+	}
+	return results, nil
+}
+
+// A Finding is a sensitive cell that lacks protection.
+type Finding struct {
+	// Table is the index of the table, and Key the cell in it.
+	Table int
+	Key   skeleton.Skeleton
+	// Part says that the finding is about some of the cell's facts: a parent's
+	// own, or those that another table's filter sets apart.
+	Part bool
+	// Problem says, for people, what a reader can do.
+	Problem string
+}
+
+// Audit lists the sensitive cells that are not protected if the tables are
+// published with just those cells for which the function returns true.
+func Audit(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, published func(table int, key skeleton.Skeleton) bool, tables ...Table) ([]Finding, error) {
+	s, err := newSurvey(ctx, facts, rules, tables)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.study.Audit(ctx, func(table int, members []uint32) bool {
+		return published(table, s.tables[table].keyOf(members))
+	})
+	var findings []Finding
+	for _, f := range found {
+		findings = append(findings, Finding{f.Table, s.tables[f.Table].keyOf(f.Members), f.Partial || slices.Contains(f.Own, true), f.Problem})
+	}
+	return findings, err
+}
