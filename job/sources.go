@@ -106,15 +106,8 @@ func (p *planner) open(list ...Source) (source.Source, error) {
 		if err := errors.Join(problems...); err != nil {
 			return nil, err
 		}
-		return concat(parts), nil
+		return source.Concat(parts...), nil
 	})
-}
-
-func concat(parts []source.Source) source.Source {
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	return source.Concat(parts...)
 }
 
 // openOne notes in seen how it reads each file, so that a list counts none twice.
@@ -129,15 +122,14 @@ func (p *planner) openOne(s *Source, seen map[string]bool) (source.Source, error
 	if err != nil {
 		return nil, placed(s.lines.Of("path"), err)
 	}
+	rows := source.Concat(parts...)
 	if s.Unpivot != nil {
-		for i := range parts { // one by one, since their last columns may differ
-			parts[i] = source.Unpivot(parts[i], *s.Unpivot)
-		}
+		rows = source.Unpivot(rows, *s.Unpivot)
 	}
 	if len(s.Columns) == 0 {
-		return concat(parts), nil
+		return rows, nil
 	}
-	derived, err := expr.Derive(concat(parts), s.Columns)
+	derived, err := expr.Derive(rows, s.Columns)
 	return derived, placed(s.lines.Of("columns"), err)
 }
 
