@@ -3,7 +3,6 @@
 package input
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
@@ -148,34 +146,6 @@ func (c counter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// compression returns ".gz", ".zst" or nothing.
-func compression(path string) string {
-	if extension := strings.ToLower(filepath.Ext(path)); extension == ".gz" || extension == ".zst" {
-		return extension
-	}
-	return ""
-}
-
-func (f *File) decompress(extension string) error {
-	switch extension {
-	case ".gz":
-		reader, err := gzip.NewReader(bufio.NewReaderSize(f.rest(), 64<<10))
-		f.stream = reader
-		return err
-	case ".zst":
-		var options []zstd.DOption
-		if f.pipe != nil { // nothing may wait on a pipe in the background
-			options = append(options, zstd.WithDecoderConcurrency(1))
-		}
-		reader, err := zstd.NewReader(f.rest(), options...)
-		if err == nil {
-			f.stream, f.closers = reader, append(f.closers, reader.IOReadCloser())
-		}
-		return err
-	}
-	return nil
-}
-
 func (f *File) decode(o Options) error {
 	named, err := o.encoding()
 	if err != nil {
@@ -218,5 +188,6 @@ func (f *File) Close() error {
 	for _, closer := range slices.Backward(f.closers) {
 		err = errors.Join(err, closer.Close())
 	}
+	f.closers = nil
 	return err
 }

@@ -94,6 +94,10 @@ func TestCompressedFilesAreReadWholeOrRefused(t *testing.T) {
 	for name, compress := range map[string]func(io.Writer) io.WriteCloser{
 		"f.csv.gz":  func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) },
 		"f.csv.zst": func(w io.Writer) io.WriteCloser { z, _ := zstd.NewWriter(w); return z },
+		"large.csv.zst": func(w io.Writer) io.WriteCloser {
+			z, _ := zstd.NewWriter(w, zstd.WithEncoderPadding(2<<20))
+			return z
+		},
 	} {
 		var packed bytes.Buffer
 		w := compress(&packed)
