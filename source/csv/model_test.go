@@ -170,6 +170,9 @@ func TestQuickNumbersAgreeWithTheNotation(t *testing.T) {
 // randomNumber may have a flaw. In some rounds it is written as in a ledger, in
 // few enough shapes that they repeat.
 func randomNumber(random *rand.Rand, round int, mark string) string {
+	if round%7 == 1 && random.IntN(40) > 0 { // the same scale, nearly throughout
+		return strings.Replace(strconv.FormatFloat(random.NormFloat64()*100, 'f', round%8, 64), ".", mark, 1)
+	}
 	if round%3 == 0 {
 		shapes := []string{"(#)", "#,###", "#.###", "$#,###.##", "#.###,## $", "##.#-", "# ###", "#e#", "-$0#", "# ### ### ### ### ### ###"}
 		return strings.Map(func(r rune) rune {

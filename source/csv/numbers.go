@@ -51,7 +51,10 @@ func (b *batch) extendNumbers(c *column, spans []span) {
 	n, v, text := &c.numbers, &c.numbers.vector, b.text()
 	quick := !slices.ContainsFunc(b.worker.file.options.Spelling.Missing, isNumber) // such as -999
 	row := v.Len()
-	for v.Resize(len(spans)); row < len(spans); row++ {
+	if v.Resize(len(spans)); quick && v.Form == decimal.Narrow {
+		row += readAlike(v.Ints[row:], text, spans[row:], n.mark, v.Scale)
+	}
+	for ; row < len(spans); row++ {
 		if quick && v.Form == decimal.Narrow {
 			if row += readPlain(v.Ints[row:], text, spans[row:], n.mark, v.Scale); row == len(spans) {
 				break
@@ -101,6 +104,32 @@ const plainDigits = 18
 
 var powersOfTen = [plainDigits + 1]int64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
+}
+
+// readAlike is readPlain for short numbers that all have as many places as the
+// scale says, so that the mark need not be looked for.
+func readAlike(values []int64, text []byte, spans []span, mark byte, scale int) int {
+	if scale == 0 || scale > 7 || mark == noMark {
+		return 0
+	}
+	place := uint64(1) << (56 - 8*scale) // of the mark, in a word
+	pattern, whole := uint64(mark^'0')*place, place-1
+	// Added to a word, this overflows a digit's byte from 10 on, and the mark's from 1.
+	limits := 0x76*eachByte + 9*place
+	values = values[:len(spans)]
+	for i, s := range spans {
+		minus := isMinus(text[s.Start])
+		start := s.Start + minus
+		word := digitsAt(text, start, s.End-start) ^ pattern
+		if s.End-start-1 >= 8 || (word+limits|word)&(0x80*eachByte) != 0 {
+			if s.Start == s.End {
+				continue
+			}
+			return i
+		}
+		values[i] = negateIf(minus, valueOf(word&whole<<8|word&^whole))
+	}
+	return len(spans)
 }
 
 // readPlain fills in plain numbers at a scale, and passes over empty fields. It
