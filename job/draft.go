@@ -44,9 +44,17 @@ func Draft(ctx context.Context, folder string, facts Source) ([]byte, error) {
 	var d draft
 	d.facts(&facts)
 	shown := d.dimensions(columns)
-	d.measures(columns, unused("rows", names))
+	d.measures(summable(columns, facts.Unpivot), unused("rows", names))
 	d.table(shown, columns)
 	return d.Bytes(), nil
+}
+
+// summable leaves out the columns that unpivoting repeats in each of a row's facts.
+func summable(columns []*column, u *source.Unpivoting) []*column {
+	if u == nil {
+		return columns
+	}
+	return slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.name != u.Value })
 }
 
 func (p *planner) header(ctx context.Context, s Source) (source.Source, []string, error) {

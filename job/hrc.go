@@ -1,9 +1,9 @@
 package job
 
 import (
-	"bufio"
 	"context"
 	"errors"
+	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -36,11 +36,14 @@ func (d *declared) addHRC(ctx context.Context, path string, options input.Option
 		return cannotRead(path, err)
 	}
 	defer file.Close()
-	ancestors := []string{total}
-	lines := bufio.NewScanner(file)
-	at := source.Place{File: input.Name(path), Line: 1}
-	for ; lines.Scan(); at.Line++ {
-		line := text.Clean(lines.Text())
+	content, err := io.ReadAll(file)
+	if err != nil {
+		return cannotRead(path, err)
+	}
+	ancestors, at := []string{total}, source.Place{File: input.Name(path)}
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))) {
+		at.Line++
+		line = text.Clean(line)
 		code := strings.TrimLeft(line, "@")
 		depth, code := len(line)-len(code), strings.TrimSpace(code)
 		switch {
@@ -58,5 +61,8 @@ func (d *declared) addHRC(ctx context.Context, path string, options input.Option
 		}
 		ancestors = append(ancestors[:depth+1], code)
 	}
-	return placed(at, lines.Err())
+	if len(ancestors) == 1 {
+		return source.Place{File: at.File}.Errorf("the file is empty")
+	}
+	return nil
 }

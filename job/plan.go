@@ -18,8 +18,13 @@ import (
 // Servers that it names stay connected until the context ends.
 func (j *Job) Plan(ctx context.Context, options Options) (*query.Plan, error) {
 	p := j.newPlanner(options)
-	defer context.AfterFunc(ctx, p.close)
-	return p.plan(ctx)
+	plan, err := p.plan(ctx)
+	if err != nil {
+		p.close()
+	} else if len(p.servers) > 0 {
+		context.AfterFunc(ctx, p.close)
+	}
+	return plan, err
 }
 
 // A planner turns one job into a plan, and opens what is described alike once.

@@ -51,7 +51,7 @@ type Difference struct {
 func (j *Job) Run(ctx context.Context, options Options) (*Summary, error) {
 	p := j.newPlanner(options)
 	defer p.close()
-	plan, destinations, err := j.prepare(ctx, p)
+	plan, destinations, err := p.prepare(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -80,9 +80,9 @@ func (j *Job) Run(ctx context.Context, options Options) (*Summary, error) {
 }
 
 // prepare returns the plan and the destinations, standard output last.
-func (j *Job) prepare(ctx context.Context, p *planner) (*query.Plan, []*destination, error) {
+func (p *planner) prepare(ctx context.Context) (*query.Plan, []*destination, error) {
 	plan, planning := p.plan(ctx)
-	destinations, err := j.destinations(p.inputs)
+	destinations, err := p.job.destinations(p.inputs)
 	if problems := split(errors.Join(planning, err)); len(problems) > 0 {
 		return nil, nil, inOrder(problems)
 	}

@@ -44,7 +44,7 @@ func TestHierarchies(t *testing.T) {
 		"two parts":                            {"{hierarchy: [{tree: {T: [a, U]}}, g.csv]}", "g.csv", "id,parent\nb,U\n", "T,3\na,1\nU,2\nb,2\n"},
 		"levels that return to a parent":       {"{hierarchy: {path: g.csv, levels: [x, y]}}", "g.csv", "x,y\nA,a\nB,B\nA,b\nA,b\n", "Total,3\nA,3\na,1\nb,2\n"},
 		"a level for the total":                {"{hierarchy: {path: g.csv, levels: [x, y]}, total: All}", "g.csv", "x,y\nAll,b\nAll,a\n", "All,3\nb,2\na,1\n"},
-		"hrc":                                  {"{hierarchy: g.HRC, total: All}", "g.HRC", "\ufeffA\r\n@B\r\n@@ a\r\n\r\nb", "All,3\nA,1\nB,1\na,1\nb,2\n"},
+		"hrc":                                  {"{hierarchy: g.HRC, total: All}", "g.HRC", "\ufeffA\r\n@B\r\n@@ a\r\rb", "All,3\nA,1\nB,1\na,1\nb,2\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, "job.yaml", withDimension(c.keys), "f.csv", twoFacts, c.file, c.content)
@@ -64,6 +64,7 @@ func TestMistakesInHierarchies(t *testing.T) {
 		{"{path: g.csv, label: name}", "g.csv", "id,parent\nT,\n", `no column "name"`},
 		{"{path: g.csv, levels: [x, y]}", "g.csv", "x,y\nA,a\nB,a\n", `g.csv:3: "a" is under "B" here, and under "A" at g.csv:2`},
 		{"{path: g.csv, levels: [x, y]}", "g.csv", "x,y\nA,a\nA,Total\n", `g.csv:3: "Total" is the name of the root`},
+		{"g.hrc", "g.hrc", "\n", "g.hrc: the file is empty"},
 		{"g.hrc", "g.hrc", "A\n@@a\n", `g.hrc:2: "@@a" has no parent above it`},
 		{"g.hrc", "g.hrc", "A\n@Z\xfcrich\n", "g.hrc:2: \"@Z\\xfcrich\" holds invalid bytes"},
 		{"{tree: {a: {b: a}}}", "g.csv", "", "job.yaml:2: "},

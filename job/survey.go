@@ -142,14 +142,16 @@ func (c *column) doubt() error {
 	return nil
 }
 
-// yearColumns finds the run of columns that a wide file has for its years.
+// yearColumns finds the run of columns that a wide file has for its years. A few
+// other periods may stand among them, such as a transitional quarter.
 func yearColumns(names []string) *source.Unpivoting {
-	from := slices.IndexFunc(names, isYear)
-	to := from
-	for from >= 0 && to+1 < len(names) && isYear(names[to+1]) {
-		to++
+	from, to, years := slices.IndexFunc(names, isYear), 0, 0
+	for i, name := range names {
+		if isYear(name) {
+			to, years = i, years+1
+		}
 	}
-	if to == from {
+	if others := to - from + 1 - years; years < 2 || others > years/10 {
 		return nil
 	}
 	return &source.Unpivoting{From: names[from], To: names[to], Name: unused("year", names), Value: unused("value", names)}
