@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -52,6 +53,43 @@ type column struct {
 	faults []source.Fault
 }
 
+// run streams the result. It visits at least one batch, so that scales are known.
+func (s *statement) run(ctx context.Context, visit source.Visit) error {
+	currencies := source.WatchCurrencies(ctx)
+	rows := newBatch(s, currencies)
+	var batch source.Batch = rows
+	if s.partials != nil {
+		batch = newFoldedBatch(rows)
+	}
+	flush := func() error {
+		err := visit(0, batch)
+		rows.reset()
+		s.fail(err)
+		return s.err
+	}
+	err := s.facts.query(ctx, s.String(), func(fields [][]byte) error {
+		if rows.isFull() {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+		rows.add(fields)
+		return nil
+	})
+	if err == nil {
+		err = flush()
+	}
+	if err == nil && s.request.Progress != nil {
+		s.request.Progress(1)
+	}
+	for _, p := range s.partials {
+		if p.input != nil {
+			err = p.input.Check(err)
+		}
+	}
+	return currencies.Check(err)
+}
+
 func newBatch(s *statement, currencies *source.Currencies) *batch {
 	b := &batch{statement: s, currencies: currencies, spans: make([][]dictionary.Span, len(s.results)+s.packed), columns: make([]column, len(s.outputs))}
 	for i, out := range s.outputs {
@@ -87,8 +125,15 @@ func (b *batch) reset() {
 
 func (b *batch) Len() int                                  { return b.rows }
 func (b *batch) Place(int) source.Place                    { return b.statement.facts.place() }
-func (b *batch) Lead(int) []byte                           { return nil }
 func (b *batch) Integers(int, source.Rows) ([]int64, bool) { return nil, false }
+
+func (b *batch) Lead(row int) []byte {
+	if b.statement.lead < 0 {
+		return nil
+	}
+	span := b.spans[b.statement.lead][row]
+	return b.data[span.Start:span.End]
+}
 
 func (b *batch) Notation() *source.Notation { return b.statement.notation(b.statement.total(Text)) }
 

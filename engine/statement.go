@@ -31,6 +31,8 @@ type statement struct {
 	// outputs says how to read each need, and after them the count and the odd flag.
 	outputs    []output
 	count, odd int
+	// lead is the position of what [source.Batch.Lead] gives, or -1.
+	lead int
 	// packed counts the inputs that the odd flag carries. They have the positions after the results.
 	packed   int
 	partials []partial
@@ -55,6 +57,7 @@ func newStatement(ctx context.Context, r relation, request source.Request, parti
 	for need := range request.Needs {
 		s.addNeed(need)
 	}
+	s.addLead()
 	if partials != nil {
 		s.addPartials()
 	}
@@ -150,6 +153,29 @@ func (s *statement) addNeed(i int) {
 	s.outputs = append(s.outputs, out)
 }
 
+// addLead sends the word that a row starts with, if it leaves a key empty as a
+// footer does. Texts with digits are no such word, and would make many groups.
+func (s *statement) addLead() {
+	var leading, empty []string
+	for _, column := range s.facts.columns {
+		if column.Type != Text || s.facts.spec.Format == "parquet" {
+			break
+		}
+		leading = append(leading, "nullif(trim("+s.text("t0."+s.name(column.Name))+"), '')")
+	}
+	for i, need := range s.request.Needs {
+		if f := s.outputs[i].field; need.Kind != source.Number && f.Type == Text {
+			empty = append(empty, "coalesce(trim("+s.text(f.sql)+"), '') = ''")
+		} else if need.Kind != source.Number {
+			empty = append(empty, f.sql+" IS NULL")
+		}
+	}
+	if s.lead = -1; leading != nil && empty != nil {
+		lead := "coalesce(" + strings.Join(leading, ", ") + ")"
+		s.lead = s.result(s.key(when(either(empty...)+" AND "+s.matches(lead, "^[^0-9]{1,40}$"), lead)))
+	}
+}
+
 func (s *statement) newOutput(need source.Need) output {
 	out := output{at: -1, field: s.column(need)}
 	// A scan of all rows sees every scale for itself.
@@ -214,41 +240,4 @@ func (s *statement) explain() string {
 		}
 	}
 	return description
-}
-
-// run streams the result. It visits at least one batch, so that scales are known.
-func (s *statement) run(ctx context.Context, visit source.Visit) error {
-	currencies := source.WatchCurrencies(ctx)
-	rows := newBatch(s, currencies)
-	var batch source.Batch = rows
-	if s.partials != nil {
-		batch = newFoldedBatch(rows)
-	}
-	flush := func() error {
-		err := visit(0, batch)
-		rows.reset()
-		s.fail(err)
-		return s.err
-	}
-	err := s.facts.query(ctx, s.String(), func(fields [][]byte) error {
-		if rows.isFull() {
-			if err := flush(); err != nil {
-				return err
-			}
-		}
-		rows.add(fields)
-		return nil
-	})
-	if err == nil {
-		err = flush()
-	}
-	if err == nil && s.request.Progress != nil {
-		s.request.Progress(1)
-	}
-	for _, p := range s.partials {
-		if p.input != nil {
-			err = p.input.Check(err)
-		}
-	}
-	return currencies.Check(err)
 }

@@ -124,6 +124,12 @@ func (d *derived) Size() int64 {
 	return 0
 }
 
+// Serial is for [source.Concat] too.
+func (d *derived) Serial() bool {
+	serial, ok := d.source.(interface{ Serial() bool })
+	return ok && serial.Serial()
+}
+
 func (d *derived) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
 	plan, err := d.plan(ctx, request)
 	if err != nil {
