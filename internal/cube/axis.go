@@ -18,11 +18,12 @@ type axis struct {
 	fan, mostFan float64
 
 	// In a plain tree, without shared members or weights, arrays answer both.
-	plain  bool
-	end    []uint32 // the codes under m are m up to end[m]
-	lowest []int32  // the nearest wanted member at or above a code, or -1
-	up     []int32  // the same, but strictly above
-	height []uint32 // how many wanted members are at or above a code
+	plain      bool
+	onlyLeaves bool     // are wanted
+	end        []uint32 // the codes under m are m up to end[m]
+	lowest     []int32  // the nearest wanted member at or above a code, or -1
+	up         []int32  // the same, but strictly above
+	height     []uint32 // how many wanted members are at or above a code
 
 	// In any other graph, spans are worked out when first needed.
 	spans []atomic.Pointer[[]graph.Span]
@@ -95,6 +96,7 @@ func (a *axis) index(end func(code uint32) uint32) {
 		}
 	}
 	a.fan /= max(1, leaves)
+	a.onlyLeaves = !slices.ContainsFunc(a.members, func(member uint32) bool { return a.end[member] > member+1 })
 }
 
 func (a *axis) sampleFan() {

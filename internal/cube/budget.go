@@ -1,8 +1,10 @@
 package cube
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"sync"
@@ -16,6 +18,7 @@ type Budget struct {
 	half   int64
 	used   atomic.Int64
 	tables atomic.Int64
+	kept   atomic.Int64 // bytes of piles that stayed in memory
 
 	lock sync.Mutex
 	file *os.File
@@ -43,7 +46,7 @@ func (b *Budget) forRollup() int64 {
 	if b == nil {
 		return math.MaxInt64
 	}
-	return b.half
+	return b.half - b.kept.Load()
 }
 
 func (b *Budget) join(tables int) {
@@ -66,15 +69,22 @@ func (b *Budget) exceeded(charged *int64, bytes int64) bool {
 	return used > b.half && bytes > b.half/(2*b.tables.Load())
 }
 
-// store appends data to the temporary file, and returns where.
-func (b *Budget) store(data []byte) (offset int64, err error) {
-	if offset, err = b.allot(len(data)); err == nil {
+// store returns a copy of data. That is in the temporary file, unless the budget
+// is so large that the rollup's half can spare it.
+func (b *Budget) store(data []byte) (*io.SectionReader, error) {
+	const large = 1 << 30
+	if size := int64(len(data)); b != nil && b.half >= large && b.kept.Load()+size <= b.half/2 {
+		b.kept.Add(size)
+		return io.NewSectionReader(bytes.NewReader(bytes.Clone(data)), 0, size), nil
+	}
+	offset, err := b.allot(len(data))
+	if err == nil {
 		_, err = b.file.WriteAt(data, offset)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("cells past the memory budget go to %s, but that failed: %w; free some space there, or allow more memory", os.TempDir(), err)
+		return nil, fmt.Errorf("cells past the memory budget go to %s, but that failed: %w; free some space there, or allow more memory", os.TempDir(), err)
 	}
-	return offset, nil
+	return io.NewSectionReader(b.file, offset, int64(len(data))), nil
 }
 
 func (b *Budget) allot(bytes int) (offset int64, err error) {

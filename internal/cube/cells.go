@@ -190,3 +190,10 @@ func extend[T any](values []T, n int) (all, added []T) {
 	}
 	return values[:had+n], values[had : had+n]
 }
+
+// lengthen is extend in place. It returns the old length, and the new elements.
+func lengthen(values *[]uint32, n int) (had int, added []uint32) {
+	had = len(*values)
+	*values, added = extend(*values, n)
+	return had, added
+}

@@ -74,12 +74,13 @@ func (n *Numbers) Resize(cells int) {
 func (n *Numbers) Merge(into []uint32, other State, from []uint32, weights []decimal.Decimal) {
 	source := other.(*Numbers)
 	values := &n.Values
-	for len(into) > 0 && values.Len()*n.Width() > huge.CacheBytes {
+	for len(into) > 0 && max(values.Len(), source.Values.Len())*n.Width() > huge.CacheBytes {
 		count := min(len(into), huge.Stretch)
 		huge.Prefetch(values.Ints, into[:count], 1) // those of the other forms are empty
 		huge.Prefetch(values.Decimals, into[:count], 1)
 		huge.Prefetch(values.Floats, into[:count], 1)
 		huge.Prefetch(n.lost, into[:count], 1)
+		huge.Prefetch(source.Values.Ints, from[:count], 1)
 		n.merge(into[:count], source, from, weights)
 		into, from, weights = into[count:], from[count:], weights[min(count, len(weights)):]
 	}

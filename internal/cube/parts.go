@@ -7,8 +7,12 @@ import (
 	"github.com/marrow-olap/marrow/internal/graph"
 )
 
+// manyCells is where it pays to work in parts even if memory allows more: they
+// stay closer to the caches, and each reuses the memory of the last.
+const manyCells = 2 << 20
+
 // pruneInParts prunes base cells of any number within the budget. If they do not
-// fit, it sorts them into shelves on disk by the axis at this depth. Members
+// fit, it sorts them into shelves by the axis at this depth. Members
 // whose shelves fit are then pruned together. For a larger member, its cells are
 // folded anew with that axis fixed, which leaves the same problem one axis down.
 func (p *problem) pruneInParts(order []int, depth int, submit func(task) error) error {
@@ -16,10 +20,10 @@ func (p *problem) pruneInParts(order []int, depth int, submit func(task) error) 
 	for _, layer := range p.layers {
 		cells += layer.Cells.Len()
 	}
-	if cells <= fit || depth == len(order) {
+	if cells <= fit && (cells <= 4*manyCells || p.budget == nil) || depth == len(order) {
 		return p.pruneInMemory(order, submit)
 	}
-	key := order[depth]
+	key, fit := order[depth], min(fit, manyCells)
 	s, err := p.shelve(key, max(1, fit/8))
 	if err != nil {
 		return err

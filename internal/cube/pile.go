@@ -8,7 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/huge"
 )
 
-// A pile is cells in a budget's temporary file.
+// A pile is cells that are stored away, in a budget's temporary file or in spare memory.
 type pile struct {
 	budget *Budget
 	keys   int
@@ -18,8 +18,8 @@ type pile struct {
 }
 
 type storedChunk struct {
-	offset      int64
-	size, cells int
+	data  *io.SectionReader
+	cells int
 }
 
 // A packer is the memory in which chunks are made ready for a pile.
@@ -42,9 +42,9 @@ func (p *pile) add(chunk *Chunk, with *packer) error {
 			return err
 		}
 	}
-	offset, err := p.budget.store(with.buffer.Bytes())
+	data, err := p.budget.store(with.buffer.Bytes())
 	if err == nil {
-		p.chunks = append(p.chunks, storedChunk{offset, with.buffer.Len(), len(chunk.Rows)})
+		p.chunks = append(p.chunks, storedChunk{data, len(chunk.Rows)})
 		p.cells += len(chunk.Rows)
 	}
 	return err
@@ -60,7 +60,7 @@ func (p *pile) Blank() []State { return p.kinds.blank() }
 func (p *pile) Each(visit func(*Chunk) error) error {
 	chunk := Chunk{Codes: make([][]uint32, p.keys), States: p.kinds.blank()}
 	for _, stored := range p.chunks {
-		if err := load(&chunk, io.NewSectionReader(p.budget.file, stored.offset, int64(stored.size)), stored.cells); err != nil {
+		if err := load(&chunk, io.NewSectionReader(stored.data, 0, stored.data.Size()), stored.cells); err != nil {
 			return fmt.Errorf("reading cells back from a temporary file: %w", err)
 		}
 		if err := visit(&chunk); err != nil {

@@ -36,6 +36,7 @@ func sortKeys(columns [][]uint32, sizes []int, n int, stop func() bool) (s suffi
 		sorted[row].row = uint32(row)
 	}
 	s = make(suffixes, len(columns))
+	var inOrder [1024]uint32
 	for k := len(columns) - 1; k >= 0 && !stop(); k-- {
 		digits, codes := columns[k][:n], []uint32(nil)
 		if sizes[k] > 2*n { // far more buckets than keys
@@ -45,10 +46,15 @@ func sortKeys(columns [][]uint32, sizes []int, n int, stop func() bool) (s suffi
 			codes = Sequence(sizes[k])
 		}
 		ends := radix.Starts(digits, len(codes))
-		for _, e := range sorted {
-			end := &ends[digits[e.row]]
-			spare[*end] = e
-			*end++
+		for some := range slices.Chunk(sorted, len(inOrder)) {
+			for i, e := range some { // alone in their loop, these cache misses overlap
+				inOrder[i] = digits[e.row]
+			}
+			for i, e := range some {
+				end := &ends[inOrder[i]]
+				spare[*end] = e
+				*end++
+			}
 		}
 		sorted, spare = spare, sorted
 

@@ -16,6 +16,7 @@ type share struct {
 	table   table
 	limits  []uint32 // above every id so far
 	charged int64    // to the budget
+	added   int      // facts since the last spill
 	review  int      // at so many cells, see whether another kind of table suits
 	free    uint64   // a bit for each key that the last is known not to fix
 	_       [64]byte // keeps workers off each other's cache lines
@@ -32,6 +33,7 @@ type table interface {
 
 func (s *share) add(chunk *Chunk) error {
 	s.kinds.learn(chunk.States)
+	s.added += len(chunk.Rows)
 	for key, ids := range chunk.Codes {
 		if key >= len(chunk.Limits) || chunk.Limits[key] > s.limits[key] {
 			s.limits[key] = max(s.limits[key], greatest(ids)+1)
@@ -52,10 +54,18 @@ func (s *share) add(chunk *Chunk) error {
 		}
 	}
 	const mostBytes = 32 << 30 // keeps a table's cell numbers within 32 bits
-	if bytes := s.table.bytes(); s.budget.exceeded(&s.charged, bytes) || bytes > mostBytes {
+	if bytes := s.table.bytes(); s.budget.exceeded(&s.charged, bytes) || bytes > mostBytes || s.mergesLittle() {
 		return s.spill()
 	}
 	return nil
+}
+
+// mergesLittle reports whether a large hashed table is not worth its memory, as
+// nearly every fact is a cell of its own. The table may grow with what was
+// spilled, so that it catches up with keys that do repeat in the end.
+func (s *share) mergesLittle() bool {
+	h, isHashed := s.table.(*hashed)
+	return isHashed && s.budget != nil && h.cells > max(manyCells, s.spilled.cells/4) && s.added < h.cells*9/8
 }
 
 func greatest(ids []uint32) uint32 {
@@ -161,7 +171,7 @@ func (s *share) spill() error {
 	} else {
 		s.table = newHashed(s.keys, s.kinds)
 	}
-	s.review = 0
+	s.review, s.added = 0, 0
 	s.budget.exceeded(&s.charged, s.table.bytes())
 	return err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/radix"
 )
 
-// shelves are base cells on disk, by consecutive ranges of one key's codes.
+// shelves are piles of base cells, by consecutive ranges of one key's codes.
 type shelves struct {
 	key    int
 	firsts []uint32 // by shelf, its first code

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/huge"
 )
 
 // A step fixes the member of one more axis. From each group it makes a group
@@ -34,13 +35,18 @@ type merges struct {
 func (s *step) run(in *groups, first, end int, next func(*groups) error) error {
 	s.in = in
 	s.begin()
+	s.prefetch(first, end)
 	simple := s.axis.plain && len(in.layers) == 1 && s.targets == nil && !s.empty
 	for group := first; group < end; {
-		if simple && in.layers[0].size(group) == 1 {
+		switch {
+		case simple && s.axis.onlyLeaves:
+			group = s.cutAtLeaves(group, end)
+		case simple && in.layers[0].size(group) == 1:
 			group = s.repeatLoneCells(group, end)
-		} else if err := s.split(group, next); err != nil {
-			return err
-		} else {
+		default:
+			if err := s.split(group, next); err != nil {
+				return err
+			}
 			group++
 		}
 		if err := s.flushAt(chunkSize, next); err != nil {
@@ -48,6 +54,17 @@ func (s *step) run(in *groups, first, end int, next func(*groups) error) error {
 		}
 	}
 	return s.flushAt(1, next)
+}
+
+// prefetch asks for the endings of some groups' cells, unless there are too many to stay in the cache.
+func (s *step) prefetch(first, end int) {
+	for layer, in := range s.in.layers {
+		if keys := in.keys[in.starts[first]:in.starts[end]]; len(keys) <= 8*chunkSize {
+			endings := s.layers[layer].suffixes[s.in.depth]
+			huge.Prefetch(endings.head, keys, 1)
+			huge.Prefetch(endings.tail, keys, 1)
+		}
+	}
 }
 
 func (s *step) begin() {
@@ -108,41 +125,6 @@ func (s *step) flush(next func(*groups) error) error {
 	err := next(out)
 	s.begin()
 	return err
-}
-
-// repeatLoneCells is split for consecutive groups of one cell, which most groups
-// of a sparse cube are. It returns the first group that it left.
-func (s *step) repeatLoneCells(group, end int) int {
-	in, out, m := &s.in.layers[0], &s.out.layers[0], &s.merges[0]
-	endings, a := s.layers[0].suffixes[s.in.depth], s.axis
-	room := chunkSize + int(a.mostFan)
-	_, parents := lengthen(&s.parents, room)
-	_, members := lengthen(&s.members, room)
-	_, from := lengthen(&m.from, room)
-	firstCell, keys := lengthen(&out.keys, room)
-
-	n := 0
-	for ; group < end && n < chunkSize && in.size(group) == 1; group++ {
-		cell := in.starts[group]
-		code, tail := endings.head[in.keys[cell]], endings.tail[in.keys[cell]]
-		n += int(a.height[code])
-		for member, i := a.lowest[code], n-1; member >= 0; member, i = a.up[member], i-1 {
-			parents[i], members[i], from[i], keys[i] = uint32(group), uint32(member), cell, tail
-		}
-	}
-
-	unused := room - n
-	s.parents, s.members = s.parents[:len(s.parents)-unused], s.members[:len(s.members)-unused]
-	m.from, out.keys = m.from[:len(m.from)-unused], out.keys[:len(out.keys)-unused]
-	m.into, out.starts = count(m.into, firstCell, n), count(out.starts, firstCell+1, n)
-	return group
-}
-
-// lengthen is extend in place. It returns the old length, and the new elements.
-func lengthen(values *[]uint32, n int) (had int, added []uint32) {
-	had = len(*values)
-	*values, added = extend(*values, n)
-	return had, added
 }
 
 // split makes the new groups of one group.
