@@ -5,8 +5,8 @@ import "unsafe"
 // Stretch is how many places to prefetch at a time: few enough to stay in the first cache.
 const Stretch = 256
 
-// CacheBytes is how much can be expected to stay in a core's own caches.
-const CacheBytes = 1 << 20
+// CacheBytes is how much of one array can be expected to stay in a core's own caches.
+const CacheBytes = 1 << 18
 
 // Uncached reports whether values are more than that.
 func Uncached[T any](values []T) bool { return len(Bytes(values)) > CacheBytes }
