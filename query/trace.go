@@ -116,8 +116,10 @@ func (c *Traced) total(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	spec := t.spec()
+	spec.Workers = 1 // so that there is one finisher, and it has the cell
 	var f *finisher
-	err = t.roll(ctx, t.spec(), func() cube.Part {
+	err = t.roll(ctx, spec, func() cube.Part {
 		f = t.newFinisher(&holder{visit: func(block *Block) error {
 			for i, values := range block.Values {
 				c.Values = append(c.Values, string(values.Numbers.Append(nil, 0, columns[i].Scale)))

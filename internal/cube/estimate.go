@@ -57,6 +57,11 @@ func (p *problem) product(of func(*axis) float64) float64 {
 	return product
 }
 
+// array is how many combinations of members there are, wanted or not.
+func (p *problem) array() float64 {
+	return p.product(func(a *axis) float64 { return float64(a.size()) })
+}
+
 func (p *problem) possible() float64 {
 	return p.product(func(a *axis) float64 { return float64(len(a.members)) })
 }
@@ -70,14 +75,14 @@ func (p *problem) cells(fan func(*axis) float64) float64 {
 }
 
 func (p *problem) choose() Strategy {
-	array := p.product(func(a *axis) float64 { return float64(a.size()) })
+	array := p.array()
 	fits := array < 1<<31 && array*float64(1+p.kinds().width()) <= float64(min(p.budget.forRollup(), 16<<30))
 	switch {
 	case slices.ContainsFunc(p.layers, func(l Layer) bool { return l.Trailing != nil }):
 		return Prune
 	case p.strategy == Push && p.pushFits():
 		return Push
-	case fits && (p.strategy == Sweep || p.strategy == Auto && p.sweepCost(array) < p.pruneCost()):
+	case fits && (p.strategy == Sweep || p.strategy == Auto && p.sweepCost() < p.pruneCost()):
 		return Sweep
 	}
 	return Prune
@@ -85,8 +90,8 @@ func (p *problem) choose() Strategy {
 
 // The costs are in nanoseconds, as BenchmarkStrategies measures them.
 
-func (p *problem) sweepCost(array float64) float64 {
-	passes := 1.0
+func (p *problem) sweepCost() float64 {
+	array, passes := p.array(), 1.0
 	for _, a := range p.axes {
 		if a.graph.IsTree() {
 			passes += min(1, a.fan-float64(len(a.members))/float64(a.size())) // 0 for leaves alone
@@ -100,7 +105,7 @@ func (p *problem) sweepCost(array float64) float64 {
 
 func (p *problem) pruneCost() float64 {
 	base, states := float64(p.layers[0].Cells.Len()), float64(len(p.kinds()))
-	groups, below := 1.0, p.product(func(a *axis) float64 { return float64(a.size()) })
+	groups, below := 1.0, p.array()
 	cost, cells := base*float64(len(p.axes))*8, base
 	for _, i := range p.pruneOrder() {
 		a := p.axes[i]
