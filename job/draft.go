@@ -154,7 +154,7 @@ func (d *draft) measures(columns []*column, count string) {
 		if c.isAmount() {
 			d.line("  %s: %s", scalar(c.name), scalar(expr.Aggregate{Func: expr.Sum, Value: expr.Column(c.name)}.String()))
 		} else if doubt := c.doubt(); doubt != nil {
-			d.line("  # Left out until the facts have one more key: %s", doubt)
+			d.line("  # Left out for now: %s", doubt)
 		}
 	}
 	d.line("  %s: count()", count)

@@ -23,6 +23,8 @@ type column struct {
 	spellings map[string]string
 	// notNumber and notDate are the first reasons why it is neither.
 	notNumber, notDate error
+	// numbers and others count its different values.
+	numbers, others int
 	// unreadable is the first value that is not even text.
 	unreadable error
 	// The rest say what some of its values are like.
@@ -86,8 +88,10 @@ func (c *column) seeValue(value string, notation *source.Notation) {
 		c.hasCaseTwins = c.hasCaseTwins || known && other != value
 		c.spellings[text.Fold(value)] = value
 	}
-	if c.notNumber == nil {
-		_, c.notNumber = notation.ParseNumber(c.name, value)
+	if _, err := notation.ParseNumber(c.name, value); err == nil {
+		c.numbers++
+	} else if c.others++; c.notNumber == nil {
+		c.notNumber = err
 	}
 	if c.notDate == nil {
 		_, c.notDate = notation.ParseDate(c.name, value)
@@ -127,13 +131,16 @@ func categories(columns []*column) []*column {
 	return short
 }
 
-// doubt says why a column of figures can be read neither as numbers nor as dates,
-// where a key of the source would settle that.
+// doubt says why a column that is mostly figures can be read neither as numbers
+// nor as dates.
 func (c *column) doubt() error {
-	if c.hasLetters || c.notNumber == nil || c.notDate == nil {
-		return nil
-	}
 	switch {
+	case c.notNumber == nil || c.notDate == nil:
+		return nil
+	case c.numbers > 2*c.others && !c.hasLeadingZero:
+		return c.notNumber
+	case c.hasLetters:
+		return nil
 	case strings.Contains(c.notDate.Error(), "`date`"):
 		return c.notDate
 	case strings.Contains(c.notNumber.Error(), "`decimal`"):
