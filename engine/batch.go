@@ -7,7 +7,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/dictionary"
@@ -205,17 +204,16 @@ func (b *batch) readNumbers(c *column) {
 	}
 	c.vector.Resize(b.rows)
 	c.faults = c.faults[:0]
-	notation := sync.OnceValue(inNotation{b, c.field}.Notation)
 	for row := range b.rows {
 		if value := b.value(c, row); value != "" {
-			if err := b.readNumber(c, row, value, notation); err != nil {
+			if err := b.readNumber(c, row, value); err != nil {
 				c.faults = append(c.faults, source.Fault{Row: row, Err: err})
 			}
 		}
 	}
 }
 
-func (b *batch) readNumber(c *column, row int, value string, notation func() *source.Notation) error {
+func (b *batch) readNumber(c *column, row int, value string) error {
 	switch t := c.field.Type; {
 	case value == "NaN" && t != Text:
 		return nil
@@ -235,7 +233,7 @@ func (b *batch) readNumber(c *column, row int, value string, notation func() *so
 			return fmt.Errorf("in %s, %w", c.field.Name, err)
 		}
 	}
-	figure, err := notation().ParseNumber(c.field.Name, value)
+	figure, err := inNotation{b, c.field}.Notation().ParseNumber(c.field.Name, value)
 	if figure.Store(&c.vector, row); figure.Currency != "" {
 		b.currencies.Note(c.field.Name, figure.Currency, value, b.Place(row))
 	}

@@ -35,7 +35,9 @@ func TestCases(t *testing.T) {
 				s.folder = t.TempDir()
 				local := unpack(t, path, s.folder)
 				if remote, moved := s.move(t, local); moved {
-					s.agree(t, "$1", twin{local, remote})
+					if localErr, remoteErr := s.agree(t, "$1", twin{local, remote}); localErr != nil {
+						t.Log("fails both ways:", remoteErr)
+					}
 					ran++
 				}
 			})

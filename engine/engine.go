@@ -1,7 +1,7 @@
 // Package engine makes sources of the tables on a database server or a cluster,
 // and has the server add the facts up. Its subpackages each speak to one kind:
 //
-//	server := postgres.Open("postgres://db.example/shop")
+//	server, err := postgres.Open("postgres://db.example/shop")
 //	defer server.Close()
 //	facts, err := server.Source(engine.Table{Name: "sales"})
 //
@@ -78,7 +78,7 @@ type Driver interface {
 	Close()
 }
 
-// A FileDriver's server can read files too.
+// A FileDriver is a [Driver] whose server can read files too.
 type FileDriver interface {
 	// Files returns a SELECT of all that is in a table's Paths, and fills in
 	// the Delimiter that it finds.

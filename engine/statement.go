@@ -23,7 +23,8 @@ type statement struct {
 	relation
 	request source.Request
 	// needs are the request's, and then the inputs of partials.
-	needs []source.Need
+	needs     []source.Need
+	notations map[*table]*source.Notation
 
 	terms, groups, results []string
 	filter                 string
@@ -49,7 +50,7 @@ type output struct {
 }
 
 func newStatement(ctx context.Context, r relation, request source.Request, partials []expr.Aggregate) (*statement, error) {
-	s := &statement{ctx: ctx, Dialect: r.facts.server.dialect, relation: r, request: request, needs: request.Needs}
+	s := &statement{ctx: ctx, Dialect: r.facts.server.dialect, relation: r, request: request, notations: map[*table]*source.Notation{}}
 	if err := s.compile(partials); err != nil {
 		return nil, err
 	}
@@ -84,6 +85,9 @@ func (s *statement) column(need source.Need) *field {
 
 // notation is how a field's table writes numbers and dates as text.
 func (s *statement) notation(f *field) *source.Notation {
+	if known := s.notations[f.table]; known != nil {
+		return known
+	}
 	var needs []source.Need
 	for _, need := range s.needs {
 		if other, err := s.find(need.Column); err == nil && other.table == f.table {
@@ -93,8 +97,9 @@ func (s *statement) notation(f *field) *source.Notation {
 	notation, err := f.table.settle(s.ctx, needs)
 	if err != nil {
 		s.fail(err)
-		return &source.Notation{}
+		notation = &source.Notation{}
 	}
+	s.notations[f.table] = notation
 	return notation
 }
 
@@ -231,13 +236,14 @@ func (s *statement) String() string {
 }
 
 func (s *statement) explain() string {
-	description := s.Name + " runs:\n" + s.String() + "\n"
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s runs:\n%s\n", s.Name, s)
 	for _, p := range s.partials {
 		if p.isLocal {
-			description += fmt.Sprintf("%s is worked out here, from groups of its inputs\n", p.Aggregate)
+			fmt.Fprintf(&out, "%s is worked out here, from groups of its inputs\n", p.Aggregate)
 		} else if p.mask != nil {
-			description += fmt.Sprintf("%s is tested here, on groups of its inputs\n", p.Where)
+			fmt.Fprintf(&out, "%s is tested here, on groups of its inputs\n", p.Where)
 		}
 	}
-	return description
+	return out.String()
 }

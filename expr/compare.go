@@ -25,12 +25,13 @@ func (m stepMaker) textComparison(n *Node) conditionStep {
 	// A column of periods may hold 2024-Q1 or 2012-13 beside its months.
 	forgiving := rule.dates && !rule.orders && len(right.Text) == monthLength
 	return &textTest{text: m.text(left), test: func(s string, fault error) (truth, error) {
-		if fault != nil && (!forgiving || looksLikeDay(s)) {
-			return unknown, fault
-		} else if fault != nil {
+		switch {
+		case fault == nil:
+			return rule.apply(s, right.Text), nil
+		case forgiving && !looksLikeDay(s):
 			return outcomes.of(strings.Compare(s, right.Text)), nil
 		}
-		return rule.apply(s, right.Text), nil
+		return unknown, fault
 	}}
 }
 

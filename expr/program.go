@@ -103,7 +103,8 @@ func (f *faultList) add(faults []source.Fault, counts func(row int) bool) {
 			merged = append(merged, fault)
 		}
 	}
-	f.list, f.spare = append(merged, old...), f.list
+	merged = append(merged, old...)
+	f.list, f.spare = merged, f.list
 }
 
 // of returns the faults of all the lists.

@@ -1,5 +1,5 @@
-// Package postgres reads tables and queries of PostgreSQL 12 or later. All that
-// is read from one [engine.Server] is read in one read-only snapshot.
+// Package postgres reads tables and queries of PostgreSQL. All that is read
+// from one [engine.Server] is read in one read-only snapshot.
 package postgres
 
 import (
