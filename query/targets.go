@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/huge"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -49,7 +50,7 @@ func (t *table) readTargets(ctx context.Context) error {
 					buffer[row] = table[code]
 				}
 			}
-			all.Codes[i] = append(all.Codes[i], buffer...)
+			all.Codes[i] = append(huge.Reserve(all.Codes[i], all.Len+len(buffer)), buffer...)
 		}
 		all.Len += batch.Len()
 		return nil

@@ -15,6 +15,7 @@ import (
 )
 
 func main() {
+	paceCollector()
 	// Otherwise a closed pipe would end the process with its files still staged.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx := untilSignal()

@@ -26,6 +26,7 @@ type descent struct {
 	steps   []step
 	reduced []states // by layer
 	runs    Runs
+	ranker  ranker
 }
 
 func newDescent(r *pruner) *descent {
@@ -42,7 +43,8 @@ func newDescent(r *pruner) *descent {
 // serve points the descent at another part of the same problem.
 func (d *descent) serve(r *pruner) {
 	for depth := range d.steps {
-		d.steps[depth].pruner, d.steps[depth].axis = r, r.axes[r.order[depth]]
+		s := &d.steps[depth]
+		s.pruner, s.axis, s.ranker = r, r.axes[r.order[depth]], &d.ranker
 	}
 }
 

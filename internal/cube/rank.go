@@ -85,6 +85,7 @@ type ranker struct {
 	used    bitset   // which words have a bit
 	before  []uint32 // by word, the rank of its first number
 	visited []uint32
+	ranks   []uint32 // by number
 }
 
 // rank appends the different numbers to sorted, in order, and replaces each
@@ -105,6 +106,8 @@ func (r *ranker) rank(numbers []uint32, size int, sorted []uint32) []uint32 {
 			added[i], numbers[i] = number, uint32(first+i)
 		}
 		return sorted
+	case size <= 1<<15 && size/64 <= 2*len(numbers):
+		return r.rankByTable(numbers, size, sorted)
 	case size/(64*64) > 8*len(numbers): // too few to pay for a walk over the bitmap
 		sorted = append(sorted, numbers...)
 		slices.Sort(sorted[first:])
@@ -127,11 +130,34 @@ func rising(numbers []uint32) bool {
 	return true
 }
 
-func (r *ranker) rankByBitmap(numbers []uint32, size int, sorted []uint32) []uint32 {
+func (r *ranker) makeRoom(size int) {
 	if len(r.words)*64 < size {
 		r.words = newBitset(size)
 		r.used, r.before = newBitset(len(r.words)), make([]uint32, len(r.words))
 	}
+}
+
+// rankByTable is for numbers that are many for their size.
+func (r *ranker) rankByTable(numbers []uint32, size int, sorted []uint32) []uint32 {
+	r.makeRoom(size)
+	r.ranks = huge.Sized(r.ranks, size)
+	words, ranks, next := r.words[:(size+63)/64], r.ranks, len(sorted)
+	words.addAll(numbers)
+	sorted, _ = extend(sorted, min(size, len(numbers)))
+	for i, word := range words {
+		for ; word != 0; word &= word - 1 {
+			number := 64*i + bits.TrailingZeros64(word)
+			sorted[next], ranks[number] = uint32(number), uint32(next)
+			next++
+		}
+	}
+	clear(words)
+	gather(numbers, ranks, numbers)
+	return sorted[:next]
+}
+
+func (r *ranker) rankByBitmap(numbers []uint32, size int, sorted []uint32) []uint32 {
+	r.makeRoom(size)
 	words, used, before, visited := r.words, r.used[:(size+64*64-1)/(64*64)], r.before, r.visited[:0]
 	for _, number := range numbers {
 		words[number/64] |= 1 << (number % 64)

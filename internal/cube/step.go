@@ -20,7 +20,7 @@ type step struct {
 	members []uint32 // and its member
 	merges  []merges // by layer
 	climber climber
-	ranker  ranker
+	ranker  *ranker
 }
 
 // merges are what the states of one layer still have to do.
@@ -96,7 +96,7 @@ func (s *step) detach() *groups {
 func (s *step) flushAt(size int, next func(*groups) error) error {
 	full := len(s.parents) >= size
 	for layer := range s.merges {
-		full = full || len(s.merges[layer].from) >= 4*size
+		full = full || len(s.merges[layer].from) >= 2*size
 	}
 	if !full {
 		return nil
@@ -192,7 +192,7 @@ func (s *step) add(group int, member uint32, next func(*groups) error) error {
 		}
 		out.keys = s.ranker.rank(m.into[had:], s.layers[layer].count(s.in.depth+1), out.keys)
 		out.starts = append(out.starts, uint32(len(out.keys)))
-		full = full || len(m.from) >= 4*chunkSize
+		full = full || len(m.from) >= 2*chunkSize
 	}
 	if full {
 		return s.flush(next)
