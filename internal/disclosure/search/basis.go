@@ -21,8 +21,8 @@ type basis struct {
 type outlook struct {
 	room    float64
 	typical float64 // a fairly high protection level, in the atom's measure
-	owned   bool
-	early   float64 // 1 if it is the first to be published, and 0 if it never is
+	burden  float64
+	early   float64 // 0 if it is never published, and the higher the sooner it is
 }
 
 // The traits of a change steer the choices between changes. They decide how
@@ -34,9 +34,15 @@ type traits struct {
 	fresh             bool    // added since the last commit
 }
 
-var RoomW = 2.0
 var one = exact.Int(1)
-var LifeW, EnterW, OwnW = 30.0, 100.0, 0.0
+
+// The burden of a change counts in atoms. These weights were tuned on tables of
+// region by industry by size; halving or doubling one changes little.
+const (
+	ownedBurden = 7   // for an atom that has an owner, against whom a second witness is needed
+	earlyBurden = 20  // for each doubling of the rows that come after its first to be published
+	shortBurden = 500 // for each time that its reach fits into the distance to go
+)
 
 // newBasis starts with nothing published, so that each atom moves freely.
 func newBasis(atoms []outlook) *basis {
@@ -50,7 +56,6 @@ func newBasis(atoms []outlook) *basis {
 
 func (b *basis) put(moves exact.Vector) {
 	t, early := traits{forward: math.Inf(1), backward: math.Inf(1), fresh: true}, 0.0
-	owned := 0.0
 	for _, move := range moves {
 		atom, by := &b.outlook[move.Index], move.Value.Float64()
 		limit := &t.backward
@@ -60,16 +65,14 @@ func (b *basis) put(moves exact.Vector) {
 		if atom.room < *limit*by {
 			*limit = atom.room / by
 		}
-		if atom.owned {
-			owned++
-		}
 		if atom.early > early {
 			early = atom.early
 		}
+		t.burden += atom.burden
 	}
-	t.burden = float64(len(moves)) + LifeW*early + OwnW*owned
+	t.burden += earlyBurden * early
 	tight := 1 + 1/(1e-3+min(t.forward, t.backward)/b.outlook[moves[0].Index].typical)
-	t.asPivot = t.burden * math.Pow(tight, RoomW)
+	t.asPivot = t.burden * tight * tight * math.Sqrt(tight)
 	id := b.add(moves)
 	if int(id) == len(b.traits) {
 		b.traits = append(b.traits, traits{})
@@ -87,7 +90,7 @@ func (t *traits) cost(rate, distance float64) float64 {
 	if reach > 0 && reach >= distance {
 		return t.burden
 	}
-	return t.burden + EnterW*min(1e6, (distance+1e-9)/reach)
+	return t.burden + shortBurden*min(1e6, (distance+1e-9)/reach)
 }
 
 // publish gives up one of the changes that move the cell, to cancel that move in the others.
@@ -101,7 +104,6 @@ func (b *basis) publish(c *model.Cell) {
 		if other.Index != pivot.Index {
 			times := other.Value.Div(pivot.Value).Neg()
 			b.sum = exact.AppendSum(b.sum[:0], b.changes[other.Index].moves, b.changes[pivot.Index].moves, times)
-			Work += len(b.sum)
 			b.retire(other.Index)
 			b.put(b.sum)
 		}

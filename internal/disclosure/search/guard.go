@@ -26,6 +26,7 @@ type guard struct {
 type secret struct {
 	cell     int32
 	up, down exact.Number // how far it must be free to move
+	work     int          // that the simplex has done for it
 	exempt   []int32      // the owners from whom it need not be kept, ascending
 }
 
@@ -78,15 +79,17 @@ func newGuard(p *model.Problem) *guard {
 }
 
 // protect finds the witnesses that a secret needs. If it cannot, it says what is lacking.
-func (g *guard) protect(id int32, patience int) (model.Gap, outcome) {
+func (g *guard) protect(id int32, p patience) (model.Gap, outcome) {
 	s := &g.secrets[id]
 	cell := &g.problem.Cells[s.cell]
 	g.candidates, g.moved = g.pool.moving(cell), false
+	g.simplex.work = s.work
+	defer func() { s.work = g.simplex.work }()
 	for i, distance := range [...]exact.Number{s.up, s.down} {
 		if distance.IsZero() {
 			continue
 		}
-		if result := g.secure(id, demand{cell: cell, downward: i == 1, distance: distance}, model.Nobody, patience); result != found {
+		if result := g.secure(id, demand{cell: cell, downward: i == 1, distance: distance}, model.Nobody, p); result != found {
 			return model.Gap{Cell: s.cell, Kind: model.Above + model.Kind(i), Owner: model.Nobody}, result
 		}
 	}
@@ -96,10 +99,10 @@ func (g *guard) protect(id int32, patience int) (model.Gap, outcome) {
 			gap.Kind, gap.Owner = model.Insider, g.insiders[0]
 		}
 		d := demand{cell: cell, still: g.owned[gap.Owner]}
-		result := g.secure(id, d, gap.Owner, patience)
+		result := g.secure(id, d, gap.Owner, p)
 		if result == impossible { // atoms without room may leave just one way open
 			d.downward = true
-			result = g.secure(id, d, gap.Owner, patience)
+			result = g.secure(id, d, gap.Owner, p)
 		}
 		if result != found {
 			return gap, result
@@ -109,7 +112,7 @@ func (g *guard) protect(id int32, patience int) (model.Gap, outcome) {
 }
 
 // secure meets a demand with a witness at hand, or else with a new one from the basis.
-func (g *guard) secure(id int32, d demand, insider int32, patience int) outcome {
+func (g *guard) secure(id int32, d demand, insider int32, p patience) outcome {
 	for _, c := range g.candidates {
 		w := &g.witnesses[c.Index]
 		if w.carries(c.Value, d.downward, d.distance) && (insider == model.Nobody || !holds(w.owners, insider)) {
@@ -117,7 +120,7 @@ func (g *guard) secure(id int32, d demand, insider int32, patience int) outcome 
 			return found
 		}
 	}
-	moves, result := g.simplex.solve(d, patience)
+	moves, result := g.simplex.solve(d, p)
 	if result == found {
 		added := g.add(moves)
 		g.rely(id, &g.witnesses[added])

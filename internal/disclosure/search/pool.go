@@ -29,6 +29,9 @@ type mention struct {
 	move    exact.Number
 }
 
+// spareRoom is how many unused entries a list may keep, beside those that follow its length.
+const spareRoom = 32
+
 func newPool(atoms int) pool { return pool{through: make([][]mention, atoms)} }
 
 // vacancy returns the number for the next change.
@@ -46,6 +49,9 @@ func (p *pool) vacancy() int32 {
 func (p *pool) add(moves exact.Vector) int32 {
 	id := p.vacancy()
 	c := &p.changes[id]
+	if cap(c.moves) > 2*len(moves)+spareRoom {
+		c.moves = nil
+	}
 	c.moves, c.removed = append(c.moves[:0], moves...), false
 	for _, move := range moves {
 		mentions := p.through[move.Index]
@@ -113,7 +119,9 @@ func (p *pool) moving(c *model.Cell) []exact.Term {
 				p.tally.Add(m.change, m.move.Mul(c.Weights[i]))
 			}
 		}
-		p.through[atom] = mentions[:kept]
+		if p.through[atom] = mentions[:kept]; cap(mentions) > 4*kept+spareRoom {
+			p.through[atom] = slices.Clone(mentions[:kept])
+		}
 	}
 	return p.tally.Drain()
 }

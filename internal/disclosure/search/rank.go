@@ -8,31 +8,63 @@ import (
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 )
 
-var Rounds, Mix, Short = 20, 0.5, 1.0
+const (
+	rounds = 20
+	trust  = 0.45 // the share of belief in a row's rank
+)
 
-// rank returns the rows that are not hidden yet, in the order in which to publish them.
+// A ranker puts the undecided rows in the order in which to publish them.
 //
 // By cost alone, it would miss that one row can cover for several sensitive
 // cells at once, or that a row needs cover of its own. So the lines bargain over
 // each row's worth, by min-sum belief propagation. Lines are not the whole
-// story, and the order follows the mean of cost and belief.
-func rank(p *model.Problem, hidden []bool) (order []int32) {
-	lines := bargainers(p, hidden)
-	beliefs := slices.Clone(p.Costs)
-	for range Rounds {
+// story, and the order follows a mix of cost and belief.
+type ranker struct {
+	*model.Problem
+	primary []bool    // by row, whether it holds a sensitive cell
+	rooms   []float64 // by cell
+	dearest float64
+}
+
+func newRanker(p *model.Problem, primary []bool) *ranker {
+	r := &ranker{Problem: p, primary: slices.Clone(primary), rooms: make([]float64, len(p.Cells))}
+	for id := range p.Cells {
+		for _, atom := range p.Cells[id].Atoms {
+			if r.rooms[id] += p.Atoms[atom].Room.Float64(); p.Atoms[atom].Unbounded {
+				r.rooms[id] = math.MaxFloat32
+			}
+		}
+	}
+	for _, cost := range p.Costs {
+		r.dearest = max(r.dearest, cost)
+	}
+	return r
+}
+
+// sort orders some rows, given that all others are hidden or published for good.
+func (r *ranker) sort(rows []int32, hidden []bool) {
+	open := make([]bool, len(hidden))
+	for _, row := range rows {
+		open[row] = true
+	}
+	var lines []line
+	for _, cells := range r.Lines {
+		if l, content := r.line(cells, open, hidden); !content {
+			lines = append(lines, l)
+		}
+	}
+	beliefs := slices.Clone(r.Costs)
+	for range rounds {
 		for i := range lines {
-			lines[i].bargain(beliefs)
+			lines[i].bargain(beliefs, r.dearest)
 		}
 	}
-	for row, cost := range p.Costs {
-		if beliefs[row] = Mix*beliefs[row] + (1-Mix)*cost; !hidden[row] {
-			order = append(order, int32(row))
-		}
+	for _, row := range rows {
+		beliefs[row] = trust*beliefs[row] + (1-trust)*r.Costs[row]
 	}
-	slices.SortFunc(order, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(beliefs[b], beliefs[a]), cmp.Compare(p.Costs[b], p.Costs[a]), cmp.Compare(a, b))
+	slices.SortFunc(rows, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(beliefs[b], beliefs[a]), cmp.Compare(r.Costs[b], r.Costs[a]), cmp.Compare(a, b))
 	})
-	return order
 }
 
 // A line is a total and its parts. It gives a hidden cell away unless it has another.
@@ -42,61 +74,48 @@ type line struct {
 	bids  []float64 // what it adds to the cost of each
 }
 
-// bargainers returns the lines that are not content as they are.
-func bargainers(p *model.Problem, hidden []bool) (lines []line) {
-	rooms := make([]float64, len(p.Cells))
-	for id := range p.Cells {
-		for _, atom := range p.Cells[id].Atoms {
-			if rooms[id] += p.Atoms[atom].Room.Float64(); p.Atoms[atom].Unbounded {
-				rooms[id] = math.MaxFloat32
-			}
+// line returns what a line of these cells wants, unless it is content as it is.
+func (r *ranker) line(cells []int32, open, hidden []bool) (l line, content bool) {
+	var buffer [16]int32
+	dark, atStake := buffer[:0], false
+	for _, id := range cells {
+		if c := &r.Cells[id]; c.Row == model.Unwritten || hidden[c.Row] {
+			dark, atStake = append(dark, id), atStake || c.Sensitive || !r.primary[c.Row]
 		}
 	}
-	for _, cells := range p.Lines {
-		var dark, open []int32
-		for _, id := range cells {
-			if row := p.Cells[id].Row; row == model.Unwritten || hidden[row] {
-				dark = append(dark, id)
-			} else {
-				open = append(open, id)
-			}
-		}
-		needy, short := len(dark) == 1, 0.0
-		if len(dark) > 0 && dark[0] != cells[0] {
-			short = shortfall(p, dark, rooms)
-			needy = needy || short > 0 || len(dark) == 2 && (owned(p, dark[0]) || owned(p, dark[1]))
-		}
-		l := line{needy: needy && slices.ContainsFunc(dark, func(id int32) bool { return p.Cells[id].Sensitive })}
-		for _, id := range open {
-			if rooms[id] >= short*Short {
-				l.rows, l.bids = append(l.rows, p.Cells[id].Row), append(l.bids, 0)
-			}
-		}
-		if l.needy && len(l.rows) > 1 || len(dark) == 0 && len(l.rows) > 2 {
-			lines = append(lines, l)
+	if l.needy = len(dark) == 1; len(dark) > 0 && dark[0] != cells[0] {
+		l.needy = l.needy || r.cramped(dark) || len(dark) == 2 && (r.owned(dark[0]) || r.owned(dark[1]))
+	}
+	if len(dark) > 0 && (!l.needy || !atStake) {
+		return l, true
+	}
+	for _, id := range cells {
+		if row := r.Cells[id].Row; row != model.Unwritten && open[row] {
+			l.rows = append(l.rows, row)
 		}
 	}
-	return lines
+	l.bids = make([]float64, len(l.rows))
+	return l, len(l.rows) == 0
 }
 
-// shortfall is how much more room the hidden parts of a total need, for each to rise by its level.
-func shortfall(p *model.Problem, parts []int32, rooms []float64) float64 {
+// cramped reports whether the hidden parts of a total lack the room for each to rise by its level.
+func (r *ranker) cramped(parts []int32) bool {
 	var room, wanted float64
 	for _, id := range parts {
-		room += rooms[id]
-		wanted = max(wanted, rooms[id]+p.Cells[id].Level.Float64())
+		room += r.rooms[id]
+		wanted = max(wanted, r.rooms[id]+r.Cells[id].Level.Float64())
 	}
-	return max(0, wanted-room)
+	return wanted > room
 }
 
-func owned(p *model.Problem, cell int32) bool {
-	atoms := p.Cells[cell].Atoms
-	return len(atoms) == 1 && p.Atoms[atoms[0]].Owner != model.Nobody
+func (r *ranker) owned(cell int32) bool {
+	atoms := r.Cells[cell].Atoms
+	return len(atoms) == 1 && r.Atoms[atoms[0]].Owner != model.Nobody
 }
 
 // bargain revises the line's bids, half way, from what its rows are worth to everyone else.
-func (l *line) bargain(beliefs []float64) {
-	lowest := [3]float64{math.Inf(1), math.Inf(1), math.Inf(1)}
+func (l *line) bargain(beliefs []float64, dearest float64) {
+	lowest := [3]float64{dearest, dearest, dearest}
 	for i, row := range l.rows {
 		beliefs[row] -= l.bids[i]
 		for place, worth := 0, beliefs[row]; place < len(lowest); place++ {

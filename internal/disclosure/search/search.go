@@ -4,7 +4,8 @@
 // valuable first. Each sensitive cell holds on to its witnesses. When a row would
 // show one of them up, the cell must find another among the changes that are
 // still invisible; if it cannot, the row stays hidden. So the pattern is safe
-// at every moment, and in the end no row is hidden that could be published.
+// at every moment, and in the end no row is hidden that could be published,
+// unless finding that out would have taken too long.
 //
 // Witnesses are exact. Floats only guide choices that do not bear on safety.
 package search
@@ -25,15 +26,29 @@ type Pattern struct {
 	Witnesses []model.Witness
 }
 
-var LogS = 4.0
-var Solves, Steps, Work int
-var Patience, First, Fan, Smallest = 200, 2, 8, 16
+const (
+	fanOut     = 8  // the parts into which rows are split when they cannot all be published
+	leastBatch = 16 // fewer rows are tried one by one
+)
+
+// A secret with a very high level needs a long witness, which nearly every row
+// would show up, at great expense. So the work that is spent on one secret is
+// limited, in proportion to the size of the problem and to the cost of the row at
+// stake. Past the limit, a row is hidden unless a few steps clear it.
+const (
+	fewSteps      = 2
+	workPerSecret = 40_000 // for a row of median cost
+	mostWork      = 300_000_000
+	leastWork     = 20_000_000
+)
 
 type searcher struct {
 	*guard
 	cells  [][]int32 // by row
 	hidden []bool
-	shaken []int32 // the secrets whose witnesses the rows on trial would show up
+	// workPerCost turns the cost of a row into the work that it is worth.
+	workPerCost float64
+	shaken      []int32 // the secrets whose witnesses the rows on trial would show up
 }
 
 func newSearcher(p *model.Problem) *searcher {
@@ -53,14 +68,32 @@ func Suppress(ctx context.Context, p *model.Problem) (Pattern, error) {
 	if len(s.secrets) == 0 {
 		return Pattern{Hidden: s.hidden}, nil
 	}
-	order := rank(p, s.hidden)
+	var order []int32
+	for row, hidden := range s.hidden {
+		if !hidden {
+			order = append(order, int32(row))
+		}
+	}
+	ranker := newRanker(p, s.hidden)
+	ranker.sort(order, s.hidden)
 	s.simplex.basis = newBasis(s.outlooks(order))
+	s.workPerCost = float64(min(mostWork, max(leastWork, workPerSecret*len(s.secrets)))) / medianCost(p.Costs)
 	// While nothing is published, every secret can be protected.
 	if _, err := s.protectAll(ctx); err != nil {
 		return Pattern{}, err
 	}
-	err := s.decide(ctx, order)
-	return Pattern{s.hidden, s.needed()}, err
+	for len(order) > 0 {
+		// What is decided changes what the other rows are worth, so they are ranked
+		// anew. But while they far outnumber the secrets, hardly any is hidden.
+		stride := min(len(order), max(len(order)/3, len(order)-2*len(s.secrets), len(s.secrets)/50+1))
+		if err := s.decide(ctx, order[:stride]); err != nil {
+			return Pattern{}, err
+		}
+		order = order[stride:]
+		ranker.sort(order, s.hidden)
+		s.simplex.basis.outlook = s.outlooks(order)
+	}
+	return Pattern{s.hidden, s.needed()}, nil
 }
 
 // Audit looks for witnesses in a given pattern, and lists the cells that lack one.
@@ -95,7 +128,7 @@ func (s *searcher) protectAll(ctx context.Context) (gaps []model.Gap, err error)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if gap, result := s.protect(int32(id), math.MaxInt); result != found {
+		if gap, result := s.protect(int32(id), patience{steps: math.MaxInt}); result != found {
 			gaps = append(gaps, gap)
 		}
 	}
@@ -106,7 +139,7 @@ func (s *searcher) protectAll(ctx context.Context) (gaps []model.Gap, err error)
 // all at once. Even if that fails, most secrets come away with witnesses that
 // outlast these rows, and are left in peace while the rows are tried in parts.
 func (s *searcher) decide(ctx context.Context, rows []int32) error {
-	if len(rows) == 1 || len(rows) >= Smallest {
+	if len(rows) == 1 || len(rows) >= leastBatch {
 		if ok, err := s.try(ctx, rows); ok || err != nil {
 			return err
 		}
@@ -115,7 +148,7 @@ func (s *searcher) decide(ctx context.Context, rows []int32) error {
 		s.hidden[rows[0]] = true
 		return nil
 	}
-	for part := range slices.Chunk(rows, 1+(len(rows)-1)/Fan) {
+	for part := range slices.Chunk(rows, 1+(len(rows)-1)/fanOut) {
 		if err := s.decide(ctx, part); err != nil {
 			return err
 		}
@@ -129,24 +162,13 @@ func (s *searcher) try(ctx context.Context, rows []int32) (ok bool, err error) {
 		return false, err
 	}
 	slices.Sort(s.shaken)
-	exposed := slices.Compact(s.shaken)
-	// One row is mostly refused for a plain reason, so look for that first.
-	for _, patience := range []int{First, Patience} {
-		if len(rows) > 1 && patience == First {
-			continue
-		}
-		hopeless := false
-		exposed = slices.DeleteFunc(exposed, func(id int32) bool {
-			if hopeless || ctx.Err() != nil {
-				return false
-			}
-			_, result := s.protect(id, patience)
-			hopeless = result == impossible && len(rows) == 1
-			return result == found
-		})
-		if hopeless {
-			break
-		}
+	exposed, hopeless := slices.Compact(s.shaken), false
+	if len(rows) == 1 { // one row is mostly refused for a plain reason, so look for that first
+		exposed, hopeless = s.repair(ctx, exposed, patience{steps: fewSteps}, true)
+	}
+	if !hopeless {
+		worth := min(1e18, s.problem.Costs[rows[0]]*s.workPerCost)
+		exposed, _ = s.repair(ctx, exposed, patience{fewSteps, max(int(worth), leastWork/20)}, len(rows) == 1)
 	}
 	s.pool.settle(func(id int32) bool {
 		w := &s.witnesses[id]
@@ -159,6 +181,30 @@ func (s *searcher) try(ctx context.Context, rows []int32) (ok bool, err error) {
 	}
 	s.simplex.basis.commit()
 	return true, nil
+}
+
+// repair protects secrets anew, and returns those that it could not. It may stop
+// at the first for which that is impossible.
+func (s *searcher) repair(ctx context.Context, secrets []int32, p patience, stop bool) (exposed []int32, stopped bool) {
+	exposed = slices.DeleteFunc(secrets, func(id int32) bool {
+		if stopped || ctx.Err() != nil {
+			return false
+		}
+		_, result := s.protect(id, p)
+		stopped = stop && result == impossible
+		return result == found
+	})
+	return exposed, stopped
+}
+
+// medianCost leaves out the rows that cost nothing.
+func medianCost(costs []float64) float64 {
+	costs = slices.DeleteFunc(slices.Clone(costs), func(cost float64) bool { return cost == 0 })
+	if len(costs) == 0 {
+		return 1
+	}
+	slices.Sort(costs)
+	return costs[len(costs)/2]
 }
 
 // publish eliminates the rows' cells, the small ones first, which keeps the
@@ -192,7 +238,10 @@ func (s *searcher) outlooks(order []int32) []outlook {
 	}
 	outlooks := make([]outlook, len(p.Atoms))
 	for id, atom := range p.Atoms {
-		outlooks[id] = outlook{room: atom.Room.Float64(), typical: 1, owned: atom.Owner != model.Nobody}
+		outlooks[id] = outlook{room: atom.Room.Float64(), typical: 1, burden: 1}
+		if atom.Owner != model.Nobody {
+			outlooks[id].burden = ownedBurden
+		}
 		if atom.Unbounded {
 			outlooks[id].room = math.Inf(1)
 		}
@@ -203,7 +252,7 @@ func (s *searcher) outlooks(order []int32) []outlook {
 	for place, row := range slices.Backward(order) {
 		for _, id := range s.cells[row] {
 			if atoms := p.Cells[id].Atoms; len(atoms) == 1 {
-				outlooks[atoms[0]].early = math.Log2(1 + float64(len(order)-place)/float64(len(s.secrets))*LogS)
+				outlooks[atoms[0]].early = math.Log2(1 + float64(len(order)-place)/float64(len(s.secrets))*4)
 			}
 		}
 	}

@@ -26,6 +26,7 @@ type simplex struct {
 	position exact.Tally
 	tally    exact.Tally
 	sorter   exact.Sorter
+	work     int // about how many terms it has handled, since that was last set
 	spare    exact.Vector
 }
 
@@ -50,22 +51,23 @@ func pinned(id int32) int32 { return ^id }
 // takes over, which is slow but cannot go in circles.
 const carefulAfter = 30
 
+// Patience lasts until both that many steps and that much work are done.
+type patience struct{ steps, work int }
+
 // An outcome says how the search for a witness ended.
 type outcome uint8
 
 const (
 	found outcome = iota
 	impossible
-	tiring // it would take more steps than were allowed
+	tiring // patience ran out
 )
 
 // solve looks for a witness, which is valid until the next call.
-func (s *simplex) solve(d demand, patience int) (model.Witness, outcome) {
-	Solves++
+func (s *simplex) solve(d demand, p patience) (model.Witness, outcome) {
 	s.start(d)
 	missing, stalled := d.distance, 0
-	for range patience {
-		Steps++
+	for steps := 0; steps < p.steps || s.work < p.work; steps++ {
 		entering, ok := s.pickEntering(missing.Float64(), stalled > carefulAfter)
 		if !ok {
 			return nil, impossible
@@ -112,6 +114,7 @@ func (s *simplex) expressAtom(atom int32) exact.Vector {
 // express writes a cell in terms of the variables that are not bound.
 func (s *simplex) express(into exact.Vector, c *model.Cell) exact.Vector {
 	into = s.sorter.Append(into[:0], s.basis.moving(c))
+	s.work += len(into) + len(s.bound)
 	for _, b := range s.bound {
 		into = s.substitute(into, b)
 	}
@@ -124,6 +127,7 @@ func (s *simplex) substitute(form exact.Vector, b binding) exact.Vector {
 	if times.IsZero() {
 		return form
 	}
+	s.work += len(form) + len(b.follows)
 	form, s.spare = exact.AppendSum(s.spare[:0], form, b.follows, times), form
 	return form
 }
@@ -182,7 +186,9 @@ func (s *simplex) ray(entering exact.Term) []exact.Term {
 			follow(b.change, times.Mul(sign))
 		}
 	}
-	return s.tally.Drain()
+	ray := s.tally.Drain()
+	s.work += len(ray) + len(s.bound) + len(s.goal)
+	return ray
 }
 
 // reach returns how far a ray can be followed, and the atom that stops it, or -1.
