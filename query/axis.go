@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/marrow-olap/marrow/internal/criteria"
 	"github.com/marrow-olap/marrow/internal/cube"
@@ -112,9 +113,9 @@ func (a *axis) include(named []target, add bool) error {
 }
 
 // spelled returns the id that a fact with this value would have.
-func (a *axis) spelled(name string) string {
-	if !a.isDeclared() && name != a.shape.Root() {
-		if path, err := a.pathOf(name); err == nil && len(path) > 0 {
+func (d *dimension) spelled(name string) string {
+	if !d.isDeclared() && name != d.shape.Root() {
+		if path, err := d.pathOf(name); err == nil && len(path) > 0 {
 			return path[len(path)-1]
 		}
 	}
@@ -123,8 +124,10 @@ func (a *axis) spelled(name string) string {
 
 // pathOf returns the path that a found member of that id would have.
 func (d *dimension) pathOf(id string) ([]string, error) {
-	values, depth := []string{id}, graph.MaxDepth
+	shape, values, depth := d.shape, []string{id}, graph.MaxDepth
 	switch {
+	case slices.Contains(d.Prefixes, utf8.RuneCountInString(id)): // a prefix, and no code that lost its zeros
+		shape.Pad = 0
 	case len(d.Levels) > 0:
 		values = strings.SplitN(id, " > ", len(d.Levels))
 		depth = len(values)
@@ -140,7 +143,7 @@ func (d *dimension) pathOf(id string) ([]string, error) {
 		}
 		return path[:depth], err
 	}
-	path, _, err := d.shape.Path(values)
+	path, _, err := shape.Path(values)
 	return path[:min(depth, len(path))], err
 }
 

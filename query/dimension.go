@@ -35,10 +35,10 @@ type dimension struct {
 type member struct {
 	path []string // of a found member
 	code uint32   // of a declared member, or once sealed
-	// inner says that the member has children, or is a word for a total, and late
-	// that only sealing showed it.
-	inner, late bool
-	blank       bool
+	// inner says that the member has children, or is a word for a total. Of some
+	// found members, only sealing shows it.
+	inner bool
+	blank bool
 }
 
 // An id may have this bit, which says that its fact needs a closer look. Two such
@@ -110,13 +110,11 @@ func (d *dimension) validate() error {
 
 func (d *dimension) isDeclared() bool { return d.Frame != nil }
 
+func (d *dimension) isFlat() bool {
+	return !d.isDeclared() && len(d.Levels)+len(d.Prefixes)+len(d.Separator)+len(d.Calendar) == 0
+}
+
 // hasWeights reports whether a table's sums depend on where it stands in this dimension.
 func (d *dimension) hasWeights() bool {
 	return d.isDeclared() && (d.graph.HasWeights() || d.graph.Weighted())
-}
-
-// dropsLate reports whether facts are dropped that only the sealed graph shows to
-// be inner ones. Until then, every fold must keep the members apart.
-func (d *dimension) dropsLate() bool {
-	return d.Inner == Drop && (len(d.Prefixes) > 0 || d.Separator != "" || len(d.Calendar) > 1)
 }

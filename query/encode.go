@@ -24,8 +24,6 @@ type encoder struct {
 
 	limit          uint32 // above every id that the worker has given
 	sightings      sightings
-	facts          []int64 // by id, where the dimension drops late
-	counted        tallied
 	unknown, inner int64 // dropped facts
 }
 
@@ -159,12 +157,12 @@ func (d *dimension) judge(r *reader, rows source.Rows, ids []uint32, setsAside b
 			doubts = append(doubts, source.Fault{Row: row, Err: err})
 		case id == unknownDrop && d.isDeclared():
 			verdicts[i] = dropped
-			e.unknown += r.tally(&r.dropped, row)
+			e.unknown += r.tally(row)
 		case id == unknownDrop || members[id].inner && d.Inner == Drop:
 			if verdicts[i] = max(verdicts[i], setAside); !setsAside || id == unknownDrop {
 				verdicts[i] = dropped
 			}
-			e.inner += r.tally(&r.dropped, row)
+			e.inner += r.tally(row)
 		case members[id].inner && d.Inner != Add:
 			doubts = append(doubts, source.Fault{Row: row, Err: d.innerFault(members[id])})
 		}

@@ -39,14 +39,14 @@ func Explain(ctx context.Context, plan *Plan, options Options) (description stri
 		}
 		for _, t := range r.tables {
 			if t.scan == s {
-				err = cmp.Or(err, t.explain(&out))
+				err = cmp.Or(err, t.explain(ctx, &out))
 			}
 		}
 	}
 	return out.String(), err
 }
 
-func (t *table) explain(out *strings.Builder) error {
+func (t *table) explain(ctx context.Context, out *strings.Builder) error {
 	line := func(label, format string, args ...any) {
 		fmt.Fprintf(out, "    %-9s "+format+"\n", append([]any{label}, args...)...)
 	}
@@ -76,8 +76,12 @@ func (t *table) explain(out *strings.Builder) error {
 		line("fold", "%d by [%s]: at most %s", t.scan.foldNumber(l.fold), strings.Join(keys, ", "), plural(l.fold.cells.Len(), "base cell"))
 	}
 	forecast, err := cube.Estimate(t.spec())
+	if err != nil {
+		return err
+	}
+	cells, err := cube.CountCells(ctx, t.spec())
 	line("strategy", "%s", forecast.Strategy)
-	line("size", "up to about %.0f of %.0f possible cells", forecast.Cells, forecast.Possible)
+	line("size", "about %.0f of %.0f possible cells", cells, forecast.Possible)
 	return err
 }
 

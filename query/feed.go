@@ -144,14 +144,21 @@ func (f *feed) pick(r *reader) source.Rows {
 			at, picked = slices.BinarySearch(rows, uint32(doubt.Row))
 		}
 		if picked && (len(w.verdicts) == 0 || w.verdicts[at] == counts) {
-			r.faults = append(r.faults, doubt)
+			r.faults = append(r.faults, fault{Fault: doubt})
 		}
 	}
 	if len(w.verdicts) > 0 {
-		rows = f.compact(w, rows)
+		rows = f.without(w, rows, func(i int) bool { return w.verdicts[i] == dropped })
 	}
 	for _, d := range f.dimensions {
 		d.sight(r, rows, w.ids[d])
+	}
+	if len(f.scan.late) > 0 {
+		f.scan.suspect(r, rows, w.ids)
+	}
+	for i := 0; i < len(f.dimensions) && len(w.doubts) > 0; i++ {
+		ids := w.ids[f.dimensions[i]]
+		rows = f.without(w, rows, func(i int) bool { return ids[i] >= noMember })
 	}
 	return rows
 }
@@ -177,24 +184,22 @@ func (f *feed) sift(r *reader, w *feeder) source.Rows {
 	return rows
 }
 
-// compact takes out the rows that are dropped, or that lack a member.
-func (f *feed) compact(w *feeder, rows source.Rows) source.Rows {
-	for _, d := range f.dimensions {
-		for i, id := range w.ids[d] {
-			if id >= noMember {
-				w.verdicts[i] = dropped
-			}
+// without takes some of the picked rows out, and their ids with them.
+func (f *feed) without(w *feeder, rows source.Rows, goes func(i int) bool) source.Rows {
+	picked := len(w.ids[f.dimensions[0]])
+	w.entries = w.entries[:0]
+	for i := range picked {
+		if !goes(i) {
+			w.entries = append(w.entries, uint32(i))
 		}
 	}
-	if !slices.Contains(w.verdicts, dropped) {
+	if len(w.entries) == picked {
 		return rows
 	}
-	w.rows, w.entries = huge.Reserve(w.rows[:0], len(w.verdicts)), w.entries[:0]
-	for i, verdict := range w.verdicts {
-		if verdict != dropped {
-			w.rows, w.entries = append(w.rows, uint32(rowAt(rows, i))), append(w.entries, uint32(i))
-		}
+	if rows == nil {
+		rows = cube.Sequence(picked)
 	}
+	w.rows, _ = translate(huge.Reserve(w.rows[:0], picked), rows, w.entries)
 	for _, d := range f.dimensions {
 		w.ids[d], _ = translate(w.ids[d], w.ids[d], w.entries)
 	}

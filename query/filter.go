@@ -25,8 +25,8 @@ func (v *sieve) add(s *scan, f Filter) error {
 	switch {
 	case d == nil && f.isRange():
 		return v.addRange(s, f, f.Name)
-	case d == nil && len(f.Values) > 0 && !slices.ContainsFunc(f.Values, isNoDate):
-		return v.addPeriods(s, f, f.Name, found.Shape{})
+	case d == nil && slices.ContainsFunc(f.Values, isDate):
+		v.addDatesAndCodes(s, f, f.Name, found.Shape{Case: found.Keep})
 	case d == nil:
 		v.addList(s, f)
 	case len(d.Calendar) > 0 && f.isRange():
@@ -39,6 +39,8 @@ func (v *sieve) add(s *scan, f Filter) error {
 		return v.addRange(s, f, d.columns()[0])
 	case d.isDeclared():
 		return v.addDeclaredMembers(s, f, d)
+	case d.isFlat() && slices.ContainsFunc(f.Values, isDate) && !slices.Contains(f.Values, d.shape.Root()):
+		v.addDatesAndCodes(s, f, d.columns()[0], d.shape)
 	default:
 		v.addFoundMembers(s, f, d)
 	}
@@ -88,6 +90,9 @@ func (v *sieve) addDeclaredMembers(s *scan, f Filter, d *dimension) error {
 }
 
 func (v *sieve) addFoundMembers(s *scan, f Filter, d *dimension) {
+	for i := 0; i < len(f.Values) && d.Separator != ""; i++ {
+		f.Values[i] = d.spelled(f.Values[i]) // ids have no spaces around the mark
+	}
 	w := v.watch(f, d.shape.Case)
 	v.tests = append(v.tests, newMemberTest(s, d, func(m member) bool {
 		listed := w.has(d.shape.Root())
@@ -119,11 +124,13 @@ func (d *dimension) lookUp(g *graph.Graph, name string) ([]uint32, error) {
 
 // A textTest judges each entry of a column's dictionary once.
 type textTest struct {
-	need int
-	// judge is told of the entry's fault, and returns it if that leaves it in doubt.
-	judge   func(value string, fault error) (passes bool, doubt error)
+	need    int
+	judge   judge
 	workers []textTester
 }
+
+// A judge is told of a value's fault, and returns it if that leaves it in doubt.
+type judge func(value string, fault error) (passes bool, doubt error)
 
 type textTester struct {
 	passes source.Memo[bool]
@@ -131,7 +138,7 @@ type textTester struct {
 	doubtful bool
 }
 
-func newTextTest(s *scan, need int, judge func(string, error) (bool, error)) *textTest {
+func newTextTest(s *scan, need int, judge judge) *textTest {
 	return &textTest{need: need, judge: judge, workers: make([]textTester, s.options.Threads)}
 }
 

@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -112,9 +113,14 @@ func (d *dimension) number(e *encoder, ids []uint32) []uint32 {
 
 // appendKey appends what tells a found member from the others.
 func (m *member) appendKey(key []byte) []byte {
-	if len(m.path) > 0 {
-		key = append(key, m.path[len(m.path)-1]...)
+	for i, id := range m.path {
+		if i == len(m.path)-1 {
+			key = append(key, id...)
+		} else { // a value may hold the mark that joins the steps
+			key = binary.AppendUvarint(key, uint64(len(id)))
+		}
 	}
+	key = binary.BigEndian.AppendUint16(key, uint16(len(m.path)))
 	return append(key, byte(asInt(m.inner)+2*asInt(m.blank)))
 }
 

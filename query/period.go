@@ -22,10 +22,10 @@ func (p period) cutsMonth() bool {
 	return p.first != "" && !strings.HasSuffix(p.first, "-01") || p.last != lastMonth.last
 }
 
-// isNoDate is false for a day such as 2024-03-31 and a month such as 2024-03.
-func isNoDate(value string) bool {
+// isDate is true for a day such as 2024-03-31 and a month such as 2024-03.
+func isDate(value string) bool {
 	_, ok := datePeriod(value)
-	return !ok || len(value) == len("2024")
+	return ok && len(value) > len("2024")
 }
 
 // datePeriod reads a day, a month or a year.
@@ -40,7 +40,7 @@ func datePeriod(value string) (period, bool) {
 
 // calendarPeriod reads the id of a year, quarter, month or day of a calendar.
 func calendarPeriod(id string, calendar found.Shape) (period, error) {
-	if !isNoDate(id) {
+	if isDate(id) {
 		p, _ := datePeriod(id)
 		return p, nil
 	}
@@ -78,31 +78,68 @@ func (v *sieve) addPeriods(s *scan, f Filter, column string, calendar found.Shap
 			periods = append(periods, p)
 		}
 	}
-	v.addDates(s, f, column, calendar, periods)
+	v.addDates(s, f, column, periods, onlyTotals(f, calendar, slices.Contains(f.Values, calendar.Root())))
 	return nil
+}
+
+// addDatesAndCodes tests a column against a list with a day or a month in it. The
+// column and the list may also hold codes, as 2011-12 has 2012-13 after it.
+func (v *sieve) addDatesAndCodes(s *scan, f Filter, column string, shape found.Shape) {
+	var periods []period
+	codes := Filter{Name: f.Name, At: f.At}
+	for _, value := range f.Values {
+		if p, ok := datePeriod(value); ok {
+			periods = append(periods, p)
+		} else if value == "" || value == found.Blank {
+			periods = append(periods, period{})
+		}
+		if !isDate(value) {
+			codes.Values = append(codes.Values, value)
+		}
+	}
+	w := v.watch(codes, shape.Case)
+	v.addDates(s, f, column, periods, func(value string, fault error) (bool, error) {
+		listed := w.has(value)
+		if listed || len(value) <= len("2012-13") || !strings.ContainsAny(value, "0123456789") {
+			return listed != f.Not, nil
+		}
+		return false, fault
+	})
 }
 
 // addPeriodRange tests a column of dates against the days from one period to another.
 func (v *sieve) addPeriodRange(s *scan, f Filter, column string, calendar found.Shape) error {
 	from, fromErr := calendarPeriod(cmp.Or(f.Min, "0000-01-01"), calendar)
 	to, toErr := calendarPeriod(cmp.Or(f.Max, lastDay), calendar)
-	v.addDates(s, f, column, calendar, []period{{from.first, to.last}})
-	return cmp.Or(fromErr, toErr)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return err
+	}
+	if from.first > to.last {
+		return errBackwards(f)
+	}
+	v.addDates(s, f, column, []period{{from.first, to.last}}, onlyTotals(f, calendar, false))
+	return nil
 }
 
-func (v *sieve) addDates(s *scan, f Filter, column string, calendar found.Shape, periods []period) {
+// onlyTotals judges what is no date: a word for a total is listed or not, and all else is in doubt.
+func onlyTotals(f Filter, calendar found.Shape, listed bool) judge {
+	return func(value string, fault error) (bool, error) {
+		if calendar.IsTotal(value) {
+			return listed != f.Not, nil
+		}
+		return false, fault
+	}
+}
+
+// addDates tests a column against periods, and leaves the values that are no dates to others.
+func (v *sieve) addDates(s *scan, f Filter, column string, periods []period, others judge) {
 	need := s.request.Need(column, source.Date)
 	if slices.ContainsFunc(periods, period.cutsMonth) {
 		s.byDay[need] = true
 	}
 	v.tests = append(v.tests, newTextTest(s, need, func(value string, fault error) (bool, error) {
 		if fault != nil {
-			// A total is in no period, and nor is a code that merely shares the column with dates.
-			isCode := len(calendar.Calendar) == 0 && !f.isRange() && (len(value) <= len("2012-13") || !strings.ContainsAny(value, "0123456789"))
-			if isCode || calendar.IsTotal(value) {
-				return slices.Contains(periods, period{"", lastDay}) != f.Not, nil
-			}
-			return false, fault
+			return others(value, fault)
 		}
 		var days period
 		if value != "" {

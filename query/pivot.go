@@ -64,6 +64,9 @@ func pivot(ctx context.Context, long *Result) (*Result, error) {
 	}); err != nil {
 		return nil, err
 	}
+	if last == 0 && !slices.Contains(used, true) {
+		used[0] = true // a result has some column
+	}
 	wide := &Result{Name: long.Name, Keys: long.Keys[:last]}
 	positions, members := make([]int, len(used)), 0
 	for measure, column := range long.Columns {

@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/criteria"
@@ -22,7 +21,7 @@ type rangeTest struct {
 
 // addRange tests a column against a range of numbers or of dates.
 func (v *sieve) addRange(s *scan, f Filter, column string) error {
-	if slices.ContainsFunc([]string{f.Min, f.Max}, func(bound string) bool { return !isNoDate(bound) }) {
+	if isDate(f.Min) || isDate(f.Max) {
 		return v.addPeriodRange(s, f, column, found.Shape{})
 	}
 	t := &rangeTest{need: s.request.Need(column, source.Number), not: f.Not}
@@ -30,8 +29,15 @@ func (v *sieve) addRange(s *scan, f Filter, column string) error {
 	var minErr, maxErr error
 	t.Min, hint.Min, minErr = parseBound(f.Min)
 	t.Max, hint.Max, maxErr = parseBound(f.Max)
+	if t.Min != nil && t.Max != nil && t.Min.Cmp(*t.Max) > 0 {
+		return errBackwards(f)
+	}
 	v.tests, v.conditions = append(v.tests, t), append(v.conditions, hint)
 	return cmp.Or(minErr, maxErr)
+}
+
+func errBackwards(f Filter) error {
+	return fmt.Errorf("min %s lies above max %s, so nothing is between them", f.Min, f.Max)
 }
 
 func parseBound(bound string) (value *decimal.Decimal, plain string, err error) {

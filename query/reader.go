@@ -17,12 +17,20 @@ type reader struct {
 	// counts has, in a batch that the source folded, how many facts each row stands for.
 	counts []int64
 	// faults are the batch's problems, by its own rows.
-	faults  []source.Fault
-	dropped tallied
+	faults []fault
+	// tallied marks the batch's rows that were counted as dropped. It may be empty.
+	tallied  []bool
+	suspects suspects
 
-	batches int
-	facts   int64
-	_       [64]byte // keeps workers off each other's cache lines
+	facts int64
+	_     [64]byte // keeps workers off each other's cache lines
+}
+
+// A fault is the problem of a row.
+type fault struct {
+	source.Fault
+	// inValue says that it is in what a measure reads.
+	inValue bool
 }
 
 // A faultyBatch has problems that belong to no column, such as a fact that a join cannot match.
@@ -43,7 +51,7 @@ func (s *scan) visit(worker int, batch source.Batch) error {
 func (s *scan) begin(worker int, batch source.Batch) *reader {
 	r := &s.readers[worker]
 	r.worker, r.batch, r.folded, r.faults = worker, batch, s.folded, r.faults[:0]
-	r.batches++
+	r.tallied, r.suspects.groupOf = r.tallied[:0], r.suspects.groupOf[:0]
 	if !s.folded {
 		r.facts += int64(batch.Len())
 		return r
@@ -57,15 +65,21 @@ func (s *scan) begin(worker int, batch source.Batch) *reader {
 
 // report returns the batch's first problem, or hands them all over.
 func (s *scan) report(r *reader) error {
-	slices.SortStableFunc(r.faults, func(a, b source.Fault) int { return cmp.Compare(a.Row, b.Row) })
+	slices.SortStableFunc(r.faults, func(a, b fault) int { return cmp.Compare(a.Row, b.Row) })
 	if s.folded { // the rows are in no order
-		slices.SortStableFunc(r.faults, func(a, b source.Fault) int { return r.batch.Place(a.Row).Compare(r.batch.Place(b.Row)) })
+		slices.SortStableFunc(r.faults, func(a, b fault) int { return r.batch.Place(a.Row).Compare(r.batch.Place(b.Row)) })
 	}
+	checks := slices.ContainsFunc(s.feeds, func(f *feed) bool { return f.setsAside })
 	for i, fault := range r.faults {
-		if repeats(fault, r.faults[:i]) {
+		if fault.repeats(r.faults[:i]) {
 			continue
 		}
-		if err := s.tolerate(placed(r.batch.Place(fault.Row), fault.Err)); err != nil {
+		problem := placed(r.batch.Place(fault.Row), fault.Err)
+		// Being a total excuses a fact, but not the value that a check compares.
+		if excusable := !checks || !fault.inValue; excusable && r.suspects.hold(fault.Row, problem, s.options.Problem != nil) {
+			continue
+		}
+		if err := s.tolerate(problem); err != nil {
 			return err
 		}
 	}
@@ -73,17 +87,17 @@ func (s *scan) report(r *reader) error {
 }
 
 // repeats reports whether two feeds, or two measures, have met the same fault.
-func repeats(fault source.Fault, earlier []source.Fault) bool {
+func (f fault) repeats(earlier []fault) bool {
 	for _, other := range slices.Backward(earlier) {
-		if other.Row != fault.Row {
+		if other.Row != f.Row {
 			break
 		}
 		var a, b *source.ValueError
-		if errors.As(fault.Err, &a) && errors.As(other.Err, &b) {
+		if errors.As(f.Err, &a) && errors.As(other.Err, &b) {
 			if a.Column == b.Column && a.Problem == b.Problem {
 				return true
 			}
-		} else if errors.Is(other.Err, fault.Err) || fault.Err.Error() == other.Err.Error() {
+		} else if errors.Is(other.Err, f.Err) || f.Err.Error() == other.Err.Error() {
 			return true
 		}
 	}
@@ -108,31 +122,25 @@ func rowAt(rows source.Rows, i int) int {
 
 // blame notes faults that count among the picked rows.
 func (r *reader) blame(rows source.Rows, faults []source.Fault) {
-	for _, fault := range faults {
-		r.faults = append(r.faults, source.Fault{Row: rowAt(rows, fault.Row), Err: fault.Err})
+	for _, found := range faults {
+		r.faults = append(r.faults, fault{source.Fault{Row: rowAt(rows, found.Row), Err: found.Err}, true})
 	}
 }
 
-// tally returns how many facts a row stands for, the first time that it is asked
-// with this record, and then 0. That keeps two feeds from counting one fact.
-func (r *reader) tally(record *tallied, row int) int64 {
-	if record.batch != r.batches {
-		record.batch, record.rows = r.batches, huge.Sized(record.rows, r.batch.Len())
-		clear(record.rows)
+// tally returns how many facts a row stands for, the first time that it is asked,
+// and then 0. That keeps two feeds or dimensions from counting one dropped fact.
+func (r *reader) tally(row int) int64 {
+	if len(r.tallied) == 0 {
+		r.tallied = huge.Sized(r.tallied, r.batch.Len())
+		clear(r.tallied)
 	}
-	if record.rows[row] {
+	if r.tallied[row] {
 		return 0
 	}
-	if record.rows[row] = true; r.folded {
+	if r.tallied[row] = true; r.folded {
 		return r.counts[row]
 	}
 	return 1
-}
-
-// tallied marks the rows of a batch that were counted.
-type tallied struct {
-	batch int
-	rows  []bool
 }
 
 // textFaults lists the rows whose text could not be read.

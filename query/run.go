@@ -35,7 +35,7 @@ type TableOutcome struct {
 	Differing   int
 }
 
-// Dropped counts the facts that a dimension left out for one reason.
+// Dropped counts the facts that a dimension or a join left out for one reason.
 type Dropped struct {
 	// Reason follows the word "facts" in a sentence.
 	Reason string
@@ -169,9 +169,7 @@ func (r *run) outcome(ctx context.Context) (*Outcome, error) {
 	outcome := &Outcome{budget: r.budget, Tables: make([]TableOutcome, len(r.tables))}
 	for _, s := range r.scans {
 		outcome.Facts += s.count()
-		for _, d := range s.dimensions {
-			outcome.Dropped = append(outcome.Dropped, d.droppedFacts()...)
-		}
+		outcome.Dropped = append(outcome.Dropped, s.droppedFacts()...)
 	}
 	pattern, err := r.secrecy.protect(ctx)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/source"
@@ -23,13 +24,16 @@ type scan struct {
 	byDay map[int]bool
 
 	dimensions []*dimension
-	declared   int // how many of those the plan declares
+	declared   int          // how many of those the plan declares
+	late       []*dimension // those that drop late
 	feeds      []*feed
 	inputs     []*input
 	keys       map[string]key // the trailing ones, by what they read
 
 	folded  bool
 	readers []reader // by worker
+	// unmatched counts the facts that joins left out.
+	unmatched atomic.Int64
 }
 
 func newScan(ctx context.Context, r *run, facts source.Source) (*scan, error) {
@@ -112,6 +116,9 @@ func (s *scan) addDimension(given Dimension) (*dimension, error) {
 	if slices.Contains(d.Calendar, "day") {
 		s.byDay[d.needs[0]] = true
 	}
+	if d.dropsLate() {
+		s.late = append(s.late, d)
+	}
 	s.dimensions = append(s.dimensions, d)
 	return d, nil
 }
@@ -148,6 +155,7 @@ func (s *scan) fullRequest() source.Request {
 	request := s.request
 	request.Needs = slices.Clone(request.Needs)
 	request.Workers, request.Memory = s.options.Threads, s.options.Memory
+	request.Unmatched = func(facts int) { s.unmatched.Add(int64(facts)) }
 	if progress := s.options.Progress; progress != nil {
 		request.Progress = func(share float64) { progress(share / float64(len(s.scans))) }
 	}
@@ -232,6 +240,11 @@ func (s *scan) seal(before *source.Place) error {
 	for _, d := range s.dimensions {
 		problems = append(problems, d.sealFound(before)...)
 	}
+	for _, problem := range s.settleSuspects() {
+		if before == nil || problem.Place.Compare(*before) < 0 {
+			problems = append(problems, problem)
+		}
+	}
 	return s.tolerateAll(problems)
 }
 
@@ -247,5 +260,15 @@ func (s *scan) count() (facts int64) {
 	for i := range s.readers {
 		facts += s.readers[i].facts
 	}
-	return facts
+	return facts + s.unmatched.Load()
+}
+
+func (s *scan) droppedFacts() (reasons []Dropped) {
+	if facts := s.unmatched.Load(); facts > 0 {
+		reasons = append(reasons, Dropped{"with no match in a join (unmatched: drop)", facts})
+	}
+	for _, d := range s.dimensions {
+		reasons = append(reasons, d.droppedFacts()...)
+	}
+	return reasons
 }

@@ -16,14 +16,18 @@ func (d *dimension) sealFound(before *source.Place) (problems []*source.Error) {
 	if d.isDeclared() {
 		return nil
 	}
-	ids, firsts := d.sighted(), sync.OnceValue(d.firstPlaces)
+	shape, ids, firsts := d.shape, d.sighted(), sync.OnceValue(d.firstPlaces)
 	if before != nil {
 		ids = slices.DeleteFunc(ids, func(id uint32) bool { return firsts()[id].Compare(*before) >= 0 })
+		// A short code may be a parent whose children come later, and not one that lost its zeros.
+		if len(d.Prefixes) > 0 && d.Inner != "" && slices.ContainsFunc(ids, func(id uint32) bool { return d.mayHaveChildren(&d.members[id]) }) {
+			shape.Ragged = true
+		}
 	}
-	if d.sealAs(d.shape, ids, graph.MaxDepth) != nil {
+	if d.sealAs(shape, ids, graph.MaxDepth) != nil {
 		// Only in the order of the facts is the right one blamed.
 		slices.SortStableFunc(ids, func(a, b uint32) int { return firsts()[a].Compare(firsts()[b]) })
-		err, at := d.sealAs(d.shape, ids, graph.MaxDepth), d.At
+		err, at := d.sealAs(shape, ids, graph.MaxDepth), d.At
 		if blame := new(found.PathError); errors.As(err, &blame) {
 			at = firsts()[ids[blame.Index]]
 		}
@@ -33,7 +37,7 @@ func (d *dimension) sealFound(before *source.Place) (problems []*source.Error) {
 	}
 	for _, id := range ids {
 		if m := &d.members[id]; !m.inner && !d.graph.IsLeaf(m.code) {
-			if m.inner, m.late = true, true; d.Inner == "" {
+			if m.inner = true; d.Inner == "" {
 				problems = append(problems, placed(firsts()[id], d.innerFault(*m)))
 			}
 		}
@@ -66,17 +70,12 @@ func (d *dimension) droppedFacts() (reasons []Dropped) {
 	for i := range d.encoders {
 		e := &d.encoders[i]
 		unknown, inner = unknown+e.unknown, inner+e.inner
-		for id, facts := range e.facts {
-			if d.members[id].late {
-				inner += facts
-			}
-		}
 	}
 	if unknown > 0 {
-		reasons = append(reasons, Dropped{"that name no member of " + d.Name + " (unknown: drop)", unknown})
+		reasons = append(reasons, Dropped{"naming no member of " + d.Name + " (unknown: drop)", unknown})
 	}
 	if inner > 0 {
-		reasons = append(reasons, Dropped{"that are totals in " + d.Name + " (inner: drop)", inner})
+		reasons = append(reasons, Dropped{"naming a total in " + d.Name + " (inner: drop)", inner})
 	}
 	return reasons
 }

@@ -29,14 +29,8 @@ func (d *dimension) sight(r *reader, rows source.Rows, ids []uint32) {
 	s := &e.sightings
 	s.seen = append(s.seen, make([]bool, int(e.limit)-len(s.seen))...)
 	for i := 0; i < len(ids) && len(s.firsts) < len(s.seen); i++ {
-		if !s.seen[ids[i]] {
+		if ids[i] < noMember && !s.seen[ids[i]] {
 			s.add(ids[i], r.batch.Place(rowAt(rows, i)))
-		}
-	}
-	if d.dropsLate() {
-		e.facts = append(e.facts, make([]int64, len(s.seen)-len(e.facts))...)
-		for i, id := range ids {
-			e.facts[id] += r.tally(&e.counted, rowAt(rows, i))
 		}
 	}
 }

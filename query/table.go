@@ -190,10 +190,8 @@ func (t *table) keys() (keys []key) {
 
 func (t *table) chooseFolds() {
 	keys := t.keys()
-	for _, d := range t.scan.dimensions {
-		if d.dropsLate() {
-			keys = unite(keys, []key{d})
-		}
+	for _, d := range t.scan.late {
+		keys = unite(keys, []key{d})
 	}
 	for _, l := range t.layers {
 		l.fold = t.feed.foldFor(keys, l.trailing, l.partials)

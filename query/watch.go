@@ -1,6 +1,7 @@
 package query
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -59,6 +60,9 @@ func (w *watch) spell(value string) string {
 // has reports whether a value that occurs is listed.
 func (w *watch) has(value string) bool {
 	its := criteria.Look(value)
+	if !w.looks[its] && len(value) >= len("2024-03") && value[4] == '-' && isDate(value[:7]) {
+		its = value[:4] // only in a calendar does a year stand for its days
+	}
 	if !w.looks[its] {
 		return false
 	}
@@ -78,8 +82,11 @@ func (w *watch) slip() error {
 	for _, value := range w.filter.Values {
 		for _, look := range looksOf(value) {
 			if other, known := w.lookAlike[look]; known && !w.occurs[w.spell(value)] {
-				return w.filter.At.Errorf("where %s: %s never occurs, but %s does; write it as the facts do, and several in brackets",
-					w.filter.Name, text.Quote(value), text.Quote(other))
+				advice := "write it as the facts do, and several in brackets"
+				if look != criteria.Look(other) {
+					advice = fmt.Sprintf("for the whole year, say {min: %s-01, max: %[1]s-12}", look)
+				}
+				return w.filter.At.Errorf("where %s: %s never occurs, but %s does; %s", w.filter.Name, text.Quote(value), text.Quote(other), advice)
 			}
 		}
 	}

@@ -77,6 +77,9 @@ type Request struct {
 	// Skip, if set, is told from any worker of rows too malformed to deliver,
 	// and the scan goes on without them.
 	Skip func(*Error)
+	// Unmatched, if set, hears from any worker of facts that a join leaves out for
+	// want of a match. A join that cannot tell them from filtered ones says nothing.
+	Unmatched func(facts int)
 }
 
 // Need adds a column to the request, unless it is there, and returns its index.

@@ -58,6 +58,12 @@ func (m *member) filter(ctx context.Context, workers int) error {
 
 func (m *member) isFiltered() bool { return m.wanted != nil || m.twins != nil }
 
+// dropsOnlyUnmatched reports whether facts can be lost on the way, and by no filter.
+func (p *plan) dropsOnlyUnmatched() bool {
+	return slices.ContainsFunc(p.order, func(m *member) bool { return m.Unmatched == Drop }) &&
+		!slices.ContainsFunc(p.order, func(m *member) bool { return m.wanted != nil })
+}
+
 // A sieve applies one member's filters, for one worker.
 type sieve struct {
 	memos   []source.Memo[bool] // by condition, through all the lists

@@ -147,5 +147,8 @@ func (j *joined) Scan(ctx context.Context, request source.Request, visit source.
 	if err != nil {
 		return err
 	}
+	if p.dropsOnlyUnmatched() {
+		line.unmatched = request.Unmatched
+	}
 	return p.stream(ctx, line.visitor(ctx, p.workers(), func(worker int, b *batch) error { return visit(worker, b) }))
 }

@@ -21,6 +21,8 @@ type pipeline struct {
 	views  map[ref]*view
 	// counted is how many rows the batches of a fold have stood for.
 	counted atomic.Int64
+	// unmatched, if set, hears how many of the driver's rows gave no tuple.
+	unmatched func(rows int)
 }
 
 // arrange lets each member follow its parent where it can, and returns the others.

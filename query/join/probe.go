@@ -19,8 +19,10 @@ type tuples struct {
 // A probe is one worker's way through a pipeline.
 type probe struct {
 	batch
-	deliver   func(*batch) error
-	delivered bool
+	deliver func(*batch) error
+	// matched is how many of the driver's rows gave tuples, and next is above those rows.
+	matched int
+	next    uint32
 
 	sieve  sieve
 	states []state
@@ -56,9 +58,15 @@ func (p *probe) run(ctx context.Context, driven source.Batch) error {
 	if err != nil {
 		return err
 	}
-	p.delivered = false
-	if err := p.advance(ctx, start); err != nil || p.delivered {
+	p.matched, p.next = 0, 0
+	if err := p.advance(ctx, start); err != nil {
 		return err
+	}
+	if p.unmatched != nil {
+		p.unmatched(start.length - p.matched)
+	}
+	if p.matched > 0 {
+		return nil
 	}
 	// Even without rows, a batch tells the scale of its numbers.
 	none := tuples{at: make([][]uint32, len(p.steps)+1)}
@@ -105,7 +113,7 @@ func (p *probe) advance(ctx context.Context, in tuples) error {
 	done := len(in.at) - 1
 	if done == len(p.steps) {
 		p.show(in)
-		p.delivered = true
+		p.countMatched(in)
 		return p.deliver(&p.batch)
 	}
 	s, l := p.steps[done], &p.levels[done]
@@ -124,6 +132,18 @@ func (p *probe) advance(ctx context.Context, in tuples) error {
 		return p.advance(ctx, l.extend(in, groups))
 	}
 	return p.advance(ctx, l.lookUp(in, groups, s.states))
+}
+
+// countMatched counts the driver's rows in the tuples: exactly, if someone listens.
+func (p *probe) countMatched(out tuples) {
+	if p.unmatched == nil || out.at[0] == nil {
+		p.matched += out.length
+		return
+	}
+	for _, row := range out.at[0] {
+		p.matched += oneIf(row >= p.next)
+		p.next = row + 1
+	}
 }
 
 // extend adds a position to each tuple.

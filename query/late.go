@@ -1,0 +1,117 @@
+package query
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// dropsLate reports whether facts are dropped that only the sealed graph shows to
+// be inner ones. Until then, every fold must keep the members apart.
+func (d *dimension) dropsLate() bool {
+	monthsAndDays := slices.Contains(d.Calendar, "month") && slices.Contains(d.Calendar, "day")
+	return d.Inner == Drop && (len(d.Prefixes) > 0 || d.Separator != "" || monthsAndDays)
+}
+
+// mayHaveChildren reports whether some other fact could name a member under this one.
+func (d *dimension) mayHaveChildren(m *member) bool {
+	return !m.inner && !m.blank && (d.Separator != "" || len(m.path) <= len(d.Prefixes) || len(m.path) < len(d.Calendar))
+}
+
+// suspects are one worker's facts that may yet be dropped as totals, in groups
+// that will share their fate.
+type suspects struct {
+	groups  []suspectGroup
+	numbers dictionary.Table
+	keys    dictionary.List
+	entries []int
+	// groupOf has, by row of the batch, the group's number plus 1. It may be empty.
+	groupOf []uint32
+}
+
+type suspectGroup struct {
+	ids   []uint32 // by late dimension; noMember where it will not drop the facts
+	facts int64    // but those that are counted as dropped already
+	// problems count only if the facts stay.
+	problems []*source.Error
+}
+
+// suspect puts those of the picked rows in groups that a dimension may drop late.
+func (s *scan) suspect(r *reader, rows source.Rows, ids map[key][]uint32) {
+	w := &r.suspects
+	columns, members := make([][]uint32, len(s.late)), make([][]member, len(s.late))
+	for i, d := range s.late {
+		columns[i], members[i] = ids[d], d.known()
+	}
+	group := make([]uint32, len(s.late))
+	groupAt := func(entry int) (some bool) {
+		for i, d := range s.late {
+			if group[i] = columns[i][entry]; group[i] < noMember && d.mayHaveChildren(&members[i][group[i]]) {
+				some = true
+			} else {
+				group[i] = noMember
+			}
+		}
+		return some
+	}
+	w.entries = w.entries[:0]
+	for entry := range r.size(rows) {
+		if groupAt(entry) {
+			key := w.keys.Open()
+			for _, id := range group {
+				key = binary.LittleEndian.AppendUint32(key, id)
+			}
+			w.keys.Close(key)
+			w.entries = append(w.entries, entry)
+		}
+	}
+	if len(w.groupOf) == 0 {
+		w.groupOf = huge.Sized(w.groupOf, r.batch.Len())
+		clear(w.groupOf)
+	}
+	for i, number := range w.keys.AddTo(&w.numbers) {
+		if int(number) == len(w.groups) {
+			groupAt(w.entries[i])
+			w.groups = append(w.groups, suspectGroup{ids: slices.Clone(group)})
+		}
+		row := rowAt(rows, w.entries[i])
+		w.groupOf[row] = number + 1
+		w.groups[number].facts += r.tally(row)
+	}
+}
+
+// hold keeps a row's problem for later, if the row is a suspect. Of a group it
+// keeps all the problems, or just the earliest.
+func (w *suspects) hold(row int, problem *source.Error, all bool) bool {
+	if len(w.groupOf) == 0 || w.groupOf[row] == 0 {
+		return false
+	}
+	switch group := &w.groups[w.groupOf[row]-1]; {
+	case all || len(group.problems) == 0:
+		group.problems = append(group.problems, problem)
+	case problem.Place.Compare(group.problems[0].Place) < 0:
+		group.problems[0] = problem
+	}
+	return true
+}
+
+// settleSuspects counts the facts that the sealed dimensions drop, and returns the
+// problems of the others.
+func (s *scan) settleSuspects() (problems []*source.Error) {
+	for worker := range s.readers {
+	groups:
+		for _, group := range s.readers[worker].suspects.groups {
+			for i, d := range s.late {
+				if id := group.ids[i]; id != noMember && d.members[id].inner {
+					d.encoders[worker].inner += group.facts
+					continue groups
+				}
+			}
+			problems = append(problems, group.problems...)
+		}
+	}
+	return problems
+}
