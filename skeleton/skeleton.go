@@ -7,14 +7,14 @@ import (
 
 	"github.com/marrow-olap/marrow/bone"
 	"github.com/marrow-olap/marrow/frame"
+	"github.com/marrow-olap/marrow/internal/cellkey"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/pack"
 )
 
 // A Skeleton is the key of a cell. The zero Skeleton has no bones, and belongs to no space.
 type Skeleton struct {
 	space *Space
-	key   pack.Key
+	key   cellkey.Key
 }
 
 // Space returns the space that made the skeleton.

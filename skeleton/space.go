@@ -25,8 +25,8 @@ import (
 
 	"github.com/marrow-olap/marrow/bone"
 	"github.com/marrow-olap/marrow/frame"
+	"github.com/marrow-olap/marrow/internal/cellkey"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/pack"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -37,7 +37,7 @@ const MaxDimensions = 32
 // same *Space, so skeletons are equal however they were come by.
 type Space struct {
 	frames []*frame.Frame
-	layout pack.Layout
+	layout cellkey.Layout
 }
 
 // spaces leads from a spaceKey to a weak pointer, for as long as that space is in use.
@@ -81,7 +81,7 @@ func newSpace(frames []*frame.Frame) *Space {
 	for i, f := range frames {
 		sizes[i] = f.Len()
 	}
-	return &Space{slices.Clone(frames), pack.NewLayout(sizes)}
+	return &Space{slices.Clone(frames), cellkey.NewLayout(sizes)}
 }
 
 // Len counts the dimensions.

@@ -8,8 +8,8 @@ import (
 	"github.com/google/btree"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cellkey"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/pack"
 )
 
 // mostCellsPerFact keeps one fact of a live cube from taking all memory.
@@ -28,7 +28,7 @@ type Live struct {
 }
 
 type slotted struct {
-	key  pack.Key
+	key  cellkey.Key
 	slot uint32
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/puzpuzpuz/xsync/v3"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/pack"
+	"github.com/marrow-olap/marrow/internal/cellkey"
 )
 
 // pageSize weighs the cost of a lock against that of a copy after a snapshot.
@@ -17,13 +17,13 @@ const pageSize = 512
 // each key a slot, and the slots lie in pages that each have a lock.
 type paged struct {
 	axes   []*axis
-	layout pack.Layout
+	layout cellkey.Layout
 	kinds  states
-	slots  *xsync.MapOf[pack.Key, uint32]
+	slots  *xsync.MapOf[cellkey.Key, uint32]
 	pages  atomic.Pointer[[]*page]
 
 	growing sync.Mutex
-	keys    []pack.Key // by slot
+	keys    []cellkey.Key // by slot
 }
 
 type page struct {
@@ -38,7 +38,7 @@ func newPaged(axes []*axis, kinds states) *paged {
 	for i, a := range axes {
 		sizes[i] = a.size()
 	}
-	t := &paged{axes: axes, layout: pack.NewLayout(sizes), kinds: kinds, slots: xsync.NewMapOf[pack.Key, uint32]()}
+	t := &paged{axes: axes, layout: cellkey.NewLayout(sizes), kinds: kinds, slots: xsync.NewMapOf[cellkey.Key, uint32]()}
 	t.pages.Store(new([]*page))
 	return t
 }
@@ -53,7 +53,7 @@ func (t *paged) slot(codes []uint32) uint32 {
 	return slot
 }
 
-func (t *paged) grow(key pack.Key) (slot uint32) {
+func (t *paged) grow(key cellkey.Key) (slot uint32) {
 	t.growing.Lock()
 	defer t.growing.Unlock()
 	if len(t.keys)%pageSize == 0 {
@@ -66,7 +66,7 @@ func (t *paged) grow(key pack.Key) (slot uint32) {
 }
 
 // keysSoFar returns the key of each slot that has been made.
-func (t *paged) keysSoFar() []pack.Key {
+func (t *paged) keysSoFar() []cellkey.Key {
 	t.growing.Lock()
 	defer t.growing.Unlock()
 	return t.keys

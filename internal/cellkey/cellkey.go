@@ -1,5 +1,5 @@
-// Package pack makes one comparable value of a cell's codes.
-package pack
+// Package cellkey makes one comparable value of a cell's codes.
+package cellkey
 
 import (
 	"cmp"
