@@ -29,9 +29,9 @@ type run[T any] struct {
 }
 
 // Group calls reduce with all the values under a cell, in the order of the
-// facts, and with each one's resulting weight there. Reduce may change both
-// slices, but not keep them. Every fact is held in memory and handed over once
-// for each of its cells, so prefer [Merge] where it can do the job.
+// facts, and with each one's resulting weight there. Both slices are its own to
+// change or keep. Every fact is held in memory and handed over once for each of
+// its cells, so prefer [Merge] where it can do the job.
 func Group[T, R any](reduce func(values []T, weights []decimal.Decimal) R) Aggregator[T, R] {
 	if reduce == nil {
 		return Aggregator[T, R]{}
@@ -51,8 +51,8 @@ func (g *grouper[T, R]) id(skeleton.Skeleton) (int, error) {
 }
 
 func (g *grouper[T, R]) reduce(r run[T]) (R, error) {
-	end := r.first + len(r.ids)
-	return g.of(r.values.(*merged[T]).values[r.first:end:end], r.weights), nil
+	values := r.values.(*merged[T]).values[r.first:][:len(r.ids)]
+	return g.of(slices.Clone(values), r.weights), nil
 }
 
 // A Component is the part of a cell that comes from one place.

@@ -31,15 +31,19 @@ type block[R any] struct {
 }
 
 // cells yields the cells that have facts.
-func (b *block[R]) cells(space *skeleton.Space) iter.Seq2[skeleton.Skeleton, R] {
-	return func(yield func(skeleton.Skeleton, R) bool) {
+func (b *block[R]) cells(space *skeleton.Space) iter.Seq[skeleton.Keyed[R]] {
+	return func(yield func(skeleton.Keyed[R]) bool) {
 		keys := newDecoder(space)
 		for row, value := range b.values {
-			if b.filled[row] && !yield(keys.decode(func(axis int) uint32 { return b.codes[axis][row] }), value) {
+			if b.filled[row] && !yield(skeleton.Keyed[R]{Key: b.key(keys, row), Value: value}) {
 				return
 			}
 		}
 	}
+}
+
+func (b *block[R]) key(keys decoder, row int) skeleton.Skeleton {
+	return keys.decode(func(axis int) uint32 { return b.codes[axis][row] })
 }
 
 // compare orders a row and the codes of a key.
@@ -67,7 +71,7 @@ func (p *part[R]) Add(from *cube.Block) (err error) {
 	values := from.States[0].(column[R])
 	for row := range from.Len {
 		if b.values[row], b.filled[row], err = values.get(row); err != nil {
-			return fmt.Errorf("cell %v: %w", newDecoder(p.space).decode(func(axis int) uint32 { return b.codes[axis][row] }), err)
+			return fmt.Errorf("cell %v: %w", b.key(newDecoder(p.space), row), err)
 		}
 	}
 	p.blocks = append(p.blocks, b)
@@ -99,32 +103,4 @@ func (d decoder) decode(code func(axis int) uint32) skeleton.Skeleton {
 	}
 	key, _ := d.space.Of(d.bones...) // they are the space's own
 	return key
-}
-
-// handOver rolls up in the background, and yields the cells on the caller's
-// goroutine. However that ends, the workers are gone by then.
-func handOver[R any](ctx context.Context, space *skeleton.Space, spec *cube.Spec, yield func(skeleton.Keyed[R]) bool) error {
-	ctx, cancel := context.WithCancel(ctx)
-	blocks := make(chan *block[R])
-	var err error
-	go func() {
-		defer close(blocks)
-		err = roll(ctx, space, spec, func(b *block[R]) { blocks <- b })
-	}()
-	defer func() {
-		cancel()
-		for range blocks { //nolint:revive // lets the workers finish
-		}
-	}()
-	for b := range blocks {
-		for key, value := range b.cells(space) {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			if !yield(skeleton.Keyed[R]{Key: key, Value: value}) {
-				return nil
-			}
-		}
-	}
-	return err
 }

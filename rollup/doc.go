@@ -26,9 +26,9 @@
 //
 // An [Aggregator] says what becomes of a cell's values. [Sum], [SumDecimal],
 // [Min] and [Max] are ready made. [Merge] and [WeightedMerge] roll up any type
-// two values at a time, about as fast. [Group] hands a function all of a cell's
-// values, for what cannot be merged, such as a median. [Detail] shows what each
-// cell is made of.
+// two values at a time, about as fast, and [MergeInPlace] sets and the like.
+// [Group] hands a function all of a cell's values, for what cannot be merged, such
+// as a median. [Detail] shows what each cell is made of.
 //
 // # How to get the cells
 //

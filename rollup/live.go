@@ -11,8 +11,8 @@ import (
 	"github.com/marrow-olap/marrow/skeleton"
 )
 
-// A Live cube is a rollup that is always up to date. Any number of goroutines may
-// add facts to it and read it at once.
+// A Live cube is a rollup that is always up to date. [NewLive] makes one. Any
+// number of goroutines may add facts to it and read it at once.
 //
 // Each fact is added to all its cells there and then, so it costs time, and at
 // first memory, for the product of its bones' depths. If all facts are at hand,
@@ -41,7 +41,8 @@ func NewLive[T any](space *skeleton.Space, aggregator Aggregator[T, T]) (*Live[T
 	return l, nil
 }
 
-// Add counts a fact in all its cells. On an error it counts in none.
+// Add counts a fact in all its cells. On an error it counts in none. If the
+// aggregator panics half way, all later calls on the cube give an error.
 func (l *Live[T]) Add(key skeleton.Skeleton, value T) error {
 	if err := l.space.Check(key); err != nil {
 		return err
@@ -63,7 +64,11 @@ func (l *Live[T]) Get(key skeleton.Skeleton) (value T, err error) {
 	if err := checkCell(l.space, key); err != nil {
 		return value, err
 	}
-	return valueOf[T](key, l.cube.Get(codesOf(key)))
+	cell, err := l.cube.Get(codesOf(key))
+	if err != nil {
+		return value, err
+	}
+	return valueOf[T](key, cell)
 }
 
 // Snapshot returns the cube as it is now, with every fact either in all its cells
@@ -106,6 +111,10 @@ func (s *Snapshot[T]) Range(first, last skeleton.Skeleton) skeleton.Stream[T] {
 
 func (s *Snapshot[T]) scan(first []uint32, past func(skeleton.Skeleton) bool) skeleton.Stream[T] {
 	return func(yield func(skeleton.Keyed[T], error) bool) {
+		if s.cube.Err != nil {
+			yield(skeleton.Keyed[T]{}, s.cube.Err)
+			return
+		}
 		keys := newDecoder(s.space)
 		for codes, states := range s.cube.From(first) {
 			key := keys.decode(func(axis int) uint32 { return codes[axis] })

@@ -42,8 +42,8 @@ func (r *Result[R]) Len() int { return r.count }
 func (r *Result[R]) All() iter.Seq2[skeleton.Skeleton, R] {
 	return func(yield func(skeleton.Skeleton, R) bool) {
 		for _, b := range r.blocks {
-			for key, value := range b.cells(r.space) {
-				if !yield(key, value) {
+			for cell := range b.cells(r.space) {
+				if !yield(cell.Key, cell.Value) {
 					return
 				}
 			}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/parallel"
 	"github.com/marrow-olap/marrow/skeleton"
 )
 
@@ -60,12 +62,13 @@ func Stream[T, R any](ctx context.Context, facts skeleton.Stream[T], aggregator 
 	return func(yield func(skeleton.Keyed[R], error) bool) {
 		f := folder[T, R]{Aggregator: aggregator}
 		spec, err := f.prepare(ctx, facts, options)
-		if err == nil {
-			err = handOver(ctx, f.space, spec, func(cell skeleton.Keyed[R]) bool { return yield(cell, nil) })
-		}
 		if err != nil {
 			yield(skeleton.Keyed[R]{}, err)
+			return
 		}
+		parallel.HandOver(ctx, func(ctx context.Context, emit func(iter.Seq[skeleton.Keyed[R]])) error {
+			return roll(ctx, f.space, spec, func(b *block[R]) { emit(b.cells(f.space)) })
+		})(yield)
 	}
 }
 

@@ -1,9 +1,11 @@
 package cube
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/btree"
 
@@ -15,12 +17,16 @@ import (
 // mostCellsPerFact keeps one fact of a live cube from taking all memory.
 const mostCellsPerFact = 1 << 24
 
+var errTorn = errors.New("the live cube has a fact in only some of its cells, since its aggregator panicked")
+
 // Live is the push strategy for facts that keep arriving. It is safe for concurrent use.
 type Live struct {
 	table   *paged
 	pushers sync.Pool
 	// Writers share the barrier, and a snapshot takes it alone: between two facts.
 	barrier sync.RWMutex
+	// torn says that a writer panicked half way, and may have recovered.
+	torn atomic.Bool
 
 	// The tree has the first so many slots. Only snapshots need it, so they bring it up to date.
 	ordering sync.Mutex
@@ -46,13 +52,23 @@ func NewLive(graphs []*graph.Graph, kinds []State) *Live {
 
 // Add pushes the one fact of a chunk to all its cells, or on an error to none.
 func (l *Live) Add(fact *Chunk) error {
+	if l.torn.Load() {
+		return errTorn
+	}
 	p := l.pushers.Get().(*pusher)
 	if err := p.admit(fact); err != nil {
 		return err
 	}
 	l.barrier.RLock()
 	defer l.barrier.RUnlock()
+	returned := false
+	defer func() {
+		if !returned {
+			l.torn.Store(true)
+		}
+	}()
 	err := p.push(fact, 0, 1)
+	returned = true
 	l.pushers.Put(p)
 	return err
 }
@@ -76,7 +92,10 @@ func (p *pusher) admit(fact *Chunk) error {
 }
 
 // Get returns a copy of a cell as it is now. Without facts, its states are empty.
-func (l *Live) Get(codes []uint32) []State {
+func (l *Live) Get(codes []uint32) ([]State, error) {
+	if l.torn.Load() {
+		return nil, errTorn
+	}
 	cell := l.table.kinds.blank()
 	cell.resize(1)
 	if slot, ok := l.table.slots.Load(l.table.layout.Pack(codes)); ok {
@@ -85,11 +104,14 @@ func (l *Live) Get(codes []uint32) []State {
 		defer page.lock.Unlock()
 		cell.take(page.states, []uint32{slot % pageSize})
 	}
-	return cell
+	return cell, nil
 }
 
 // A Snapshot is a live cube at a moment between facts.
 type Snapshot struct {
+	// Err, if set, says why its cells are not to be trusted.
+	Err error
+
 	table *paged
 	tree  *btree.BTreeG[slotted]
 	pages []states
@@ -102,6 +124,9 @@ func (l *Live) Snapshot() *Snapshot {
 	s := &Snapshot{table: l.table}
 
 	l.barrier.Lock()
+	if l.torn.Load() {
+		s.Err = errTorn
+	}
 	keys := l.table.keysSoFar()
 	for _, page := range *l.table.pages.Load() {
 		s.pages = append(s.pages, page.share())

@@ -1,9 +1,6 @@
 package parallel
 
-import (
-	"context"
-	"sync"
-)
+import "context"
 
 // A Worker does one task after another, and hands each one's output on.
 type Worker[T any] interface {
@@ -24,15 +21,16 @@ func InOrder[T any](ctx context.Context, workers int, newWorker func() Worker[T]
 	defer fail(nil)
 
 	turns := make(chan turn, workers)
+	var group crew
 	work := func(worker Worker[T]) {
 		for turn := range turns {
 			err := ctx.Err()
 			if err == nil {
-				err = worker.Do(turn.task)
+				err = group.try(func() error { return worker.Do(turn.task) })
 			}
 			<-turn.after
 			if err == nil && ctx.Err() == nil {
-				err = worker.Flush()
+				err = group.try(worker.Flush)
 			}
 			if err != nil {
 				fail(err)
@@ -44,10 +42,9 @@ func InOrder[T any](ctx context.Context, workers int, newWorker func() Worker[T]
 	if workers > 1 {
 		workers++ // so that no core idles while a worker waits for its turn
 	}
-	var group sync.WaitGroup
 	last := make(chan struct{})
 	close(last)
-	err := produce(func(task T) error {
+	submit := func(task T) error {
 		if workers > 0 {
 			workers--
 			worker := newWorker()
@@ -57,9 +54,10 @@ func InOrder[T any](ctx context.Context, workers int, newWorker func() Worker[T]
 		turns <- next
 		last = next.done
 		return context.Cause(ctx)
-	})
+	}
+	err := group.try(func() error { return produce(submit) })
 	close(turns)
-	group.Wait()
+	group.finish()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -1,5 +1,5 @@
 // Package parallel spreads numbered tasks over workers so that the outcome does
-// not depend on how many there are.
+// not depend on how many there are. A panic in a task goes on in the caller.
 package parallel
 
 import (
@@ -24,7 +24,7 @@ func Each(ctx context.Context, workers, count int, do func(worker, task int) err
 		next    int
 		end     = count
 		failure error
-		group   sync.WaitGroup
+		group   crew
 	)
 	// advance records how a worker's last task ended, and gives it another.
 	advance := func(last int, err error) (task int, ok bool) {
@@ -40,7 +40,7 @@ func Each(ctx context.Context, workers, count int, do func(worker, task int) err
 		for task, ok := advance(0, nil); ok; {
 			err := ctx.Err()
 			if err == nil {
-				err = do(worker, task)
+				err = group.try(func() error { return do(worker, task) })
 			}
 			task, ok = advance(task, err)
 		}
@@ -49,6 +49,6 @@ func Each(ctx context.Context, workers, count int, do func(worker, task int) err
 		group.Go(func() { work(worker) })
 	}
 	work(0) // so that a lone worker costs no goroutine
-	group.Wait()
+	group.finish()
 	return failure
 }
