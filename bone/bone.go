@@ -41,6 +41,9 @@ func (b Bone) ID() string { return b.graph().ID(b.code()) }
 // String returns the id.
 func (b Bone) String() string { return b.ID() }
 
+// MarshalText is the id, so that bones can be values and keys in JSON.
+func (b Bone) MarshalText() ([]byte, error) { return []byte(b.ID()), nil }
+
 // Label is the bone's name for people, or its id if it has none.
 func (b Bone) Label() string { return b.graph().Label(b.code()) }
 

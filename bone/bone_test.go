@@ -1,6 +1,7 @@
 package bone_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -67,5 +68,11 @@ func TestBonesOfNoFrameOrAnother(t *testing.T) {
 		if _, err := groups()["FR"].WeightIn(foreign); err == nil || errors.Is(err, bone.ErrNotUnder) {
 			t.Errorf("the weight in %q gives %v", foreign, err)
 		}
+	}
+}
+
+func TestJSONHasTheID(t *testing.T) {
+	if got, err := json.Marshal(map[bone.Bone]bone.Bone{groups()["FR"]: groups()["EU"]}); string(got) != `{"FR":"EU"}` {
+		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -17,6 +17,8 @@ const MaxDigits = 38
 // ErrOverflow reports a result that needs more than [MaxDigits] digits.
 var ErrOverflow = errors.New("the number outgrows 38 digits")
 
+var errNegativeScale = errors.New("a decimal's scale counts its places, and cannot be negative")
+
 // A Decimal is an integer of up to 38 digits, divided by ten to the power of
 // its scale. The zero value is 0. 1.5 and 1.50 print differently and differ
 // under ==, so compare with [Decimal.Cmp].
@@ -25,20 +27,31 @@ type Decimal struct {
 	scale  int32
 }
 
-// New returns digits / 10^scale. The scale must not be negative.
+// New returns digits / 10^scale, so New(125, 2) is 1.25. It panics if the scale is negative.
 func New(digits int64, scale int) Decimal {
+	if scale < 0 {
+		panic(errNegativeScale)
+	}
 	return Decimal{widen(digits), int32(scale)}
 }
 
 // FromWords is [New] for digits in 128-bit two's complement.
 func FromWords(high int64, low uint64, scale int) (Decimal, error) {
-	return checked(int128{high, low}, int32(scale), true)
+	return given(int128{high, low}, scale, true)
 }
 
 // FromBig is [New] for digits of any size.
 func FromBig(digits *big.Int, scale int) (Decimal, error) {
 	n, ok := fromBig(digits)
-	return checked(n, int32(scale), ok)
+	return given(n, scale, ok)
+}
+
+// given is checked for a scale that the caller chose.
+func given(digits int128, scale int, ok bool) (Decimal, error) {
+	if scale < 0 {
+		return Decimal{}, errNegativeScale
+	}
+	return checked(digits, int32(scale), ok)
 }
 
 func checked(digits int128, scale int32, ok bool) (Decimal, error) {
@@ -74,12 +87,11 @@ func Parse(text string) (Decimal, error) {
 	scale := len(fraction) - int(exponent)
 	if ok && scale < 0 {
 		digits, ok = digits.shift(-scale)
-		scale = 0
 	}
 	if negative {
 		digits = digits.neg()
 	}
-	return checked(digits, int32(scale), ok)
+	return checked(digits, int32(max(scale, 0)), ok)
 }
 
 func allDigits(text string) bool {
@@ -201,6 +213,15 @@ func (d Decimal) Float64() float64 {
 
 // String prints d at its scale, without an exponent.
 func (d Decimal) String() string { return string(d.Append(nil)) }
+
+// MarshalText is [Decimal.String]. In JSON a decimal is thus a string, which no reader rounds.
+func (d Decimal) MarshalText() ([]byte, error) { return d.Append(nil), nil }
+
+// UnmarshalText is [Parse].
+func (d *Decimal) UnmarshalText(text []byte) (err error) {
+	*d, err = Parse(string(text))
+	return err
+}
 
 // Append adds the text of [Decimal.String] to dst.
 func (d Decimal) Append(dst []byte) []byte {

@@ -1,6 +1,7 @@
 package decimal_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -108,4 +109,27 @@ func TestVectorKeepsItsValuesAsItWidens(t *testing.T) {
 	expect(decimal.Wide, 0, "92233720368547758;-0.25;0.001;;")
 	v.SetFloat(0, math.Copysign(0, -1))
 	expect(decimal.Float, 2, "0;-0.25;0.001;;")
+}
+
+func TestJSONKeepsEveryDigit(t *testing.T) {
+	const written = `["-12345678901234567890.10"]`
+	var numbers []decimal.Decimal
+	if err := json.Unmarshal([]byte(written), &numbers); err != nil {
+		t.Fatal(err)
+	}
+	if again, err := json.Marshal(numbers); string(again) != written {
+		t.Errorf("got %s, %v", again, err)
+	}
+}
+
+func TestNegativeScaleIsRefused(t *testing.T) {
+	if d, err := decimal.FromBig(big.NewInt(125), -2); err == nil {
+		t.Errorf("got %#v", d)
+	}
+	defer func() {
+		if message := fmt.Sprint(recover()); !strings.Contains(message, "cannot be negative") {
+			t.Errorf("recovered %s", message)
+		}
+	}()
+	decimal.New(125, -2)
 }

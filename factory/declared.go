@@ -93,32 +93,31 @@ func FromLevels[Row any](name string, rows []Row, levels func(Row) []string, opt
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	var d draft
-	d.add(0, Link{ID: s.Root()})
-	parents := map[string]string{}
+	d.AddOnce(s.Root(), "", 0)
+	var ids []string
 	for i, row := range rows {
-		parent := s.Root()
+		ids = ids[:0]
 		for _, level := range levels(row) {
-			id := text.Clean(level)
-			if id == "" || id == parent {
-				continue
-			}
-			if known, ok := parents[id]; !ok {
-				parents[id] = parent
-				d.add(i, Link{ID: id, Parent: parent})
-			} else if known != parent {
-				return nil, blame(name, i, fmt.Errorf("%s lies under both %s and %s; give each place an id of its own",
-					text.Quote(id), text.Quote(known), text.Quote(parent)))
-			}
-			parent = id
+			ids = append(ids, text.Clean(level))
+		}
+		if clash := d.AddBranch(s.Root(), ids, i); clash != nil {
+			return nil, blame(name, i, explain(clash))
 		}
 	}
 	return d.build(name, nil)
 }
 
+func explain(clash *graph.Clash[int]) error {
+	if clash.FirstParent == "" {
+		return fmt.Errorf("%s is the name of the root; remove it here, or rename the root with factory.Total", text.Quote(clash.ID))
+	}
+	return fmt.Errorf("%s lies under both %s and %s; give each place an id of its own",
+		text.Quote(clash.ID), text.Quote(clash.FirstParent), text.Quote(clash.Parent))
+}
+
 // A draft is links, and the row that each came from.
 type draft struct {
-	links []graph.Link
-	rows  []int
+	graph.List[int]
 	// rootsImplied says that no row states that its bone is a root.
 	rootsImplied bool
 }
@@ -127,7 +126,7 @@ func (d *draft) add(row int, link Link) {
 	if link.Weight != nil {
 		link.Weight = new(*link.Weight) // the caller may reuse it
 	}
-	d.links, d.rows = append(d.links, graph.Link(link)), append(d.rows, row)
+	d.Add(graph.Link(link), row)
 }
 
 func (d *draft) build(name string, options []Option) (*frame.Frame, error) {
@@ -135,12 +134,12 @@ func (d *draft) build(name string, options []Option) (*frame.Frame, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	g, err := graph.Build(name, d.links, s.Options)
+	g, err := graph.Build(name, d.Links, s.Options)
 	if err == nil && s.ambiguousAll {
 		g, err = g.WithSharedLabels()
 	}
 	if fault, ok := errors.AsType[*graph.LinkError](err); ok {
-		return nil, blame(name, d.rows[fault.Index], inGo(err))
+		return nil, blame(name, d.Origins[fault.Index], inGo(err))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, inGo(err))
 	}

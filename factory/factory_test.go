@@ -153,6 +153,7 @@ func TestErrorsNameTheRowAndTheOption(t *testing.T) {
 		{children(factory.Family{ID: "T", Children: []string{"Eurpoe"}}, factory.Family{ID: "Europe"}), -1, `nor "Europe" is listed`},
 		{children(factory.Family{ID: "T", Weights: []decimal.Decimal{*half}}), 0, "0 children, but 1 weights"},
 		{errorOf(factory.FromLevels("d", [][]string{{"Ohio", "Lake"}, {"Indiana", "Lake"}}, itself)), 1, `both "Ohio" and "Indiana"`},
+		{errorOf(factory.FromLevels("d", [][]string{{"Ohio", "Lake"}, {"Ohio", "Total"}}, itself)), 1, `"Total" is the name of the root`},
 		{errorOf(factory.FromLabels("d", []string{"web", "web", "Web"}, itself)), 2, "factory.FoldCase() to merge them, or factory.KeepCase()"},
 		{errorOf(factory.FromLabels("d", []string{"web", "TOTAL"}, itself)), 1, "count twice"},
 		{errorOf(factory.FromLabels("d", []string{"web"}, itself, factory.ManyRoots())), -1, "ManyRoots does not apply"},
@@ -181,5 +182,12 @@ func TestEveryValueFindsTheBoneThatItMade(t *testing.T) {
 		if got, err := f.Find(value); got.ID() != want {
 			t.Errorf("%q finds %q, %v; want %q", value, got, err, want)
 		}
+	}
+}
+
+func TestRaggedKeepsCodesAsTheyAre(t *testing.T) {
+	f, err := factory.FromPrefixes("d", []string{"1101", "111"}, itself, []int{2}, factory.Ragged())
+	if got := fmt.Sprint(slices.Collect(f.All())); got != "[Total 11 111 1101]" {
+		t.Errorf("got %s, %v", got, err)
 	}
 }

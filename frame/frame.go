@@ -28,9 +28,16 @@ var (
 )
 
 // A Frame is one dimension's bones. It is immutable, and safe for concurrent use.
+// A nil or zero Frame has no bones.
 type Frame graph.Graph
 
-func (f *Frame) graph() *graph.Graph      { return (*graph.Graph)(f) }
+func (f *Frame) graph() *graph.Graph {
+	if g := (*graph.Graph)(f); g != nil && g.Len() > 0 {
+		return g
+	}
+	return graph.Empty()
+}
+
 func (f *Frame) at(code uint32) bone.Bone { return bone.Bone(f.graph().Node(code)) }
 
 // Name is the dimension's name.

@@ -89,3 +89,13 @@ func TestLookUpsExplainThemselves(t *testing.T) {
 		t.Error("a bone is in the wrong frame")
 	}
 }
+
+func TestNilAndZeroFramesHaveNoBones(t *testing.T) {
+	for _, f := range []*frame.Frame{nil, {}} {
+		_, err := f.Find("FR")
+		found := len(f.Split()) + len(f.RepeatedLabels()) + len(f.AllByLabel("")) + len(slices.Collect(f.Overlaps())) + f.Rename("geo").Len()
+		if !errors.Is(err, frame.ErrUnknown) || found > 0 {
+			t.Errorf("got %v, and %d bones", err, found)
+		}
+	}
+}

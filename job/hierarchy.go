@@ -39,9 +39,9 @@ func (p *planner) frame(ctx context.Context, d *Dimension) (*frame.Frame, error)
 	if err != nil {
 		return nil, placed(d.lines.Of(kindHierarchy), err)
 	}
-	g, err := graph.Build(d.Name, members.links, graph.Options{ManyRoots: d.ManyRoots, Overlap: graph.Overlap(d.Overlap)})
+	g, err := graph.Build(d.Name, members.Links, graph.Options{ManyRoots: d.ManyRoots, Overlap: graph.Overlap(d.Overlap)})
 	if bad, ok := errors.AsType[*graph.LinkError](err); ok {
-		return nil, placed(members.place(bad.Index), bad.Err)
+		return nil, placed(members.place(members.Origins[bad.Index]), bad.Err)
 	}
 	return (*frame.Frame)(g), placed(d.lines.Of(kindHierarchy), err)
 }
@@ -156,22 +156,7 @@ func (p *planner) readLevels(ctx context.Context, h *Hierarchy, total string, d 
 	for i, column := range h.Levels {
 		needs[i].Column = column
 	}
-	above := make([]string, len(needs))
 	return p.eachRow(ctx, h.Source, needs, func(r *row) error {
-		parent, sameAsAbove := total, true
-		for level, id := range r.fields {
-			sameAsAbove = sameAsAbove && id == above[level]
-			if id == "" || id == parent {
-				continue
-			}
-			if !sameAsAbove {
-				if err := d.addOnce(id, parent, r.at); err != nil {
-					return err
-				}
-			}
-			parent = id
-		}
-		copy(above, r.fields)
-		return nil
+		return d.explain(d.AddBranch(total, r.fields, d.spot(r.at)), r.at)
 	})
 }

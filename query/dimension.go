@@ -79,6 +79,7 @@ func newDimension(given Dimension, request *source.Request, workers int) (*dimen
 	if !d.isDeclared() {
 		return d, nil
 	}
+	d.MatchLabel = d.MatchLabel || d.graph.Naming().ByLabel
 	if d.Unknown == Keep {
 		d.graph = d.graph.WithUnknown()
 	}
@@ -93,6 +94,9 @@ func newDimension(given Dimension, request *source.Request, workers int) (*dimen
 }
 
 func (d *dimension) validate() error {
+	if d.isDeclared() && d.Frame.Len() == 0 {
+		return errors.New("its frame is empty; package factory builds frames")
+	}
 	if d.isDeclared() && len(d.Levels)+len(d.Prefixes)+len(d.Separator)+len(d.Calendar) > 0 {
 		return errors.New("a hierarchy does not go with levels, prefixes, separator or calendar")
 	}

@@ -24,8 +24,8 @@ func (b *Block) clone() *Block {
 	return own
 }
 
-// Each calls visit with the result's blocks, one at a time and in order. It is
-// the simple way to read a result; Stream is the fast one.
+// Each calls visit with the result's blocks, one at a time and in order. They
+// are copies, which it may keep. Stream is faster, and [Result.Rows] is plainer.
 func (r *Result) Each(ctx context.Context, visit func(*Block) error) error {
 	return r.Stream(ctx, func() Part { return &holder{visit: visit} })
 }

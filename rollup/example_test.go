@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"maps"
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -152,4 +153,24 @@ func ExampleLive() {
 	// Output:
 	// Profit|Lyon was 900 and is 650
 	// Profit|Paris was 200 and is 200
+}
+
+func ExampleMergeInPlace() {
+	space, _ := books()
+	type set = map[string]bool
+	facts := factory.Facts(space, postings, func(p posting) ([]string, set) { return []string{p.account, p.town}, set{p.town: true} })
+	union := rollup.MergeInPlace(maps.Clone, func(into, value set) set {
+		maps.Copy(into, value)
+		return into
+	})
+	towns := must(rollup.Run(context.Background(), facts, union, rollup.Options{}))
+	fmt.Println(towns.Get(must(space.Find("Profit", "France"))))
+	// Output: map[Lyon:true Paris:true] <nil>
+}
+
+func ExampleMax() {
+	space, facts := books()
+	largest := must(rollup.Run(context.Background(), facts, rollup.Max[int](), rollup.Options{}))
+	fmt.Println(largest.Get(must(space.Find("Profit", "Paris"))))
+	// Output: 400 <nil>
 }

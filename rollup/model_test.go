@@ -267,3 +267,39 @@ func TestEstimateIsNear(t *testing.T) {
 		}
 	})
 }
+
+func TestReferencesAgreeWithModel(t *testing.T) {
+	type bag struct {
+		name   string
+		values []int64
+	}
+	appending := rollup.Merge(func(a, b bag) bag { return bag{a.name, append(a.values, b.values...)} })
+	counting := rollup.MergeInPlace(maps.Clone, func(into, value map[int64]int) map[int64]int {
+		for n, count := range value {
+			into[n] += count
+		}
+		return into
+	})
+	tally := func(values []int64) map[int64]int {
+		counts := map[int64]int{}
+		for _, n := range values {
+			counts[n]++
+		}
+		return counts
+	}
+	want := func(shares []share) string {
+		var values []int64
+		for _, s := range shares {
+			values = append(values, s.Value)
+		}
+		return fmt.Sprint(tally(values))
+	}
+	eachWorld(t, func(t *testing.T, w *world) {
+		if len(w.facts) > 100 {
+			return // too slow for what it would add
+		}
+		roomy := func(n int64) bag { return bag{values: append(make([]int64, 0, 8), n)} }
+		check(t, w, appending, roomy, func(b bag) string { return fmt.Sprint(tally(b.values)) }, want)
+		check(t, w, counting, func(n int64) map[int64]int { return map[int64]int{n: 1} }, func(m map[int64]int) string { return fmt.Sprint(m) }, want)
+	})
+}

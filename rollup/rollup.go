@@ -37,7 +37,7 @@ type Options struct {
 	Strategy Strategy
 	// Threads defaults to one per core.
 	Threads int
-	// MaxCells refuses a larger result. It defaults to 2,000,000,000.
+	// MaxCells refuses a larger result. Unless positive, it is 2,000,000,000.
 	MaxCells int64
 }
 
@@ -98,7 +98,7 @@ func (f *folder[T, R]) prepare(ctx context.Context, facts skeleton.Stream[T], op
 		return nil, err
 	}
 	spec := f.spec()
-	spec.Strategy, spec.Workers, spec.MaxCells = strategy, options.Threads, cmp.Or(options.MaxCells, defaultMaxCells)
+	spec.Strategy, spec.Workers, spec.MaxCells = strategy, options.Threads, cmp.Or(max(0, options.MaxCells), defaultMaxCells)
 	spec.Targets = targets
 	return &spec, nil
 }

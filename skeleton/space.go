@@ -51,7 +51,7 @@ func NewSpace(frames ...*frame.Frame) (*Space, error) {
 		return nil, fmt.Errorf("%d dimensions are more than the limit of %d", len(frames), MaxDimensions)
 	}
 	for i, f := range frames {
-		if f == nil || f.Len() == 0 {
+		if f.Len() == 0 {
 			return nil, fmt.Errorf("dimension %d has no frame; package factory builds them", i)
 		}
 		if slices.ContainsFunc(frames[:i], func(other *frame.Frame) bool { return other.Name() == f.Name() }) {

@@ -30,6 +30,9 @@ func Values[T any](keyed []Keyed[T]) Stream[T] {
 
 // Collect reads the whole stream. It returns the good values, and all errors joined.
 func (s Stream[T]) Collect() ([]Keyed[T], error) {
+	if s == nil {
+		return nil, errors.New("the stream is nil")
+	}
 	var good []Keyed[T]
 	var bad []error
 	for value, err := range s {

@@ -150,6 +150,9 @@ func (n Node) Graph() *Graph {
 	return n.graph
 }
 
+// Empty returns a graph without a name or members.
+var Empty = sync.OnceValue(func() *Graph { return new(outline).rearrange("") })
+
 var nowhere = sync.OnceValue(func() *Graph {
 	return (&outline{ids: []string{""}, roots: []uint32{0}}).rearrange("")
 })

@@ -15,7 +15,8 @@ import (
 
 const segmentRows = 8192
 
-// A Field is a column, and how to get its value from a row of type T.
+// A Field is a column, and how to get its value from a row of type T. [Text],
+// [Int], [Decimal], [Float], [Bool] and [Date] make one.
 type Field[T any] struct {
 	name      string
 	floatBits int
