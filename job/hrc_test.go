@@ -24,9 +24,9 @@ func FuzzHRC(f *testing.F) {
 			}
 			return
 		}
-		g, err := graph.Build("d", d.links, graph.Options{})
-		if err != nil && !errors.Is(err, graph.ErrTooDeep) || err == nil && (!g.IsTree() || len(g.Roots()) != 1 || g.Len() != len(d.links)) {
-			t.Errorf("the links %v make no tree: %v", d.links, err)
+		g, err := graph.Build("d", d.Links, graph.Options{})
+		if err != nil && !errors.Is(err, graph.ErrTooDeep) || err == nil && (!g.IsTree() || len(g.Roots()) != 1 || g.Len() != len(d.Links)) {
+			t.Errorf("the links %v make no tree: %v", d.Links, err)
 		}
 	})
 }

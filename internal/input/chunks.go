@@ -100,18 +100,25 @@ func (f *feeder) work(worker, number int) error {
 	if !f.await(number) {
 		return errStopped
 	}
-	if f.file.plain == nil {
-		fresh, end = f.readNext(fresh)
-	}
-	chunk := f.join(worker, fresh)
-	f.leftover = append(f.leftover[:0], chunk[f.Cut(worker, chunk, end):]...)
-	share := f.advance(number, end)
-	f.pass(end != nil)
+	share := f.takeTurn(worker, number, fresh, end)
 	err := f.Use(worker)
 	if f.Progress != nil && share > 0 {
 		f.Progress(share)
 	}
 	return err
+}
+
+// takeTurn does the part of a chunk that goes in order, and returns its share of the file.
+func (f *feeder) takeTurn(worker, number int, fresh []byte, end error) float64 {
+	isLast := true // so that no worker is left waiting after a panic
+	defer func() { f.pass(isLast) }()
+	if f.file.plain == nil {
+		fresh, end = f.readNext(fresh)
+	}
+	chunk := f.join(worker, fresh)
+	f.leftover = append(f.leftover[:0], chunk[f.Cut(worker, chunk, end):]...)
+	isLast = end != nil
+	return f.advance(number, end)
 }
 
 func (f *feeder) readAt(into []byte, number int) ([]byte, error) {
