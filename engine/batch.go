@@ -11,6 +11,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/floats"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/typed"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -23,7 +24,7 @@ const (
 // A batch is rows of a statement's result. Its needs are the statement's outputs.
 type batch struct {
 	statement  *statement
-	currencies *source.Currencies
+	currencies *sourcekit.Currencies
 
 	fields [][]byte
 	data   []byte
@@ -40,12 +41,12 @@ type column struct {
 	isDate bool
 	// current is set once texts or numbers hold the batch's rows.
 	current bool
-	picker  source.Picker
+	picker  sourcekit.Picker
 
 	ids   dictionary.Table
 	dict  source.Dict
 	codes []uint32
-	dates source.DateReader
+	dates sourcekit.DateReader
 	texts source.Texts
 
 	vector decimal.Vector
@@ -54,7 +55,7 @@ type column struct {
 
 // run streams the result. It visits at least one batch, so that scales are known.
 func (s *statement) run(ctx context.Context, visit source.Visit) error {
-	currencies := source.WatchCurrencies(ctx)
+	currencies := sourcekit.WatchCurrencies(ctx)
 	rows := newBatch(s, currencies)
 	var batch source.Batch = rows
 	if s.partials != nil {
@@ -89,10 +90,10 @@ func (s *statement) run(ctx context.Context, visit source.Visit) error {
 	return currencies.Check(err)
 }
 
-func newBatch(s *statement, currencies *source.Currencies) *batch {
+func newBatch(s *statement, currencies *sourcekit.Currencies) *batch {
 	b := &batch{statement: s, currencies: currencies, spans: make([][]dictionary.Span, len(s.results)+s.packed), columns: make([]column, len(s.outputs))}
 	for i, out := range s.outputs {
-		b.columns[i] = column{output: out, isDate: i < len(s.needs) && s.needs[i].Kind == source.Date, dates: source.DateReader{Column: out.field.Name}}
+		b.columns[i] = column{output: out, isDate: i < len(s.needs) && s.needs[i].Kind == source.Date, dates: sourcekit.DateReader{Column: out.field.Name}}
 	}
 	return b
 }

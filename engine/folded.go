@@ -7,6 +7,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -25,7 +26,7 @@ type total struct {
 
 	vector decimal.Vector
 	faults []source.Fault
-	picker source.Picker
+	picker sourcekit.Picker
 }
 
 func newFoldedBatch(b *batch) *foldedBatch {

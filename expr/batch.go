@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -23,7 +24,7 @@ type columnSteps struct {
 	parses bool
 	all    source.Numbers
 	serial int
-	picker source.Picker
+	picker sourcekit.Picker
 }
 
 func (p *derivation) visitor(visit source.Visit) source.Visit {

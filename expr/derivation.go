@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -34,7 +35,7 @@ func (d *derived) plan(ctx context.Context, request source.Request) (*derivation
 	if err != nil {
 		return nil, err
 	}
-	p := &derivation{expansion: e, request: request, program: newProgram(source.WatchCurrencies(ctx))}
+	p := &derivation{expansion: e, request: request, program: newProgram(sourcekit.WatchCurrencies(ctx))}
 	p.request.Needs, p.request.Wanted = nil, nil
 	for _, need := range request.Needs {
 		column, err := p.add(need)

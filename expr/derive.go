@@ -116,7 +116,7 @@ func (d *derived) Columns(ctx context.Context, likely []string) ([]string, error
 	return append(columns, d.names...), nil
 }
 
-// Size is for [source.Concat].
+// Size is for [combine.Concat].
 func (d *derived) Size() int64 {
 	if sized, ok := d.source.(interface{ Size() int64 }); ok {
 		return sized.Size()
@@ -124,7 +124,7 @@ func (d *derived) Size() int64 {
 	return 0
 }
 
-// Serial is for [source.Concat] too.
+// Serial is for [combine.Concat] too.
 func (d *derived) Serial() bool {
 	serial, ok := d.source.(interface{ Serial() bool })
 	return ok && serial.Serial()

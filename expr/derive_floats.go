@@ -5,13 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 )
 
-// Floats serves [source.Floats]: those of the source, and the columns that
+// Floats serves [sourcekit.Floats]: those of the source, and the columns that
 // compute a number.
 func (d *derived) Floats(ctx context.Context) (map[string]int, error) {
-	inner, err := source.Floats(ctx, d.source)
+	inner, err := sourcekit.Floats(ctx, d.source)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func (d *derived) Floats(ctx context.Context) (map[string]int, error) {
 		case formula.Op == OpColumn && inner[formula.Text] > 0:
 			floats[d.names[i]] = inner[formula.Text]
 		case errText == nil && errNumber == nil && printsNumber(asText, inner):
-			floats[d.names[i]] = source.Computed
+			floats[d.names[i]] = sourcekit.Computed
 		}
 	}
 	return floats, nil

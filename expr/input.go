@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -25,7 +26,7 @@ func (a Aggregate) Compile(request *source.Request) (*Input, error) {
 		slices.Contains(request.Needs, source.Need{Column: a.Value.Text, Kind: source.Number}) {
 		typed.Value = &Node{Op: OpColumn, Text: a.Value.Text, Type: Number}
 	}
-	input := &Input{typed, newProgram(&source.Currencies{})}
+	input := &Input{typed, newProgram(&sourcekit.Currencies{})}
 	input.program.bind(typed.Value, request.Need)
 	input.program.bind(typed.Where, request.Need)
 	return input, nil

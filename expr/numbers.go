@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -53,7 +54,7 @@ func (m stepMaker) number(n *Node) numberStep {
 	case OpColumn:
 		return m.watch(n, &numberColumn{need: m.needs[n], name: n.Text})
 	case OpConvert:
-		reader := source.NumberReader{Column: cmp.Or(m.label, n.String()), Currencies: m.currencies}
+		reader := sourcekit.NumberReader{Column: cmp.Or(m.label, n.String()), Currencies: m.currencies}
 		return m.watch(n, &parsedNumber{text: m.under().text(n.Args[0]), reader: reader})
 	case OpIf:
 		return &numberChoice{condition: m.under().condition(n.Args[0]), first: m.number(n.Args[1]), second: m.number(n.Args[2]), strict: m.rolledUp}
@@ -102,7 +103,7 @@ func (c *numberColumn) numbers(s *scope) source.Numbers { return s.Numbers(c.nee
 
 type parsedNumber struct {
 	text   textStep
-	reader source.NumberReader
+	reader sourcekit.NumberReader
 	faults faultList
 }
 

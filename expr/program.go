@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -14,14 +15,14 @@ type program struct {
 	needs map[*Node]int
 	// rolledUp is set where the rows are cells, not facts.
 	rolledUp   bool
-	currencies *source.Currencies
+	currencies *sourcekit.Currencies
 
 	lock sync.Mutex
 	// scales holds the largest scale seen so far in each input of a product.
 	scales map[*Node]int
 }
 
-func newProgram(currencies *source.Currencies) *program {
+func newProgram(currencies *sourcekit.Currencies) *program {
 	return &program{needs: map[*Node]int{}, scales: map[*Node]int{}, currencies: currencies}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -80,7 +81,7 @@ func (m stepMaker) converted(from *Node, to Type) textStep {
 		branches := [2]textStep{newLiteral("true"), newLiteral("false")}
 		return &textChoice{condition: m.under().condition(from), branches: branches}
 	case to == Date:
-		return &parsedDate{text: m.under().text(from), reader: source.DateReader{Column: cmp.Or(m.label, from.String())}}
+		return &parsedDate{text: m.under().text(from), reader: sourcekit.DateReader{Column: cmp.Or(m.label, from.String())}}
 	}
 	return m.text(from)
 }
@@ -213,7 +214,7 @@ func (m *mapped) texts(s *scope) (source.Texts, []source.Fault) {
 
 type parsedDate struct {
 	text       textStep
-	reader     source.DateReader
+	reader     sourcekit.DateReader
 	unreadable entryFaults
 	faults     faultList
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 )
 
 // Draft returns a commented job file for the facts, with dimensions and measures
@@ -50,7 +51,7 @@ func Draft(ctx context.Context, folder string, facts Source) ([]byte, error) {
 }
 
 // summable leaves out the columns that unpivoting repeats in each of a row's facts.
-func summable(columns []*column, u *source.Unpivoting) []*column {
+func summable(columns []*column, u *combine.Unpivoting) []*column {
 	if u == nil {
 		return columns
 	}

@@ -31,6 +31,7 @@ import (
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/query/join"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/records"
 )
 
@@ -71,7 +72,7 @@ type Source struct {
 	// In it, ${NAME} reads the environment.
 	URL, Table, Query string
 
-	Unpivot *source.Unpivoting
+	Unpivot *combine.Unpivoting
 	// Columns are added after unpivoting.
 	Columns []expr.Definition
 

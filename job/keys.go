@@ -9,6 +9,7 @@ import (
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/query/join"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/records"
 )
 
@@ -77,7 +78,7 @@ func fieldsForm(fields *[]records.Field) form.Form {
 	})
 }
 
-func unpivotForm(u *source.Unpivoting) form.Form {
+func unpivotForm(u *combine.Unpivoting) form.Form {
 	return form.Keys{
 		{Name: "from", Form: form.Name(&u.From), Required: true, Help: "The first column to turn."},
 		{Name: "to", Form: form.Name(&u.To), Help: "The last column to turn. The default is the last of all."},

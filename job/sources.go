@@ -12,6 +12,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/job/internal/form"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/csv"
 	"github.com/marrow-olap/marrow/source/parquet"
 	"github.com/marrow-olap/marrow/source/records"
@@ -106,7 +107,7 @@ func (p *planner) open(list ...Source) (source.Source, error) {
 		if err := errors.Join(problems...); err != nil {
 			return nil, err
 		}
-		return source.Concat(parts...), nil
+		return combine.Concat(parts...), nil
 	})
 }
 
@@ -122,9 +123,9 @@ func (p *planner) openOne(s *Source, seen map[string]bool) (source.Source, error
 	if err != nil {
 		return nil, placed(s.lines.Of("path"), err)
 	}
-	rows := source.Concat(parts...)
+	rows := combine.Concat(parts...)
 	if s.Unpivot != nil {
-		rows = source.Unpivot(rows, *s.Unpivot)
+		rows = combine.Unpivot(rows, *s.Unpivot)
 	}
 	if len(s.Columns) == 0 {
 		return rows, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 )
 
 // manyValues is where a column stops being of use as a first dimension.
@@ -151,7 +152,7 @@ func (c *column) doubt() error {
 
 // yearColumns finds the run of columns that a wide file has for its years. A few
 // other periods may stand among them, such as a transitional quarter.
-func yearColumns(names []string) *source.Unpivoting {
+func yearColumns(names []string) *combine.Unpivoting {
 	from, to, years := slices.IndexFunc(names, isYear), 0, 0
 	for i, name := range names {
 		if isYear(name) {
@@ -161,7 +162,7 @@ func yearColumns(names []string) *source.Unpivoting {
 	if others := to - from + 1 - years; years < 2 || others > years/10 {
 		return nil
 	}
-	return &source.Unpivoting{From: names[from], To: names[to], Name: unused("year", names), Value: unused("value", names)}
+	return &combine.Unpivoting{From: names[from], To: names[to], Name: unused("year", names), Value: unused("value", names)}
 }
 
 // unused returns a name that no column has.

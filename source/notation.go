@@ -86,8 +86,8 @@ func (n *Notation) orDefault() Notation {
 	return *n
 }
 
-// isMissing reports whether a trimmed text stands for no value.
-func (n *Notation) isMissing(text string) bool {
+// IsMissing reports whether a trimmed text stands for no value.
+func (n *Notation) IsMissing(text string) bool {
 	return text == "" || slices.Contains(n.orDefault().Missing, text)
 }
 

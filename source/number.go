@@ -38,7 +38,7 @@ func (f Figure) Store(v *decimal.Vector, row int) {
 // An error is a [*ValueError] about that column, and comes with an empty figure.
 // Neither keeps a reference to the text.
 func (n *Notation) ParseNumber(column, text string) (Figure, error) {
-	if text = strings.TrimSpace(text); n.isMissing(text) {
+	if text = strings.TrimSpace(text); n.IsMissing(text) {
 		return Figure{Empty: true}, nil
 	}
 	written, mark := undress(text), n.orDefault().Mark

@@ -1,5 +1,11 @@
 // Package source is how rows reach marrow, whatever their format.
 //
+// To query rows, get a [Source] from a subpackage: csv, parquet, xlsx or records
+// for files, memory for Go values, and combine to stack or unpivot others. Bad
+// input is an [*Error], which has its [Place].
+//
+// # Adding a format
+//
 // A reader of rows says which columns it needs in a [Request]. A [Source] then
 // hands it one [Batch] after another, on several workers at once. A batch gives
 // whole columns: text as codes into a [Dict], and numbers as a vector.
@@ -7,8 +13,6 @@
 // A value that cannot be read does not stop a scan, because its row may yet be
 // filtered out. It travels with its column as a fault, and whoever uses the row
 // reports it.
-//
-// The subpackages read one format each.
 package source
 
 import (

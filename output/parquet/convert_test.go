@@ -15,6 +15,7 @@ import (
 	"github.com/marrow-olap/marrow/output/parquet"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/csv"
 	"github.com/marrow-olap/marrow/source/memory"
 )
@@ -114,7 +115,7 @@ func TestRandomFactsGiveTheSameTables(t *testing.T) {
 }
 
 func TestEachFileKeepsItsNotation(t *testing.T) {
-	both := source.Concat(csvFile(t, "k,v\na,1.234\n"), csvFile(t, "k;v\nb;1.234\nb;0,5\n"))
+	both := combine.Concat(csvFile(t, "k,v\na,1.234\n"), csvFile(t, "k;v\nb;1.234\nb;0,5\n"))
 	expectSameTable(t, both, query.Dimension{Name: "k"}, "v", "k,sum Total,1235.734 a,1.234 b,1234.500")
 }
 

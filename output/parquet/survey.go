@@ -7,6 +7,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/typed"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -116,7 +117,7 @@ func survey(ctx context.Context, src source.Source, needs []source.Need, floatBi
 	}
 	err := src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers)}, func(worker int, batch source.Batch) error {
 		for i, bits := range floatBits {
-			if s := &workers[worker][i]; bits == source.Computed {
+			if s := &workers[worker][i]; bits == sourcekit.Computed {
 				s.extent.cover(batch.Numbers(i, nil).Vector)
 			} else if bits == 0 && !s.isText() && batch.Len() > 0 {
 				s.look(batch, i)
@@ -133,7 +134,7 @@ func survey(ctx context.Context, src source.Source, needs []source.Need, floatBi
 		switch bits {
 		case 0:
 			types[i] = all.settle()
-		case source.Computed:
+		case sourcekit.Computed:
 			types[i] = all.extent.columnType().settle()
 		default:
 			types[i] = columnType{kind: float, bits: bits}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -164,11 +165,11 @@ type foldedBatch struct {
 	needs   int
 	weigher *weigher
 	totals  *totals
-	pickers []source.Picker
+	pickers []sourcekit.Picker
 }
 
 func (p *plan) newFoldedBatch(b *batch) *foldedBatch {
-	return &foldedBatch{b, len(p.request.Needs), p.newWeigher(b), p.newTotals(), make([]source.Picker, len(p.partials))}
+	return &foldedBatch{b, len(p.request.Needs), p.newWeigher(b), p.newTotals(), make([]sourcekit.Picker, len(p.partials))}
 }
 
 func (f *foldedBatch) weigh() error {

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -131,7 +132,7 @@ type buffers struct {
 	numbers     decimal.Vector
 	// metOthers is for [coding.texts].
 	metOthers bool
-	picker    source.Picker
+	picker    sourcekit.Picker
 }
 
 func newSpan(m *member) *span { return &span{member: m, buffers: make([]buffers, len(m.columns))} }

@@ -69,7 +69,7 @@ type file struct {
 	opener  input.Opener
 }
 
-// Size and Serial help [source.Concat] to share out its files.
+// Size and Serial help [combine.Concat] to share out its files.
 func (f *file) Size() int64  { return f.opener.Size() }
 func (f *file) Serial() bool { return f.opener.Serial() }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -15,7 +16,7 @@ import (
 type numberColumn struct {
 	vector decimal.Vector
 	faults []source.Fault
-	picker source.Picker
+	picker sourcekit.Picker
 	// mark is the decimal mark, or noMark for as long as it is not known.
 	mark   byte
 	shapes shapes

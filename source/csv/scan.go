@@ -11,6 +11,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/input"
 	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -52,7 +53,7 @@ type scan struct {
 	workers    []*worker
 	batons     []relay.Baton // by worker
 	nextLine   int64         // of the chunk to be cut next
-	currencies *source.Currencies
+	currencies *sourcekit.Currencies
 	// The notation is worked out only if a value depends on it.
 	forNumbers, forDates, forAll func() *source.Notation
 }
@@ -61,7 +62,7 @@ func (s *scan) run(ctx context.Context) error {
 	s.in.Keep(sheet.SampleSize)
 	s.workers = make([]*worker, max(1, s.request.Workers))
 	s.batons = relay.Batons(ctx, s.file, len(s.workers))
-	s.nextLine, s.currencies = s.head.nextLine, source.WatchCurrencies(ctx)
+	s.nextLine, s.currencies = s.head.nextLine, sourcekit.WatchCurrencies(ctx)
 	s.forNumbers, s.forDates = sync.OnceValue(s.settleMark), sync.OnceValue(s.settleOrder)
 	s.forAll = sync.OnceValue(func() *source.Notation {
 		all := *s.forNumbers()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -26,10 +27,10 @@ type need struct {
 
 	codes   []uint32
 	vector  decimal.Vector
-	picker  source.Picker
-	printer source.IntegerTexts
-	dates   source.DateReader
-	parser  source.NumberReader
+	picker  sourcekit.Picker
+	printer sourcekit.IntegerTexts
+	dates   sourcekit.DateReader
+	parser  sourcekit.NumberReader
 	// parsed is the numbers of a segment that had to go through the parser.
 	parsed   source.Numbers
 	parsedIn *segment
@@ -41,12 +42,12 @@ type need struct {
 	key          []byte
 }
 
-func newBatch(needs []source.Need, found []int, currencies *source.Currencies) *batch {
+func newBatch(needs []source.Need, found []int, currencies *sourcekit.Currencies) *batch {
 	b := &batch{needs: make([]need, len(needs))}
 	for i, wanted := range needs {
 		n := &b.needs[i]
 		n.kind, n.index, n.dates.Column = wanted.Kind, found[i], wanted.Column
-		n.parser = source.NumberReader{Column: wanted.Column, Currencies: currencies}
+		n.parser = sourcekit.NumberReader{Column: wanted.Column, Currencies: currencies}
 	}
 	return b
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/packed"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -31,7 +32,7 @@ type builder struct {
 	key   []byte
 	codes []uint32
 
-	integers            source.IntegerTexts
+	integers            sourcekit.IntegerTexts
 	ofTexts, ofIntegers recoder
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/converted"
 	"github.com/marrow-olap/marrow/internal/packed"
 	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -53,7 +54,7 @@ func (t *Table) Columns(context.Context, []string) ([]string, error) {
 	return slices.Clone(t.names), nil
 }
 
-// Floats serves [source.Floats].
+// Floats serves [sourcekit.Floats].
 func (t *Table) Floats(context.Context) (map[string]int, error) {
 	floats := map[string]int{}
 	for i, bits := range t.floatBits {
@@ -70,7 +71,7 @@ func (t *Table) Scan(ctx context.Context, request source.Request, visit source.V
 	if err != nil {
 		return err
 	}
-	currencies := source.WatchCurrencies(ctx)
+	currencies := sourcekit.WatchCurrencies(ctx)
 	batches := make([]*batch, parallel.Workers(request.Workers))
 	return currencies.Check(parallel.Each(ctx, len(batches), len(t.segments), func(worker, i int) error {
 		if batches[worker] == nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/sourcetest"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/csv"
 	"github.com/marrow-olap/marrow/source/memory"
 )
@@ -80,7 +81,7 @@ func TestIntegersThatRarelyRepeat(t *testing.T) {
 }
 
 func TestEachFileKeepsItsNotation(t *testing.T) {
-	both := source.Concat(csvFile(t, "x\n1.234\n2.5\n", source.Spelling{}), csvFile(t, "x;y\n1.234;\n2,5;\n", source.Spelling{}))
+	both := combine.Concat(csvFile(t, "x\n1.234\n2.5\n", source.Spelling{}), csvFile(t, "x;y\n1.234;\n2,5;\n", source.Spelling{}))
 	sourcetest.Expect(t, load(t, both), "#x", "1.234 2.5 1234 2.5")
 	expectSame(t, csvFile(t, "x\n$1\n€2\n", source.Spelling{}), "#x")
 }

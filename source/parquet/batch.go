@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/relay"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -74,7 +75,7 @@ func (b *batch) enter(s *scan, st *stretch) {
 	}
 	for i := range b.needs {
 		r := &b.needs[i].numbers
-		r.parser, r.parsedAt = source.NumberReader{Column: b.needs[i].Column, Currencies: s.currencies}, source.Place{}
+		r.parser, r.parsedAt = sourcekit.NumberReader{Column: b.needs[i].Column, Currencies: s.currencies}, source.Place{}
 	}
 }
 

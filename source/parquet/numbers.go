@@ -9,6 +9,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/floats"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -19,10 +20,10 @@ type numberReader struct {
 	integers []int64
 
 	// A column of another type is parsed once per batch, and then picked from.
-	parser   source.NumberReader
+	parser   sourcekit.NumberReader
 	parsed   source.Numbers
 	parsedAt source.Place
-	picker   source.Picker
+	picker   sourcekit.Picker
 }
 
 func (b *batch) Numbers(index int, rows source.Rows) source.Numbers {

@@ -20,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/input"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -65,7 +66,7 @@ func (f *file) Scan(ctx context.Context, request source.Request, visit source.Vi
 	return s.run(ctx, visit)
 }
 
-// Size is the file's bytes, by which [source.Concat] shares out its workers.
+// Size is the file's bytes, by which [combine.Concat] shares out its workers.
 func (f *file) Size() int64 {
 	if info, err := os.Stat(f.path); err == nil {
 		return info.Size()
@@ -73,7 +74,7 @@ func (f *file) Size() int64 {
 	return 0
 }
 
-// Floats serves [source.Floats].
+// Floats serves [sourcekit.Floats].
 func (f *file) Floats(ctx context.Context) (map[string]int, error) {
 	opened, l, err := f.open(ctx)
 	if err != nil {
@@ -84,7 +85,7 @@ func (f *file) Floats(ctx context.Context) (map[string]int, error) {
 		if c.meaning == isFloat {
 			floats[c.name] = max(32, 8*c.width)
 		} else if c.trimmed {
-			floats[c.name] = source.Computed
+			floats[c.name] = sourcekit.Computed
 		}
 	}
 	return floats, opened.Close()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/parallel"
 	"github.com/marrow-olap/marrow/internal/relay"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -29,7 +30,7 @@ type scan struct {
 	// used has the index of each column that is needed, or -1 for a missing one.
 	// slots says, for each need, where in used its column is.
 	used, slots []int
-	currencies  *source.Currencies
+	currencies  *sourcekit.Currencies
 	stretches   []*stretch
 }
 
@@ -75,7 +76,7 @@ func (s *scan) column(index int) *column {
 }
 
 func (s *scan) run(ctx context.Context, visit source.Visit) error {
-	s.currencies = source.WatchCurrencies(ctx)
+	s.currencies = sourcekit.WatchCurrencies(ctx)
 	workers := parallel.Workers(s.request.Workers)
 	tasks, rows := s.tasks(workers)
 	batons := relay.Batons(ctx, s.file, workers)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/sourcetest"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 )
 
 // oneColumn writes a file whose column is named x. A nil value is a null.
@@ -206,8 +207,8 @@ func TestFilesReadAsOneShareDictionariesOnlyWhereValuesMeanTheSame(t *testing.T)
 		column, want string
 		dicts        int
 	}{
-		{source.Concat(integers(library.Int(32)), integers(library.Int(32)), integers(library.Date())), "x", "7  7  1970-01-08 ", 2},
-		{source.Concat(texts("01/02/2024", "13/01/2024"), texts("01/02/2024", "01/13/2024")), "@x", "2024-02-01 2024-01-13 2024-01-02 2024-01-13", 2},
+		{combine.Concat(integers(library.Int(32)), integers(library.Int(32)), integers(library.Date())), "x", "7  7  1970-01-08 ", 2},
+		{combine.Concat(texts("01/02/2024", "13/01/2024"), texts("01/02/2024", "01/13/2024")), "@x", "2024-02-01 2024-01-13 2024-01-02 2024-01-13", 2},
 	} {
 		var got []string
 		dicts := map[*source.Dict]bool{}

@@ -3,6 +3,7 @@ package parquet
 import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/typed"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -28,8 +29,8 @@ type textReader struct {
 	key      []byte
 	accepted []bool
 
-	dates source.DateReader
-	days  source.IntegerTexts
+	dates sourcekit.DateReader
+	days  sourcekit.IntegerTexts
 }
 
 func (b *batch) Texts(index int, rows source.Rows) source.Texts {

@@ -9,6 +9,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/floats"
 	"github.com/marrow-olap/marrow/internal/input"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -29,8 +30,8 @@ type column struct {
 	values []int64
 	vector decimal.Vector
 	faults []source.Fault
-	texts  source.IntegerTexts
-	dates  source.DateReader
+	texts  sourcekit.IntegerTexts
+	dates  sourcekit.DateReader
 }
 
 func newBatch(f *file, needs []source.Need, at []int) *batch {

@@ -113,7 +113,7 @@ func (f *file) add(field Field) error {
 	return nil
 }
 
-// Size and Serial help [source.Concat] to share out its files.
+// Size and Serial help [combine.Concat] to share out its files.
 func (f *file) Size() int64  { return f.opener.Size() }
 func (f *file) Serial() bool { return f.opener.Serial() }
 
@@ -121,7 +121,7 @@ func (f *file) Columns(context.Context, []string) ([]string, error) {
 	return slices.Clone(f.names), nil
 }
 
-// Floats serves [source.Floats].
+// Floats serves [sourcekit.Floats].
 func (f *file) Floats(context.Context) (map[string]int, error) {
 	floats := map[string]int{}
 	for i, field := range f.fields {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -16,7 +17,7 @@ type batch struct {
 	needs      []source.Need
 	at         []int    // by need: its place in a row, or -1
 	columns    []column // by need
-	currencies *source.Currencies
+	currencies *sourcekit.Currencies
 	// typed is the notation of text cells, and printed that of all cells read as text.
 	typed, printed source.Notation
 }
@@ -26,13 +27,13 @@ type column struct {
 	dict   source.Dict
 	known  map[cell]uint32
 	codes  []uint32
-	dates  source.DateReader
+	dates  sourcekit.DateReader
 	vector decimal.Vector
 	faults []source.Fault
-	picker source.Picker
+	picker sourcekit.Picker
 }
 
-func newBatch(file string, needs []source.Need, at []int, currencies *source.Currencies) *batch {
+func newBatch(file string, needs []source.Need, at []int, currencies *sourcekit.Currencies) *batch {
 	b := &batch{file: file, needs: needs, at: at, columns: make([]column, len(needs)), currencies: currencies}
 	for i, need := range needs {
 		b.columns[i].known, b.columns[i].dates.Column = map[cell]uint32{}, need.Column

@@ -19,6 +19,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/input"
 	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -69,7 +70,7 @@ type table struct {
 	ahead []row
 }
 
-// Size and Serial help [source.Concat] to share out its files.
+// Size and Serial help [combine.Concat] to share out its files.
 func (f *file) Size() int64  { return f.opener.Size() }
 func (f *file) Serial() bool { return true }
 
@@ -90,7 +91,7 @@ func (f *file) Scan(ctx context.Context, request source.Request, visit source.Vi
 	if err != nil {
 		return &source.Error{Place: t.header, Err: err}
 	}
-	currencies := source.WatchCurrencies(ctx)
+	currencies := sourcekit.WatchCurrencies(ctx)
 	b := newBatch(t.header.File, request.Needs, columns, currencies)
 	return currencies.Check(t.scan(b, f.options.Spelling, request, visit))
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/sourcetest"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/xlsx"
 )
 
@@ -144,7 +145,7 @@ func TestFindsSheetAndHeader(t *testing.T) {
 		sourcetest.Expect(t, read(t, content, c.options), c.columns, c.want)
 	}
 	piped := xlsx.New("-", xlsx.Options{Stdin: strings.NewReader(content)})
-	sourcetest.Expect(t, source.Unpivot(piped, source.Unpivoting{From: "2024"}), "k name #value", "a|2024|5")
+	sourcetest.Expect(t, combine.Unpivot(piped, combine.Unpivoting{From: "2024"}), "k name #value", "a|2024|5")
 }
 
 func TestCellsRightOfTheHeader(t *testing.T) {

@@ -1,24 +1,26 @@
-package source
+package combine
 
 import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
 )
 
 // A longBatch has a row for each of some cells of a wide batch. They go row by
 // row, so that the earliest error in the batch is the earliest in the file.
 type longBatch struct {
 	*turning
-	wide Batch
+	wide source.Batch
 	// rows and columns say where each cell is, and cells where it is in filled.
 	rows, columns, cells []uint32
 
 	filled   []bool // by column, then row, of the wide batch
-	hasValue []Memo[bool]
-	names    Dict
+	hasValue []source.Memo[bool]
+	names    source.Dict
 	needs    []longColumn
 	wideRows []uint32
 }
@@ -27,39 +29,39 @@ type longBatch struct {
 type longColumn struct {
 	// numbers, texts and integers are the wide batch's, once they are read: by
 	// heading for the value, and just one for a column that is kept.
-	numbers  []Numbers
-	texts    []Texts
+	numbers  []source.Numbers
+	texts    []source.Texts
 	integers [][]int64
 	// stacked is the numbers, one column after another.
 	stacked decimal.Vector
 	picked  []int64
 
 	vector  decimal.Vector
-	faults  []Fault
-	merged  interner
-	recoded []Memo[uint32] // by heading, into merged
+	faults  []source.Fault
+	merged  sourcekit.Interner
+	recoded []source.Memo[uint32] // by heading, into merged
 	tables  [][]uint32
 	codes   []uint32
 
-	picker   Picker
-	asNumber NumberReader
-	asDate   DateReader
+	picker   sourcekit.Picker
+	asNumber sourcekit.NumberReader
+	asDate   sourcekit.DateReader
 }
 
 func newLongBatch(t *turning) *longBatch {
-	b := &longBatch{turning: t, needs: make([]longColumn, len(t.routes)), hasValue: make([]Memo[bool], len(t.headings))}
+	b := &longBatch{turning: t, needs: make([]longColumn, len(t.routes)), hasValue: make([]source.Memo[bool], len(t.headings))}
 	for _, heading := range t.headings {
 		b.names.Add(text.Clean(heading))
 	}
 	for i, route := range t.routes {
 		b.needs[i].asNumber.Column, b.needs[i].asDate.Column = route.Column, route.Column
-		b.needs[i].recoded = make([]Memo[uint32], len(t.headings))
+		b.needs[i].recoded = make([]source.Memo[uint32], len(t.headings))
 	}
 	return b
 }
 
 // turn visits the cells of a wide batch, a few thousand at a time.
-func (b *longBatch) turn(wide Batch, visit func(Batch) error) error {
+func (b *longBatch) turn(wide source.Batch, visit func(source.Batch) error) error {
 	const enough = 4096
 	b.wide = wide
 	for i := range b.needs {
@@ -101,7 +103,7 @@ func (b *longBatch) list(from, to int) {
 
 // findFilled counts a cell that cannot be read as filled, so that it is reported.
 func (b *longBatch) findFilled(column int, filled []bool) {
-	if b.tested.Kind == Number {
+	if b.tested.Kind == source.Number {
 		numbers := b.wide.Numbers(b.tested.wide+column, nil)
 		for row := range filled {
 			filled[row] = !numbers.IsEmpty(row)
@@ -112,29 +114,29 @@ func (b *longBatch) findFilled(column int, filled []bool) {
 		return
 	}
 	texts := b.wide.Texts(b.tested.wide+column, nil)
-	translate(filled, texts.Codes, b.hasValue[column].Table(texts.Dict, func(code uint32) bool {
-		return texts.Dict.Fault(code) != nil || !b.wide.Notation().isMissing(texts.Dict.Text(code))
+	sourcekit.Translate(filled, texts.Codes, b.hasValue[column].Table(texts.Dict, func(code uint32) bool {
+		return texts.Dict.Fault(code) != nil || !b.wide.Notation().IsMissing(texts.Dict.Text(code))
 	}))
 }
 
-func (b *longBatch) Len() int            { return len(b.rows) }
-func (b *longBatch) Place(row int) Place { return b.wide.Place(int(b.rows[row])) }
-func (b *longBatch) Lead(row int) []byte { return b.wide.Lead(int(b.rows[row])) }
-func (b *longBatch) Notation() *Notation { return b.wide.Notation() }
+func (b *longBatch) Len() int                   { return len(b.rows) }
+func (b *longBatch) Place(row int) source.Place { return b.wide.Place(int(b.rows[row])) }
+func (b *longBatch) Lead(row int) []byte        { return b.wide.Lead(int(b.rows[row])) }
+func (b *longBatch) Notation() *source.Notation { return b.wide.Notation() }
 
 // inWide returns the rows of the wide batch that some of these come from.
-func (b *longBatch) inWide(rows Rows) Rows {
+func (b *longBatch) inWide(rows source.Rows) source.Rows {
 	if rows == nil {
 		return b.rows
 	}
 	if len(rows) == 0 {
 		return rows
 	}
-	b.wideRows = translate(b.wideRows, rows, b.rows)
+	b.wideRows = sourcekit.Translate(b.wideRows, rows, b.rows)
 	return b.wideRows
 }
 
-func (b *longBatch) Integers(need int, rows Rows) ([]int64, bool) {
+func (b *longBatch) Integers(need int, rows source.Rows) ([]int64, bool) {
 	route, c := b.routes[need], &b.needs[need]
 	if route.role != isKept {
 		return nil, false
@@ -148,12 +150,12 @@ func (b *longBatch) Integers(need int, rows Rows) ([]int64, bool) {
 	if len(c.integers[0]) == 0 {
 		return nil, false
 	}
-	c.picked = translate(c.picked, b.inWide(rows), c.integers[0])
+	c.picked = sourcekit.Translate(c.picked, b.inWide(rows), c.integers[0])
 	return c.picked, true
 }
 
-func (b *longBatch) Texts(need int, rows Rows) Texts {
-	route, c, texts := b.routes[need], &b.needs[need], Texts{b.columns, &b.names}
+func (b *longBatch) Texts(need int, rows source.Rows) source.Texts {
+	route, c, texts := b.routes[need], &b.needs[need], source.Texts{Codes: b.columns, Dict: &b.names}
 	switch {
 	case route.role == isKept:
 		if len(c.texts) == 0 {
@@ -162,56 +164,56 @@ func (b *longBatch) Texts(need int, rows Rows) Texts {
 		return c.picker.Texts(c.texts[0], b.inWide(rows))
 	case route.role == isValue:
 		texts = b.cellTexts(c, route.wide)
-	case route.Kind == Date:
+	case route.Kind == source.Date:
 		texts = c.asDate.Read(b, texts)
 	}
 	return c.picker.Texts(texts, rows)
 }
 
-func (b *longBatch) cellTexts(c *longColumn, first int) Texts {
+func (b *longBatch) cellTexts(c *longColumn, first int) source.Texts {
 	for column := len(c.texts); column < len(b.headings); column++ {
 		texts := b.wide.Texts(first+column, nil)
 		c.texts = append(c.texts, texts)
 		c.tables = append(c.tables[:column], c.recoded[column].Table(texts.Dict, func(code uint32) uint32 {
 			if err := texts.Dict.Fault(code); err != nil {
-				return c.merged.dict.AddFault(texts.Dict.Text(code), err)
+				return c.merged.Dict.AddFault(texts.Dict.Text(code), err)
 			}
-			return c.merged.add(texts.Dict.Text(code))
+			return c.merged.Add(texts.Dict.Text(code))
 		}))
 	}
 	c.codes = c.codes[:0]
 	for i, column := range b.columns {
 		c.codes = append(c.codes, c.tables[column][c.texts[column].Codes[b.rows[i]]])
 	}
-	return Texts{c.codes, &c.merged.dict}
+	return source.Texts{Codes: c.codes, Dict: &c.merged.Dict}
 }
 
-func (b *longBatch) Numbers(need int, rows Rows) Numbers {
+func (b *longBatch) Numbers(need int, rows source.Rows) source.Numbers {
 	route, c := b.routes[need], &b.needs[need]
 	switch route.role {
 	case isName:
-		return c.picker.Numbers(c.asNumber.Read(b, Texts{b.columns, &b.names}), rows)
+		return c.picker.Numbers(c.asNumber.Read(b, source.Texts{Codes: b.columns, Dict: &b.names}), rows)
 	case isValue:
 		return c.picker.Numbers(b.cellNumbers(c, route.wide), rows)
 	}
 	return b.wide.Numbers(route.wide, b.inWide(rows))
 }
 
-func (b *longBatch) cellNumbers(c *longColumn, first int) Numbers {
+func (b *longBatch) cellNumbers(c *longColumn, first int) source.Numbers {
 	if len(c.numbers) == 0 {
 		b.stack(c, first)
 	}
 	c.vector.Take(&c.stacked, b.cells)
 	c.faults = c.faults[:0]
-	if slices.ContainsFunc(c.numbers, func(n Numbers) bool { return len(n.Faults) > 0 }) {
+	if slices.ContainsFunc(c.numbers, func(n source.Numbers) bool { return len(n.Faults) > 0 }) {
 		for i, column := range b.columns {
 			faults := c.numbers[column].Faults
-			if at, found := slices.BinarySearchFunc(faults, int(b.rows[i]), func(f Fault, row int) int { return f.Row - row }); found {
-				c.faults = append(c.faults, Fault{i, faults[at].Err})
+			if at, found := slices.BinarySearchFunc(faults, int(b.rows[i]), func(f source.Fault, row int) int { return f.Row - row }); found {
+				c.faults = append(c.faults, source.Fault{Row: i, Err: faults[at].Err})
 			}
 		}
 	}
-	return Numbers{&c.vector, c.faults}
+	return source.Numbers{Vector: &c.vector, Faults: c.faults}
 }
 
 func (b *longBatch) stack(c *longColumn, first int) {

@@ -1,4 +1,4 @@
-package source
+package sourcekit
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/marrow-olap/marrow/source"
 )
 
 // Currencies sees to it that no column of a scan has two currency signs. Which
@@ -22,12 +24,12 @@ type Currencies struct {
 // A sighting is the earliest value of a column that has a certain sign.
 type sighting struct {
 	column, sign, value string
-	place               Place
+	place               source.Place
 }
 
 type currenciesKey struct{}
 
-// WatchCurrencies starts on a scan, given its context. Within [Concat], the
+// WatchCurrencies starts on a scan, given its context. Within combine.Concat, the
 // signs of the other files count too.
 func WatchCurrencies(ctx context.Context) *Currencies {
 	if part, ok := ctx.Value(currenciesKey{}).(*Currencies); ok {
@@ -36,14 +38,14 @@ func WatchCurrencies(ctx context.Context) *Currencies {
 	return &Currencies{}
 }
 
-// forPart returns the context in which to scan one of several files.
-func (c *Currencies) forPart(ctx context.Context, part int) context.Context {
+// ForPart returns the context in which to scan one of several files.
+func (c *Currencies) ForPart(ctx context.Context, part int) context.Context {
 	return context.WithValue(ctx, currenciesKey{}, &Currencies{whole: c, part: part})
 }
 
 // Note records a value that has a sign. Any worker may call it, and a batch need
 // only tell of the first with each sign.
-func (c *Currencies) Note(column, sign, value string, place Place) {
+func (c *Currencies) Note(column, sign, value string, place source.Place) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	seen := sighting{column, sign, strings.Clone(value), place}
@@ -62,7 +64,7 @@ func (c *Currencies) Note(column, sign, value string, place Place) {
 // Check takes the outcome of the scan. It returns that, unless a second sign
 // turned up earlier.
 func (c *Currencies) Check(outcome error) error {
-	var failed *Error
+	var failed *source.Error
 	if outcome != nil && !errors.As(outcome, &failed) {
 		return outcome
 	}
@@ -78,7 +80,10 @@ func (c *Currencies) Check(outcome error) error {
 			break
 		}
 		if first, ok := signs[s.column]; ok {
-			return &Error{s.place, badValue(s.column, s.value, "has a second currency sign", "earlier values are in "+first)}
+			return &source.Error{Place: s.place, Err: &source.ValueError{
+				Column: s.column, Value: s.value, Problem: "has a second currency sign",
+				Advice: func() string { return "; earlier values are in " + first },
+			}}
 		}
 		signs[s.column] = s.sign
 	}
@@ -86,8 +91,8 @@ func (c *Currencies) Check(outcome error) error {
 }
 
 // precedes allows for places of one file that differ in their part, as they do
-// inside and outside of a [Concat].
-func precedes(a, b Place) bool {
+// inside and outside of a combine.Concat.
+func precedes(a, b source.Place) bool {
 	if a.File == b.File {
 		return a.Line < b.Line
 	}

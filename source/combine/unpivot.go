@@ -1,4 +1,4 @@
-package source
+package combine
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/relay"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/source"
 )
 
 // Unpivoting says which columns of a wide table to turn into rows.
@@ -21,9 +23,9 @@ type Unpivoting struct {
 
 // Unpivot returns the source that has a row for each cell of some columns, unless
 // the cell is empty or a missing mark. The other columns repeat in those rows.
-func Unpivot(src Source, u Unpivoting) Source {
+func Unpivot(src source.Source, u Unpivoting) source.Source {
 	if several, ok := src.(*concat); ok { // each may have other columns in between
-		parts := make([]Source, len(several.parts))
+		parts := make([]source.Source, len(several.parts))
 		for i, part := range several.parts {
 			parts[i] = Unpivot(part, u)
 		}
@@ -34,7 +36,7 @@ func Unpivot(src Source, u Unpivoting) Source {
 }
 
 type unpivot struct {
-	wide Source
+	wide source.Source
 	Unpivoting
 }
 
@@ -48,7 +50,7 @@ func (u *unpivot) Columns(ctx context.Context, likely []string) ([]string, error
 
 // Floats counts the value among them if any of its columns is.
 func (u *unpivot) Floats(ctx context.Context) (map[string]int, error) {
-	floats, err := Floats(ctx, u.wide)
+	floats, err := sourcekit.Floats(ctx, u.wide)
 	if len(floats) == 0 {
 		return nil, err
 	}
@@ -77,7 +79,7 @@ func (u *unpivot) shape(ctx context.Context, likely []string) (columns, headings
 	}
 	at := [2]int{0, len(all) - 1}
 	for i, name := range ends {
-		if at[i], err = Find(all, name); err != nil {
+		if at[i], err = source.Find(all, name); err != nil {
 			return nil, nil, u.atHeader(ctx, append(likely, ends...), err)
 		}
 	}
@@ -87,17 +89,17 @@ func (u *unpivot) shape(ctx context.Context, likely []string) (columns, headings
 
 // atHeader gives an error about columns the place that the wide table would give it.
 func (u *unpivot) atHeader(ctx context.Context, names []string, err error) error {
-	request := Request{Workers: 1}
+	request := source.Request{Workers: 1}
 	for _, name := range names {
-		request.Need(name, Text)
+		request.Need(name, source.Text)
 	}
-	if placed, ok := errors.AsType[*Error](u.wide.Scan(ctx, request, func(int, Batch) error { return err })); ok {
-		return &Error{placed.Place, err}
+	if placed, ok := errors.AsType[*source.Error](u.wide.Scan(ctx, request, func(int, source.Batch) error { return err })); ok {
+		return &source.Error{Place: placed.Place, Err: err}
 	}
 	return err
 }
 
-func (u *unpivot) Scan(ctx context.Context, request Request, visit Visit) error {
+func (u *unpivot) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
 	var names []string
 	for _, need := range request.Needs {
 		names = append(names, need.Column)
@@ -111,7 +113,7 @@ func (u *unpivot) Scan(ctx context.Context, request Request, visit Visit) error 
 		return u.atHeader(ctx, append(names, u.From), err)
 	}
 	// The hints are left behind, since they know needs by their index.
-	wide := Request{Workers: request.Workers, Memory: request.Memory, Progress: request.Progress, Skip: request.Skip}
+	wide := source.Request{Workers: request.Workers, Memory: request.Memory, Progress: request.Progress, Skip: request.Skip}
 	plan := &turning{headings: headings, routes: make([]route, len(found))}
 	for i, need := range request.Needs {
 		switch found[i] {
@@ -125,15 +127,15 @@ func (u *unpivot) Scan(ctx context.Context, request Request, visit Visit) error 
 		}
 	}
 	if plan.tested.role != isValue {
-		plan.needCells(&wide, Text)
+		plan.needCells(&wide, source.Text)
 	}
 	batches := make([]*longBatch, max(1, request.Workers))
 	ctx = relay.Offer(ctx, u.wide, relay.Batons(ctx, u, len(batches)))
-	return u.wide.Scan(ctx, wide, func(worker int, batch Batch) error {
+	return u.wide.Scan(ctx, wide, func(worker int, batch source.Batch) error {
 		if batches[worker] == nil {
 			batches[worker] = newLongBatch(plan)
 		}
-		return batches[worker].turn(batch, func(long Batch) error { return visit(worker, long) })
+		return batches[worker].turn(batch, func(long source.Batch) error { return visit(worker, long) })
 	})
 }
 
@@ -146,7 +148,7 @@ type turning struct {
 }
 
 type route struct {
-	Need
+	source.Need
 	role role
 	// wide is the need of the wide table: for the value, that of the first heading.
 	wide int
@@ -161,13 +163,13 @@ const (
 )
 
 // needCells asks for all the turned columns, and returns the first of those needs.
-func (t *turning) needCells(wide *Request, kind Kind) int {
+func (t *turning) needCells(wide *source.Request, kind source.Kind) int {
 	first := len(wide.Needs)
 	for _, heading := range t.headings {
-		wide.Needs = append(wide.Needs, Need{Column: heading, Kind: kind})
+		wide.Needs = append(wide.Needs, source.Need{Column: heading, Kind: kind})
 	}
-	if t.tested.role != isValue || kind == Number {
-		t.tested = route{Need{Kind: kind}, isValue, first}
+	if t.tested.role != isValue || kind == source.Number {
+		t.tested = route{source.Need{Kind: kind}, isValue, first}
 	}
 	return first
 }

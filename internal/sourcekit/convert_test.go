@@ -1,4 +1,4 @@
-package source
+package sourcekit
 
 import (
 	"math/rand/v2"

@@ -1,4 +1,9 @@
-package source
+// Package sourcekit has what the sources share in making their batches.
+//
+// Its readers give one kind of column as another. Each serves one column on one
+// worker, and its result is valid until its next call. Their zero values are
+// ready to use.
+package sourcekit
 
 import (
 	"encoding/binary"
@@ -7,21 +12,18 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/source"
 )
-
-// The types in this file help a [Batch] to give one kind of column as another.
-// Each serves one column on one worker, and its result is valid until its next
-// call. Their zero values are ready to use.
 
 // A Picker takes some rows out of a whole batch's column.
 type Picker struct {
 	vector decimal.Vector
-	faults []Fault
+	faults []source.Fault
 	codes  []uint32
 }
 
 // Numbers returns the rows picked, with their faults.
-func (p *Picker) Numbers(all Numbers, rows Rows) Numbers {
+func (p *Picker) Numbers(all source.Numbers, rows source.Rows) source.Numbers {
 	if rows == nil {
 		return all
 	}
@@ -30,23 +32,23 @@ func (p *Picker) Numbers(all Numbers, rows Rows) Numbers {
 	for _, fault := range all.Faults {
 		at, _ := slices.BinarySearch(rows, uint32(fault.Row))
 		for ; at < len(rows) && rows[at] == uint32(fault.Row); at++ {
-			p.faults = append(p.faults, Fault{at, fault.Err})
+			p.faults = append(p.faults, source.Fault{Row: at, Err: fault.Err})
 		}
 	}
-	return Numbers{&p.vector, p.faults}
+	return source.Numbers{Vector: &p.vector, Faults: p.faults}
 }
 
 // Texts returns the rows picked.
-func (p *Picker) Texts(all Texts, rows Rows) Texts {
+func (p *Picker) Texts(all source.Texts, rows source.Rows) source.Texts {
 	if rows == nil {
 		return all
 	}
-	p.codes = translate(p.codes, rows, all.Codes)
-	return Texts{p.codes, all.Dict}
+	p.codes = Translate(p.codes, rows, all.Codes)
+	return source.Texts{Codes: p.codes, Dict: all.Dict}
 }
 
-// translate returns table[code] for each of the codes, in the memory of dst.
-func translate[T any](dst []T, codes []uint32, table []T) []T {
+// Translate returns table[code] for each of the codes, in the memory of dst.
+func Translate[T any](dst []T, codes []uint32, table []T) []T {
 	dst = slices.Grow(dst[:0], len(codes))[:len(codes)]
 	for i, code := range codes {
 		dst[i] = table[code]
@@ -61,22 +63,22 @@ type NumberReader struct {
 	// Currencies, if set, hears of the signs that are dropped.
 	Currencies *Currencies
 
-	parsed Memo[parsedNumber]
+	parsed source.Memo[parsedNumber]
 	vector decimal.Vector
-	faults []Fault
+	faults []source.Fault
 }
 
 type parsedNumber struct {
-	Figure
+	source.Figure
 	err  error
 	told bool // whether Currencies has heard of it
 }
 
 // Read takes the texts of all the rows of a batch, and reads them in its notation.
-func (r *NumberReader) Read(batch Batch, texts Texts) Numbers {
+func (r *NumberReader) Read(batch source.Batch, texts source.Texts) source.Numbers {
 	table := r.parsed.Table(texts.Dict, func(code uint32) parsedNumber {
 		if err := texts.Dict.Fault(code); err != nil {
-			return parsedNumber{Figure: Figure{Empty: true}, err: err}
+			return parsedNumber{Figure: source.Figure{Empty: true}, err: err}
 		}
 		figure, err := batch.Notation().ParseNumber(r.Column, texts.Dict.Text(code))
 		return parsedNumber{Figure: figure, err: err}
@@ -87,13 +89,13 @@ func (r *NumberReader) Read(batch Batch, texts Texts) Numbers {
 		number := &table[code]
 		number.Store(&r.vector, row)
 		if number.err != nil {
-			r.faults = append(r.faults, Fault{row, number.err})
+			r.faults = append(r.faults, source.Fault{Row: row, Err: number.err})
 		} else if number.Currency != "" && !number.told && r.Currencies != nil {
 			r.Currencies.Note(r.Column, number.Currency, texts.Dict.Text(code), batch.Place(row))
 			number.told = true
 		}
 	}
-	return Numbers{&r.vector, r.faults}
+	return source.Numbers{Vector: &r.vector, Faults: r.faults}
 }
 
 // A DateReader reads text as dates, parsing each entry of a dictionary once.
@@ -101,41 +103,42 @@ type DateReader struct {
 	// Column is the name that errors give.
 	Column string
 
-	parsed Memo[uint32]
-	dates  interner
+	parsed source.Memo[uint32]
+	dates  Interner
 	codes  []uint32
 }
 
 // Read takes texts of a batch, and reads them in its notation.
-func (r *DateReader) Read(batch Batch, texts Texts) Texts {
+func (r *DateReader) Read(batch source.Batch, texts source.Texts) source.Texts {
 	table := r.parsed.Table(texts.Dict, func(code uint32) uint32 {
 		written := texts.Dict.Text(code)
 		if err := texts.Dict.Fault(code); err != nil {
-			return r.dates.dict.AddFault(written, err)
+			return r.dates.Dict.AddFault(written, err)
 		}
 		date, err := batch.Notation().ParseDate(r.Column, written)
 		if err != nil {
-			return r.dates.dict.AddFault(written, err)
+			return r.dates.Dict.AddFault(written, err)
 		}
-		return r.dates.add(date)
+		return r.dates.Add(date)
 	})
-	r.codes = translate(r.codes, texts.Codes, table)
-	return Texts{r.codes, &r.dates.dict}
+	r.codes = Translate(r.codes, texts.Codes, table)
+	return source.Texts{Codes: r.codes, Dict: &r.dates.Dict}
 }
 
-// An interner fills a dictionary, and gives a text the same code each time.
-type interner struct {
-	dict  Dict
+// An Interner fills a dictionary, and gives a text the same code each time.
+type Interner struct {
+	Dict  source.Dict
 	table dictionary.Table
 	codes []uint32 // by id in the table, which has no entries for faults
 	key   []byte
 }
 
-func (n *interner) add(text string) uint32 {
+// Add returns the code of a text.
+func (n *Interner) Add(text string) uint32 {
 	n.key = append(n.key[:0], text...)
 	id, isNew := n.table.Add(n.key)
 	if isNew {
-		n.codes = append(n.codes, n.dict.Add(text))
+		n.codes = append(n.codes, n.Dict.Add(text))
 	}
 	return n.codes[id]
 }
@@ -146,7 +149,7 @@ type IntegerTexts struct {
 	// like. If it is nil they print as integers, and [decimal.EmptyInt] as empty.
 	Print func(int64) string
 
-	dict Dict
+	dict source.Dict
 	// near holds code+1 for the values from base on, and far has all others.
 	base  int64
 	near  []uint32
@@ -156,7 +159,7 @@ type IntegerTexts struct {
 }
 
 // Texts returns the values as codes into a dictionary, which is always the same.
-func (t *IntegerTexts) Texts(values []int64) Texts {
+func (t *IntegerTexts) Texts(values []int64) source.Texts {
 	t.codes = slices.Grow(t.codes[:0], len(values))[:len(values)]
 	codes, near, base := t.codes, t.near, t.base
 	for i, value := range values {
@@ -167,7 +170,7 @@ func (t *IntegerTexts) Texts(values []int64) Texts {
 		codes[i] = t.code(value)
 		near, base = t.near, t.base
 	}
-	return Texts{codes, &t.dict}
+	return source.Texts{Codes: codes, Dict: &t.dict}
 }
 
 func (t *IntegerTexts) code(value int64) uint32 {

@@ -1,13 +1,18 @@
-package source
+// Package combine makes sources of other sources: [Concat] stacks several, and
+// [Unpivot] turns the columns of a wide one into rows.
+package combine
 
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/parallel"
 	"github.com/marrow-olap/marrow/internal/relay"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
 )
 
 // Concat returns the source that reads several as one, in order. Each of them
@@ -17,7 +22,7 @@ import (
 // ones are read side by side. Parts count as equal, unless they tell their bytes
 // by a method Size() int64. One that has little use for several workers, such as
 // a compressed file, says so by a method Serial() bool.
-func Concat(parts ...Source) Source {
+func Concat(parts ...source.Source) source.Source {
 	if len(parts) == 1 {
 		return parts[0]
 	}
@@ -32,7 +37,7 @@ func Concat(parts ...Source) Source {
 	return c
 }
 
-type concat struct{ parts []Source }
+type concat struct{ parts []source.Source }
 
 // Columns returns the names that any part has.
 func (c *concat) Columns(ctx context.Context, likely []string) ([]string, error) {
@@ -60,8 +65,8 @@ func (c *concat) Columns(ctx context.Context, likely []string) ([]string, error)
 	return all, nil
 }
 
-func (c *concat) Scan(ctx context.Context, request Request, visit Visit) error {
-	workers, shares, currencies := max(1, request.Workers), c.shares(), WatchCurrencies(ctx)
+func (c *concat) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	workers, shares, currencies := max(1, request.Workers), c.shares(), sourcekit.WatchCurrencies(ctx)
 	isLarge := func(i int) bool { return shares[i]*float64(4*workers) > 1 && !isSerial(c.parts[i]) }
 	batons := make([]relay.Baton, workers)
 	var err error
@@ -76,11 +81,30 @@ func (c *concat) Scan(ctx context.Context, request Request, visit Visit) error {
 		}
 		err = parallel.Each(ctx, workers, count, func(worker, i int) error {
 			p, src := part{from + i, shares[from+i], worker}, c.parts[from+i]
-			return p.scan(relay.Offer(currencies.forPart(ctx, p.number), src, batons[worker:]), src, each, visit)
+			return p.scan(relay.Offer(currencies.ForPart(ctx, p.number), src, batons[worker:]), src, each, visit)
 		})
 		from += count
 	}
 	return currencies.Check(err)
+}
+
+// Floats returns the columns that hold floats in every part.
+func (c *concat) Floats(ctx context.Context) (common map[string]int, err error) {
+	for i, part := range c.parts {
+		floats, err := sourcekit.Floats(ctx, part)
+		if err != nil || len(floats) == 0 {
+			return nil, err
+		}
+		if i == 0 {
+			common = maps.Clone(floats)
+		}
+		for name, bits := range common {
+			if common[name] = max(bits, floats[name]); floats[name] == 0 {
+				delete(common, name)
+			}
+		}
+	}
+	return common, nil
 }
 
 // shares returns how much of the whole each part is.
@@ -103,14 +127,14 @@ func (c *concat) shares() []float64 {
 	return shares
 }
 
-func sizeOf(src Source) int64 {
+func sizeOf(src source.Source) int64 {
 	if sized, ok := src.(interface{ Size() int64 }); ok {
 		return sized.Size()
 	}
 	return 0
 }
 
-func isSerial(src Source) bool {
+func isSerial(src source.Source) bool {
 	serial, ok := src.(interface{ Serial() bool })
 	return ok && serial.Serial()
 }
@@ -122,31 +146,31 @@ type part struct {
 	firstWorker int
 }
 
-func (p part) scan(ctx context.Context, src Source, request Request, visit Visit) error {
+func (p part) scan(ctx context.Context, src source.Source, request source.Request, visit source.Visit) error {
 	if progress := request.Progress; progress != nil {
 		request.Progress = func(share float64) { progress(share * p.share) }
 	}
 	if skip := request.Skip; skip != nil {
-		request.Skip = func(err *Error) {
+		request.Skip = func(err *source.Error) {
 			err.Place.Part = p.number
 			skip(err)
 		}
 	}
-	err := src.Scan(ctx, request, func(worker int, batch Batch) error {
+	err := src.Scan(ctx, request, func(worker int, batch source.Batch) error {
 		return visit(p.firstWorker+worker, partBatch{batch, p.number})
 	})
-	if placed, ok := errors.AsType[*Error](err); ok {
+	if placed, ok := errors.AsType[*source.Error](err); ok {
 		placed.Place.Part = p.number
 	}
 	return err
 }
 
 type partBatch struct {
-	Batch
+	source.Batch
 	number int
 }
 
-func (b partBatch) Place(row int) Place {
+func (b partBatch) Place(row int) source.Place {
 	place := b.Batch.Place(row)
 	place.Part = b.number
 	return place
@@ -154,15 +178,17 @@ func (b partBatch) Place(row int) Place {
 
 // Sift and Faults pass on what only some batches offer.
 
-func (b partBatch) Sift(need int, accept func(*Dict) []bool, mask []uint64) bool {
+func (b partBatch) Sift(need int, accept func(*source.Dict) []bool, mask []uint64) bool {
 	sifter, ok := b.Batch.(interface {
-		Sift(int, func(*Dict) []bool, []uint64) bool
+		Sift(int, func(*source.Dict) []bool, []uint64) bool
 	})
 	return ok && sifter.Sift(need, accept, mask)
 }
 
-func (b partBatch) Faults(rows Rows) []Fault {
-	if faulty, ok := b.Batch.(interface{ Faults(Rows) []Fault }); ok {
+func (b partBatch) Faults(rows source.Rows) []source.Fault {
+	if faulty, ok := b.Batch.(interface {
+		Faults(source.Rows) []source.Fault
+	}); ok {
 		return faulty.Faults(rows)
 	}
 	return nil

@@ -1,4 +1,4 @@
-package source_test
+package combine_test
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/sourcetest"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/csv"
 )
 
@@ -21,7 +22,7 @@ func files(t *testing.T, contents ...string) source.Source {
 		options := csv.Options{ChunkSize: 64, Spelling: source.Spelling{Missing: []string{":"}}}
 		parts = append(parts, csv.New(sourcetest.File(t, fmt.Sprintf("%d.csv", i), content), options))
 	}
-	return source.Concat(parts...)
+	return combine.Concat(parts...)
 }
 
 func TestConcatMatchesColumnsByName(t *testing.T) {
@@ -64,7 +65,7 @@ func (m *meeting) Scan(ctx context.Context, request source.Request, visit source
 func TestSerialPartsAreReadSideBySide(t *testing.T) {
 	var both sync.WaitGroup
 	both.Add(2)
-	sourcetest.Expect(t, source.Concat(&meeting{files(t, "k\na\n"), &both}, &meeting{files(t, "k\nb\n"), &both}), "k", "a b")
+	sourcetest.Expect(t, combine.Concat(&meeting{files(t, "k\na\n"), &both}, &meeting{files(t, "k\nb\n"), &both}), "k", "a b")
 }
 
 func TestConcatKeepsOrderAndGivesTheEarliestError(t *testing.T) {
@@ -98,29 +99,29 @@ func TestConcatKeepsOrderAndGivesTheEarliestError(t *testing.T) {
 
 func TestUnpivot(t *testing.T) {
 	const wide = "Title\nk,2020,2021,note\na,1,2.5,x\nb,:,,y\nc,,3,z\n"
-	years := source.Unpivoting{From: "2020", To: "2021", Name: "year", Value: "v"}
+	years := combine.Unpivoting{From: "2020", To: "2021", Name: "year", Value: "v"}
 	for _, c := range []struct {
 		contents      []string
-		how           source.Unpivoting
+		how           combine.Unpivoting
 		columns, want string
 	}{
 		{[]string{wide}, years, "k year #v note", "a|2020|1|x a|2021|2.5|x c|2021|3|z"},
 		{[]string{wide}, years, "v #year gone?", "1|2020| 2.5|2021| 3|2021|"},
 		{[]string{wide}, years, "k", "a a c"},
-		{[]string{wide}, source.Unpivoting{From: "2021"}, "name value", "2021|2.5 note|x note|y 2021|3 note|z"},
-		{[]string{"k,Jan 2024,Feb 2024,\na,1,2,\n"}, source.Unpivoting{From: "jan 2024"}, "@name #value", "2024-01|1 2024-02|2"},
-		{[]string{"k,1,2\na,1,2\n", "k,1,3\nb,3,4\n"}, source.Unpivoting{From: "1"}, "name #value", "1|1 2|2 1|3 3|4"},
-		{[]string{"k,1,2\na,1,x\nb,y,2\n"}, source.Unpivoting{From: "1"}, "#value", `!column "2": "x"`},
-		{[]string{wide}, source.Unpivoting{From: "2002"}, "k", `!0.csv:2: there is no column "2002"; did you mean "2020"`},
+		{[]string{wide}, combine.Unpivoting{From: "2021"}, "name value", "2021|2.5 note|x note|y 2021|3 note|z"},
+		{[]string{"k,Jan 2024,Feb 2024,\na,1,2,\n"}, combine.Unpivoting{From: "jan 2024"}, "@name #value", "2024-01|1 2024-02|2"},
+		{[]string{"k,1,2\na,1,2\n", "k,1,3\nb,3,4\n"}, combine.Unpivoting{From: "1"}, "name #value", "1|1 2|2 1|3 3|4"},
+		{[]string{"k,1,2\na,1,x\nb,y,2\n"}, combine.Unpivoting{From: "1"}, "#value", `!column "2": "x"`},
+		{[]string{wide}, combine.Unpivoting{From: "2002"}, "k", `!0.csv:2: there is no column "2002"; did you mean "2020"`},
 		{[]string{wide}, years, "yeer", `!0.csv:2: there is no column "yeer"; did you mean "year"`},
 		{[]string{wide}, years, "k 2020", `!there is no column "2020"`},
 	} {
-		sourcetest.Expect(t, source.Unpivot(files(t, c.contents...), c.how), c.columns, c.want)
+		sourcetest.Expect(t, combine.Unpivot(files(t, c.contents...), c.how), c.columns, c.want)
 	}
 }
 
 func TestUnpivotPicksRows(t *testing.T) {
-	long := source.Unpivot(files(t, "k,1,2\nTotal,x,2\nb,,4.5\n"), source.Unpivoting{From: "1"})
+	long := combine.Unpivot(files(t, "k,1,2\nTotal,x,2\nb,,4.5\n"), combine.Unpivoting{From: "1"})
 	request := sourcetest.Request(1, "k", "name", "#value")
 	var got string
 	err := long.Scan(t.Context(), request, func(_ int, batch source.Batch) error {
