@@ -61,6 +61,9 @@ func (p *planner) tableOf(s *Source, kind string) (table engine.Table, err error
 	return table, err
 }
 
+// isURL tells a url that was written for a path, so that no message shows it.
+func isURL(path string) bool { return strings.Index(path, "://") > len("C") }
+
 // close lets go of the servers.
 func (p *planner) close() {
 	for _, server := range p.servers {

@@ -17,6 +17,9 @@ import (
 // expand returns the files that a path or a glob stands for, in the order of
 // their names. A file's own name is never taken for a glob.
 func (j *Job) expand(pattern string) ([]string, error) {
+	if isURL(pattern) {
+		return nil, errors.New("a url is not a path; for a server, write {url: …, table: …} in a job file, and download any file first")
+	}
 	path := j.resolve(pattern)
 	if path == standardStream {
 		return []string{path}, nil

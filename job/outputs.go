@@ -74,6 +74,10 @@ func (j *Job) destinations(inputs []string) ([]*destination, error) {
 	add := func(c content, paths []string) {
 		for _, path := range paths {
 			next := &destination{path: filepath.Clean(j.resolve(path)), at: j.Tables[c.table].lines.Of(string(c.role)), contents: []content{c}}
+			if isURL(path) {
+				problems = append(problems, next.at.Errorf("results are written to files, not to a url"))
+				continue
+			}
 			if known, ok := byPath[next.path]; ok {
 				problems = append(problems, placed(next.at, known.share(c, j)))
 				continue

@@ -154,6 +154,28 @@ func TestMistakesInSourcesAndOutputs(t *testing.T) {
 	}
 }
 
+func TestAMisplacedURLIsNotShown(t *testing.T) {
+	const url = "postgres://me:s3cret@127.0.0.1/shop"
+	for written, want := range map[string]string{
+		withFacts(url): "job.yaml:1: a url is not a path",
+		withFacts("{path: " + url + ", table: t}"):                      "a url is not a path",
+		withFacts("{url:" + url + ", table: t}"):                        "put a space after the colon",
+		withFacts("{url: postgres://me:a,s3cret@host, table: t}"):       "quote the url",
+		withTable("{targets: " + url + ", by: k}"):                      "a url is not a path",
+		withTable("{output: " + url + "}"):                              "job.yaml:2: results are written to files",
+		"dimensions: {k: {hierarchy: " + url + "}}\n" + withTable("{}"): "a url is not a path",
+	} {
+		inFolder(t, "job.yaml", written, "f.csv", twoFacts)
+		j, err := Load("job.yaml")
+		if err == nil {
+			_, err = j.Run(t.Context(), Options{})
+		}
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("%s: got %v", written, err)
+		}
+	}
+}
+
 func TestAnInputIsKnownThroughALink(t *testing.T) {
 	inFolder(t, "job.yaml", withTable("{output: o.csv}"), "f.csv", twoFacts)
 	must(t, os.Link("f.csv", "o.csv"))

@@ -152,7 +152,7 @@ func publication(ctx context.Context, given *table, status statusOf) (*Result, e
 	for i := range result.Columns {
 		result.Columns[i].Words = []string{"x"}
 	}
-	return pivot(ctx, result)
+	return t.pivot(ctx, result)
 }
 
 // blankOut empties the hidden rows, in copies, since a formula may keep its

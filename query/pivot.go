@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -51,17 +52,40 @@ func (all *targets) bringTogether(axes int) {
 	}
 }
 
-// pivot makes columns of the members of a result's last key that have any row.
-func pivot(ctx context.Context, long *Result) (*Result, error) {
-	last := len(long.Keys) - 1
-	across := (*graph.Graph)(long.Keys[last].Frame)
-	used := make([]bool, across.Len())
-	if err := long.Each(ctx, func(block *Block) error {
-		for _, member := range block.Members[last] {
-			used[member] = true
+// pivotMembers marks the members of a result's last key that have any row. A pivot
+// writes its empty cells too, so they count against the limit.
+func (t *table) pivotMembers(ctx context.Context, long *Result) (used []bool, err error) {
+	last, limit := len(long.Keys)-1, t.scan.options.MaxCells
+	used = make([]bool, long.Keys[last].Frame.Len())
+	var rows, columns int64
+	row := make([]uint32, last)
+	return used, long.Each(ctx, func(block *Block) error {
+		for cell, member := range block.Members[last] {
+			if !used[member] {
+				used[member] = true
+				columns++
+			}
+			begins := rows == 0
+			for key, members := range block.Members[:last] {
+				begins, row[key] = begins || row[key] != members[cell], members[cell]
+			}
+			if begins {
+				rows++
+			}
+		}
+		if rows*columns > limit {
+			return t.fail(fmt.Errorf("the pivot has more than the limit of %d cells; pivot a smaller dimension, or raise --max-cells", limit))
 		}
 		return nil
-	}); err != nil {
+	})
+}
+
+// pivot makes columns of the members of a result's last key that have any row.
+func (t *table) pivot(ctx context.Context, long *Result) (*Result, error) {
+	last := len(long.Keys) - 1
+	across := (*graph.Graph)(long.Keys[last].Frame)
+	used, err := t.pivotMembers(ctx, long)
+	if err != nil {
 		return nil, err
 	}
 	if last == 0 && !slices.Contains(used, true) {

@@ -221,7 +221,7 @@ func (t *table) outcome(ctx context.Context, status statusOf) (outcome TableOutc
 	if c := t.scan.secrecy; c != nil {
 		outcome, err = c.outcome(ctx, t, status)
 	} else if outcome.Result, err = t.pivotLast().result(); err == nil && t.Pivot != "" {
-		outcome.Result, err = pivot(ctx, outcome.Result)
+		outcome.Result, err = t.pivot(ctx, outcome.Result)
 	}
 	if err == nil && t.Check != nil {
 		outcome.Differences, outcome.Differing, err = t.differences(ctx)

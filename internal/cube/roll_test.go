@@ -326,18 +326,21 @@ func TestTooManyCellsAreRefusedBeforeAnyIsDelivered(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := &example{spec: cube.Spec{Axes: slices.Repeat([]cube.Axis{{Graph: flat}}, 28), Workers: 1, MaxCells: 2e9}}
-	for range 1000 {
-		f := fact{}
-		for range 28 {
-			f.codes = append(f.codes, 1+r.Uint32N(2))
+	// One fact under 31 axes makes just 7% too many.
+	for axes, facts := range map[int]int{28: 1000, 31: 1} {
+		e := &example{spec: cube.Spec{Axes: slices.Repeat([]cube.Axis{{Graph: flat}}, axes), Workers: 1, MaxCells: 2e9}}
+		for range facts {
+			f := fact{}
+			for range axes {
+				f.codes = append(f.codes, 1+r.Uint32N(2))
+			}
+			e.facts = append(e.facts, f)
 		}
-		e.facts = append(e.facts, f)
-	}
-	e.fold(t, r, &e.spec)
-	err = cube.Roll(t.Context(), e.spec, func() cube.Part { panic("cells are being delivered") })
-	if tooMany := new(cube.TooManyCellsError); !errors.As(err, &tooMany) {
-		t.Fatalf("got %v", err)
+		e.fold(t, rand.New(rand.NewPCG(2, 2)), &e.spec)
+		err = cube.Roll(t.Context(), e.spec, func() cube.Part { panic("cells are being delivered") })
+		if tooMany := new(cube.TooManyCellsError); !errors.As(err, &tooMany) {
+			t.Fatalf("%d axes: got %v", axes, err)
+		}
 	}
 }
 

@@ -32,16 +32,27 @@ func CountCells(ctx context.Context, spec Spec) (float64, error) {
 	return math.Round(min(p.possible(), pairs*shares/float64(len(drawn)))), err
 }
 
-// leastCells is a number that the cells with facts all but surely exceed.
+// leastCells is a number that the cells with facts all but surely exceed. While
+// the limit is within the margin of error, it draws more, as long as that is
+// cheap beside delivering so many cells.
 func (p *problem) leastCells() (float64, error) {
-	const draws = 64
-	drawn, pairs, err := p.draw(draws)
-	if err != nil || pairs <= float64(p.maxCells) {
-		return 0, err
+	const (
+		margin       = 2.5 // five standard deviations of the root of a count
+		fewest, most = 64, 1 << 15
+	)
+	limit := float64(p.maxCells)
+	affordable := min(most, limit/64/float64(p.layers[0].Cells.Len()))
+	for draws := fewest; ; draws *= 8 {
+		drawn, pairs, err := p.draw(draws)
+		if err != nil || pairs <= limit {
+			return 0, err
+		}
+		shares, err := p.shares(drawn)
+		bound := func(off float64) float64 { return pairs * math.Pow(max(0, math.Sqrt(shares)+off), 2) / float64(draws) }
+		if err != nil || bound(-margin) > limit || bound(margin) <= limit || float64(8*draws) > affordable {
+			return bound(-margin), err
+		}
 	}
-	shares, err := p.shares(drawn)
-	const margin = 2.5 // five standard deviations of the root of a count
-	return pairs * math.Pow(max(0, math.Sqrt(shares)-margin), 2) / draws, err
 }
 
 // draw counts the pairs of a base cell and a cell above it, and returns the upper

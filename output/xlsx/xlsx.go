@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -47,10 +49,18 @@ func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
 			return err
 		}
 		if err := book.writeSheet(ctx, name, survey); err != nil {
-			return err
+			return explainTemporary(err)
 		}
 	}
 	return book.save(ctx, w)
+}
+
+// explainTemporary says why writing a sheet touched a file that the user never named.
+func explainTemporary(err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(filepath.Base(cause.Path), "excelize-") {
+		return fmt.Errorf("a large sheet passes through %s, but that failed: %w; free some space there", filepath.Dir(cause.Path), cause.Err)
+	}
+	return err
 }
 
 type workbook struct {

@@ -97,6 +97,10 @@ func (keys Keys) read(v value) {
 			continue
 		}
 		allKnown = false
+		if strings.Contains(e.name.key, "@") || strings.Contains(e.name.key, "://") { // it may hold a password
+			e.name.fail("%s has a key that looks like part of a url; quote the url, and put a space after the colon before it", v.key)
+			continue
+		}
 		e.name.fail("%s has no key %s%s", v.key, text.Quote(e.name.key), e.advice(names))
 	}
 	for _, key := range keys {
