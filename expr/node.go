@@ -1,5 +1,8 @@
 // Package expr reads marrow's formulas and works them out, a column at a time.
 //
+// Most programs need only [Derive]. The rest serves package query, and sources
+// that add up their own rows.
+//
 // [Parse] turns a formula over columns into a tree of [Node]s. Columns have no
 // types of their own, so [Node.As] settles from their use whether each is read
 // as a number, a date or a text. Three things are built on such trees:

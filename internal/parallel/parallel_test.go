@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/marrow-olap/marrow/internal/parallel"
@@ -61,3 +62,14 @@ func TestInOrderFlushesUpToTheFirstFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestAPanicReachesTheCallerWithItsStack(t *testing.T) {
+	defer func() {
+		if got := fmt.Sprint(recover()); !strings.HasPrefix(got, "boom\n") || strings.Count(got, "parallel_test.explode") != 1 {
+			t.Errorf("recovered %s", got)
+		}
+	}()
+	_ = parallel.Each(t.Context(), 4, 100, func(int, int) error { return parallel.Each(t.Context(), 4, 100, explode) })
+}
+
+func explode(int, int) error { panic("boom") }
