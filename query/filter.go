@@ -94,8 +94,9 @@ func (v *sieve) addFoundMembers(s *scan, f Filter, d *dimension) {
 		f.Values[i] = d.spelled(f.Values[i]) // ids have no spaces around the mark
 	}
 	w := v.watch(f, d.shape.Case)
+	hasRoot := w.has(d.shape.Root())
 	v.tests = append(v.tests, newMemberTest(s, d, func(m member) bool {
-		listed := w.has(d.shape.Root())
+		listed := hasRoot
 		for _, id := range m.path {
 			listed = w.has(id) || listed
 		}
@@ -117,9 +118,19 @@ func (d *dimension) lookUp(g *graph.Graph, name string) ([]uint32, error) {
 		return bearers, nil
 	}
 	if len(codes) == 0 {
-		return nil, fmt.Errorf("%s is no member of %s%s", text.Quote(name), d.Name, text.Suggest(name, g.IDs()))
+		return nil, &noMemberError{name, d.Name, g}
 	}
 	return codes, nil
+}
+
+// A noMemberError searches for the nearest name only if it is read.
+type noMemberError struct {
+	name, dimension string
+	members         *graph.Graph
+}
+
+func (e *noMemberError) Error() string {
+	return fmt.Sprintf("%s is no member of %s%s", text.Quote(e.name), e.dimension, text.Suggest(e.name, e.members.IDs()))
 }
 
 // A textTest judges each entry of a column's dictionary once.

@@ -109,9 +109,7 @@ func (t *table) pivot(ctx context.Context, long *Result) (*Result, error) {
 		}
 	}
 	wide.Stream = func(ctx context.Context, newPart func() Part) error {
-		p := &pivoter{part: newPart(), columns: wide.Columns, positions: positions, members: members}
-		p.rows.Members = make([][]uint32, last)
-		p.begin()
+		p := newPivoter(newPart(), wide, positions, members)
 		if err := long.Each(ctx, p.add); err != nil {
 			return err
 		}
@@ -130,22 +128,34 @@ type pivoter struct {
 	capacity  int
 }
 
+func newPivoter(part Part, wide *Result, positions []int, members int) *pivoter {
+	const cellsPerBlock, fewestRows = 1 << 16, 4
+	p := &pivoter{part: part, columns: wide.Columns, positions: positions, members: members}
+	p.capacity = max(fewestRows, cellsPerBlock/max(1, len(p.columns)))
+	p.rows = Block{Members: make([][]uint32, len(wide.Keys)), Values: make([]Values, len(p.columns))}
+	for i, column := range p.columns {
+		if p.rows.Values[i].Numbers = new(decimal.Vector); column.Words != nil {
+			p.rows.Values[i].Marks = make([]uint8, p.capacity)
+		}
+	}
+	p.begin()
+	return p
+}
+
+// begin empties the block, and makes room for all its rows.
 func (p *pivoter) begin() {
-	const cellsPerBlock = 1 << 16
-	p.capacity, p.rows.Len = max(1, cellsPerBlock/max(1, len(p.columns))), 0
+	p.rows.Len = 0
 	for key := range p.rows.Members {
 		p.rows.Members[key] = p.rows.Members[key][:0]
 	}
-	p.rows.Values = make([]Values, len(p.columns))
 	for i, column := range p.columns {
-		numbers := &decimal.Vector{Scale: column.Scale}
+		values, form := &p.rows.Values[i], decimal.Narrow
 		if column.Float {
-			numbers.Form = decimal.Float
+			form = decimal.Float
 		}
-		numbers.Resize(p.capacity)
-		if p.rows.Values[i].Numbers = numbers; column.Words != nil {
-			p.rows.Values[i].Marks = make([]uint8, p.capacity)
-		}
+		values.Numbers.Shape(form, column.Scale, 0)
+		values.Numbers.Resize(p.capacity)
+		clear(values.Marks)
 	}
 }
 

@@ -238,7 +238,7 @@ func (s *scan) partials(firstNeed int) (partials []expr.Aggregate) {
 func (s *scan) seal(before *source.Place) error {
 	var problems []*source.Error
 	for _, d := range s.dimensions {
-		problems = append(problems, d.sealFound(before)...)
+		problems = append(problems, d.sealFound(before, s.options.Problem != nil)...)
 	}
 	for _, problem := range s.settleSuspects() {
 		if before == nil || problem.Place.Compare(*before) < 0 {

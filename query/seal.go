@@ -6,13 +6,13 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/found"
-	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // sealFound makes the graph of the members that facts named before some place,
-// or anywhere, and returns what is wrong with those members.
-func (d *dimension) sealFound(before *source.Place) (problems []*source.Error) {
+// or anywhere, and returns what is wrong with those members: if asked for all,
+// as much as can be found in a moment.
+func (d *dimension) sealFound(before *source.Place, all bool) (problems []*source.Error) {
 	if d.isDeclared() {
 		return nil
 	}
@@ -24,16 +24,10 @@ func (d *dimension) sealFound(before *source.Place) (problems []*source.Error) {
 			shape.Ragged = true
 		}
 	}
-	if d.sealAs(shape, ids, graph.MaxDepth) != nil {
+	if d.sealAs(shape, ids) != nil {
 		// Only in the order of the facts is the right one blamed.
 		slices.SortStableFunc(ids, func(a, b uint32) int { return firsts()[a].Compare(firsts()[b]) })
-		err, at := d.sealAs(shape, ids, graph.MaxDepth), d.At
-		if blame := new(found.PathError); errors.As(err, &blame) {
-			at = firsts()[ids[blame.Index]]
-		}
-		// Whoever collects problems goes on, and needs some graph. A flat one has no rules to break.
-		err = errors.Join(err, d.sealAs(found.Shape{Case: found.Keep, Total: "\x00"}, ids, 1))
-		return []*source.Error{placed(at, d.inColumn(err))}
+		ids, problems = d.sealSound(shape, ids, firsts(), all)
 	}
 	for _, id := range ids {
 		if m := &d.members[id]; !m.inner && !d.graph.IsLeaf(m.code) {
@@ -45,12 +39,30 @@ func (d *dimension) sealFound(before *source.Place) (problems []*source.Error) {
 	return problems
 }
 
-// sealAs makes the graph of some members, from at most so many last steps of their paths.
-func (d *dimension) sealAs(shape found.Shape, ids []uint32, steps int) error {
+// sealSound leaves out one member at fault after another, until the rest make a graph.
+func (d *dimension) sealSound(shape found.Shape, ids []uint32, firsts []source.Place, all bool) (sound []uint32, problems []*source.Error) {
+	const patience = 4 << 20 // members sealed in vain
+	for err := d.sealAs(shape, ids); err != nil; err = d.sealAs(shape, ids) {
+		blame, ok := errors.AsType[*found.PathError](err)
+		if !ok {
+			problems, ids = append(problems, placed(d.At, d.inColumn(err))), nil
+			continue
+		}
+		problems = append(problems, placed(firsts[ids[blame.Index]], d.inColumn(err)))
+		if all && len(problems)*len(ids) < patience {
+			ids = slices.Delete(ids, blame.Index, blame.Index+1)
+		} else {
+			ids, shape.Ragged = ids[:blame.Index], true
+		}
+	}
+	return ids, problems
+}
+
+// sealAs makes the graph of some members.
+func (d *dimension) sealAs(shape found.Shape, ids []uint32) error {
 	paths := make([][]string, len(ids))
 	for i, id := range ids {
-		path := d.members[id].path
-		paths[i] = path[max(0, len(path)-steps):]
+		paths[i] = d.members[id].path
 	}
 	g, codes, err := shape.Seal(d.Name, paths)
 	for i, code := range codes {

@@ -13,6 +13,10 @@ import (
 
 // Look is the same for texts that differ only in letter case, or in how they write a number.
 func Look(value string) string {
+	const plainDigits = 18
+	if len(value) <= plainDigits && !strings.HasPrefix(value, "0") && !strings.ContainsFunc(value, func(r rune) bool { return r < '0' || r > '9' }) {
+		return value
+	}
 	if value != "" && strings.ContainsAny(value[:1], "+-.0123456789") {
 		if number, err := decimal.Parse(value); err == nil {
 			return number.Trim(0).String()
