@@ -84,8 +84,9 @@ func (t *table) differences(ctx context.Context) (*Result, int, error) {
 		return nil, 0, err
 	}
 	result, rows := t.newDifferences(columns)
+	checked := t.checkedMeasures()
 	for cell := range reported.Len {
-		for word, measure := range t.checkedMeasures() {
+		for word, measure := range checked {
 			said, found := reported.Values[measure].Numbers, computed.Values[measure].Numbers
 			if !t.Check.differs(said, found, cell) {
 				continue
@@ -182,7 +183,11 @@ func (t *table) reportedSpec() cube.Spec {
 		for axis, a := range t.axes {
 			key := view.Keys[axis]
 			for id, m := range a.members {
-				view.Codes[key][id], totals.drops[key] = a.code(m), append(totals.drops[key], a.drops(m))
+				code := a.code(m)
+				if a.shown.Hidden(code) && !m.inner { // the leaves that share a label have the same facts
+					code = a.shown.Parents(code)[0].Member
+				}
+				view.Codes[key][id], totals.drops[key] = code, append(totals.drops[key], a.drops(m))
 			}
 		}
 		view.Of = totals

@@ -94,6 +94,9 @@ func newDimension(given Dimension, request *source.Request, workers int) (*dimen
 }
 
 func (d *dimension) validate() error {
+	if d.Name == "" {
+		return errors.New("it needs a name")
+	}
 	if d.isDeclared() && d.Frame.Len() == 0 {
 		return errors.New("its frame is empty; package factory builds frames")
 	}

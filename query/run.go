@@ -74,6 +74,9 @@ type run struct {
 }
 
 func compile(ctx context.Context, plan *Plan, options Options) (*run, error) {
+	if plan == nil {
+		return nil, errors.New("there is no plan")
+	}
 	r := &run{plan: plan, options: options.withDefaults()}
 	r.budget = cube.NewBudget(r.options.Memory)
 	var err error
