@@ -106,14 +106,14 @@ func TestNoPasswordIsShown(t *testing.T) {
 	good, err := url.Parse(s.url)
 	must(t, err)
 	for written, words := range map[string]string{
-		"marrow:s3cret@HOST/postgres":                  "password authentication failed",
-		"marrow@HOST/postgres?password=s3cret":         "password authentication failed",
-		"marrow:s3cret@HOST/postgres?sslmode=require":  "TLS",
-		"marrow:s3cret@HOST/postgres?sslmode=perhaps":  "sslmode",
-		"marrow:s3cret%zz@HOST/postgres":               "%25",
-		"marrow:s3cret@s3cret@HOST/postgres":           "%40",
-		"marrow:1/s3cret@HOST/postgres":                "%2F",
-		"marrow@HOST/postgres?password=s3cret&s3cret2": "not of the form",
+		"marrow:s3cret@HOST/postgres":                     "password authentication failed",
+		"marrow@HOST/postgres?password=s3cret":            "password authentication failed",
+		"marrow:s3cret@HOST/postgres?sslmode=verify-full": "certificate",
+		"marrow:s3cret@HOST/postgres?sslmode=perhaps":     "sslmode",
+		"marrow:s3cret%zz@HOST/postgres":                  "%25",
+		"marrow:s3cret@s3cret@HOST/postgres":              "%40",
+		"marrow:1/s3cret@HOST/postgres":                   "%2F",
+		"marrow@HOST/postgres?password=s3cret&s3cret2":    "not of the form",
 	} {
 		address := "postgres://" + strings.Replace(written, "HOST", good.Host, 1)
 		_, err := s.run(t, fmt.Sprintf("facts: {url: %q, table: t}\nmeasures: {n: count()}\ntables: {t: {by: []}}", address))
@@ -121,6 +121,22 @@ func TestNoPasswordIsShown(t *testing.T) {
 			t.Errorf("the password is in %v", err)
 		}
 	}
+}
+
+func TestPostgresOverTLS(t *testing.T) {
+	s := onPostgres(t)
+	root := url.QueryEscape(enginetest.Setting(t, "MARROW_TEST_POSTGRES_CERTIFICATE"))
+	encrypted := func() (string, error) {
+		return s.run(t, "facts: {"+s.query("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")+"}\n"+
+			"measures: {n: count()}\ntables: {t: {by: {ssl: leaves}}}")
+	}
+	s.url = strings.Replace(s.url, "sslmode=disable", "sslmode=verify-full&sslrootcert="+root, 1)
+	if got, err := encrypted(); err != nil || got != "ssl,n\ntrue,1\n" {
+		t.Errorf("got %q and %v", got, err)
+	}
+	s.url = strings.Replace(s.url, "127.0.0.1", "localhost", 1) // a name that the certificate lacks
+	_, err := encrypted()
+	wantError(t, err, "certificate")
 }
 
 func TestAMissingTableIsNamed(t *testing.T) {

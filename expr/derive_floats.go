@@ -29,7 +29,7 @@ func (d *derived) Floats(ctx context.Context) (map[string]int, error) {
 		case formula.Op == OpColumn && inner[formula.Text] > 0:
 			floats[d.names[i]] = inner[formula.Text]
 		case errText == nil && errNumber == nil && printsNumber(asText, inner):
-			floats[d.names[i]] = sourcekit.Computed
+			floats[d.names[i]] = sourcekit.Computed + leastPlaces(asText, inner)
 		}
 	}
 	return floats, nil
@@ -50,4 +50,20 @@ func printsNumber(n *Node, floats map[string]int) bool {
 		return slices.ContainsFunc(n.Args, inBranch)
 	}
 	return false
+}
+
+// leastPlaces is how many places the numbers that a tree of text gives always show.
+func leastPlaces(n *Node, floats map[string]int) int {
+	switch n.Op {
+	case OpColumn:
+		return sourcekit.Places(floats[n.Text])
+	case OpConvert:
+		if from := n.Args[0]; from.Op == OpRound || from.Op == OpNumber {
+			return from.scale(nil)
+		}
+	case OpIf, OpCoalesce:
+		branches := n.Args[len(n.Args)-2:]
+		return min(leastPlaces(branches[0], floats), leastPlaces(branches[1], floats))
+	}
+	return 0
 }

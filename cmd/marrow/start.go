@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -76,7 +77,7 @@ func (c *console) saveDraft(ctx context.Context, facts job.Source, path string) 
 
 // seenFrom returns a path as a job in that folder must write it.
 func seenFrom(folder, path string) string {
-	if path == "-" {
+	if path == "-" || strings.Contains(path, "://") { // the job refuses a url, without showing it
 		return path
 	}
 	if relative, err := filepath.Rel(folder, path); err == nil {

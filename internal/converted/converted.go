@@ -18,8 +18,8 @@ const Key = "marrow.converted"
 // A Note is what a Parquet file says about its origin.
 type Note struct {
 	Stretches []Stretch
-	// Trimmed names the decimal columns whose texts have no trailing zeros.
-	Trimmed []string `json:",omitempty"`
+	// Places has the decimal columns whose texts drop trailing zeros, down to so many places.
+	Places map[string]int `json:",omitempty"`
 }
 
 // A Stretch is the rows that came from files of one kind. It starts a row group.

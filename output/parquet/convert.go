@@ -9,6 +9,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/converted"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -32,11 +33,11 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 	if err != nil {
 		return err
 	}
-	c := converter{copiers: make([]copier, len(needs))}
+	c := converter{copiers: make([]copier, len(needs)), note: converted.Note{Places: map[string]int{}}}
 	columns := make([]*column, len(needs))
 	for i, need := range needs {
 		if need.Kind == source.Number && types[i].scale > 0 {
-			c.note.Trimmed = append(c.note.Trimmed, need.Column)
+			c.note.Places[need.Column] = sourcekit.Places(floatBits[i])
 		}
 		columns[i] = newColumn(need.Column, types[i])
 		c.copiers[i].column, c.copiers[i].asNumbers = columns[i], need.Kind == source.Number

@@ -127,6 +127,7 @@ func TestAFooterStaysAFooter(t *testing.T) {
 func TestComputedNumbersKeepTheirScaleAndTheirTexts(t *testing.T) {
 	src, err := expr.Derive(csvFile(t, "v;w\n0,617;1\n1,5;2\n"), []expr.Definition{
 		{Name: "twice", Formula: "v * 2"}, {Name: "signed", Formula: "if(w = 1, -v, v)"}, {Name: "half", Formula: "w / 2"},
+		{Name: "round", Formula: "round(v, 3)"}, {Name: "either", Formula: "if(w = 1, round(v, 3), round(v, 2))"},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -134,6 +135,8 @@ func TestComputedNumbersKeepTheirScaleAndTheirTexts(t *testing.T) {
 	expectSameTable(t, src, query.Dimension{Name: "twice"}, "twice", "twice,sum Total,4.234 1.234,1.234 3,3.000")
 	expectSameTable(t, src, query.Dimension{Name: "w"}, "signed", "w,sum Total,0.883 1,-0.617 2,1.500")
 	expectSameTable(t, src, query.Dimension{Name: "w"}, "half", "w,sum Total,1.5 1,0.5 2,1")
+	expectSameTable(t, src, query.Dimension{Name: "round"}, "round", "round,sum Total,2.117 0.617,0.617 1.500,1.500")
+	expectSameTable(t, src, query.Dimension{Name: "either"}, "either", "either,sum Total,2.117 0.617,0.617 1.50,1.500")
 }
 
 func TestFloatsStayFloats(t *testing.T) {

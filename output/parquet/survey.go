@@ -117,7 +117,7 @@ func survey(ctx context.Context, src source.Source, needs []source.Need, floatBi
 	}
 	err := src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers)}, func(worker int, batch source.Batch) error {
 		for i, bits := range floatBits {
-			if s := &workers[worker][i]; bits == sourcekit.Computed {
+			if s := &workers[worker][i]; bits >= sourcekit.Computed {
 				s.extent.cover(batch.Numbers(i, nil).Vector)
 			} else if bits == 0 && !s.isText() && batch.Len() > 0 {
 				s.look(batch, i)
@@ -131,10 +131,10 @@ func survey(ctx context.Context, src source.Source, needs []source.Need, floatBi
 		for _, surveyors := range workers {
 			all.merge(&surveyors[i])
 		}
-		switch bits {
-		case 0:
+		switch {
+		case bits == 0:
 			types[i] = all.settle()
-		case sourcekit.Computed:
+		case bits >= sourcekit.Computed:
 			types[i] = all.extent.columnType().settle()
 		default:
 			types[i] = columnType{kind: float, bits: bits}

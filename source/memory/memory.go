@@ -91,6 +91,9 @@ func (t *Table) newPart(stretch converted.Stretch) *part {
 	for range t.names {
 		p.columns = append(p.columns, newColumn(&p.Notation))
 	}
+	for i, bits := range t.floatBits {
+		p.columns[i].places = sourcekit.Places(bits)
+	}
 	return p
 }
 

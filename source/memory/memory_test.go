@@ -88,11 +88,11 @@ func TestEachFileKeepsItsNotation(t *testing.T) {
 
 func TestComputedNumbersStayNumbers(t *testing.T) {
 	src, err := expr.Derive(csvFile(t, "x;y\n0,617;\n1,50;\nbad;\n", source.Spelling{}),
-		[]expr.Definition{{Name: "twice", Formula: "x * 2"}, {Name: "third", Formula: "x / 3"}})
+		[]expr.Definition{{Name: "twice", Formula: "x * 2"}, {Name: "third", Formula: "x / 3"}, {Name: "round", Formula: "round(x, 2)"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectSame(t, src, "twice #twice third #third")
+	expectSame(t, src, "twice #twice third #third round #round")
 }
 
 func TestFootersCanStillBeTold(t *testing.T) {

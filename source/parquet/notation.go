@@ -40,7 +40,8 @@ func (l *layout) readNote() error {
 	}
 	l.origins = origin.Stretches
 	for i, c := range l.columns {
-		l.columns[i].trimmed = slices.Contains(origin.Trimmed, c.name)
+		places, trimmed := origin.Places[c.name]
+		l.columns[i].trimmed, l.columns[i].places = trimmed, max(0, min(places, c.scale))
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func (f *file) Floats(ctx context.Context) (map[string]int, error) {
 		if c.meaning == isFloat {
 			floats[c.name] = max(32, 8*c.width)
 		} else if c.trimmed {
-			floats[c.name] = sourcekit.Computed
+			floats[c.name] = sourcekit.Computed + c.places
 		}
 	}
 	return floats, opened.Close()

@@ -30,8 +30,9 @@ type valueType struct {
 	// scale is a decimal's, and unit is that of a time or timestamp.
 	scale int
 	unit  time.Duration
-	// trimmed has a decimal print without trailing zeros.
+	// trimmed has a decimal print without trailing zeros, but for its first places.
 	trimmed bool
+	places  int
 }
 
 type meaning uint8

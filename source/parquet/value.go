@@ -132,7 +132,7 @@ func (t *valueType) print(raw []byte) string {
 		return fmt.Sprintf("%x-%x-%x-%x-%x", raw[:4], raw[4:6], raw[6:8], raw[8:10], raw[10:])
 	}
 	if exact, err := t.exact(raw); err == nil && t.trimmed {
-		return exact.Trim(0).String()
+		return exact.Trim(t.places).String()
 	} else if err == nil {
 		return exact.String()
 	}
