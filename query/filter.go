@@ -60,7 +60,7 @@ func (v *sieve) addList(s *scan, f Filter) {
 	if !f.Not && len(f.Values) > 0 && !slices.Contains(f.Values, found.Blank) {
 		values := slices.Clone(f.Values)
 		for _, value := range f.Values {
-			values = append(values, looksOf(value)[1:]...)
+			values = append(values, f.looksOf(value)[1:]...)
 		}
 		v.conditions = append(v.conditions, source.Condition{Need: need, Values: values})
 	}
@@ -90,8 +90,10 @@ func (v *sieve) addDeclaredMembers(s *scan, f Filter, d *dimension) error {
 }
 
 func (v *sieve) addFoundMembers(s *scan, f Filter, d *dimension) {
-	for i := 0; i < len(f.Values) && d.Separator != ""; i++ {
-		f.Values[i] = d.spelled(f.Values[i]) // ids have no spaces around the mark
+	for i, value := range f.Values {
+		if value == "" || d.Separator != "" { // ids have no spaces around the mark
+			f.Values[i] = d.spelled(value)
+		}
 	}
 	w := v.watch(f, d.shape.Case)
 	hasRoot := w.has(d.shape.Root())

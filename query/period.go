@@ -97,10 +97,12 @@ func (v *sieve) addDatesAndCodes(s *scan, f Filter, column string, shape found.S
 			codes.Values = append(codes.Values, value)
 		}
 	}
+	// A list such as 4711-05 is of part numbers, whose column need not hold dates.
+	recent := slices.ContainsFunc(periods, func(p period) bool { return "1800" < p.first && p.first < "2200" })
 	w := v.watch(codes, shape.Case)
 	v.addDates(s, f, column, periods, func(value string, fault error) (bool, error) {
 		listed := w.has(value)
-		if listed || len(value) <= len("2012-13") || !strings.ContainsAny(value, "0123456789") {
+		if listed || !recent || len(value) <= len("2012-13") || !strings.ContainsAny(value, "0123456789") {
 			return listed != f.Not, nil
 		}
 		return false, fault

@@ -69,6 +69,11 @@ func (v *sieve) sift(r *reader, doubts *[]source.Fault) (rows source.Rows) {
 		return nil
 	}
 	w.rows = huge.Reserve(w.rows[:0], r.batch.Len()+1)
+	for _, watch := range v.watches {
+		if watch.test > 0 && !watch.isSettled() { // a value occurs also in rows that other filters reject
+			v.tests[watch.test].narrow(r, nil, w.rows[:0], new([]source.Fault))
+		}
+	}
 	rest := v.tests
 	if batch, ok := r.batch.(siftingBatch); ok {
 		if rest = v.siftByMask(r, batch); len(rest) < len(v.tests) {

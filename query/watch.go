@@ -14,6 +14,7 @@ import (
 // only nearly do, since a filter on 50 would silently miss 050.
 type watch struct {
 	filter   Filter
+	test     int // its place among the sieve's
 	foldCase bool
 	listed   map[string]bool
 	looks    map[string]bool
@@ -23,14 +24,15 @@ type watch struct {
 	lookAlike map[string]string // by look, the first in order that is not listed
 }
 
+// watch must be followed by its test.
 func (v *sieve) watch(f Filter, letterCase found.Case) *watch {
 	w := &watch{
-		filter: f, foldCase: letterCase == found.Fold,
+		filter: f, test: len(v.tests), foldCase: letterCase == found.Fold,
 		listed: map[string]bool{}, looks: map[string]bool{}, occurs: map[string]bool{}, lookAlike: map[string]string{},
 	}
 	for _, value := range f.Values {
 		w.listed[w.spell(value)] = true
-		for _, look := range looksOf(value) {
+		for _, look := range w.filter.looksOf(value) {
 			w.looks[look] = true
 		}
 	}
@@ -40,9 +42,12 @@ func (v *sieve) watch(f Filter, letterCase found.Case) *watch {
 
 // looksOf lists the looks of what a value may have been meant as: itself, its text
 // without the quotes of a word processor, or a list that lacks its brackets.
-func looksOf(value string) []string {
-	looks := []string{criteria.Look(value)}
-	for part := range strings.SplitSeq(value, ",") {
+func (f Filter) looksOf(value string) []string {
+	looks, parts := []string{criteria.Look(value)}, []string{value}
+	if len(f.Values) == 1 {
+		parts = strings.Split(value, ",")
+	}
+	for _, part := range parts {
 		if part = strings.Trim(part, " “”„‘’‚«»"); part != value && part != "" {
 			looks = append(looks, criteria.Look(part))
 		}
@@ -78,9 +83,16 @@ func (w *watch) has(value string) bool {
 	return false
 }
 
+// isSettled reports whether every listed value has occurred.
+func (w *watch) isSettled() bool {
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	return len(w.occurs) == len(w.listed)
+}
+
 func (w *watch) slip() error {
 	for _, value := range w.filter.Values {
-		for _, look := range looksOf(value) {
+		for _, look := range w.filter.looksOf(value) {
 			if other, known := w.lookAlike[look]; known && !w.occurs[w.spell(value)] {
 				advice := "write it as the facts do, and several in brackets"
 				if look != criteria.Look(other) {
