@@ -42,8 +42,9 @@ func blank[T any](kind column[T]) column[T] { return kind.Blank().(column[T]) }
 // merge must be associative and commutative. Weights have no effect, but nothing
 // passes a link of weight 0.
 //
-// Other cells may hold the same values. So merge may append to a slice, but to
-// change its elements, a map or what a pointer leads to, use [MergeInPlace].
+// The slices and maps in its arguments are copies, which merge may change. What a
+// pointer or an interface leads to is shared with other cells: to change that, use
+// [MergeInPlace].
 func Merge[T any](merge func(a, b T) T) Aggregator[T, T] { return WeightedMerge(merge, nil) }
 
 // WeightedMerge is [Merge] for values that weights multiply. Weigh may be called
@@ -53,11 +54,19 @@ func WeightedMerge[T any](merge func(a, b T) T, weigh func(value T, weight decim
 	if merge == nil {
 		return Aggregator[T, T]{}
 	}
-	return Aggregator[T, T]{values: &merged[T]{merge: safeToAppend(merge), weigh: weigh}}
+	values := &merged[T]{merge: merge, weigh: weigh}
+	if own := detacher[T](); own != nil {
+		values.clone = own
+		values.merge = func(a, b T) T { return merge(a, own(b)) }
+		if weigh != nil {
+			values.weigh = func(value T, weight decimal.Decimal) T { return weigh(own(value), weight) }
+		}
+	}
+	return Aggregator[T, T]{values: values}
 }
 
-// MergeInPlace is [Merge] for maps, pointers and slices that are quicker to change
-// than to copy. Each cell starts with a clone of a value, and add then puts other
+// MergeInPlace is [Merge] for pointers, such as *big.Int, and is quicker for large
+// slices and maps. Each cell starts with a clone of a value, and add then puts other
 // values into that. It may change and return its first argument, but must neither
 // change nor keep its second.
 func MergeInPlace[T any](clone func(T) T, add func(into, value T) T) Aggregator[T, T] {

@@ -26,7 +26,7 @@
 //
 // An [Aggregator] says what becomes of a cell's values. [Sum], [SumDecimal],
 // [Min] and [Max] are ready made. [Merge] and [WeightedMerge] roll up any type
-// two values at a time, about as fast, and [MergeInPlace] sets and the like.
+// two values at a time, about as fast, and [MergeInPlace] rolls up pointers.
 // [Group] hands a function all of a cell's values, for what cannot be merged, such
 // as a median. [Detail] shows what each cell is made of.
 //

@@ -2,8 +2,6 @@ package rollup
 
 import (
 	"reflect"
-	"slices"
-	"unsafe"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
@@ -67,40 +65,4 @@ func (m *merged[T]) put(value T) error {
 
 func (m *merged[T]) get(cell int) (value T, ok bool, err error) {
 	return m.values[cell], m.filled[cell], nil
-}
-
-// safeToAppend hands merge its slices without their spare capacity. Cells share
-// values, so append(a, b...) would otherwise overwrite what another cell appended.
-func safeToAppend[T any](merge func(a, b T) T) func(a, b T) T {
-	offsets := sliceOffsets(reflect.TypeFor[T](), 0)
-	if len(offsets) == 0 {
-		return merge
-	}
-	clip := func(value T) T {
-		for _, offset := range offsets {
-			// All slices have the same header, whatever their elements.
-			slice := (*[]struct{})(unsafe.Add(unsafe.Pointer(&value), offset))
-			*slice = slices.Clip(*slice)
-		}
-		return value
-	}
-	return func(a, b T) T { return merge(clip(a), clip(b)) }
-}
-
-// sliceOffsets finds the slices in a type that starts at the given offset.
-func sliceOffsets(t reflect.Type, start uintptr) (offsets []uintptr) {
-	switch t.Kind() {
-	case reflect.Slice:
-		return []uintptr{start}
-	case reflect.Struct:
-		for field := range t.Fields() {
-			offsets = append(offsets, sliceOffsets(field.Type, start+field.Offset)...)
-		}
-	case reflect.Array:
-		for i := range uintptr(t.Len()) {
-			offsets = append(offsets, sliceOffsets(t.Elem(), start+i*t.Elem().Size())...)
-		}
-	default:
-	}
-	return offsets
 }

@@ -270,10 +270,21 @@ func TestEstimateIsNear(t *testing.T) {
 
 func TestReferencesAgreeWithModel(t *testing.T) {
 	type bag struct {
-		name   string
 		values []int64
+		bySign map[bool][]int64
 	}
-	appending := rollup.Merge(func(a, b bag) bag { return bag{a.name, append(a.values, b.values...)} })
+	careless := rollup.Merge(func(a, b bag) bag {
+		a.values = append(a.values, b.values...)
+		for sign, values := range b.bySign {
+			a.bySign[sign] = append(a.bySign[sign], values...)
+			clear(values)
+		}
+		clear(b.values)
+		return a
+	})
+	vector := rollup.WeightedMerge(
+		func(a, b []float64) []float64 { a[0] += b[0]; return a },
+		func(v []float64, weight decimal.Decimal) []float64 { v[0] *= weight.Float64(); return v })
 	counting := rollup.MergeInPlace(maps.Clone, func(into, value map[int64]int) map[int64]int {
 		for n, count := range value {
 			into[n] += count
@@ -298,8 +309,10 @@ func TestReferencesAgreeWithModel(t *testing.T) {
 		if len(w.facts) > 100 {
 			return // too slow for what it would add
 		}
-		roomy := func(n int64) bag { return bag{values: append(make([]int64, 0, 8), n)} }
-		check(t, w, appending, roomy, func(b bag) string { return fmt.Sprint(tally(b.values)) }, want)
+		roomy := func(n int64) bag { return bag{append(make([]int64, 0, 8), n), map[bool][]int64{n < 0: {n}}} }
+		check(t, w, careless, roomy, func(b bag) string { return fmt.Sprint(tally(b.values)) }, want)
+		check(t, w, careless, roomy, func(b bag) string { return fmt.Sprint(tally(slices.Concat(b.bySign[true], b.bySign[false]))) }, want)
+		check(t, w, vector, func(n int64) []float64 { return []float64{float64(n)} }, func(v []float64) string { return floatFraction(v[0]) }, sum)
 		check(t, w, counting, func(n int64) map[int64]int { return map[int64]int{n: 1} }, func(m map[int64]int) string { return fmt.Sprint(m) }, want)
 	})
 }

@@ -44,7 +44,8 @@ func TestPanicsReachTheCaller(t *testing.T) {
 			}
 		}
 		expectBoom(t, func() {
-			for range rollup.Stream(t.Context(), skeleton.Values(facts), rollup.Sum[int](), rollup.Options{}) {
+			cells := rollup.Stream(t.Context(), skeleton.Values(facts), rollup.Sum[int](), rollup.Options{})
+			for range cells {
 				panic(errBoom)
 			}
 		})

@@ -75,7 +75,7 @@ func Stream[T, R any](ctx context.Context, facts skeleton.Stream[T], aggregator 
 // Estimate reads the facts, and says about how many cells a rollup of them
 // without targets would have. [skeleton.Space.Cells] counts the possible ones.
 func Estimate[T any](ctx context.Context, facts skeleton.Stream[T]) (cells float64, err error) {
-	f := folder[T, T]{Aggregator: Merge(func(a, _ T) T { return a })}
+	f := folder[T, T]{Aggregator: Aggregator[T, T]{values: &merged[T]{merge: func(a, _ T) T { return a }}}}
 	spec, err := f.prepare(ctx, facts, Options{})
 	if err != nil || spec == nil {
 		return 0, err
