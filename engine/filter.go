@@ -71,12 +71,17 @@ func (s *statement) inRange(c source.Condition) (string, *translation) {
 	return "(" + strings.Join(tests, " AND ") + ")", t
 }
 
-// listed also keeps whatever might look like one of the values: Web for web, 050 for 50.
+// listed also keeps whatever might look like one of the values: Web for web, 050 for 50,
+// and 2024-03-05 for 2024.
 func (s *statement) listed(f *field, values []string) string {
-	var looks, integers []string
+	var looks, integers, years []string
 	hasNumber := false
 	for _, value := range values {
-		looks = append(looks, criteria.Look(value))
+		look := criteria.Look(value)
+		looks = append(looks, look)
+		if year, ok := criteria.Year(look + "-01"); ok && year == look {
+			years = append(years, year+"-")
+		}
 		if parsed, err := decimal.Parse(value); err == nil {
 			if _, whole := parsed.Scaled(0); whole {
 				integers = append(integers, literal(parsed.Trim(0)).sql)
@@ -98,6 +103,9 @@ func (s *statement) listed(f *field, values []string) string {
 		tests = []string{s.in("lower("+text+")", looks), s.matches(text, doubtful)}
 	default:
 		return ""
+	}
+	if years != nil && (f.Type == Date || f.Type == Text) {
+		tests = append(tests, s.in("left("+s.text(f.sql)+", 5)", years))
 	}
 	if slices.Contains(values, "") {
 		tests = append(tests, f.sql+" IS NULL")

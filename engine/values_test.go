@@ -35,6 +35,19 @@ func TestBadValuesGiveTheLocalErrors(t *testing.T) {
 	})
 }
 
+func TestAYearListedForItsDaysIsReported(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		facts := s.put(t, "id,day,typed\n1,2024-01-31,2024-01-31\n", "integer", "text", "date")
+		for _, sources := range []string{"facts: {$1}", "facts: {$2}\njoins: {j: {$1, on: facts.k = j.id}}"} {
+			for _, column := range []string{"day", "typed"} {
+				text := sources + "\nmeasures: {n: count()}\ntables: {t: {by: [], where: {" + column + ": 2024}}}"
+				_, err := s.agree(t, text, facts, s.put(t, "k\n1\n", "integer"))
+				wantError(t, err, "for the whole year")
+			}
+		}
+	})
+}
+
 func TestNothingIsRounded(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *server) {
 		facts := s.put(t, "a,b,i,t\n1.000000000001,3.000000000007,9223372036854775807,0.1234567890123456789012345\n2.000000000000,0.000000000001,9223372036854775807,1\n",

@@ -65,8 +65,8 @@ func (w *watch) spell(value string) string {
 // has reports whether a value that occurs is listed.
 func (w *watch) has(value string) bool {
 	its := criteria.Look(value)
-	if !w.looks[its] && len(value) >= len("2024-03") && value[4] == '-' && isDate(value[:7]) {
-		its = value[:4] // only in a calendar does a year stand for its days
+	if year, ok := criteria.Year(value); ok && !w.looks[its] {
+		its = year // only in a calendar does a year stand for its days
 	}
 	if !w.looks[its] {
 		return false

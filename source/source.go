@@ -99,8 +99,9 @@ func (r *Request) Need(column string, kind Kind) int {
 
 // A Condition is a list of texts that a column must hold, or else a range of
 // numbers or dates. A source that skips rows by a list must keep those that
-// look like one of its texts (050 for 50, Web for web), so that the slip can be
-// reported. It must also keep rows whose value cannot be read.
+// look like one of its texts (050 for 50, Web for web, 2024-03-05 for 2024), so
+// that the slip can be reported. It must also keep rows whose value cannot be
+// read.
 type Condition struct {
 	Need   int
 	Values []string

@@ -70,9 +70,13 @@ func (q *question) addDimension(flag string) error {
 	case told:
 		d.Hierarchy = []job.Hierarchy{{Source: job.Source{Paths: []string{how}}}}
 	}
-	q.dimensions = append(q.dimensions, d)
-	q.table.By = append(q.table.By, query.By{Dimension: name})
+	q.add(d)
 	return nil
+}
+
+func (q *question) add(d job.Dimension) {
+	q.dimensions = append(q.dimensions, d)
+	q.table.By = append(q.table.By, query.By{Dimension: d.Name})
 }
 
 // addAggregate names a sum after its column, and any other as in mean_price.
@@ -96,8 +100,8 @@ func (q *question) addMeasure(flag string) error {
 
 func (q *question) addFilter(flag string) error {
 	name, value, ok := strings.Cut(flag, "=")
-	if !ok {
-		return errors.New("give COLUMN=VALUE or COLUMN!=VALUE")
+	if !ok || strings.HasSuffix(name, "<") || strings.HasSuffix(name, ">") {
+		return errors.New("give COLUMN=VALUE or COLUMN!=VALUE; a range needs a job file, with where: {COLUMN: {min: 2}}")
 	}
 	name, not := strings.CutSuffix(name, "!")
 	filters := q.table.Where
@@ -111,6 +115,9 @@ func (q *question) addFilter(flag string) error {
 
 func (q *question) job(files []string) *job.Job {
 	q.facts.Paths = files
+	if pivot := q.table.Pivot; pivot != "" && !slices.ContainsFunc(q.table.By, func(by query.By) bool { return strings.EqualFold(by.Dimension, pivot) }) {
+		q.add(job.Dimension{Dimension: query.Dimension{Name: pivot}})
+	}
 	for i := range q.dimensions {
 		d := &q.dimensions[i]
 		if d.Inner = q.policies.Inner; d.Hierarchy != nil {

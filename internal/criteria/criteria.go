@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -23,6 +24,17 @@ func Look(value string) string {
 		}
 	}
 	return text.Fold(value)
+}
+
+// Year returns the year of a text that starts as an ISO date does. A filter may have
+// listed it for that date, so it is a second look of the text.
+func Year(value string) (year string, ok bool) {
+	const month = "2006-01"
+	if len(value) < len(month) || value[4] != '-' {
+		return "", false
+	}
+	_, err := time.Parse(month, value[:len(month)])
+	return value[:4], err == nil
 }
 
 // A Range is the numbers between two inclusive bounds, which are nil where open.

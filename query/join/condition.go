@@ -71,7 +71,8 @@ func (c *condition) passesText(value string) bool {
 	case c.Not:
 		return !c.listed[value]
 	}
-	return c.kind == source.Date || c.listed[criteria.Look(value)]
+	year, isDate := criteria.Year(value)
+	return c.kind == source.Date || c.listed[criteria.Look(value)] || isDate && c.listed[year]
 }
 
 func (c *condition) narrowNumbers(numbers source.Numbers, rows source.Rows, passed []uint32) []uint32 {

@@ -162,6 +162,7 @@ func TestStatisticsRuleOutRowGroups(t *testing.T) {
 	floats := open(t, oneColumn(t, library.Leaf(library.DoubleType), []any{1.0, 2.0, 3.0, math.Inf(1), 8.0, math.NaN()}, pairs))
 	days := open(t, oneColumn(t, library.Date(), []any{int32(0), int32(30), int32(31), int32(58), int32(59), int32(60)}, pairs))
 	texts := open(t, oneColumn(t, library.String(), []any{"shop", "shop", "Web", "Web", "050", "050", "a", "b"}, pairs))
+	sameDays := open(t, oneColumn(t, library.Date(), []any{int32(0), int32(0), int32(400), int32(400)}, pairs))
 	numerals := open(t, oneColumn(t, library.String(), []any{"1.25", "1.25", "7", "7"}, pairs))
 	for _, c := range []struct {
 		src       source.Source
@@ -179,6 +180,7 @@ func TestStatisticsRuleOutRowGroups(t *testing.T) {
 		{unsigned, "#x", source.Condition{Min: "4000000000"}, []int64{3, 4}},
 		{floats, "#x", source.Condition{Max: "2"}, []int64{1, 2, 3, 4}},
 		{floats, "#x", source.Condition{Min: "5", Not: true}, []int64{1, 2, 3, 4, 5, 6}},
+		{sameDays, "x", source.Condition{Values: []string{"1971"}}, []int64{3, 4}},
 		{days, "@x", source.Condition{Min: "1970-02", Max: "1970-02"}, []int64{3, 4}},
 		{days, "@x", source.Condition{Min: "1970-01-31", Max: "1970-02-28", Not: true}, []int64{1, 2, 5, 6}},
 		{days, "x", source.Condition{Values: []string{"1970-03-01"}}, []int64{5, 6}},

@@ -128,7 +128,9 @@ func (b bounds) mayResemble(value string) bool {
 		// Text is ordered by its bytes, so a look-alike could lie anywhere between.
 		return true
 	}
-	return criteria.Look(text.Clean(b.print(b.least))) == criteria.Look(value)
+	only, look := text.Clean(b.print(b.least)), criteria.Look(value)
+	year, isDate := criteria.Year(only)
+	return criteria.Look(only) == look || isDate && year == look
 }
 
 func isDay(value string) bool {
