@@ -45,9 +45,7 @@ func TestPanicsReachTheCaller(t *testing.T) {
 		}
 		expectBoom(t, func() {
 			cells := rollup.Stream(t.Context(), skeleton.Values(facts), rollup.Sum[int](), rollup.Options{})
-			for range cells {
-				panic(errBoom)
-			}
+			cells(func(skeleton.Keyed[int], error) bool { panic(errBoom) })
 		})
 	})
 }
