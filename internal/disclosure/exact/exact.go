@@ -42,14 +42,20 @@ func Rat(r *big.Rat) Number {
 	return Number{top: int64(r.Sign()), bottom: -1, large: r}
 }
 
+// reduced finds the common factor by shifting and subtracting, as dividing is slow.
 func reduced(top, bottom int64) Number {
-	if bottom&(bottom-1) == 0 { // halves and quarters are common, and dividing is slow
-		twos := bits.TrailingZeros64(uint64(top | bottom))
-		return Number{top: top >> twos, bottom: bottom>>twos - 1}
+	if top == 0 {
+		return Number{}
 	}
-	common := bottom
-	for rest := abs(top) % bottom; rest != 0; {
-		common, rest = rest, common%rest
+	twos := bits.TrailingZeros64(uint64(top | bottom))
+	top, bottom = top>>twos, bottom>>twos
+	common := bottom >> bits.TrailingZeros64(uint64(bottom))
+	for rest := abs(top); rest != 0 && common != 1; {
+		rest >>= bits.TrailingZeros64(uint64(rest))
+		common, rest = min(common, rest), abs(common-rest)
+	}
+	if common == 1 {
+		return Number{top: top, bottom: bottom - 1}
 	}
 	return Number{top: top / common, bottom: bottom/common - 1}
 }
@@ -82,6 +88,9 @@ func (a Number) IsZero() bool { return a.top == 0 }
 
 // IsUnit reports whether a is 1 or -1.
 func (a Number) IsUnit() bool { return a.bottom == 0 && abs(a.top) == 1 }
+
+// IsShort reports whether numerator and denominator are so small that a product of two such still fits.
+func (a Number) IsShort() bool { return uint64(abs(a.top)|a.bottom) < 1<<31 }
 
 // Cmp is -1, 0 or 1 as a is less than, equal to or greater than b.
 func (a Number) Cmp(b Number) int {

@@ -33,6 +33,11 @@ func (v Vector) At(index int32) Number {
 	return Number{}
 }
 
+// IsShort reports whether all the entries are.
+func (v Vector) IsShort() bool {
+	return !slices.ContainsFunc(v, func(t Term) bool { return !t.Value.IsShort() })
+}
+
 // Scale multiplies v, in place, by a number other than 0.
 func (v Vector) Scale(by Number) {
 	for i := range v {

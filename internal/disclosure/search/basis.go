@@ -11,10 +11,13 @@ import (
 // Publishing a cell is a step of Gaussian elimination, and can be undone.
 type basis struct {
 	pool
-	outlook []outlook // by atom
-	traits  []traits  // by change
-	added   []int32   // since the last commit, and perhaps dropped again
-	sum     exact.Vector
+	// Unless the basis must be complete, it gives up changes whose fractions grow
+	// long. That is safe, as it only leaves fewer witnesses to be found.
+	complete bool
+	outlook  []outlook // by atom
+	traits   []traits  // by change
+	added    []int32   // since the last commit, and perhaps dropped again
+	sum      exact.Vector
 }
 
 // An outlook says how useful an atom is to a witness.
@@ -40,6 +43,7 @@ var one = exact.Int(1)
 // region by industry by size; halving or doubling one changes little.
 const (
 	ownedBurden = 7   // for an atom that has an owner, against whom a second witness is needed
+	oddBurden   = 2   // for a move other than 1 or -1, which breeds fractions
 	earlyBurden = 20  // for each doubling of the rows that come after its first to be published
 	shortBurden = 500 // for each time that its reach fits into the distance to go
 )
@@ -68,7 +72,9 @@ func (b *basis) put(moves exact.Vector) {
 		if atom.early > early {
 			early = atom.early
 		}
-		t.burden += atom.burden
+		if t.burden += atom.burden; by != 1 {
+			t.burden += oddBurden
+		}
 	}
 	t.burden += earlyBurden * early
 	tight := 1 + 1/(1e-3+min(t.forward, t.backward)/b.outlook[moves[0].Index].typical)
@@ -105,7 +111,9 @@ func (b *basis) publish(c *model.Cell) {
 			times := other.Value.Div(pivot.Value).Neg()
 			b.sum = exact.AppendSum(b.sum[:0], b.changes[other.Index].moves, b.changes[pivot.Index].moves, times)
 			b.retire(other.Index)
-			b.put(b.sum)
+			if b.complete || b.sum.IsShort() {
+				b.put(b.sum)
+			}
 		}
 	}
 	b.retire(pivot.Index)

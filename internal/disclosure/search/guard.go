@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
@@ -58,8 +59,8 @@ func (w *witness) carries(by exact.Number, downward bool, distance exact.Number)
 	return !r.limited || by.Abs().Mul(r.times).Cmp(distance) >= 0
 }
 
-func newGuard(p *model.Problem) *guard {
-	g := &guard{problem: p, owned: map[int32][]int32{}, pool: newPool(len(p.Atoms)), simplex: simplex{atoms: p.Atoms}}
+func newGuard(ctx context.Context, p *model.Problem) *guard {
+	g := &guard{problem: p, owned: map[int32][]int32{}, pool: newPool(len(p.Atoms)), simplex: simplex{ctx: ctx, atoms: p.Atoms}}
 	for id, atom := range p.Atoms {
 		if atom.Owner != model.Nobody {
 			g.owned[atom.Owner] = append(g.owned[atom.Owner], int32(id))

@@ -39,7 +39,7 @@ const (
 	fewSteps      = 2
 	workPerSecret = 40_000 // for a row of median cost
 	mostWork      = 300_000_000
-	leastWork     = 20_000_000
+	leastWork     = 60_000_000
 )
 
 type searcher struct {
@@ -51,8 +51,8 @@ type searcher struct {
 	shaken      []int32 // the secrets whose witnesses the rows on trial would show up
 }
 
-func newSearcher(p *model.Problem) *searcher {
-	s := &searcher{guard: newGuard(p), cells: make([][]int32, len(p.Costs)), hidden: make([]bool, len(p.Costs))}
+func newSearcher(ctx context.Context, p *model.Problem) *searcher {
+	s := &searcher{guard: newGuard(ctx, p), cells: make([][]int32, len(p.Costs)), hidden: make([]bool, len(p.Costs))}
 	for id, c := range p.Cells {
 		if c.Row != model.Unwritten {
 			s.cells[c.Row] = append(s.cells[c.Row], int32(id))
@@ -64,7 +64,7 @@ func newSearcher(p *model.Problem) *searcher {
 
 // Suppress finds a pattern that protects every sensitive cell.
 func Suppress(ctx context.Context, p *model.Problem) (Pattern, error) {
-	s := newSearcher(p)
+	s := newSearcher(ctx, p)
 	if len(s.secrets) == 0 {
 		return Pattern{Hidden: s.hidden}, nil
 	}
@@ -98,7 +98,7 @@ func Suppress(ctx context.Context, p *model.Problem) (Pattern, error) {
 
 // Audit looks for witnesses in a given pattern, and lists the cells that lack one.
 func Audit(ctx context.Context, p *model.Problem, hidden []bool) ([]model.Gap, []model.Witness, error) {
-	s := newSearcher(p)
+	s := newSearcher(ctx, p)
 	var published []int32
 	for row := range hidden {
 		if !hidden[row] {
@@ -106,6 +106,7 @@ func Audit(ctx context.Context, p *model.Problem, hidden []bool) ([]model.Gap, [
 		}
 	}
 	s.simplex.basis = newBasis(s.outlooks(nil))
+	s.simplex.basis.complete = true
 	if err := s.publish(ctx, published); err != nil {
 		return nil, nil, err
 	}
@@ -128,11 +129,11 @@ func (s *searcher) protectAll(ctx context.Context) (gaps []model.Gap, err error)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if gap, result := s.protect(int32(id), patience{steps: math.MaxInt}); result != found {
+		if gap, result := s.protect(int32(id), endless); result != found {
 			gaps = append(gaps, gap)
 		}
 	}
-	return gaps, nil
+	return gaps, ctx.Err()
 }
 
 // decide publishes those of the rows that it can, in order. It first tries them
@@ -168,7 +169,7 @@ func (s *searcher) try(ctx context.Context, rows []int32) (ok bool, err error) {
 	}
 	if !hopeless {
 		worth := min(1e18, s.problem.Costs[rows[0]]*s.workPerCost)
-		exposed, _ = s.repair(ctx, exposed, patience{fewSteps, max(int(worth), leastWork/20)}, len(rows) == 1)
+		exposed, _ = s.repair(ctx, exposed, patience{fewSteps, max(int(worth), leastWork/50)}, len(rows) == 1)
 	}
 	s.pool.settle(func(id int32) bool {
 		w := &s.witnesses[id]

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -18,6 +19,7 @@ import (
 // Its variables are the amounts of the basis's changes, under their numbers,
 // and the atoms that it has pinned to their floor, under negative numbers.
 type simplex struct {
+	ctx   context.Context
 	atoms []model.Atom
 	basis *basis
 
@@ -52,7 +54,10 @@ func pinned(id int32) int32 { return ^id }
 const carefulAfter = 30
 
 // Patience lasts until both that many steps and that much work are done.
+// Long fractions end it at once, but for the endless kind.
 type patience struct{ steps, work int }
+
+var endless = patience{steps: math.MaxInt}
 
 // An outcome says how the search for a witness ended.
 type outcome uint8
@@ -73,6 +78,9 @@ func (s *simplex) solve(d demand, p patience) (model.Witness, outcome) {
 			return nil, impossible
 		}
 		rate, ray := entering.Value.Abs(), s.ray(entering)
+		if s.ctx.Err() != nil || p != endless && steps > 0 && !(exact.Vector(ray).IsShort() && rate.IsShort()) {
+			break
+		}
 		stride, blocker := s.reach(ray)
 		if blocker < 0 {
 			stride = missing.Div(rate).Add(one)
