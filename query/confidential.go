@@ -14,7 +14,7 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// EachRow, as the contributor, makes each fact a respondent of its own.
+// EachRow is the contributor that makes each fact a respondent of its own.
 const EachRow = "row()"
 
 // Confidentiality has all the tables of a plan protected together.

@@ -131,7 +131,7 @@ func (t *table) layoutOf(ctx context.Context, file source.Source) (*publishedFil
 
 // unguarded takes off the apostrophe that keeps a spreadsheet from running a text.
 func unguarded(name string) string {
-	if len(name) > 2 && name[0] == '\'' && strings.Contains("=+-@", name[1:2]) {
+	if len(name) > 2 && name[0] == '\'' && strings.ContainsAny(name[1:2], "=+-@") {
 		return name[1:]
 	}
 	return name

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
@@ -147,7 +148,7 @@ func (s *Study) Audit(ctx context.Context, published func(table int, members []u
 		return nil, unproved(ctx, err)
 	}
 	reasons := map[int32]model.Kind{}
-	for _, gap := range append(lacking[:len(lacking):len(lacking)], gaps...) {
+	for _, gap := range slices.Concat(lacking, gaps) {
 		reasons[gap.Cell] = gap.Kind
 	}
 	var findings []Finding

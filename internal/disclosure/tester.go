@@ -11,20 +11,20 @@ import (
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 )
 
-// Contributions and Rule are those of package confidentiality, which documents them.
-type (
-	Contributions struct {
-		Contributors int
-		Largest      []decimal.Decimal
-		Total        decimal.Decimal
-	}
-	Rule interface {
-		Name() string
-		Looks() int
-		Sensitive(c *Contributions) bool
-		Level(c *Contributions) *big.Rat
-	}
-)
+// Contributions are those of package confidentiality, which documents them.
+type Contributions struct {
+	Contributors int
+	Largest      []decimal.Decimal
+	Total        decimal.Decimal
+}
+
+// A Rule is one of package confidentiality.
+type Rule interface {
+	Name() string
+	Looks() int
+	Sensitive(c *Contributions) bool
+	Level(c *Contributions) *big.Rat
+}
 
 // Frequency is the name of the rule that also applies to counts.
 const Frequency = "frequency"

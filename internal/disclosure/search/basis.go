@@ -11,9 +11,8 @@ import (
 // Publishing a cell is a step of Gaussian elimination, and can be undone.
 type basis struct {
 	pool
-	// Unless the basis must be complete, it gives up changes whose fractions grow
-	// long. That is safe, as it only leaves fewer witnesses to be found.
-	complete bool
+	complete bool      // it must not give up any change
+	credit   int       // how many more moves it may work out before it gives up long changes
 	outlook  []outlook // by atom
 	traits   []traits  // by change
 	added    []int32   // since the last commit, and perhaps dropped again
@@ -48,9 +47,16 @@ const (
 	shortBurden = 500 // for each time that its reach fits into the distance to go
 )
 
+// Ordinary tables use under a third of the credit.
+const (
+	leastCredit   = 200_000_000
+	creditPerAtom = 30_000
+	lateLength    = 64
+)
+
 // newBasis starts with nothing published, so that each atom moves freely.
 func newBasis(atoms []outlook) *basis {
-	b := &basis{pool: newPool(len(atoms)), outlook: atoms}
+	b := &basis{pool: newPool(len(atoms)), outlook: atoms, credit: leastCredit + creditPerAtom*len(atoms)}
 	for atom := range int32(len(atoms)) {
 		b.put(exact.Vector{{Index: atom, Value: one}})
 	}
@@ -111,12 +117,20 @@ func (b *basis) publish(c *model.Cell) {
 			times := other.Value.Div(pivot.Value).Neg()
 			b.sum = exact.AppendSum(b.sum[:0], b.changes[other.Index].moves, b.changes[pivot.Index].moves, times)
 			b.retire(other.Index)
-			if b.complete || b.sum.IsShort() {
+			if b.affords(b.sum) {
 				b.put(b.sum)
 			}
 		}
 	}
 	b.retire(pivot.Index)
+}
+
+// affords reports whether a new change is worth keeping. Tables that cut sparse
+// facts in many unrelated ways would fill the basis with long changes of long
+// fractions. To give one up is safe, as it only leaves fewer witnesses to be found.
+func (b *basis) affords(moves exact.Vector) bool {
+	b.credit -= len(moves)
+	return b.complete || moves.IsShort() && (b.credit > 0 || len(moves) <= lateLength)
 }
 
 // retire removes a change, and keeps it at hand if an undo would need it.

@@ -78,7 +78,7 @@ func (s *simplex) solve(d demand, p patience) (model.Witness, outcome) {
 			return nil, impossible
 		}
 		rate, ray := entering.Value.Abs(), s.ray(entering)
-		if s.ctx.Err() != nil || p != endless && steps > 0 && !(exact.Vector(ray).IsShort() && rate.IsShort()) {
+		if short := rate.IsShort() && exact.Vector(ray).IsShort(); s.ctx.Err() != nil || !short && steps > 0 && p != endless {
 			break
 		}
 		stride, blocker := s.reach(ray)
