@@ -22,9 +22,10 @@ type encoder struct {
 	rows         dictionary.List
 	combined     []uint32 // ids by combination
 
-	limit          uint32 // above every id that the worker has given
-	sightings      sightings
-	unknown, inner int64 // dropped facts
+	limit uint32 // above every id that the worker has given
+	// sightings are of the facts that stay, and glimpses of all, where the dimension drops late.
+	sightings, glimpses sightings
+	unknown, inner      int64 // dropped facts
 }
 
 type encodedColumn struct {

@@ -3,9 +3,11 @@ package query
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/dictionary"
 	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -20,6 +22,50 @@ func (d *dimension) dropsLate() bool {
 func (d *dimension) mayHaveChildren(m *member) bool {
 	return !m.inner && !m.blank && (d.Separator != "" || len(m.path) <= len(d.Prefixes) || len(m.path) < len(d.Calendar))
 }
+
+// revealTotals also sights the members under those that seem to be leaves, where only
+// facts that are left out name them. A total stays one when a filter rejects its parts.
+func (d *dimension) revealTotals(before *source.Place) {
+	sighted := d.sighted(before)
+	leaves := sync.OnceValue(func() map[string]bool { return d.seemingLeaves(sighted) })
+	for i := range d.encoders {
+		e := &d.encoders[i]
+		e.sightings.seen = append(e.sightings.seen, make([]bool, int(e.limit)-len(e.sightings.seen))...)
+		for _, first := range e.glimpses.firsts {
+			if _, isSighted := slices.BinarySearch(sighted, first.id); isSighted {
+				continue
+			}
+			if slices.ContainsFunc(d.members[first.id].ancestors(), func(id string) bool { return leaves()[d.caseless(id)] }) {
+				e.sightings.add(first.id, e.glimpses.placeOf(first))
+			}
+		}
+	}
+}
+
+// seemingLeaves returns the ids of those members that have none of the others under them.
+func (d *dimension) seemingLeaves(ids []uint32) map[string]bool {
+	leaves := map[string]bool{}
+	for _, id := range ids {
+		if m := &d.members[id]; d.mayHaveChildren(m) {
+			leaves[d.caseless(m.path[len(m.path)-1])] = true
+		}
+	}
+	for _, id := range ids {
+		for _, ancestor := range d.members[id].ancestors() {
+			delete(leaves, d.caseless(ancestor))
+		}
+	}
+	return leaves
+}
+
+func (d *dimension) caseless(id string) string {
+	if d.Case == Fold {
+		return text.Fold(id)
+	}
+	return id
+}
+
+func (m *member) ancestors() []string { return m.path[:max(0, len(m.path)-1)] }
 
 // suspects are one worker's facts that may yet be dropped as totals, in groups
 // that will share their fate.

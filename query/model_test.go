@@ -114,6 +114,14 @@ func newModel(t *testing.T, r *rand.Rand) *model {
 	}
 	m.kept = slices.DeleteFunc(slices.Clone(m.facts), func(f modelFact) bool { return f["a"] == "stray" || a.drops(f) || b.drops(f) })
 	path := foundIn(query.Dimension{Name: "path", Separator: ":", Inner: pick(r, query.Add, query.Drop)}, m.kept, ":")
+	if path.Inner == query.Drop { // a total stays one when its parts are left out
+		parts := slices.DeleteFunc(slices.Clone(m.facts), func(part modelFact) bool {
+			return !slices.ContainsFunc(m.kept, func(f modelFact) bool {
+				return path.isLeaf(f["path"]) && strings.HasPrefix(part["path"], f["path"]+":")
+			})
+		})
+		path = foundIn(path.Dimension, slices.Concat(m.kept, parts), ":")
+	}
 	day := foundIn(query.Dimension{Name: "day", Calendar: []string{"year", "month"}}, m.kept, "-")
 	m.dimensions["path"], m.dimensions["day"] = path, day
 	m.dimensions["kind"] = foundIn(query.Dimension{Name: "kind"}, m.kept, ":")

@@ -40,6 +40,9 @@ type faultyBatch interface {
 
 func (s *scan) visit(worker int, batch source.Batch) error {
 	r := s.begin(worker, batch)
+	for _, d := range s.late {
+		d.glimpse(r)
+	}
 	for _, f := range s.feeds {
 		if err := f.fold(r); err != nil {
 			return err

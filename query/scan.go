@@ -167,7 +167,8 @@ func (s *scan) fullRequest() source.Request {
 			request.Wanted = append(request.Wanted, sieve.hints())
 		}
 	}
-	if slices.ContainsFunc(request.Wanted, func(hints []source.Condition) bool { return len(hints) == 0 }) {
+	// Any fact may show that another is a total.
+	if len(s.late) > 0 || slices.ContainsFunc(request.Wanted, func(hints []source.Condition) bool { return len(hints) == 0 }) {
 		request.Wanted = nil
 	}
 	request.Tested, request.Monthly = s.looseNeeds(request.Wanted)

@@ -16,13 +16,13 @@ func (d *dimension) sealFound(before *source.Place, all bool) (problems []*sourc
 	if d.isDeclared() {
 		return nil
 	}
-	shape, ids, firsts := d.shape, d.sighted(), sync.OnceValue(d.firstPlaces)
-	if before != nil {
-		ids = slices.DeleteFunc(ids, func(id uint32) bool { return firsts()[id].Compare(*before) >= 0 })
-		// A short code may be a parent whose children come later, and not one that lost its zeros.
-		if len(d.Prefixes) > 0 && d.Inner != "" && slices.ContainsFunc(ids, func(id uint32) bool { return d.mayHaveChildren(&d.members[id]) }) {
-			shape.Ragged = true
-		}
+	if d.dropsLate() {
+		d.revealTotals(before)
+	}
+	shape, ids, firsts := d.shape, d.sighted(before), sync.OnceValue(d.firstPlaces)
+	// In part of the facts, a short code may be a parent whose children come later, and not one that lost its zeros.
+	if before != nil && len(d.Prefixes) > 0 && d.Inner != "" {
+		shape.Ragged = d.Ragged || slices.ContainsFunc(ids, func(id uint32) bool { return d.mayHaveChildren(&d.members[id]) })
 	}
 	if d.sealAs(shape, ids) != nil {
 		// Only in the order of the facts is the right one blamed.

@@ -8,7 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// sightings are where one worker's facts, of those that stay, first name each found member.
+// sightings are where one worker's facts first name each found member.
 type sightings struct {
 	seen []bool // by id
 	// The places are kept apart from their files, so that a million hold no pointer.
@@ -22,15 +22,23 @@ type sighting struct {
 }
 
 func (d *dimension) sight(r *reader, rows source.Rows, ids []uint32) {
-	if d.isDeclared() {
-		return
+	if e := &d.encoders[r.worker]; !d.isDeclared() {
+		e.sightings.note(r, rows, ids, e.limit)
 	}
+}
+
+// glimpse notes the members of all the batch's facts, whatever becomes of those.
+func (d *dimension) glimpse(r *reader) {
+	ids, _ := d.encode(r, nil)
 	e := &d.encoders[r.worker]
-	s := &e.sightings
-	s.seen = append(s.seen, make([]bool, int(e.limit)-len(s.seen))...)
+	e.glimpses.note(r, nil, ids, e.limit)
+}
+
+func (s *sightings) note(r *reader, rows source.Rows, ids []uint32, limit uint32) {
+	s.seen = append(s.seen, make([]bool, int(limit)-len(s.seen))...)
 	for i := 0; i < len(ids) && len(s.firsts) < len(s.seen); i++ {
-		if ids[i] < noMember && !s.seen[ids[i]] {
-			s.add(ids[i], r.batch.Place(rowAt(rows, i)))
+		if id := ids[i] &^ troubled; id < noMember && !s.seen[id] {
+			s.add(id, r.batch.Place(rowAt(rows, i)))
 		}
 	}
 }
@@ -43,8 +51,14 @@ func (s *sightings) add(id uint32, place source.Place) {
 	s.seen[id], s.firsts = true, append(huge.Reserve(s.firsts, len(s.firsts)+1), sighting{id, uint32(len(s.files) - 1), line})
 }
 
-// sighted returns the ids of the members that facts named.
-func (d *dimension) sighted() (ids []uint32) {
+func (s *sightings) placeOf(first sighting) source.Place {
+	place := s.files[first.file]
+	place.Line = first.line
+	return place
+}
+
+// sighted returns the ids of the members that facts named before some place, or anywhere.
+func (d *dimension) sighted(before *source.Place) (ids []uint32) {
 	for id := range d.members {
 		for i := range d.encoders {
 			if seen := d.encoders[i].sightings.seen; id < len(seen) && seen[id] {
@@ -52,6 +66,10 @@ func (d *dimension) sighted() (ids []uint32) {
 				break
 			}
 		}
+	}
+	if before != nil {
+		firsts := d.firstPlaces()
+		ids = slices.DeleteFunc(ids, func(id uint32) bool { return firsts[id].Compare(*before) >= 0 })
 	}
 	return ids
 }
@@ -62,8 +80,7 @@ func (d *dimension) firstPlaces() []source.Place {
 	for i := range d.encoders {
 		s := &d.encoders[i].sightings
 		for _, first := range s.firsts {
-			place := s.files[first.file]
-			if place.Line = first.line; place.Compare(places[first.id]) < 0 {
+			if place := s.placeOf(first); place.Compare(places[first.id]) < 0 {
 				places[first.id] = place
 			}
 		}

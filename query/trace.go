@@ -51,14 +51,6 @@ func Trace(ctx context.Context, plan *Plan, table string, cell map[string]string
 	defer func() { err = errors.Join(err, r.budget.Close()) }()
 	t := r.tables[0]
 	t.scan.byRow = true
-	// The facts of other tables may show that one of this table's is a total.
-	for _, other := range plan.Tables {
-		if len(t.scan.late) > 0 && other.Facts == t.Facts {
-			if _, err := t.scan.feedFor(other.Where, false); err != nil {
-				return nil, err
-			}
-		}
-	}
 	if err := r.read(ctx); err != nil {
 		return nil, err
 	}
