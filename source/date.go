@@ -86,7 +86,7 @@ type civil struct{ year, month, day int }
 const wholeMonth = -1
 
 func (c civil) exists() bool {
-	if c.year < 1 || c.month < 1 || c.month > 12 {
+	if c.year < 100 || c.month < 1 || c.month > 12 {
 		return false
 	}
 	return c.day == wholeMonth || time.Date(c.year, time.Month(c.month), c.day, 0, 0, 0, 0, time.UTC).Day() == c.day

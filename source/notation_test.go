@@ -93,7 +93,7 @@ func TestDates(t *testing.T) {
 // Whatever is read must read the same again from its plain form, and a text that
 // proves a mark must be a number under that mark alone.
 func FuzzNotation(f *testing.F) {
-	for _, seed := range []string{"($1,234.50)", "1.234,5e3", "31-Mar-24 10:00", "2024-03"} {
+	for _, seed := range []string{"($1,234.50)", "1.234,5e3", "31-Mar-24 10:00", "2024-03", "00220220"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
