@@ -206,8 +206,6 @@ func (s *statement) raw(f *field, kind source.Kind, monthly bool) string {
 	switch {
 	case kind == source.Number && (f.Type.isExact() || f.Type.isFloat()):
 		return present(f)
-	case f.Type == Timestamp:
-		return cast(f.sql, "timestamp")
 	case f.Type == Text, f.Type == Decimal && f.Digits == 0: // 1.0 and 1.00 are two texts
 		return s.text(f.sql)
 	}

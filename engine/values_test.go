@@ -48,6 +48,13 @@ func TestAYearListedForItsDaysIsReported(t *testing.T) {
 	})
 }
 
+func TestTheHourThatRepeatsInAutumnIsTwoHours(t *testing.T) {
+	s := onPostgres(t)
+	s.url += "&timezone=Europe/Paris"
+	facts := s.put(t, "at\n2024-10-27 02:30:00+02\n2024-10-27 02:30:00+01\n", "timestamptz")
+	s.succeeds(t, "facts: {$1}\nmeasures: {n: distinct(at)}\ntables: {t: {by: [at]}}", facts)
+}
+
 func TestNothingIsRounded(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *server) {
 		facts := s.put(t, "a,b,i,t\n1.000000000001,3.000000000007,9223372036854775807,0.1234567890123456789012345\n2.000000000000,0.000000000001,9223372036854775807,1\n",

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/combine"
@@ -24,7 +24,7 @@ type column struct {
 	spellings map[string]string
 	// notNumber and notDate are the first reasons why it is neither.
 	notNumber, notDate error
-	// numbers and others count its different values.
+	// numbers and others count its different values, but for marks such as ":".
 	numbers, others int
 	// unreadable is the first value that is not even text.
 	unreadable error
@@ -74,13 +74,13 @@ func (c *column) see(batch source.Batch, texts source.Texts) {
 	})
 	for row, code := range texts.Codes {
 		if !c.hasTotal && texts.Dict.Text(code) == "" {
-			c.hasTotal = found.Shape{}.IsTotal(text.Clean(string(batch.Lead(row))))
+			c.hasTotal = text.IsTotal(text.Clean(string(batch.Lead(row))))
 		}
 	}
 }
 
 func (c *column) seeValue(value string, notation *source.Notation) {
-	if isTotal := (found.Shape{}).IsTotal(value); value == "" || isTotal {
+	if isTotal := text.IsTotal(value); value == "" || isTotal {
 		c.hasTotal = c.hasTotal || isTotal
 		return
 	}
@@ -89,10 +89,11 @@ func (c *column) seeValue(value string, notation *source.Notation) {
 		c.hasCaseTwins = c.hasCaseTwins || known && other != value
 		c.spellings[text.Fold(value)] = value
 	}
-	if _, err := notation.ParseNumber(c.name, value); err == nil {
+	_, err := notation.ParseNumber(c.name, value)
+	if c.notNumber = cmp.Or(c.notNumber, err); err == nil {
 		c.numbers++
-	} else if c.others++; c.notNumber == nil {
-		c.notNumber = err
+	} else if strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		c.others++
 	}
 	if c.notDate == nil {
 		_, c.notDate = notation.ParseDate(c.name, value)

@@ -87,7 +87,7 @@ func (s Shape) Root() string { return cmp.Or(text.Clean(s.Total), "Total") }
 
 // IsTotal reports whether a clean value is a word for a total.
 func (s Shape) IsTotal(value string) bool {
-	if strings.EqualFold(value, "Total") || strings.EqualFold(value, "Grand total") {
+	if text.IsTotal(value) {
 		return true
 	}
 	return s.Total != "" && (value == s.Root() || s.Case != Keep && strings.EqualFold(value, s.Root()))

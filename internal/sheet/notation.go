@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -69,7 +70,7 @@ func ask[T comparable](rows iter.Seq[[]string], except []int, unknown T, proof f
 			if column == len(witnesses) {
 				witnesses = append(witnesses, witness{unknown, slices.Contains(except, column)})
 			}
-			if w := &witnesses[column]; !w.unfit && cell != "" {
+			if w := &witnesses[column]; !w.unfit && cell != "" && !text.IsTotal(cell) {
 				says, fits := proof(cell)
 				if w.says == unknown {
 					w.says = says

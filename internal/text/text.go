@@ -36,6 +36,11 @@ func Fold(s string) string {
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, s)
 }
 
+// IsTotal reports whether a text is a word that marks a row of totals.
+func IsTotal(s string) bool {
+	return strings.EqualFold(s, "Total") || strings.EqualFold(s, "Grand total")
+}
+
 // Quote shows a user's text in a message, cut short if it is long.
 func Quote(s string) string {
 	const longest = 80
