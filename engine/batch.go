@@ -55,6 +55,9 @@ type column struct {
 
 // run streams the result. It visits at least one batch, so that scales are known.
 func (s *statement) run(ctx context.Context, visit source.Visit) error {
+	if s.filter != "" && s.request.Skipped != nil {
+		s.request.Skipped()
+	}
 	currencies := sourcekit.WatchCurrencies(ctx)
 	rows := newBatch(s, currencies)
 	var batch source.Batch = rows

@@ -55,6 +55,19 @@ func TestTheHourThatRepeatsInAutumnIsTwoHours(t *testing.T) {
 	s.succeeds(t, "facts: {$1}\nmeasures: {n: distinct(at)}\ntables: {t: {by: [at]}}", facts)
 }
 
+func TestAListedValueOccursAlsoInRowsThatTheServerSkips(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		facts := s.put(t, "year,code\n1,50\n1,060\n2,050\n", "integer", "text")
+		for _, dimensions := range []string{"", "dimensions: {code: {}}\n"} {
+			head := dimensions + "facts: {$1}\nmeasures: {n: count()}\ntables: {t: {by: [], where: {year: 2, code: "
+			s.succeeds(t, head+"50}}}", facts)
+			s.succeeds(t, head+"{not: [50, 70]}}}}", facts)
+			_, err := s.agree(t, head+"{not: 60}}}}", facts)
+			wantError(t, err, `"060"`)
+		}
+	})
+}
+
 func TestNothingIsRounded(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *server) {
 		facts := s.put(t, "a,b,i,t\n1.000000000001,3.000000000007,9223372036854775807,0.1234567890123456789012345\n2.000000000000,0.000000000001,9223372036854775807,1\n",

@@ -50,18 +50,12 @@ func (v *sieve) add(s *scan, f Filter) error {
 // addList tests a column against a list of texts.
 func (v *sieve) addList(s *scan, f Filter) {
 	w, need := v.watch(f, found.Keep), s.request.Need(f.Name, source.Text)
+	w.column = f.Name
 	v.tests = append(v.tests, newTextTest(s, need, func(value string, fault error) (bool, error) {
-		if value == "" && !slices.Contains(f.Values, "") {
-			value = found.Blank
-		}
-		return w.has(value) != f.Not, fault
+		return w.hasText(value) != f.Not, fault
 	}))
 	// Rows that a negated list rejects must still be seen, to tell whether its values occur.
-	if !f.Not && len(f.Values) > 0 && !slices.Contains(f.Values, found.Blank) {
-		values := slices.Clone(f.Values)
-		for _, value := range f.Values {
-			values = append(values, f.looksOf(value)[1:]...)
-		}
+	if values := w.hints(); !f.Not && len(values) > 0 {
 		v.conditions = append(v.conditions, source.Condition{Need: need, Values: values})
 	}
 }
@@ -96,6 +90,9 @@ func (v *sieve) addFoundMembers(s *scan, f Filter, d *dimension) {
 		}
 	}
 	w := v.watch(f, d.shape.Case)
+	if d.isFlat() {
+		w.column = d.columns()[0]
+	}
 	hasRoot := w.has(d.shape.Root())
 	v.tests = append(v.tests, newMemberTest(s, d, func(m member) bool {
 		listed := hasRoot

@@ -128,10 +128,16 @@ func (s *scan) read(ctx context.Context) error {
 	for _, f := range s.feeds {
 		f.start()
 	}
-	err := s.deliver(ctx, s.fullRequest(), s.visit)
+	var skipped atomic.Bool
+	request := s.fullRequest()
+	request.Skipped = func() { skipped.Store(true) }
+	err := s.deliver(ctx, request, s.visit)
 	var problem *source.Error
 	if errors.As(err, &problem) && problem.Place.Line > 0 {
 		return s.earliest(problem)
+	}
+	if err == nil && skipped.Load() {
+		err = s.recheck(ctx)
 	}
 	if err != nil {
 		return err

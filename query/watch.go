@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -14,7 +15,8 @@ import (
 // only nearly do, since a filter on 50 would silently miss 050.
 type watch struct {
 	filter   Filter
-	test     int // its place among the sieve's
+	test     int    // its place among the sieve's
+	column   string // set if the values are simply a column's texts
 	foldCase bool
 	listed   map[string]bool
 	looks    map[string]bool
@@ -81,6 +83,26 @@ func (w *watch) has(value string) bool {
 		w.lookAlike[its] = value
 	}
 	return false
+}
+
+// hasText is has for a column's text, which may be empty.
+func (w *watch) hasText(value string) bool {
+	if value == "" && !w.listed[""] {
+		value = found.Blank
+	}
+	return w.has(value)
+}
+
+// hints lists the texts whose look-alikes the watch must see, or nil for all.
+func (w *watch) hints() []string {
+	if w.listed[w.spell(found.Blank)] {
+		return nil
+	}
+	values := slices.Clone(w.filter.Values)
+	for _, value := range w.filter.Values {
+		values = append(values, w.filter.looksOf(value)[1:]...)
+	}
+	return values
 }
 
 // isSettled reports whether every listed value has occurred.

@@ -84,6 +84,9 @@ type Request struct {
 	// Unmatched, if set, hears from any worker of facts that a join leaves out for
 	// want of a match. A join that cannot tell them from filtered ones says nothing.
 	Unmatched func(facts int)
+	// Skipped, if set, hears that rows were left unread for Wanted. The source may
+	// then be scanned again, for a listed value that has not occurred.
+	Skipped func()
 }
 
 // Need adds a column to the request, unless it is there, and returns its index.

@@ -105,6 +105,9 @@ func (s *scan) tasks(workers int) (tasks []task, rows int64) {
 		}
 		before += group.Rows
 	}
+	if rows < before && s.request.Skipped != nil {
+		s.request.Skipped()
+	}
 	if rows == 0 && s.Rows > 0 {
 		// One batch still has to tell the reader the scales of the columns.
 		first := s.groupAt(0)
