@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -17,7 +18,8 @@ func (s *scan) recheck(ctx context.Context) error {
 				if len(v.where) < 2 || w.column == "" || w.isSettled() {
 					continue
 				}
-				if err := s.show(ctx, w); err != nil {
+				// Files that are read with a pipe cannot be looked at again.
+				if err := s.show(ctx, w); err != nil && !errors.Is(err, sourcekit.ErrReadOnce) {
 					return err
 				}
 			}

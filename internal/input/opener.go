@@ -2,9 +2,10 @@ package input
 
 import (
 	"context"
-	"errors"
 	"os"
 	"sync"
+
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 )
 
 // An Opener opens one path again and again. A pipe cannot start over, so it
@@ -27,7 +28,7 @@ func (o *Opener) Open(ctx context.Context) (*File, error) {
 		return f, nil
 	}
 	if o.used {
-		return nil, errors.New("this can be read only once, but is needed again; save it as a file")
+		return nil, sourcekit.ErrReadOnce
 	}
 	f, err := Open(ctx, o.Path, o.Options)
 	o.used = err == nil && f.pipe != nil
