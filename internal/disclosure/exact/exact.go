@@ -92,6 +92,12 @@ func (a Number) IsUnit() bool { return a.bottom == 0 && abs(a.top) == 1 }
 // IsShort reports whether numerator and denominator are so small that a product of two such still fits.
 func (a Number) IsShort() bool { return uint64(abs(a.top)|a.bottom) < 1<<31 }
 
+// Effort is about how many times slower it is to calculate with a than with a small number.
+func (a Number) Effort() int {
+	bytes := bits.Len64(uint64(abs(a.top)|a.bottom)) / 8
+	return 1 + 4*bytes*bytes
+}
+
 // Cmp is -1, 0 or 1 as a is less than, equal to or greater than b.
 func (a Number) Cmp(b Number) int {
 	if left, right, _, ok := align(a, b); ok {

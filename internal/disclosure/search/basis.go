@@ -47,10 +47,10 @@ const (
 	shortBurden = 500 // for each time that its reach fits into the distance to go
 )
 
-// Ordinary tables use under a third of the credit.
+// Ordinary tables use under half of the credit.
 const (
-	leastCredit   = 200_000_000
-	creditPerAtom = 30_000
+	leastCredit   = 60_000_000
+	creditPerAtom = 20_000
 	lateLength    = 64
 )
 

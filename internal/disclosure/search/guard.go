@@ -16,6 +16,7 @@ type guard struct {
 	pool      pool
 	witnesses []witness // by their number in the pool
 	simplex   simplex
+	work      int // that the simplex has done for all the secrets
 
 	// About the secret that is being protected.
 	candidates []exact.Term // the witnesses that move it
@@ -85,7 +86,7 @@ func (g *guard) protect(id int32, p patience) (model.Gap, outcome) {
 	cell := &g.problem.Cells[s.cell]
 	g.candidates, g.moved = g.pool.moving(cell), false
 	g.simplex.work = s.work
-	defer func() { s.work = g.simplex.work }()
+	defer func() { g.work, s.work = g.work+g.simplex.work-s.work, g.simplex.work }()
 	for i, distance := range [...]exact.Number{s.up, s.down} {
 		if distance.IsZero() {
 			continue

@@ -40,6 +40,10 @@ const (
 	workPerSecret = 40_000 // for a row of median cost
 	mostWork      = 300_000_000
 	leastWork     = 60_000_000
+
+	// In some tables every witness is long, so there is a limit for all together too.
+	totalWork          = 300_000_000
+	totalWorkPerSecret = 200_000
 )
 
 type searcher struct {
@@ -168,8 +172,7 @@ func (s *searcher) try(ctx context.Context, rows []int32) (ok bool, err error) {
 		exposed, hopeless = s.repair(ctx, exposed, patience{steps: fewSteps}, true)
 	}
 	if !hopeless {
-		worth := min(1e18, s.problem.Costs[rows[0]]*s.workPerCost)
-		exposed, _ = s.repair(ctx, exposed, patience{fewSteps, max(int(worth), leastWork/50)}, len(rows) == 1)
+		exposed, _ = s.repair(ctx, exposed, s.patienceFor(rows[0]), len(rows) == 1)
 	}
 	s.pool.settle(func(id int32) bool {
 		w := &s.witnesses[id]
@@ -184,6 +187,10 @@ func (s *searcher) try(ctx context.Context, rows []int32) (ok bool, err error) {
 	return true, nil
 }
 
+func (s *searcher) patienceFor(row int32) patience {
+	return patience{fewSteps, max(int(min(1e18, s.problem.Costs[row]*s.workPerCost)), leastWork/50)}
+}
+
 // repair protects secrets anew, and returns those that it could not. It may stop
 // at the first for which that is impossible.
 func (s *searcher) repair(ctx context.Context, secrets []int32, p patience, stop bool) (exposed []int32, stopped bool) {
@@ -191,7 +198,8 @@ func (s *searcher) repair(ctx context.Context, secrets []int32, p patience, stop
 		if stopped || ctx.Err() != nil {
 			return false
 		}
-		_, result := s.protect(id, p)
+		left := totalWork + totalWorkPerSecret*len(s.secrets) - s.work
+		_, result := s.protect(id, patience{p.steps, min(p.work, s.secrets[id].work+left/4)})
 		stopped = stop && result == impossible
 		return result == found
 	})

@@ -78,7 +78,7 @@ func (s *simplex) solve(d demand, p patience) (model.Witness, outcome) {
 			return nil, impossible
 		}
 		rate, ray := entering.Value.Abs(), s.ray(entering)
-		if short := rate.IsShort() && exact.Vector(ray).IsShort(); s.ctx.Err() != nil || !short && steps > 0 && p != endless {
+		if short := s.goal.IsShort() && exact.Vector(ray).IsShort(); s.ctx.Err() != nil || !short && steps > 0 && p != endless {
 			break
 		}
 		stride, blocker := s.reach(ray)
@@ -135,7 +135,7 @@ func (s *simplex) substitute(form exact.Vector, b binding) exact.Vector {
 	if times.IsZero() {
 		return form
 	}
-	s.work += len(form) + len(b.follows)
+	s.work += (len(form) + len(b.follows)) * max(times.Effort(), b.follows[len(b.follows)/2].Value.Effort())
 	form, s.spare = exact.AppendSum(s.spare[:0], form, b.follows, times), form
 	return form
 }
