@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/marrow-olap/marrow/confidentiality"
 	"github.com/marrow-olap/marrow/expr"
@@ -75,7 +74,7 @@ func (c *Confidentiality) admitAggregate(a expr.Aggregate) error {
 		return fmt.Errorf("%s can reveal a respondent, and hiding cells does not prevent it; under confidentiality, use sum, count or mean", kind)
 	}
 	for _, column := range slices.Concat(a.Value.Columns(), a.Where.Columns()) {
-		if c.Weight != "" && strings.EqualFold(text.Clean(column), text.Clean(c.Weight)) {
+		if c.Weight != "" && sameColumn(column, c.Weight) {
 			return fmt.Errorf("column %s is the sampling weight, which multiplies every sum already; take it out of the measure, or drop weight", text.Quote(column))
 		}
 	}

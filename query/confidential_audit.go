@@ -56,11 +56,11 @@ func Audit(ctx context.Context, plan *Plan, published map[string]source.Source, 
 	}
 	found, err := study.Audit(ctx, func(table int, members []uint32) bool { return rows[table][string(huge.Bytes(members))] })
 	for _, f := range found {
-		subject := r.secrecy.joint.formulas[f.Table][f.Column].String()
+		subject := r.secrecy.joint.columns[f.Table][f.Column].String()
 		if f.Partial {
 			subject = "a part of " + subject + " that filters or conditions set apart"
 		}
-		findings = append(findings, Finding{r.tables[f.Table].Name, f.Describe(study.Tables[f.Table].Axes), subject + " " + f.Problem})
+		findings = append(findings, Finding{r.tables[f.Table].Name, f.Describe(), subject + " " + f.Problem})
 	}
 	return findings, err
 }
@@ -113,6 +113,9 @@ func (t *table) layoutOf(ctx context.Context, file source.Source) (*publishedFil
 	columns, err := file.Columns(ctx, append(t.byNames(), slices.Collect(pivot.shown.IDs())...))
 	for _, column := range columns {
 		name := unguarded(text.Clean(column))
+		if name != t.Pivot && slices.Contains(t.byNames(), name) {
+			continue
+		}
 		for _, measure := range t.measures {
 			member, named := strings.CutPrefix(name, measure.Name+" ")
 			if len(t.measures) == 1 {

@@ -151,19 +151,27 @@ type tested struct {
 	plain, grossed partial
 }
 
+// measure names the aggregates that differ only in their conditions.
+func (a tested) measure() string {
+	return expr.Aggregate{Func: a.plain.input.Func, Value: a.Value}.String()
+}
+
+func (s *scan) tested(a expr.Aggregate) tested {
+	if a.Func == expr.Count {
+		counter := partial{s.input(a), cube.Count}
+		return tested{a, counter, counter}
+	}
+	sum, op := s.input(expr.Aggregate{Func: expr.Sum, Value: a.Value, Where: a.Where}), cube.Sum
+	if a.Func == expr.Mean {
+		op = cube.PlainSum
+	}
+	return tested{a, partial{sum, op}, partial{s.grossedUp(sum), op}}
+}
+
 // tested returns what the rules must judge in each of the table's cells.
 func (t *table) tested() (all []tested) {
 	for _, a := range t.formulas.Aggregates {
-		if a.Func == expr.Count {
-			counter := partial{t.scan.input(a), cube.Count}
-			all = append(all, tested{a, counter, counter})
-			continue
-		}
-		sum, op := t.scan.input(expr.Aggregate{Func: expr.Sum, Value: a.Value, Where: a.Where}), cube.Sum
-		if a.Func == expr.Mean {
-			op = cube.PlainSum
-		}
-		all = append(all, tested{a, partial{sum, op}, partial{t.scan.grossedUp(sum), op}})
+		all = append(all, t.scan.tested(a))
 	}
 	return all
 }

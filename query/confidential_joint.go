@@ -19,16 +19,24 @@ type joint struct {
 	conditions map[string]*condition
 	measures   []jointMeasure
 	tables     []*table
-	columns    [][]disclosure.Column // by table
-	formulas   [][]expr.Aggregate    // that each column stands for
+	columns    [][]jointColumn // by table
 	fold       *fold
 }
 
 // A jointMeasure is the aggregates that differ only in their conditions. They
 // agree on every fact that two of them take, and one less another is a cell too.
 type jointMeasure struct {
-	expr.Aggregate
+	name           string
+	count          bool
 	plain, grossed []partial
+}
+
+// A jointColumn is an aggregate that a table shows.
+type jointColumn struct {
+	disclosure.Column
+	tested
+	// through is the count by which the table shows this one, unless it skips some facts.
+	through *partial
 }
 
 func (c *secrecy) newJoint(tables []*table) *joint {
@@ -42,19 +50,17 @@ func (c *secrecy) newJoint(tables []*table) *joint {
 			j.keyOf(d)
 		}
 	}
-	for _, t := range tables {
+	shown := make([][]tested, len(tables))
+	for i, t := range tables {
+		shown[i] = c.shownBy(t)
+	}
+	kin := kinOf(shown)
+	for i, t := range tables {
 		var filter []int
 		if sieve := t.feed.sieves[0]; len(sieves) > 1 && len(sieve.tests) > 0 {
 			filter = []int{j.keyOf(sieve)}
 		}
-		j.columns, j.formulas = append(j.columns, nil), append(j.formulas, nil)
-		for _, a := range t.tested() {
-			j.addColumn(a, filter)
-			if a.Func == expr.Mean && c.Weight == "" { // with a sum, it gives the count away
-				counter := partial{c.scan.countOf(a.plain.input), cube.Count}
-				j.addColumn(tested{counter.input.Aggregate, counter, counter}, filter)
-			}
-		}
+		j.columns = append(j.columns, j.columnsOf(shown[i], kin, filter))
 	}
 	var partials []partial
 	for _, m := range j.measures {
@@ -64,13 +70,42 @@ func (c *secrecy) newJoint(tables []*table) *joint {
 	return j
 }
 
+// shownBy returns what a table's rows tell a reader.
+func (c *secrecy) shownBy(t *table) (shown []tested) {
+	for _, a := range t.tested() {
+		shown = append(shown, a)
+		if a.Func == expr.Mean && c.Weight == "" { // with a sum, it gives the count away
+			counter := partial{c.scan.countOf(a.plain.input), cube.Count}
+			shown = append(shown, tested{counter.input.Aggregate, counter, counter})
+		}
+	}
+	return shown
+}
+
 func (j *joint) keyOf(k key) int {
 	j.keys = unite(j.keys, []key{k})
 	return slices.Index(j.keys, k)
 }
 
-// addColumn gives the last table a column.
-func (j *joint) addColumn(a tested, filter []int) {
+// columnsOf returns a table's own columns, and then those that they give away.
+func (j *joint) columnsOf(shown []tested, kin map[string][]core, filter []int) (columns []jointColumn) {
+	for _, a := range shown {
+		columns = append(columns, j.column(a, filter))
+	}
+	for _, a := range shown {
+		for _, core := range coresShownBy(a.Aggregate, kin[a.measure()]) {
+			column := j.column(j.scan.tested(core), filter)
+			if a.Func == expr.Count {
+				column.through = &a.plain
+			}
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// column has the fold carry an aggregate, and tell apart the facts that it takes.
+func (j *joint) column(a tested, filter []int) jointColumn {
 	column := disclosure.Column{Conditions: filter, Unweighted: a.plain.op != cube.Sum}
 	if a.Where != nil {
 		j.scan.byRow = true
@@ -79,17 +114,26 @@ func (j *joint) addColumn(a tested, filter []int) {
 		}
 		column.Conditions = append(slices.Clone(filter), j.keyOf(j.conditions[a.Where.String()]))
 	}
-	bare := expr.Aggregate{Func: a.plain.input.Func, Value: a.Value}
-	if column.Measure = slices.IndexFunc(j.measures, func(m jointMeasure) bool { return m.String() == bare.String() }); column.Measure < 0 {
-		column.Measure, j.measures = len(j.measures), append(j.measures, jointMeasure{Aggregate: bare})
+	name := a.measure()
+	if column.Measure = slices.IndexFunc(j.measures, func(m jointMeasure) bool { return m.name == name }); column.Measure < 0 {
+		column.Measure, j.measures = len(j.measures), append(j.measures, jointMeasure{name: name, count: a.Func == expr.Count})
 	}
-	m, last := &j.measures[column.Measure], len(j.columns)-1
+	m := &j.measures[column.Measure]
 	m.plain, m.grossed = unite(m.plain, []partial{a.plain}), unite(m.grossed, []partial{a.grossed})
-	if !slices.ContainsFunc(j.columns[last], func(other disclosure.Column) bool {
-		return other.Measure == column.Measure && other.Unweighted == column.Unweighted && slices.Equal(other.Conditions, column.Conditions)
-	}) {
-		j.columns[last], j.formulas[last] = append(j.columns[last], column), append(j.formulas[last], a.Aggregate)
+	return jointColumn{Column: column, tested: a}
+}
+
+// settled returns a table's columns, each once, and without those that the facts show it not to give away.
+func settled(columns []jointColumn, values map[partial]*decimal.Vector) (kept []jointColumn) {
+	for _, c := range columns {
+		repeated := slices.ContainsFunc(kept, func(other jointColumn) bool {
+			return other.Measure == c.Measure && other.Unweighted == c.Unweighted && slices.Equal(other.Conditions, c.Conditions)
+		})
+		if !repeated && (c.through == nil || slices.Equal(values[*c.through].Ints, values[c.plain].Ints)) {
+			kept = append(kept, c)
+		}
 	}
+	return kept
 }
 
 // study loads the joint fold, once the tables are bound.
@@ -99,21 +143,27 @@ func (c *secrecy) study(ctx context.Context) (*disclosure.Study, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, columns := range j.columns {
+		j.columns[i] = settled(columns, values)
+	}
 	study := &disclosure.Study{
 		Keys: keys[:len(j.keys)], Contributors: keys[len(j.keys)],
 		Tester: disclosure.NewTester(c.Rules), Memory: c.scan.options.Memory,
 	}
 	for _, m := range j.measures {
-		amounts := disclosure.Amounts{Count: m.Func == expr.Count, Plain: overlay(m.plain, values)}
+		amounts := disclosure.Amounts{Count: m.count, Plain: overlay(m.plain, values)}
 		if amounts.Grossed = amounts.Plain; m.grossed[0] != m.plain[0] {
 			amounts.Grossed = overlay(m.grossed, values)
 		}
 		study.Measures = append(study.Measures, amounts)
 	}
 	for i, t := range j.tables {
-		made := disclosure.Table{Columns: j.columns[i], Withheld: !t.Publish}
-		for _, a := range t.axes {
-			made.Axes = append(made.Axes, disclosure.Axis{Key: slices.Index(j.keys, key(a.dimension)), Graph: a.shown, Recode: a.recode, Wanted: a.wanted})
+		made := disclosure.Table{Withheld: !t.Publish}
+		for _, column := range j.columns[i] {
+			made.Columns = append(made.Columns, column.Column)
+		}
+		for axis, a := range t.axes {
+			made.Axes = append(made.Axes, j.axisOf(a, axis < len(t.By)))
 		}
 		if t.targets != nil {
 			made.Targets = &t.targets.Targets
@@ -121,6 +171,22 @@ func (c *secrecy) study(ctx context.Context) (*disclosure.Study, error) {
 		study.Tables = append(study.Tables, made)
 	}
 	return study, nil
+}
+
+func (j *joint) axisOf(a *axis, listed bool) disclosure.Axis {
+	made := disclosure.Axis{Key: slices.Index(j.keys, key(a.dimension)), Graph: a.shown, Recode: a.recode, Wanted: a.wanted}
+	if !listed {
+		made.StandsAt = a.constant(1)
+	}
+	readsToo := func(column string) bool {
+		return slices.ContainsFunc(a.columns(), func(own string) bool { return sameColumn(own, column) })
+	}
+	for i, k := range j.keys {
+		if d, ok := k.(*dimension); ok && d != a.dimension && slices.ContainsFunc(d.columns(), readsToo) {
+			made.Twins = append(made.Twins, i)
+		}
+	}
+	return made
 }
 
 // load returns the fold as a column for each key and for each partial.

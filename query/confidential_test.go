@@ -64,6 +64,13 @@ func TestConfidentialResults(t *testing.T) {
 			sketch:    sketch{facts: strings.NewReplacer("a,", "Rent,", "b,", "Wages,", "c,", "Sales,").Replace(firms), k: &query.Dimension{Frame: accounts(t)}},
 			published: "k,v,status Profit,220,safe Sales,300,safe Costs,80,safe Wages,,hidden Rent,,hidden",
 		},
+		"a mean that undoes the signs of its kin": {
+			sketch: sketch{
+				facts: strings.NewReplacer("a,", "Rent,", "b,", "Sales,", "c,", "Sales,").Replace(firms), k: &query.Dimension{Frame: accounts(t)},
+				formula: "sum(V) + 0 * mean(v)", table: query.Table{By: []query.By{{Dimension: "k", Members: []string{"Profit"}}}},
+			},
+			published: "k,v,status Profit,,hidden",
+		},
 		"sampling weights": {sketch: sketch{facts: firms + " c,8,,,p"}, weight: "w", published: "k,v,status Total,730,safe a,,hidden b,,hidden c,600,safe"},
 		"a weighted mean": {
 			sketch: sketch{facts: "k,f,v,w a,1,10,1 a,2,20,1 a,3,50,2 a,4,,9", formula: "mean(v)"}, weight: "w",
@@ -90,18 +97,96 @@ func TestConfidentialRefusals(t *testing.T) {
 		sketch
 		weight string
 	}{
-		"max can reveal":         {sketch: sketch{facts: firms, formula: "sum(v) - max(v)"}},
-		"median or percentile":   {sketch: sketch{facts: firms, formula: "median(v)"}},
-		"distinct can reveal":    {sketch: sketch{facts: firms, formula: "distinct(y)"}},
-		"is the sampling weight": {sketch{facts: firms, formula: "sum(v * W)"}, "w"},
-		"is no sampling weight":  {sketch{facts: firms + " c,8,1,,p"}, "w"},
-		"names no contributor":   {sketch: sketch{facts: firms + " c,,1,1,p"}},
-		"adds a column named":    {sketch: sketch{facts: "status,f,v a,1,1", table: query.Table{By: by("status")}}},
-		"its own facts":          {sketch: sketch{facts: firms, table: query.Table{Facts: rowsOf(t, firms)}}},
+		"max can reveal":                   {sketch: sketch{facts: firms, formula: "sum(v) - max(v)"}},
+		"median or percentile":             {sketch: sketch{facts: firms, formula: "median(v)"}},
+		"distinct can reveal":              {sketch: sketch{facts: firms, formula: "distinct(y)"}},
+		"is the sampling weight":           {sketch{facts: firms, formula: "sum(v * W)"}, "w"},
+		`"facts.w" is the sampling weight`: {sketch{facts: firms, formula: "sum(v * facts.w)"}, "w"},
+		"is no sampling weight":            {sketch{facts: firms + " c,8,1,,p"}, "w"},
+		"names no contributor":             {sketch: sketch{facts: firms + " c,,1,1,p"}},
+		"adds a column named":              {sketch: sketch{facts: "status,f,v a,1,1", table: query.Table{By: by("status")}}},
+		"its own facts":                    {sketch: sketch{facts: firms, table: query.Table{Facts: rowsOf(t, firms)}}},
 	} {
 		if _, err := query.Run(t.Context(), test.secret(t, test.weight), query.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
+	}
+}
+
+// All firms less the small ones is the large firm, however the two tables write their measures.
+func TestKinAreProtectedTogether(t *testing.T) {
+	for _, test := range []struct{ all, small, want string }{
+		{"sum(v)", "sum(V)", "hidden"},
+		{"sum(v)", "sum(-v / 1000)", "hidden"},
+		{"sum(round(v * 0.5, 0))", "mean(abs(coalesce(v, 0)))", "hidden"},
+		{"sum(v * u)", "sum(U * v)", "hidden"},
+		{"sum(v + u)", "sum(u + v)", "hidden"},
+		{"sum(v) + sum(if(size < 250, v, 0))", "sum(u)", "hidden"},
+		{"sum(v) + sum(if(size > 250, 0, v))", "sum(u)", "hidden"},
+		{"count()", "count(v)", "hidden"},
+		{"count(u)", "mean(v)", "hidden"},
+		{"sum(1)", "count()", "hidden"},
+		{"sum(v)", "sum(u)", "safe"},
+		{"sum(v)", "sum(v * u)", "safe"},
+		{"count() + count(gap)", "sum(u)", "safe"},
+		{"mean(gap)", "count()", "safe"},
+	} {
+		made := run(t, &query.Plan{
+			Facts:    rowsOf(t, "f,size,v,u,gap a,5,100,1,1 b,9,100,2,1 c,20,100,3, d,900,50,4,1"),
+			Measures: []query.Measure{{Name: "all", Formula: test.all}, {Name: "small", Formula: test.small}},
+			Tables: []query.Table{
+				{Name: "all", Measures: []string{"all"}, Publish: true},
+				{Name: "small", Measures: []string{"small"}, Where: []query.Filter{{Name: "size", Max: "249"}}, Publish: true},
+			},
+			Confidentiality: &query.Confidentiality{Contributor: "f", Rules: confidentiality.Rules{confidentiality.Frequency{Min: 3}}},
+		}, query.Options{})
+		got := asCSV(t, made.Tables[0].Result) + " " + asCSV(t, made.Tables[1].Result)
+		if strings.Contains(got, "hidden") != (test.want == "hidden") {
+			t.Errorf("%s and %s give %s, want %s", test.all, test.small, got, test.want)
+		}
+	}
+}
+
+// Firm 1 is alone in a, and within b it is alone among the facts that the other table takes.
+// That is no cell of either table, so firm 1 must not be able to compute b.
+func TestASecondTableExemptsNoContributor(t *testing.T) {
+	plan := sketch{facts: "k,f,v,y a,1,50,p b,1,10,q b,2,900,p b,3,10,p c,4,100,q c,5,100,q c,6,100,q c,7,90,p c,8,90,p c,9,90,p"}.secret(t, "")
+	plan.Confidentiality.Rules = confidentiality.Rules{confidentiality.Dominance{N: 1, K: decimal.New(95, 0)}}
+	plan.Tables = append(plan.Tables, query.Table{Name: "q", Where: []query.Filter{{Name: "y", Values: []string{"q"}}}, Review: true})
+	const want = "k,v,status Total,1540,safe a,,hidden b,,hidden c,,hidden"
+	if got := asCSV(t, run(t, plan, query.Options{}).Tables[0].Result); got != want {
+		t.Errorf("published %s\nwant %s", got, want)
+	}
+}
+
+// The fiscal year 2022/23 less the year 2022 is one firm.
+func TestTwoDimensionsOverOneColumn(t *testing.T) {
+	plan := &query.Plan{
+		Facts: rowsOf(t, "f,v,day a,100,2022-05-01 b,100,2022-05-01 c,100,2022-05-01 d,57,2023-02-01 e,90,2023-05-01 f,90,2023-05-01 g,90,2023-05-01"),
+		Dimensions: []query.Dimension{
+			{Name: "year", Column: "day", Calendar: []string{"year"}},
+			{Name: "fiscal", Column: "day", Calendar: []string{"year"}, YearStarts: 4},
+		},
+		Measures:        []query.Measure{{Name: "v", Formula: "sum(v)"}},
+		Tables:          []query.Table{{Name: "year", By: by("year"), Publish: true}, {Name: "fiscal", By: by("fiscal"), Publish: true}},
+		Confidentiality: &query.Confidentiality{Contributor: "f", Rules: confidentiality.Rules{confidentiality.Frequency{Min: 3}}},
+	}
+	made := run(t, plan, query.Options{})
+	if got := asCSV(t, made.Tables[0].Result) + " " + asCSV(t, made.Tables[1].Result); strings.Count(got, "hidden") != 2 {
+		t.Errorf("published %s, want the years of one table hidden", got)
+	}
+	published := map[string]source.Source{"year": rowsOf(t, "year,v 2022,300 2023,327"), "fiscal": rowsOf(t, "fiscal,v 2022/23,357 2023/24,270")}
+	findings, err := query.Audit(t.Context(), plan, published, query.Options{})
+	if got := fmt.Sprint(findings); err != nil || got != "[{year year=2023, fiscal=2022/23 sum(v) can be computed}]" {
+		t.Errorf("the audit finds %s, %v", got, err)
+	}
+}
+
+func TestAuditTellsADimensionFromAMemberOfThePivot(t *testing.T) {
+	plan := sketch{facts: "k,y,f,v Y,2024,1,5", table: query.Table{By: by("k", "y"), Pivot: "k"}}.secret(t, "")
+	findings, err := query.Audit(t.Context(), plan, map[string]source.Source{"t": rowsOf(t, "y,Total,Y 2024,x,x")}, query.Options{})
+	if err != nil || len(findings) > 0 {
+		t.Errorf("got %v, %v", findings, err)
 	}
 }
 

@@ -36,10 +36,7 @@ func (s *Study) group(measure int, columns []shown) *atoms {
 	a := &atoms{Amounts: s.Measures[measure]}
 	var keys []int
 	for _, c := range columns {
-		keys = append(keys, c.Conditions...)
-		for _, axis := range c.axes {
-			keys = append(keys, axis.Key)
-		}
+		keys = slices.Concat(keys, c.Conditions, keysOf(c.axes))
 	}
 	slices.Sort(keys)
 	for fact := range s.Contributors {

@@ -47,7 +47,7 @@ type origin struct {
 }
 
 func (o origin) finding(problem string) Finding {
-	f := Finding{Table: o.table, Column: o.index, Partial: o.partial, Problem: problem}
+	f := Finding{Table: o.table, Axes: o.axes, Column: o.index, Partial: o.cut == leftOut || o.cut == crossing, Problem: problem}
 	for i, member := range o.members {
 		size := uint32(o.axes[i].Graph.Len())
 		f.Members, f.Own = append(f.Members, member%size), append(f.Own, member >= size)
@@ -135,7 +135,7 @@ func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (in
 		b.floor(a, parts)
 	}
 	status, err := b.test(a, parts)
-	cell := model.Cell{Row: b.rowOf(v, members), Sensitive: status != Safe}
+	cell := model.Cell{Row: b.rowOf(v, members), Sensitive: status != Safe, Incidental: v.incidental(members)}
 	if err != nil || cell.Row == model.Unwritten && !cell.Sensitive {
 		return -1, err
 	}
@@ -229,7 +229,7 @@ func (b *builder) test(a *atoms, parts []part) (Status, error) {
 // rowOf returns the row that writes a cell, which it adds if it is new.
 func (b *builder) rowOf(v *view, members []uint32) int32 {
 	t := &b.Tables[v.table]
-	if v.partial || t.Withheld {
+	if v.cut != whole || t.Withheld {
 		return model.Unwritten
 	}
 	for i, member := range members {

@@ -51,6 +51,10 @@ type Axis struct {
 	Recode []uint32
 	// Wanted says by code which members are written. Nil is all of them.
 	Wanted []bool
+	// StandsAt, if set, has the one member that the table means, without showing the axis.
+	StandsAt []uint32
+	// Twins are the keys that group the same thing in another way, as fiscal years do calendar years.
+	Twins []int
 }
 
 // A Column is a measure of the facts that meet some conditions.
@@ -109,6 +113,8 @@ func unproved(ctx context.Context, err error) error {
 // A Finding is a sensitive cell that lacks protection.
 type Finding struct {
 	Table int
+	// Axes are the table's, unless the cell lies between twins.
+	Axes []Axis
 	// Members has a code for each axis. Own says where just that member's own facts are meant.
 	Members []uint32
 	Own     []bool
@@ -158,9 +164,9 @@ func (s *Study) Audit(ctx context.Context, published func(table int, members []u
 	return findings, nil
 }
 
-// Describe names a finding's cell, as in "region=North, size=Total", given the table's axes.
-func (f *Finding) Describe(axes []Axis) (cell string) {
-	for i, a := range axes {
+// Describe names a finding's cell, as in "region=North, size=Total".
+func (f *Finding) Describe() (cell string) {
+	for i, a := range f.Axes {
 		if i > 0 {
 			cell += ", "
 		}

@@ -17,7 +17,7 @@ type lineFinder struct {
 func newLineFinder(v *view) *lineFinder { return &lineFinder{view: v, numbers: map[string]int{}} }
 
 func (f *lineFinder) note(members []uint32, cell int32) {
-	if !f.view.partial {
+	if f.view.cut == whole {
 		f.numbers[string(huge.Bytes(members))] = len(f.cells)
 		f.cells, f.members = append(f.cells, cell), append(f.members, members...)
 	}

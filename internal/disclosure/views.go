@@ -1,6 +1,7 @@
 package disclosure
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 )
@@ -15,51 +16,115 @@ type shown struct {
 // A view is the cells over a table's axes, of the atoms that a column takes or of some of them.
 type view struct {
 	shown
-	atoms   []int32
-	partial bool
+	atoms []int32
+	cut   cut
+}
+
+// A cut says which of a column's atoms a view has.
+type cut uint8
+
+const (
+	whole    cut = iota
+	leftOut      // by one other column, or by all of them
+	crossing     // with other columns
+	sliver       // all of them, by twin axes
+)
+
+// incidental reports whether a cell is finer than the tables and what they leave out of each other.
+func (v *view) incidental(members []uint32) bool {
+	for i, axis := range v.axes {
+		if axis.StandsAt != nil && !slices.Contains(axis.StandsAt, members[i]) {
+			return true
+		}
+	}
+	return v.cut == crossing || v.cut == sliver
+}
+
+// A viewer gathers the views of one measure.
+type viewer struct {
+	columns []shown
+	classes [][]byte
+	classOf []int // by atom
+	seen    map[string]bool
+	views   []view
 }
 
 // views returns the columns of one measure as they are, and then the parts into
-// which other columns cut them: what another leaves out, what it shares, and what
-// is left once all the others have been taken away.
-func (s *Study) views(a *atoms, columns []shown) (views []view) {
-	classes, classOf := s.classes(a, columns)
-	seen := map[string]bool{}
-	add := func(c int, partial bool, takes func(class []byte) bool) {
-		taken := make([]bool, len(classes))
-		for i, class := range classes {
-			taken[i] = class[c] == 1 && takes(class)
+// which other columns cut them: what another leaves out, what is left once all
+// the others have been taken away, and what they share.
+func (s *Study) views(a *atoms, columns []shown) []view {
+	v := &viewer{columns: columns, seen: map[string]bool{}}
+	v.classes, v.classOf = s.classes(a, columns)
+	all := func([]byte) bool { return true }
+	for c, column := range columns {
+		v.add(c, column.axes, whole, all)
+	}
+	for c, column := range columns {
+		for other := range columns {
+			v.add(c, column.axes, leftOut, func(class []byte) bool { return class[other] == 0 })
 		}
-		var keys []int
-		for _, axis := range columns[c].axes {
-			keys = append(keys, axis.Key)
-		}
-		name := fmt.Sprint(keys, columns[c].Unweighted, taken)
-		if partial && seen[name] || !slices.Contains(taken, true) {
-			return
-		}
-		seen[name] = true
-		v := view{shown: columns[c], partial: partial}
-		for atom, class := range classOf {
-			if taken[class] {
-				v.atoms = append(v.atoms, int32(atom))
+		v.add(c, column.axes, leftOut, func(class []byte) bool { return bytes.Count(class, []byte{1}) == 1 })
+	}
+	for c, column := range columns {
+		for other := range columns {
+			v.add(c, column.axes, crossing, func(class []byte) bool { return class[other] == 1 })
+			if axes := between(column.axes, columns[other].axes); axes != nil {
+				v.add(c, axes, sliver, all)
 			}
 		}
-		views = append(views, v)
-	}
-	for c := range columns {
-		add(c, false, func([]byte) bool { return true })
-	}
-	for c := range columns {
-		for other := range columns {
-			add(c, true, func(class []byte) bool { return class[other] == 0 })
-			add(c, true, func(class []byte) bool { return class[other] == 1 })
-		}
-		for _, only := range classes {
-			add(c, true, func(class []byte) bool { return slices.Equal(class, only) })
+		for _, only := range v.classes {
+			v.add(c, column.axes, crossing, func(class []byte) bool { return slices.Equal(class, only) })
 		}
 	}
-	return views
+	return v.views
+}
+
+// add makes a view of some classes of a column's atoms, unless it is empty or adds nothing.
+func (v *viewer) add(column int, axes []Axis, cut cut, takes func(class []byte) bool) {
+	taken := make([]bool, len(v.classes))
+	for i, class := range v.classes {
+		taken[i] = class[column] == 1 && takes(class)
+	}
+	made := view{shown: v.columns[column], cut: cut}
+	made.axes = axes
+	name := fmt.Sprint(keysOf(axes), made.Unweighted, taken)
+	if cut != whole && v.seen[name] || !slices.Contains(taken, true) {
+		return
+	}
+	for atom, class := range v.classOf {
+		if taken[class] {
+			made.atoms = append(made.atoms, int32(atom))
+		}
+	}
+	v.seen[name], v.views = true, append(v.views, made)
+}
+
+// between returns the axes of the slivers by which two tables differ if they
+// have twins: those twins, and the axes that both have. Else it returns nil.
+func between(some, others []Axis) (axes []Axis) {
+	both, twinned := [2][]Axis{some, others}, false
+	for side, own := range both {
+		facing := keysOf(both[1-side])
+		for _, axis := range own {
+			shared := slices.Contains(facing, axis.Key)
+			twin := !shared && slices.ContainsFunc(axis.Twins, func(key int) bool { return slices.Contains(facing, key) })
+			if twinned = twinned || twin; twin || shared && side == 0 {
+				axes = append(axes, axis)
+			}
+		}
+	}
+	if !twinned {
+		return nil
+	}
+	slices.SortFunc(axes, func(a, b Axis) int { return a.Key - b.Key })
+	return axes
+}
+
+func keysOf(axes []Axis) (keys []int) {
+	for _, axis := range axes {
+		keys = append(keys, axis.Key)
+	}
+	return keys
 }
 
 // classes sorts atoms by which columns take them. A class has a 0 or 1 for each column.

@@ -50,6 +50,9 @@ type Cell struct {
 	// of any one owner stand still, unless that owner has a cell within them.
 	Sensitive bool
 	Level     exact.Number
+	// Incidental cells are protected, but exempt no owner. They are finer than
+	// anything that a reader would call a cell of the tables.
+	Incidental bool
 }
 
 // Unwritten is the row of a cell that is only there to be protected.
@@ -107,11 +110,11 @@ func (p *Problem) need(c *Cell, direction int) exact.Number {
 
 // Exempt returns a function that lists, in ascending order, the owners from
 // whom a cell need not be kept: those who own all of it, or an atom in it that
-// is a cell by itself.
+// is a cell by itself, and not an incidental one.
 func (p *Problem) Exempt() func(c *Cell) []int32 {
 	alone := make([]bool, len(p.Atoms))
 	for i := range p.Cells {
-		if c := &p.Cells[i]; len(c.Atoms) == 1 {
+		if c := &p.Cells[i]; len(c.Atoms) == 1 && !c.Incidental {
 			alone[c.Atoms[0]] = true
 		}
 	}
