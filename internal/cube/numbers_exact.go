@@ -32,11 +32,7 @@ func addCounts(cells []int64, into []uint32, values []int64, from []uint32) {
 func addSums(cells []int64, into []uint32, values []int64, from []uint32) int {
 	from = from[:len(into)]
 	for i, cell := range into {
-		value := values[from[i]]
-		if value == decimal.EmptyInt {
-			continue
-		}
-		sum, ok := add(cells[cell], value)
+		sum, ok := add(cells[cell], values[from[i]])
 		if !ok {
 			return i
 		}
@@ -45,13 +41,22 @@ func addSums(cells []int64, into []uint32, values []int64, from []uint32) int {
 	return len(into)
 }
 
-// add adds to a sum that may be empty, and says whether the result fits. It has
-// no branch, because a cell that is not in the cache would stall on one.
+// add adds numbers that may be empty, and says whether the result fits. Its
+// conditions compile to moves: half of a sparse array may be empty, at random.
 func add(sum, value int64) (int64, bool) {
-	nonEmpty, _ := bits.Sub64(0, 0, min(uint64(sum)^1<<63, 1))
-	sum &= int64(nonEmpty)
-	total := sum + value
-	return total, (sum^total)&(value^total) >= 0 && total != decimal.EmptyInt
+	a, b := sum, value
+	if sum == decimal.EmptyInt {
+		a = 0
+	}
+	if value == decimal.EmptyInt {
+		b = 0
+	}
+	total := a + b
+	fits := (a^total)&(b^total) >= 0 && total != decimal.EmptyInt
+	if value == decimal.EmptyInt {
+		total = sum
+	}
+	return total, fits
 }
 
 func keepGreatest(cells []int64, into []uint32, values []int64, from []uint32) {

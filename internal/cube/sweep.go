@@ -3,7 +3,6 @@ package cube
 import (
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
 	"github.com/marrow-olap/marrow/internal/parallel"
 )
 
@@ -154,16 +153,19 @@ func (s *sweeper) deliverSlabs(w *worker, slabs []uint32) error {
 	s.inner.apply(w.slabs, len(s.inner.into)/s.slabsPerTask*len(slabs))
 
 	// Each copied cell's offset in the array is in w.rows; the delivered ones follow there.
-	copied, filled := len(w.rows), w.slabs[0].(*marks).values
-	w.rows = huge.Reserve(w.rows, copied+len(slabs)*len(s.wanted))
+	filled := w.slabs[0].(*marks).values
+	_, chosen := lengthen(&w.rows, len(slabs)*len(s.wanted))
+	n, always := 0, uint8(0)
+	if s.empty {
+		always = 1
+	}
 	for i := range slabs {
 		for _, cell := range s.wanted {
-			if cell += uint32(i * s.slab); filled[cell] != 0 || s.empty {
-				w.rows = append(w.rows, cell)
-			}
+			chosen[n] = cell + uint32(i*s.slab)
+			n += int(filled[chosen[n]] | always)
 		}
 	}
-	for cells := range slices.Chunk(w.rows[copied:], chunkSize) {
+	for cells := range slices.Chunk(chosen[:n], chunkSize) {
 		w.take(w.slabs[1:], cells, len(s.axes))
 		s.grid.keys(w.block.Codes, gather(cells, w.rows, cells))
 		if err := w.emit(); err != nil {
