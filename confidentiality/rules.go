@@ -28,6 +28,18 @@ func ranks(c *Contributions, from, to int) (sum exact.Number) {
 	return sum
 }
 
+// roughRanks adds up so many of the largest sums as floats.
+func roughRanks(c *Contributions, count int) (sum float64) {
+	for _, size := range c.Largest[:min(count, len(c.Largest))] {
+		sum += size.Float64()
+	}
+	return sum
+}
+
+// clearlyBelow compares sums and products of floats that are not negative, with a
+// margin far wider than their rounding. It spares most safe cells the fractions.
+func clearlyBelow(a, b float64) bool { return b > 1e-200 && a < b*(1-1e-6) }
+
 // A Rule says which cells would reveal a respondent. Its methods are called
 // from several goroutines at once, and must not keep their argument.
 type Rule interface {
@@ -95,7 +107,12 @@ func (Dominance) Name() string { return "dominance" }
 func (d Dominance) Looks() int { return d.N }
 
 // Sensitive reports whether the largest contributors dominate.
-func (d Dominance) Sensitive(c *Contributions) bool { return d.excess(c).Sign() > 0 }
+func (d Dominance) Sensitive(c *Contributions) bool {
+	if clearlyBelow(100*roughRanks(c, d.N), c.Total.Float64()*d.K.Float64()) {
+		return false
+	}
+	return d.excess(c).Sign() > 0
+}
 
 // Level is how much larger the total would have to be for them not to.
 func (d Dominance) Level(c *Contributions) *big.Rat { return d.excess(c).Div(exact.Decimal(d.K)).Rat() }
@@ -127,7 +144,12 @@ func (PPercent) Name() string { return "p_percent" }
 func (PPercent) Looks() int { return 2 }
 
 // Sensitive reports whether the other contributors add up to too little.
-func (p PPercent) Sensitive(c *Contributions) bool { return p.shortfall(c).Sign() > 0 }
+func (p PPercent) Sensitive(c *Contributions) bool {
+	if clearlyBelow(roughRanks(c, 1)*p.P.Float64()+100*roughRanks(c, 2), 100*c.Total.Float64()) {
+		return false
+	}
+	return p.shortfall(c).Sign() > 0
+}
 
 // Level is how much more they would have to add up to.
 func (p PPercent) Level(c *Contributions) *big.Rat { return p.shortfall(c).Div(hundred).Rat() }

@@ -100,20 +100,21 @@ func (p *problem) sweepCost() float64 {
 		}
 	}
 	states := float64(len(p.kinds()))
-	return array*passes*(0.5+0.6*states) + float64(p.layers[0].Cells.Len())*(2+2*states)
+	return array*(passes*(0.7+0.8*states)+1.5*states) + float64(p.layers[0].Cells.Len())*(5+2*states)
 }
 
 func (p *problem) pruneCost() float64 {
 	base, states := float64(p.layers[0].Cells.Len()), float64(len(p.kinds()))
 	groups, below := 1.0, p.array()
-	cost, cells := base*float64(len(p.axes))*8, base
+	cost, cells := base*(float64(len(p.axes))*7+5*states), base
 	for _, i := range p.pruneOrder() {
 		a := p.axes[i]
-		cost += cells * a.fan * (3 + states)
-		if groups, below = groups*float64(len(a.members)), below/float64(a.size()); p.targets != nil {
-			groups = min(groups, float64(p.targets.count))
+		groups, below, cells = groups*float64(len(a.members)), below/float64(a.size()), cells*a.fan
+		if p.targets != nil && groups > float64(p.targets.count) {
+			groups, cells = float64(p.targets.count), cells*float64(p.targets.count)/groups
 		}
-		cells = min(cells*a.fan, groups*min(below, base))
+		cost += cells*(0.6+0.6*states) + min(groups, cells)*2.5
+		cells = min(cells, groups*below)
 	}
 	return cost
 }

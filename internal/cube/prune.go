@@ -88,8 +88,8 @@ func (r *pruner) sort(layer int, root *runs) error {
 	if err := r.each(given.Cells, cells.add); err != nil {
 		return err
 	}
-	numbered, rows, numbers := sortKeys(choose(nil, cells.codes, keys), sizes, cells.count, func() bool { return r.ctx.Err() != nil })
-	if err := r.ctx.Err(); err != nil {
+	numbered, rows, numbers, err := r.sortKeys(choose(nil, cells.codes, keys), sizes, cells.count)
+	if err != nil {
 		return err
 	}
 	distinct := min(cells.count, numbered.count(0))

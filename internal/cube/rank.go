@@ -5,79 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/huge"
-	"github.com/marrow-olap/marrow/internal/radix"
 )
-
-// suffixes number the endings of a set of keys. The endings from column k on
-// are numbered densely and in their order, so one 32-bit number stands for
-// an ending however wide it is, and comparing numbers compares endings.
-type suffixes []suffixColumn
-
-type suffixColumn struct {
-	head []uint32 // the code that each ending starts with
-	tail []uint32 // the number of the rest of it, in the next column
-}
-
-// count is how many endings there are from a column on.
-func (s suffixes) count(column int) int {
-	if column == len(s) {
-		return 1
-	}
-	return len(s[column].head)
-}
-
-// sortKeys radix-sorts n keys, a column per pass from the last to the first. It
-// returns the rows in order, and for each of those the number of its whole key.
-// Sizes are above every code of their column.
-func sortKeys(columns [][]uint32, sizes []int, n int, stop func() bool) (s suffixes, rows, numbers []uint32) {
-	type entry struct{ row, ending uint32 }
-	sorted, spare := huge.Make[entry](n), huge.Make[entry](n)
-	for row := range sorted {
-		sorted[row].row = uint32(row)
-	}
-	s = make(suffixes, len(columns))
-	var inOrder [1024]uint32
-	for k := len(columns) - 1; k >= 0 && !stop(); k-- {
-		digits, codes := columns[k][:n], []uint32(nil)
-		if sizes[k] > 2*n { // far more buckets than keys
-			digits = slices.Clone(digits)
-			codes = new(ranker).rank(digits, sizes[k], nil)
-		} else {
-			codes = Sequence(sizes[k])
-		}
-		ends := radix.Starts(digits, len(codes))
-		for some := range slices.Chunk(sorted, len(inOrder)) {
-			for i, e := range some { // alone in their loop, these cache misses overlap
-				inOrder[i] = digits[e.row]
-			}
-			for i, e := range some {
-				end := &ends[inOrder[i]]
-				spare[*end] = e
-				*end++
-			}
-		}
-		sorted, spare = spare, sorted
-
-		most := min(n, len(codes)*s.count(k+1))
-		head, tail, number, start := huge.Make[uint32](most), huge.Make[uint32](most), -1, uint32(0)
-		for digit, end := range ends {
-			code, last := codes[digit], uint32(Omitted)
-			for i := range sorted[start:end] {
-				e := &sorted[start:end][i]
-				number += int(min(e.ending^last, 1))
-				head[number], tail[number] = code, e.ending
-				last, e.ending = e.ending, uint32(number)
-			}
-			start = end
-		}
-		s[k] = suffixColumn{head[:number+1], tail[:number+1]}
-	}
-	rows, numbers = huge.Make[uint32](n), huge.Make[uint32](n)
-	for i, e := range sorted {
-		rows[i], numbers[i] = e.row, e.ending
-	}
-	return s, rows, numbers
-}
 
 // A ranker sorts small numbers and drops repeats, by marking them in a bitmap.
 type ranker struct {

@@ -156,7 +156,10 @@ func newProblem(ctx context.Context, spec Spec) (*problem, error) {
 		p.axes = append(p.axes, newAxis(given))
 	}
 	if spec.Targets != nil {
-		p.targets = p.sortTargets(spec.Targets)
+		var err error
+		if p.targets, err = p.sortTargets(spec.Targets); err != nil {
+			return nil, err
+		}
 	}
 	return p, parallel.Each(ctx, p.workers, len(p.layers)-1, func(_, i int) error {
 		p.layers[i+1] = p.countEarly(p.layers[i+1])

@@ -15,12 +15,15 @@ type sortedTargets struct {
 	positions []uint32 // where each target as given stands among these
 }
 
-func (p *problem) sortTargets(given *Targets) *sortedTargets {
+func (p *problem) sortTargets(given *Targets) (*sortedTargets, error) {
 	sizes := make([]int, len(p.axes))
 	for i, a := range p.axes {
 		sizes[i] = a.size()
 	}
-	numbered, rows, numbers := sortKeys(given.Codes, sizes, given.Len, func() bool { return false })
+	numbered, rows, numbers, err := p.sortKeys(given.Codes, sizes, given.Len)
+	if err != nil {
+		return nil, err
+	}
 	t := &sortedTargets{count: min(given.Len, numbered.count(0)), positions: make([]uint32, given.Len)}
 	for i, row := range rows {
 		t.positions[row] = numbers[i]
@@ -30,7 +33,7 @@ func (p *problem) sortTargets(given *Targets) *sortedTargets {
 		t.codes = append(t.codes, gather(nil, column.head, endings))
 		endings = gather(endings, column.tail, endings)
 	}
-	return t
+	return t, nil
 }
 
 // compare orders a target and a row of a block.

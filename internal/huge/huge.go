@@ -7,8 +7,19 @@ import "unsafe"
 
 const pageSize = 2 << 20
 
-// Make is make([]T, length).
+// Make is make([]T, length) for a slice that will all be used. It writes to each
+// page: one that is read first faults twice, and the second time halts every core.
 func Make[T any](length int) []T {
+	const smallPage = 4096
+	values := untouched[T](length)
+	var zero T
+	for i := 0; i < length; i += max(1, smallPage/max(1, int(unsafe.Sizeof(zero)))) {
+		values[i] = zero
+	}
+	return values
+}
+
+func untouched[T any](length int) []T {
 	values := make([]T, length)
 	if memory := Bytes(values); len(memory) >= 2*pageSize {
 		skip := -uintptr(unsafe.Pointer(&memory[0])) % pageSize
@@ -22,7 +33,7 @@ func Reserve[T any](values []T, capacity int) []T {
 	if capacity <= cap(values) {
 		return values
 	}
-	grown := Make[T](max(capacity, 2*cap(values)))
+	grown := untouched[T](max(capacity, 2*cap(values)))
 	return grown[:copy(grown, values)]
 }
 
