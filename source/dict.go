@@ -1,18 +1,27 @@
 package source
 
+import (
+	"unsafe"
+
+	"github.com/marrow-olap/marrow/internal/huge"
+)
+
 // A Dict gives the text behind each code of a column. It only ever grows, and a
 // worker keeps the same one for as long as it can, so that whatever is worked
 // out per entry need not be worked out again: see [Memo]. Two codes may have
 // the same text.
 type Dict struct {
-	texts  []string
+	// The texts lie end to end, so that the garbage collector has no pointer to follow.
+	bytes  []byte
+	ends   []int
 	faults map[uint32]error
 }
 
-// Add appends an entry and returns its code.
+// Add appends a copy of a text, and returns its code.
 func (d *Dict) Add(text string) uint32 {
-	d.texts = append(d.texts, text)
-	return uint32(len(d.texts) - 1)
+	d.bytes = append(huge.Reserve(d.bytes, len(d.bytes)+len(text)), text...)
+	d.ends = append(huge.Reserve(d.ends, len(d.ends)+1), len(d.bytes))
+	return uint32(len(d.ends) - 1)
 }
 
 // AddFault appends an entry for a value that could not be read. The error names
@@ -27,10 +36,17 @@ func (d *Dict) AddFault(text string, err error) uint32 {
 }
 
 // Len is the number of entries.
-func (d *Dict) Len() int { return len(d.texts) }
+func (d *Dict) Len() int { return len(d.ends) }
 
 // Text returns an entry's text.
-func (d *Dict) Text(code uint32) string { return d.texts[code] }
+func (d *Dict) Text(code uint32) string {
+	start := 0
+	if code > 0 {
+		start = d.ends[code-1]
+	}
+	text := d.bytes[start:d.ends[code]]
+	return unsafe.String(unsafe.SliceData(text), len(text)) // the bytes are never written again
+}
 
 // Fault says why an entry could not be read, or is nil.
 func (d *Dict) Fault(code uint32) error { return d.faults[code] }
@@ -48,6 +64,7 @@ type Memo[T any] struct {
 // Table returns the results by code. It calls work only for entries that are new.
 func (m *Memo[T]) Table(dict *Dict, work func(code uint32) T) []T {
 	return m.Extend(dict, func(results []T) []T {
+		results = huge.Reserve(results, dict.Len())
 		for code := len(results); code < dict.Len(); code++ {
 			results = append(results, work(uint32(code)))
 		}

@@ -18,6 +18,7 @@ type hashed struct {
 	states states
 
 	hashes, into, key []uint32
+	others            [huge.Stretch]uint32
 }
 
 func newHashed(keys int, kinds states) *hashed {
@@ -31,10 +32,7 @@ func (h *hashed) add(chunk *Chunk, _ []uint32) bool {
 	h.into = huge.Sized(h.into, n)
 	for first := 0; first < n; first += huge.Stretch {
 		last := min(first+huge.Stretch, n)
-		if huge.Uncached(h.slots) {
-			h.prefetch(h.hashes[first:last], h.into[first:last])
-		}
-		h.place(first, last)
+		h.place(h.findMost(first, last))
 	}
 	h.states.resize(h.cells)
 	h.states.merge(h.into, chunk.States, chunk.Rows, chunk.Weights)
@@ -57,25 +55,38 @@ func (h *hashed) hash(codes [][]uint32, n int) {
 
 func (h *hashed) shift() uint { return uint(33-bits.Len(uint(len(h.slots)))) & 63 }
 
-// prefetch asks for the slots that place will probe, and then for the keys that it will compare.
-func (h *hashed) prefetch(hashes, scratch []uint32) {
-	slots, shift, likely := h.slots, h.shift(), 0
+// findMost finds the keys that are in the first slot they may be in, and returns
+// the other entries. It has no branch that depends on a key, and fetches ahead.
+func (h *hashed) findMost(first, last int) (others []uint32) {
+	hashes, into, slots, shift, width := h.hashes[first:last], h.into[first:last], h.slots, h.shift(), h.width
 	for i, hash := range hashes {
-		scratch[i] = hash >> shift
+		into[i] = hash >> shift
 	}
-	huge.Prefetch(slots, scratch, 1)
-	for _, hash := range hashes {
-		slot := slots[hash>>shift]
-		scratch[likely] = uint32(slot) - 1
-		likely += int((slot>>32 ^ uint64(hash) - 1) >> 63)
+	huge.Prefetch(slots, into, 1)
+	for i, hash := range hashes {
+		slot, cell := slots[hash>>shift], uint32(0) // cell 0 stands for none, and is compared in vain
+		if uint32(slot>>32) == hash {
+			cell = uint32(slot)
+		}
+		into[i] = max(cell, 1) - 1
 	}
-	huge.Prefetch(h.keys, scratch[:likely], h.width)
+	huge.Prefetch(h.keys, into, width)
+	others, n := h.others[:len(hashes)], 0
+	if h.cells == 0 {
+		return count(others[:0], first, len(hashes))
+	}
+	for i, cell := range into {
+		others[n] = uint32(first + i)
+		n += int(min(difference(h.key[(first+i)*width:][:width], h.keys[int(cell)*width:]), 1))
+	}
+	return others[:n]
 }
 
-func (h *hashed) place(first, last int) {
+// place finds or adds the keys of some entries.
+func (h *hashed) place(entries []uint32) {
 	slots, width, shift, mask := h.slots, h.width, h.shift(), uint32(len(h.slots)-1)
-	for i := first; i < last; i++ {
-		hash, key := h.hashes[i], h.key[i*width:][:width]
+	for _, i := range entries {
+		hash, key := h.hashes[i], h.key[int(i)*width:][:width]
 		for at := hash >> shift; ; at = (at + 1) & mask {
 			slot := slots[at]
 			if slot == 0 {
@@ -85,7 +96,7 @@ func (h *hashed) place(first, last int) {
 				slots[at] = uint64(hash)<<32 | uint64(h.cells)
 				break
 			}
-			if cell := uint32(slot) - 1; uint32(slot>>32) == hash && sameKey(key, h.keys[int(cell)*width:]) {
+			if cell := uint32(slot) - 1; uint32(slot>>32) == hash && difference(key, h.keys[int(cell)*width:]) == 0 {
 				h.into[i] = cell
 				break
 			}
@@ -93,12 +104,11 @@ func (h *hashed) place(first, last int) {
 	}
 }
 
-func sameKey(key, stored []uint32) bool {
-	var differs uint32
+func difference(key, stored []uint32) (differs uint32) {
 	for k, id := range stored[:len(key)] {
 		differs |= id ^ key[k]
 	}
-	return differs == 0
+	return differs
 }
 
 func (h *hashed) makeRoom(cells int) {

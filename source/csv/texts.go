@@ -16,8 +16,6 @@ type textColumn struct {
 	dict  *source.Dict
 	codes []uint32
 	key   []byte
-	// kept is where the next texts are stored, so that they share an allocation.
-	kept *strings.Builder
 	// byOrder is the notation that some date was read by, if any needed one.
 	byOrder *source.Notation
 }
@@ -29,7 +27,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 		return source.Texts{Codes: t.codes, Dict: t.dict}
 	}
 	if t.dict == nil || b.outgrows(t) {
-		*t = textColumn{dict: &source.Dict{}, kept: &strings.Builder{}}
+		*t = textColumn{dict: &source.Dict{}}
 	}
 	var spans []span
 	if c.Kind == source.Date {
@@ -41,7 +39,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 	t.table.AddAll(b.text(), spans, t.codes)
 	for id := t.dict.Len(); id < t.table.Len(); id++ {
 		t.key = t.table.AppendKey(t.key[:0], uint32(id))
-		b.addEntry(c, t.keep(strings.TrimSpace(unquote(view(t.key)))))
+		b.addEntry(c, strings.TrimSpace(unquote(view(t.key))))
 	}
 	c.hasTexts = rows == nil
 	return source.Texts{Codes: t.codes, Dict: t.dict}
@@ -62,17 +60,7 @@ func (b *batch) outgrows(t *textColumn) bool {
 	return int64(held) > budget
 }
 
-// keep returns a lasting copy of a text.
-func (t *textColumn) keep(s string) string {
-	if t.kept.Cap()-t.kept.Len() < len(s) {
-		size := max(len(s), min(2*t.kept.Cap(), 64<<10), 256)
-		t.kept.Reset()
-		t.kept.Grow(size)
-	}
-	t.kept.WriteString(s)
-	return t.kept.String()[t.kept.Len()-len(s):]
-}
-
+// addEntry keeps no reference to the value.
 func (b *batch) addEntry(c *column, value string) {
 	err := b.checkEncoding(c, value)
 	if err == nil && c.Kind == source.Date {
