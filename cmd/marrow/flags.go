@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -32,6 +33,9 @@ func engineFlags(command *cobra.Command, c *console) func() job.Options {
 	return func() job.Options {
 		if tuning.Memory > 0 {
 			debug.SetMemoryLimit(min(tuning.Memory, math.MaxInt64-headroom) + headroom)
+		}
+		if 0 < tuning.Threads && tuning.Threads < runtime.GOMAXPROCS(0) { // the collector and the writer count too
+			runtime.GOMAXPROCS(tuning.Threads)
 		}
 		tuning.Progress = c.showProgress()
 		return job.Options{Options: tuning, Stdin: c.stdin, Stdout: c.stdout, Terminal: c.stdoutIsTerminal, Color: c.color}
