@@ -14,6 +14,9 @@ import (
 
 // A console is the streams of a command, and what people see of them.
 type console struct {
+	// ownsProcess lets flags change the settings of the runtime.
+	ownsProcess bool
+
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	// stdoutIsTerminal and stderrIsTerminal say whether a person reads along.
@@ -25,6 +28,7 @@ type console struct {
 func newConsole(ctx context.Context) *console {
 	capable := os.Getenv("TERM") != "dumb"
 	c := &console{
+		ownsProcess:      true,
 		stdin:            os.Stdin,
 		stderr:           os.Stderr,
 		stdoutIsTerminal: term.IsTerminal(int(os.Stdout.Fd())),

@@ -31,10 +31,10 @@ func engineFlags(command *cobra.Command, c *console) func() job.Options {
 	flags.Var(parsed(&tuning.MaxCells, "N", between[int64](1, math.MaxInt64)), "max-cells", "the most cells that a table may have (default "+count(int64(query.DefaultMaxCells), "cell")+")")
 	choiceFlag(command, &tuning.Strategy, "strategy", "how to roll up", "auto", "prune", "sweep", "push")
 	return func() job.Options {
-		if tuning.Memory > 0 {
+		if c.ownsProcess && tuning.Memory > 0 {
 			debug.SetMemoryLimit(min(tuning.Memory, math.MaxInt64-headroom) + headroom)
 		}
-		if 0 < tuning.Threads && tuning.Threads < runtime.GOMAXPROCS(0) { // the collector and the writer count too
+		if c.ownsProcess && 0 < tuning.Threads && tuning.Threads < runtime.GOMAXPROCS(0) { // the collector and the writer count too
 			runtime.GOMAXPROCS(tuning.Threads)
 		}
 		tuning.Progress = c.showProgress()

@@ -1,30 +1,16 @@
-// Package huge allocates large slices on huge pages, where the system has them.
-// Random access to a large array is otherwise bound by page faults and misses
-// of the translation buffer.
+// Package huge makes and reads slices that are far larger than the caches, whose
+// cost is in page faults and cache misses.
 package huge
 
-import "unsafe"
+import (
+	"os"
+	"unsafe"
+)
 
-const pageSize = 2 << 20
-
-// Make is make([]T, length) for a slice that will all be used. It writes to each
-// page: one that is read first faults twice, and the second time halts every core.
+// Make is make([]T, length) for a slice that will all be used.
 func Make[T any](length int) []T {
-	const smallPage = 4096
-	values := untouched[T](length)
-	var zero T
-	for i := 0; i < length; i += max(1, smallPage/max(1, int(unsafe.Sizeof(zero)))) {
-		values[i] = zero
-	}
-	return values
-}
-
-func untouched[T any](length int) []T {
 	values := make([]T, length)
-	if memory := Bytes(values); len(memory) >= 2*pageSize {
-		skip := -uintptr(unsafe.Pointer(&memory[0])) % pageSize
-		advise(memory[skip:][:(len(memory)-int(skip))/pageSize*pageSize])
-	}
+	touch(Bytes(values))
 	return values
 }
 
@@ -33,8 +19,25 @@ func Reserve[T any](values []T, capacity int) []T {
 	if capacity <= cap(values) {
 		return values
 	}
-	grown := untouched[T](max(capacity, 2*cap(values)))
+	grown := make([]T, max(capacity, 2*cap(values)))
+	touch(Bytes(grown[:capacity]))
 	return grown[:copy(grown, values)]
+}
+
+// touch faults in memory that holds only zeros. A page that is read before it is
+// written would fault twice, and the second time halts every core.
+func touch(memory []byte) {
+	const worthwhile = 64 << 10
+	if len(memory) < worthwhile {
+		return
+	}
+	size := os.Getpagesize()
+	pages := memory[-uintptr(unsafe.Pointer(&memory[0]))%uintptr(size):]
+	if !populate(pages) {
+		for i := 0; i < len(pages); i += size {
+			pages[i] = 0
+		}
+	}
 }
 
 // Sized returns a slice of that length and any content, in the memory of

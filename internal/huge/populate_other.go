@@ -1,0 +1,5 @@
+//go:build !linux
+
+package huge
+
+func populate([]byte) bool { return false }
