@@ -113,11 +113,11 @@ func difference(key, stored []uint32) (differs uint32) {
 
 func (h *hashed) makeRoom(cells int) {
 	h.keys = huge.Reserve(h.keys[:h.cells*h.width], cells*h.width)[:cells*h.width]
-	if cells*8 < len(h.slots)*5 {
+	if cells*5 < len(h.slots)*2 {
 		return
 	}
 	old := h.slots
-	h.slots = huge.Make[uint64](1 << bits.Len(uint(2*cells)))
+	h.slots = huge.Make[uint64](1 << bits.Len(uint(cells*5/2)))
 	shift, mask := h.shift(), uint32(len(h.slots)-1)
 	for _, slot := range old {
 		if slot == 0 {
@@ -161,4 +161,4 @@ func (h *hashed) len() int { return h.cells }
 func (h *hashed) bytes() int64 { return int64(h.cells) * h.cellBytes() }
 
 // cellBytes counts the slots at their emptiest, and the slack of growing slices.
-func (h *hashed) cellBytes() int64 { return int64(26 + 8*h.width + 2*h.states.width()) }
+func (h *hashed) cellBytes() int64 { return int64(40 + 8*h.width + 2*h.states.width()) }

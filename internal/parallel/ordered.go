@@ -40,7 +40,7 @@ func InOrder[T any](ctx context.Context, workers int, newWorker func() Worker[T]
 	}
 
 	if workers > 1 {
-		workers++ // so that no core idles while a worker waits for its turn
+		workers += 2 // so that no core idles while workers wait for their turn
 	}
 	last := make(chan struct{})
 	close(last)
