@@ -199,9 +199,9 @@ func (f *feed) without(w *feeder, rows source.Rows, goes func(i int) bool) sourc
 	if rows == nil {
 		rows = cube.Sequence(picked)
 	}
-	w.rows, _ = translate(huge.Reserve(w.rows[:0], picked), rows, w.entries)
+	w.rows = huge.Gather(huge.Reserve(w.rows[:0], picked), rows, w.entries)
 	for _, d := range f.dimensions {
-		w.ids[d], _ = translate(w.ids[d], w.ids[d], w.entries)
+		w.ids[d] = huge.Gather(w.ids[d], w.ids[d], w.entries)
 	}
 	return w.rows
 }

@@ -48,7 +48,7 @@ func (all *targets) bringTogether(axes int) {
 	}
 	radix.Sort(firsts, order)
 	for i, codes := range all.Codes {
-		all.Codes[i], _ = translate(nil, codes, order)
+		all.Codes[i] = huge.Gather(nil, codes, order)
 	}
 }
 

@@ -74,7 +74,7 @@ func (all *targets) bind(t *table) error {
 				}
 			}
 		}
-		translate(all.Codes[i], codes, all.Codes[i])
+		huge.Gather(all.Codes[i], codes, all.Codes[i])
 	}
 	return t.scan.tolerateAll(problems)
 }

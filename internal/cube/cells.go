@@ -27,19 +27,9 @@ type Chunk struct {
 func (c *Chunk) Pick(from *Chunk, entries []uint32) {
 	c.Codes = huge.Reserve(c.Codes, len(from.Codes))[:len(from.Codes)]
 	for key, codes := range from.Codes {
-		c.Codes[key] = gather(c.Codes[key], codes, entries)
+		c.Codes[key] = huge.Gather(c.Codes[key], codes, entries)
 	}
-	c.Rows, c.States = gather(c.Rows, from.Rows, entries), from.States
-}
-
-// gather returns values[i] for each i of indices, in the memory of buffer.
-// Buffer and indices may be the same slice.
-func gather[T any](buffer, values []T, indices []uint32) []T {
-	buffer = huge.Sized(buffer, len(indices))
-	for i, index := range indices {
-		buffer[i] = values[index]
-	}
-	return buffer
+	c.Rows, c.States = huge.Gather(c.Rows, from.Rows, entries), from.States
 }
 
 // Cells are base cells in no order. A key may come more than once.

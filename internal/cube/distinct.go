@@ -125,7 +125,7 @@ func (t *tallies) Each(visit func(*Chunk) error) error {
 			}
 		}
 		all.keys(columns, chunk.Rows)
-		t.keys(chunk.Codes, gather(columns[0], t.homes, columns[0]), columns[1])
+		t.keys(chunk.Codes, huge.Gather(columns[0], t.homes, columns[0]), columns[1])
 		if err := visit(&chunk); err != nil {
 			return err
 		}

@@ -80,7 +80,7 @@ func (r *ranker) rankByTable(numbers []uint32, size int, sorted []uint32) []uint
 		}
 	}
 	clear(words)
-	gather(numbers, ranks, numbers)
+	huge.Gather(numbers, ranks, numbers)
 	return sorted[:next]
 }
 

@@ -108,7 +108,7 @@ func (s *step) flush(next func(*groups) error) error {
 	out := s.out
 	out.count = len(s.parents)
 	for depth, codes := range s.in.codes {
-		out.codes[depth] = gather(out.codes[depth], codes, s.parents)
+		out.codes[depth] = huge.Gather(out.codes[depth], codes, s.parents)
 	}
 	out.codes[s.in.depth] = s.members
 	for layer, m := range s.merges {

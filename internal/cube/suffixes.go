@@ -74,7 +74,7 @@ func (k *keySorter) distribute(digits []uint32, size int) (ends []uint32, err er
 	next := make([][]uint32, k.parts) // by part and digit, where its next key goes
 	if err := k.inParts(func(part, from, to int) {
 		counts := make([]uint32, size)
-		for _, digit := range gather(k.digits[from:to], digits, k.rows[from:to]) {
+		for _, digit := range huge.Gather(k.digits[from:to], digits, k.rows[from:to]) {
 			counts[digit]++
 		}
 		next[part] = counts

@@ -3,6 +3,7 @@ package cube
 import (
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/huge"
 	"github.com/marrow-olap/marrow/internal/parallel"
 )
 
@@ -167,7 +168,7 @@ func (s *sweeper) deliverSlabs(w *worker, slabs []uint32) error {
 	}
 	for cells := range slices.Chunk(chosen[:n], chunkSize) {
 		w.take(w.slabs[1:], cells, len(s.axes))
-		s.grid.keys(w.block.Codes, gather(cells, w.rows, cells))
+		s.grid.keys(w.block.Codes, huge.Gather(cells, w.rows, cells))
 		if err := w.emit(); err != nil {
 			return err
 		}

@@ -30,8 +30,8 @@ func (p *problem) sortTargets(given *Targets) (*sortedTargets, error) {
 	}
 	endings := count(rows[:0], 0, t.count)
 	for _, column := range numbered {
-		t.codes = append(t.codes, gather(nil, column.head, endings))
-		endings = gather(endings, column.tail, endings)
+		t.codes = append(t.codes, huge.Gather(nil, column.head, endings))
+		endings = huge.Gather(endings, column.tail, endings)
 	}
 	return t, nil
 }

@@ -46,6 +46,16 @@ func Sized[T any](buffer []T, length int) []T {
 	return Reserve(buffer[:0], length)[:length]
 }
 
+// Gather returns values[i] for each i of indices, in the memory of buffer if it is
+// large enough. Buffer and indices may be the same slice.
+func Gather[T any](buffer, values []T, indices []uint32) []T {
+	buffer = Sized(buffer, len(indices))
+	for i, index := range indices {
+		buffer[i] = values[index]
+	}
+	return buffer
+}
+
 // Bytes views the memory of values.
 func Bytes[T any](values []T) []byte {
 	var one T

@@ -16,13 +16,9 @@ func sized[T any](buffer []T, length int) []T {
 	return slices.Grow(buffer[:0], length)[:length]
 }
 
-// gather returns the values at those places, reusing the buffer.
+// gather is [huge.Gather] with a result that is never nil, which as rows would mean all.
 func gather[T any](buffer, values []T, at []uint32) []T {
-	buffer = sized(buffer, len(at))
-	for i, place := range at {
-		buffer[i] = values[place]
-	}
-	return buffer
+	return huge.Gather(sized(buffer, len(at)), values, at)
 }
 
 // layOut is gather for a result that is large, and kept.
