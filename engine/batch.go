@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/floats"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
-	"github.com/marrow-olap/marrow/internal/typed"
+	"github.com/marrow-olap/marrow/internal/sourcekit/floats"
+	"github.com/marrow-olap/marrow/internal/sourcekit/typed"
 	"github.com/marrow-olap/marrow/source"
 )
 

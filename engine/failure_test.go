@@ -13,7 +13,7 @@ import (
 
 	"github.com/marrow-olap/marrow/engine"
 	"github.com/marrow-olap/marrow/engine/postgres"
-	"github.com/marrow-olap/marrow/internal/enginetest"
+	"github.com/marrow-olap/marrow/internal/testkit/enginetest"
 	"github.com/marrow-olap/marrow/source"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/criteria"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -54,13 +54,13 @@ func (s *statement) inRange(c source.Condition) (string, *translation) {
 		if bound == "" || bound == "0000-01-01" {
 			continue
 		}
-		limit := &expr.Node{Op: expr.OpText, Text: bound}
+		limit := &formula.Node{Op: formula.OpText, Text: bound}
 		if value, err := decimal.Parse(bound); err == nil && need.Kind == source.Number && value.Scale() < decimal.MaxDigits {
-			limit = &expr.Node{Op: expr.OpNumber, Number: value}
+			limit = &formula.Node{Op: formula.OpNumber, Number: value}
 		}
-		op := []expr.Op{expr.OpGreaterOrEqual, expr.OpLessOrEqual}[i]
-		test, err := (&expr.Node{Op: op, Args: []*expr.Node{expr.Column(need.Column), limit}}).As(expr.Condition)
-		if err != nil || test.Args[0].Type == expr.Text || need.Optional {
+		op := []formula.Op{formula.OpGreaterOrEqual, formula.OpLessOrEqual}[i]
+		test, err := (&formula.Node{Op: op, Args: []*formula.Node{formula.Column(need.Column), limit}}).As(formula.Condition)
+		if err != nil || test.Args[0].Type == formula.Text || need.Optional {
 			return t.giveUp(), t
 		}
 		tests = append(tests, t.condition(test))

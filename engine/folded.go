@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -22,7 +22,7 @@ type total struct {
 	*partial
 	// need is where the batch reads the server's result.
 	need         int
-	reader, mask *expr.Reader
+	reader, mask *formula.Reader
 
 	vector decimal.Vector
 	faults []source.Fault
@@ -94,7 +94,7 @@ func (f *foldedBatch) settleOdd(t *total) {
 		}
 	}
 	values, counts := t.reader.Numbers(f.batch, odd), f.batch.Numbers(f.statement.count, nil)
-	if t.Func != expr.Count {
+	if t.Func != formula.Count {
 		t.vector.Widen(values.Form)
 		t.vector.Rescale(values.Scale)
 	}
@@ -109,7 +109,7 @@ func (f *foldedBatch) settleOdd(t *total) {
 }
 
 func (t *total) clear(row int) {
-	if t.vector.SetEmpty(row); t.Func == expr.Count {
+	if t.vector.SetEmpty(row); t.Func == formula.Count {
 		t.vector.Set(row, decimal.Decimal{})
 	}
 }
@@ -119,9 +119,9 @@ func (t *total) set(row int, values *decimal.Vector, at int, facts decimal.Decim
 	switch {
 	case values.IsEmpty(at):
 		t.clear(row)
-	case t.Func == expr.Count:
+	case t.Func == formula.Count:
 		t.vector.Set(row, facts)
-	case t.Func != expr.Sum:
+	case t.Func != formula.Sum:
 		t.vector.SetFrom(row, values, at)
 	case values.Form == decimal.Float:
 		t.vector.SetFloat(row, values.Floats[at]*facts.Float64())

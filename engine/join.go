@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/query/join"
@@ -46,7 +46,7 @@ type joined struct {
 // errLocal says that the server cannot be trusted with a join.
 var errLocal = errors.New("the join must be made locally")
 
-func (j *joined) Fold(ctx context.Context, request source.Request, partials []expr.Aggregate, visit source.Visit) error {
+func (j *joined) Fold(ctx context.Context, request source.Request, partials []formula.Aggregate, visit source.Visit) error {
 	s, err := j.statement(ctx, request, partials)
 	switch {
 	case errors.Is(err, errLocal):
@@ -57,7 +57,7 @@ func (j *joined) Fold(ctx context.Context, request source.Request, partials []ex
 	return s.run(ctx, visit)
 }
 
-func (j *joined) Explain(ctx context.Context, request source.Request, partials []expr.Aggregate) (string, error) {
+func (j *joined) Explain(ctx context.Context, request source.Request, partials []formula.Aggregate) (string, error) {
 	if partials != nil {
 		if s, err := j.statement(ctx, request, partials); err == nil {
 			return s.explain(), nil
@@ -68,7 +68,7 @@ func (j *joined) Explain(ctx context.Context, request source.Request, partials [
 	return j.Folder.Explain(ctx, request, partials)
 }
 
-func (j *joined) statement(ctx context.Context, request source.Request, partials []expr.Aggregate) (*statement, error) {
+func (j *joined) statement(ctx context.Context, request source.Request, partials []formula.Aggregate) (*statement, error) {
 	for _, t := range j.tables {
 		if err := t.describe(ctx); err != nil {
 			return nil, err

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -21,7 +21,7 @@ type number struct {
 	extent
 }
 
-func (t *translation) number(n *expr.Node) number {
+func (t *translation) number(n *formula.Node) number {
 	v := t.operation(n)
 	v.sql = t.limited(v.sql)
 	// Past its limit, a server would cut the fraction short without a word.
@@ -31,26 +31,26 @@ func (t *translation) number(n *expr.Node) number {
 	return v
 }
 
-func (t *translation) operation(n *expr.Node) number {
+func (t *translation) operation(n *formula.Node) number {
 	switch n.Op {
-	case expr.OpColumn:
+	case formula.OpColumn:
 		return t.numberField(t.field(n))
-	case expr.OpNumber:
+	case formula.OpNumber:
 		return literal(n.Number)
-	case expr.OpConvert:
-		t.failed = t.failed || n.Args[0].Op != expr.OpText || n.Args[0].Text != ""
+	case formula.OpConvert:
+		t.failed = t.failed || n.Args[0].Op != formula.OpText || n.Args[0].Text != ""
 		return number{sql: cast("NULL", "integer"), isInteger: true, extent: extent{whole: 10}}
-	case expr.OpNegate, expr.OpAbs:
+	case formula.OpNegate, formula.OpAbs:
 		v := t.exact(t.number(n.Args[0]))
 		v.sql = "(" + n.Op.String() + "(" + v.sql + "))"
 		return v
-	case expr.OpRound:
+	case formula.OpRound:
 		return t.round(t.number(n.Args[0]), n.Args[1].Int())
-	case expr.OpCoalesce:
+	case formula.OpCoalesce:
 		a, b, v := t.alike(t.number(n.Args[0]), t.number(n.Args[1]))
 		v.sql = "coalesce(" + a.sql + ", " + b.sql + ")"
 		return v
-	case expr.OpIf:
+	case formula.OpIf:
 		a, b, v := t.alike(t.number(n.Args[1]), t.number(n.Args[2]))
 		v.sql = choice(t.condition(n.Args[0]), a.sql, b.sql)
 		return v
@@ -179,11 +179,11 @@ func (t *translation) alike(a, b number) (_, _, both number) {
 	return a, b, both
 }
 
-func (t *translation) arithmetic(op expr.Op, a, b number) number {
-	if op == expr.OpDivide {
+func (t *translation) arithmetic(op formula.Op, a, b number) number {
+	if op == formula.OpDivide {
 		if scale := max(a.scale, b.scale); !a.isFloat && !b.isFloat && scale > 0 { // whole numbers are exact as floats
 			power := number{sql: "1" + strings.Repeat("0", scale), extent: extent{whole: scale + 1}}
-			a, b = t.arithmetic(expr.OpMultiply, t.exact(a), power), t.arithmetic(expr.OpMultiply, t.exact(b), power)
+			a, b = t.arithmetic(formula.OpMultiply, t.exact(a), power), t.arithmetic(formula.OpMultiply, t.exact(b), power)
 		}
 		return number{sql: infix(t.float(a).sql, "/", "nullif("+t.float(b).sql+", 0)"), isFloat: true}
 	}
@@ -191,7 +191,7 @@ func (t *translation) arithmetic(op expr.Op, a, b number) number {
 		return number{sql: infix(t.float(a).sql, op.String(), t.float(b).sql), isFloat: true}
 	}
 	v := number{sql: infix(t.exact(a).sql, op.String(), t.exact(b).sql)}
-	if v.extent = (extent{max(a.whole, b.whole) + 1, max(a.scale, b.scale)}); op == expr.OpMultiply {
+	if v.extent = (extent{max(a.whole, b.whole) + 1, max(a.scale, b.scale)}); op == formula.OpMultiply {
 		v.extent = extent{a.whole + b.whole + 1, a.scale + b.scale}
 	}
 	if t.MaxDigits > 0 && v.whole+v.scale > t.MaxDigits {

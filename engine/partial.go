@@ -6,25 +6,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // A partial is an aggregate of a fold, and who works it out.
 type partial struct {
-	expr.Aggregate
+	formula.Aggregate
 	// input works it out here for the groups that are odd, or for all if isLocal.
 	// It is nil for a plain count.
-	input   *expr.Input
+	input   *formula.Input
 	isLocal bool
 	// total is the server's result, for the groups that are not odd.
 	total output
 	// mask, if set, is a condition that the server has not applied.
-	mask *expr.Input
+	mask *formula.Input
 }
 
 // compile lists the partials' inputs after the request's needs.
-func (s *statement) compile(aggregates []expr.Aggregate) error {
+func (s *statement) compile(aggregates []formula.Aggregate) error {
 	// Blank needs keep the request's from being shared, as some are not sent whole.
 	inputs := source.Request{Needs: make([]source.Need, len(s.request.Needs))}
 	for _, a := range aggregates {
@@ -32,7 +32,7 @@ func (s *statement) compile(aggregates []expr.Aggregate) error {
 	}
 	for _, counts := range []bool{false, true} { // a count can share a column of numbers
 		for i := range s.partials {
-			if p := &s.partials[i]; (p.Func == expr.Count) == counts && (p.Value != nil || p.Where != nil) {
+			if p := &s.partials[i]; (p.Func == formula.Count) == counts && (p.Value != nil || p.Where != nil) {
 				var err error
 				if p.input, err = p.Compile(&inputs); err != nil {
 					return err
@@ -108,12 +108,12 @@ func (s *statement) addPartial(p *partial) (odd, keyed []string) {
 	value, t := number{sql: "1"}, translation{statement: s}
 	switch {
 	case typed.Value == nil:
-	case typed.Value.Type == expr.Text:
+	case typed.Value.Type == formula.Text:
 		value.sql = t.counted(typed.Value)
 	default:
 		value = t.number(typed.Value)
 	}
-	if value.isFloat && p.Func == expr.Sum {
+	if value.isFloat && p.Func == formula.Sum {
 		value = t.bounded(value)
 	}
 	if p.isLocal = t.failed; p.isLocal {
@@ -122,7 +122,7 @@ func (s *statement) addPartial(p *partial) (odd, keyed []string) {
 	if where := (translation{statement: s}); typed.Where != nil {
 		if condition := where.condition(typed.Where); where.failed {
 			inputs := source.Request{Needs: slices.Concat(make([]source.Need, len(s.request.Needs)), s.needs[len(s.request.Needs):])}
-			p.mask, err = expr.Aggregate{Func: expr.Count, Where: p.Where}.Compile(&inputs)
+			p.mask, err = formula.Aggregate{Func: formula.Count, Where: p.Where}.Compile(&inputs)
 			s.fail(err)
 			keyed = p.Where.Columns()
 		} else {
@@ -130,17 +130,17 @@ func (s *statement) addPartial(p *partial) (odd, keyed []string) {
 		}
 	}
 	p.total = output{at: s.result(s.aggregate(p.Func, value)), field: s.total(Decimal)}
-	if value.isFloat && p.Func != expr.Count {
+	if value.isFloat && p.Func != formula.Count {
 		p.total.field.Type = Float64
 	}
 	p.total.field.Name = p.String()
 	return t.odd, keyed
 }
 
-func (s *statement) aggregate(f expr.Func, value number) string {
+func (s *statement) aggregate(f formula.Func, value number) string {
 	name := s.term(value.sql)
 	switch {
-	case f != expr.Sum:
+	case f != formula.Sum:
 	case value.isFloat:
 		// Servers add floats without compensation. So the bulk of each is added as an
 		// exact number, and only what is left over as a float.

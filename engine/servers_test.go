@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/marrow-olap/marrow/internal/enginetest"
+	"github.com/marrow-olap/marrow/internal/testkit/enginetest"
 	"github.com/marrow-olap/marrow/job"
 	"github.com/marrow-olap/marrow/query"
 )

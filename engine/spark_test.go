@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/marrow-olap/marrow/internal/enginetest"
+	"github.com/marrow-olap/marrow/internal/testkit/enginetest"
 )
 
 // sparkEvents returns the cluster's event log so far.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -49,7 +49,7 @@ type output struct {
 	scale int
 }
 
-func newStatement(ctx context.Context, r relation, request source.Request, partials []expr.Aggregate) (*statement, error) {
+func newStatement(ctx context.Context, r relation, request source.Request, partials []formula.Aggregate) (*statement, error) {
 	s := &statement{ctx: ctx, Dialect: r.facts.server.dialect, relation: r, request: request, notations: map[*table]*source.Notation{}}
 	if err := s.compile(partials); err != nil {
 		return nil, err

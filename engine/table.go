@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -121,7 +121,7 @@ type relation struct {
 	find  func(name string) (*field, error)
 }
 
-func (t *table) statement(ctx context.Context, request source.Request, partials []expr.Aggregate) (*statement, error) {
+func (t *table) statement(ctx context.Context, request source.Request, partials []formula.Aggregate) (*statement, error) {
 	if err := t.describe(ctx); err != nil {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ func (t *table) Scan(ctx context.Context, request source.Request, visit source.V
 }
 
 // Fold implements query.Folder. Without partials it is a scan.
-func (t *table) Fold(ctx context.Context, request source.Request, partials []expr.Aggregate, visit source.Visit) error {
+func (t *table) Fold(ctx context.Context, request source.Request, partials []formula.Aggregate, visit source.Visit) error {
 	s, err := t.statement(ctx, request, partials)
 	if err != nil {
 		return err
@@ -143,7 +143,7 @@ func (t *table) Fold(ctx context.Context, request source.Request, partials []exp
 }
 
 // Explain implements query.Folder.
-func (t *table) Explain(ctx context.Context, request source.Request, partials []expr.Aggregate) (string, error) {
+func (t *table) Explain(ctx context.Context, request source.Request, partials []formula.Aggregate) (string, error) {
 	s, err := t.statement(ctx, request, partials)
 	if err != nil {
 		return "", err

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -38,7 +38,7 @@ func (t *translation) limited(sql string) string {
 
 func (t *translation) oddIf(condition string) { t.odd = union(t.odd, []string{condition}) }
 
-func (t *translation) field(n *expr.Node) *field { return t.column(source.Need{Column: n.Text}) }
+func (t *translation) field(n *formula.Node) *field { return t.column(source.Need{Column: n.Text}) }
 
 // plainLetters are the characters that no trimming or normalising touches, but for
 // the space: those of the commonest scripts, without their combining marks.
@@ -54,24 +54,24 @@ var hasOddLetter = sync.OnceValue(func() func(string) bool {
 const oddText = "[^" + plainLetters + "]|^ | $"
 
 // textOf gives the empty text for an empty value, never NULL.
-func (t *translation) textOf(n *expr.Node) string {
+func (t *translation) textOf(n *formula.Node) string {
 	switch n.Op {
-	case expr.OpColumn:
+	case formula.OpColumn:
 		return t.textField(t.field(n))
-	case expr.OpText:
+	case formula.OpText:
 		if hasOddLetter()(n.Text) {
 			return t.giveUp()
 		}
 		return t.Literal(n.Text)
-	case expr.OpIf:
+	case formula.OpIf:
 		return fmt.Sprintf("CASE %s WHEN TRUE THEN %s WHEN FALSE THEN %s ELSE '' END", t.condition(n.Args[0]), t.textOf(n.Args[1]), t.textOf(n.Args[2]))
-	case expr.OpCoalesce:
+	case formula.OpCoalesce:
 		return fmt.Sprintf("coalesce(nullif(%s, ''), %s)", t.textOf(n.Args[0]), t.textOf(n.Args[1]))
-	case expr.OpSplit:
+	case formula.OpSplit:
 		return fmt.Sprintf("trim(split_part(%s, %s, %d))", t.textOf(n.Args[0]), t.textOf(n.Args[1]), n.Args[2].Int())
-	case expr.OpLeft:
+	case formula.OpLeft:
 		return fmt.Sprintf("trim(left(%s, %d))", t.textOf(n.Args[0]), n.Args[1].Int())
-	case expr.OpConcat:
+	case formula.OpConcat:
 		var parts []string
 		for _, arg := range n.Args {
 			parts = append(parts, t.textOf(arg))
@@ -92,9 +92,9 @@ func (t *translation) textField(f *field) string {
 }
 
 // counted is NULL exactly where a text does not count.
-func (t *translation) counted(n *expr.Node) string {
+func (t *translation) counted(n *formula.Node) string {
 	owner := t.facts
-	if n.Op == expr.OpColumn {
+	if n.Op == formula.OpColumn {
 		f := t.field(n)
 		if owner = f.table; f.Type.isExact() || f.Type.isFloat() {
 			return t.numberField(f).sql
@@ -105,16 +105,16 @@ func (t *translation) counted(n *expr.Node) string {
 	return when("NOT "+t.in(t.textOf(n), append(owner.spec.Spelling.Notation().Missing, "")), "1")
 }
 
-func (t *translation) condition(n *expr.Node) string {
+func (t *translation) condition(n *formula.Node) string {
 	switch n.Op {
-	case expr.OpAnd, expr.OpOr:
+	case formula.OpAnd, formula.OpOr:
 		return t.limited(infix(t.condition(n.Args[0]), strings.ToUpper(n.Op.String()), t.condition(n.Args[1])))
-	case expr.OpNot:
+	case formula.OpNot:
 		return "(NOT " + t.condition(n.Args[0]) + ")"
-	case expr.OpIf:
+	case formula.OpIf:
 		return choice(t.condition(n.Args[0]), t.condition(n.Args[1]), t.condition(n.Args[2]))
-	case expr.OpConvert:
-		if column := n.Args[0]; column.Op == expr.OpColumn && t.field(column).Type == Boolean {
+	case formula.OpConvert:
+		if column := n.Args[0]; column.Op == formula.OpColumn && t.field(column).Type == Boolean {
 			return t.field(column).sql
 		}
 		return t.giveUp()
@@ -128,23 +128,23 @@ func choice(condition, first, second string) string {
 	return "CASE WHEN " + condition + " THEN " + first + " ELSE " + second + " END"
 }
 
-func (t *translation) comparison(op expr.Op, left, right *expr.Node) string {
-	orders, sides := op != expr.OpEqual && op != expr.OpNotEqual, left.Type
-	if sides == expr.Untyped && orders && left.Op == expr.OpColumn && right.Op == expr.OpColumn {
+func (t *translation) comparison(op formula.Op, left, right *formula.Node) string {
+	orders, sides := op != formula.OpEqual && op != formula.OpNotEqual, left.Type
+	if sides == formula.Untyped && orders && left.Op == formula.OpColumn && right.Op == formula.OpColumn {
 		switch a, b := t.field(left).Type, t.field(right).Type; {
 		case a.isExact() && b.isExact():
-			sides = expr.Number
+			sides = formula.Number
 		case a == Date && b == Date:
-			sides = expr.Date
+			sides = formula.Date
 		}
 	}
 	switch {
-	case sides == expr.Number:
+	case sides == formula.Number:
 		a, b, _ := t.alike(t.number(left), t.number(right))
 		return infix(a.sql, op.String(), b.sql)
-	case sides == expr.Date:
+	case sides == formula.Date:
 		return t.dateComparison(op, left, right)
-	case sides == expr.Untyped:
+	case sides == formula.Untyped:
 		return t.giveUp()
 	case orders:
 		return infix(t.text("nullif("+t.textOf(left)+", '')"), op.String(), "nullif("+t.textOf(right)+", '')")
@@ -170,30 +170,30 @@ func (t *translation) dateField(f *field) string {
 }
 
 // day gives the day of a date that is no literal, and says whether it stands for its month.
-func (t *translation) day(n *expr.Node) (sql string, isMonth bool) {
+func (t *translation) day(n *formula.Node) (sql string, isMonth bool) {
 	switch n.Op {
-	case expr.OpColumn:
+	case formula.OpColumn:
 		return t.dateField(t.field(n)), false
-	case expr.OpMonth:
+	case formula.OpMonth:
 		sql, _ = t.day(n.Args[0])
 		return sql, true
 	}
 	return t.giveUp(), false
 }
 
-var mirrored = map[expr.Op]expr.Op{
-	expr.OpEqual: expr.OpEqual, expr.OpLess: expr.OpGreater, expr.OpLessOrEqual: expr.OpGreaterOrEqual,
-	expr.OpNotEqual: expr.OpNotEqual, expr.OpGreater: expr.OpLess, expr.OpGreaterOrEqual: expr.OpLessOrEqual,
+var mirrored = map[formula.Op]formula.Op{
+	formula.OpEqual: formula.OpEqual, formula.OpLess: formula.OpGreater, formula.OpLessOrEqual: formula.OpGreaterOrEqual,
+	formula.OpNotEqual: formula.OpNotEqual, formula.OpGreater: formula.OpLess, formula.OpGreaterOrEqual: formula.OpLessOrEqual,
 }
 
 // dateComparison lets a month stand for all its days. It leaves a column bare
 // beside a literal, so that the server can use its indexes and partitions.
-func (t *translation) dateComparison(op expr.Op, left, right *expr.Node) string {
-	if left.Op == expr.OpText {
+func (t *translation) dateComparison(op formula.Op, left, right *formula.Node) string {
+	if left.Op == formula.OpText {
 		op, left, right = mirrored[op], right, left
 	}
 	day, isMonth := t.day(left)
-	if right.Op != expr.OpText {
+	if right.Op != formula.OpText {
 		other, otherIsMonth := t.day(right)
 		if isMonth || otherIsMonth {
 			day, other = t.month(day), t.month(other)
@@ -208,11 +208,11 @@ func (t *translation) dateComparison(op expr.Op, left, right *expr.Node) string 
 	}
 	first, last = "DATE "+t.Literal(first), "DATE "+t.Literal(last)
 	switch op {
-	case expr.OpLess, expr.OpGreaterOrEqual:
+	case formula.OpLess, formula.OpGreaterOrEqual:
 		return infix(day, op.String(), first)
-	case expr.OpGreater, expr.OpLessOrEqual:
+	case formula.OpGreater, formula.OpLessOrEqual:
 		return infix(day, op.String(), last)
-	case expr.OpEqual:
+	case formula.OpEqual:
 		return infix(day, "BETWEEN", first+" AND "+last)
 	}
 	return infix(day, "NOT BETWEEN", first+" AND "+last)

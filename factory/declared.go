@@ -6,8 +6,8 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/frame"
-	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -88,7 +88,7 @@ func FromChildren[Row any](name string, rows []Row, describe func(Row) Family, o
 // before it, is skipped. One id under two parents is an error: where names repeat
 // in different places, use [FromPaths].
 func FromLevels[Row any](name string, rows []Row, levels func(Row) []string, options ...Option) (*frame.Frame, error) {
-	s, err := settle(levelled, found.Shape{}, options)
+	s, err := settle(levelled, implied.Shape{}, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -130,7 +130,7 @@ func (d *draft) add(row int, link Link) {
 }
 
 func (d *draft) build(name string, options []Option) (*frame.Frame, error) {
-	s, err := settle(linked, found.Shape{}, options)
+	s, err := settle(linked, implied.Shape{}, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"github.com/marrow-olap/marrow/frame"
-	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
 // FromLabels builds a flat frame of the values that rows have.
 func FromLabels[Row any](name string, rows []Row, label func(Row) string, options ...Option) (*frame.Frame, error) {
-	return fromValues(name, rows, label, found.Shape{}, options)
+	return fromValues(name, rows, label, implied.Shape{}, options)
 }
 
 // FromPrefixes builds a frame of codes, each under its first so many characters.
@@ -23,7 +23,7 @@ func FromPrefixes[Row any](name string, rows []Row, code func(Row) string, lengt
 	if len(lengths) == 0 {
 		return nil, fmt.Errorf("%s: there are no prefix lengths", name)
 	}
-	return fromValues(name, rows, code, found.Shape{Prefixes: slices.Clone(lengths)}, options)
+	return fromValues(name, rows, code, implied.Shape{Prefixes: slices.Clone(lengths)}, options)
 }
 
 // FromPaths builds a frame of paths. With the separator ":", Costs:Travel:Air
@@ -32,7 +32,7 @@ func FromPaths[Row any](name string, rows []Row, path func(Row) string, separato
 	if separator == "" {
 		return nil, fmt.Errorf("%s: the separator is empty", name)
 	}
-	return fromValues(name, rows, path, found.Shape{Separator: separator}, options)
+	return fromValues(name, rows, path, implied.Shape{Separator: separator}, options)
 }
 
 // A Period is a level of a calendar.
@@ -53,15 +53,15 @@ func FromDates[Row any](name string, rows []Row, date func(Row) time.Time, perio
 	if len(periods) == 0 {
 		return nil, fmt.Errorf("%s: the calendar has no periods", name)
 	}
-	var shape found.Shape
+	var shape implied.Shape
 	for _, period := range periods {
 		shape.Calendar = append(shape.Calendar, string(period))
 	}
 	return fromValues(name, rows, func(row Row) string { return date(row).Format(time.DateOnly) }, shape, options)
 }
 
-func fromValues[Row any](name string, rows []Row, valueOf func(Row) string, shape found.Shape, options []Option) (*frame.Frame, error) {
-	s, err := settle(implied, shape, options)
+func fromValues[Row any](name string, rows []Row, valueOf func(Row) string, shape implied.Shape, options []Option) (*frame.Frame, error) {
+	s, err := settle(spelledOut, shape, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -80,7 +80,7 @@ func fromValues[Row any](name string, rows []Row, valueOf func(Row) string, shap
 		ids[value], paths, firstRows = path[len(path)-1], append(paths, path), append(firstRows, i)
 	}
 	g, _, err := s.Seal(name, paths)
-	if fault, ok := errors.AsType[*found.PathError](err); ok {
+	if fault, ok := errors.AsType[*implied.PathError](err); ok {
 		return nil, blame(name, firstRows[fault.Index], inGo(err))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -89,7 +89,7 @@ func fromValues[Row any](name string, rows []Row, valueOf func(Row) string, shap
 }
 
 // pathOf returns a path that is not empty.
-func pathOf(shape found.Shape, value string) ([]string, error) {
+func pathOf(shape implied.Shape, value string) ([]string, error) {
 	path, isTotal, err := shape.Path([]string{value})
 	if isTotal {
 		return nil, fmt.Errorf("%s reads like a total, which would count twice; leave the row out, or rename the value", text.Quote(value))
@@ -99,7 +99,7 @@ func pathOf(shape found.Shape, value string) ([]string, error) {
 
 // respeller returns what gives the id of a value's bone. It remembers those of
 // the known ids that differ from their values.
-func respeller(shape found.Shape, ids map[string]string) func(string) string {
+func respeller(shape implied.Shape, ids map[string]string) func(string) string {
 	odd := map[string]string{}
 	for value, id := range ids {
 		if value != id {

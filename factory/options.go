@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 )
 
 // An Option changes how a frame is built. One that does not apply to the kind of
@@ -26,16 +26,16 @@ type kind uint8
 const (
 	linked kind = 1 << iota
 	levelled
-	implied
+	spelledOut
 )
 
 type settings struct {
 	graph.Options
-	found.Shape
+	implied.Shape
 	byLabel, ambiguousAll bool
 }
 
-func settle(k kind, shape found.Shape, options []Option) (settings, error) {
+func settle(k kind, shape implied.Shape, options []Option) (settings, error) {
 	s := settings{Shape: shape}
 	if i := slices.IndexFunc(options, func(o Option) bool { return o.kinds&k == 0 }); i >= 0 {
 		return s, fmt.Errorf("factory.%s does not apply to this kind of frame", cmp.Or(options[i].name, "Option{}"))
@@ -80,34 +80,34 @@ func AmbiguousAll() Option {
 
 // Total renames the root that is put over levels and over implied hierarchies.
 func Total(id string) Option {
-	return Option{"Total", levelled | implied, func(s *settings) { s.Total = id }}
+	return Option{"Total", levelled | spelledOut, func(s *settings) { s.Total = id }}
 }
 
 // FoldCase merges values that differ only in letter case, which are otherwise an error.
 func FoldCase() Option {
-	return Option{"FoldCase", implied, func(s *settings) { s.Case = found.Fold }}
+	return Option{"FoldCase", spelledOut, func(s *settings) { s.Case = implied.Fold }}
 }
 
 // KeepCase keeps apart values that differ only in letter case.
 func KeepCase() Option {
-	return Option{"KeepCase", implied, func(s *settings) { s.Case = found.Keep }}
+	return Option{"KeepCase", spelledOut, func(s *settings) { s.Case = implied.Keep }}
 }
 
 // Pad restores the leading zeros of codes of digits, up to that length.
 func Pad(length int) Option {
-	return Option{"Pad", implied, func(s *settings) { s.Pad = length }}
+	return Option{"Pad", spelledOut, func(s *settings) { s.Pad = length }}
 }
 
 // Ragged accepts codes of digits that differ in length. Without it or [Pad] they
 // are an error, since they may have lost leading zeros.
 func Ragged() Option {
-	return Option{"Ragged", implied, func(s *settings) { s.Ragged = true }}
+	return Option{"Ragged", spelledOut, func(s *settings) { s.Ragged = true }}
 }
 
 // YearStarts makes a calendar fiscal. From April, its periods are such as
 // 2024/25 and 2024/25-Q1.
 func YearStarts(month time.Month) Option {
-	return Option{"YearStarts", implied, func(s *settings) { s.YearStarts = int(month) }}
+	return Option{"YearStarts", spelledOut, func(s *settings) { s.YearStarts = int(month) }}
 }
 
 // inGo rewords the advice in an error, which names the keys of a job file, with

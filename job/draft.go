@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/combine"
 )
@@ -153,7 +153,7 @@ func (d *draft) measures(columns []*column, count string) {
 	d.line("measures:")
 	for _, c := range columns {
 		if c.isAmount() {
-			d.line("  %s: %s", scalar(c.name), scalar(expr.Aggregate{Func: expr.Sum, Value: expr.Column(c.name)}.String()))
+			d.line("  %s: %s", scalar(c.name), scalar(formula.Aggregate{Func: formula.Sum, Value: formula.Column(c.name)}.String()))
 		} else if doubt := c.doubt(); doubt != nil {
 			d.line("  # Left out for now: %s", doubt)
 		}

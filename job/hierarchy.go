@@ -8,8 +8,8 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/frame"
-	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -30,7 +30,7 @@ func (h Hierarchy) hangsUnderTotal() bool { return h.kind() == kindLevels || h.k
 
 // frame builds a dimension's frame from its hierarchy.
 func (p *planner) frame(ctx context.Context, d *Dimension) (*frame.Frame, error) {
-	total := found.Shape{Total: d.Total}.Root()
+	total := implied.Shape{Total: d.Total}.Root()
 	identity := []byte(total)
 	for _, h := range d.Hierarchy {
 		identity = fmt.Appendf(identity, " %s %q %q %p", h.Source.identity(), []string{h.ID, h.Parent, h.Label, h.Weight}, h.Levels, h.Tree)

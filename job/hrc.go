@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/marrow-olap/marrow/internal/input"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )

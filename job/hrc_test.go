@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/input"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/source"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query"
@@ -57,11 +57,11 @@ func dimensionsOf(plan *query.Plan, table *query.Table) (names []string) {
 
 // plainSums returns those of the wanted measures that are one sum and no more.
 func plainSums(measures []query.Measure, wanted []string) (sums []string) {
-	definitions := make([]expr.Definition, len(measures))
+	definitions := make([]formula.Definition, len(measures))
 	for i, m := range measures {
-		definitions[i] = expr.Definition(m)
+		definitions[i] = formula.Definition(m)
 	}
-	all, err := expr.NewMeasures(definitions)
+	all, err := formula.NewMeasures(definitions)
 	if err != nil {
 		return nil // the run reports it
 	}
@@ -70,7 +70,7 @@ func plainSums(measures []query.Measure, wanted []string) (sums []string) {
 		if err != nil || wanted != nil && !slices.Contains(wanted, m.Name) {
 			continue
 		}
-		if i, ok := formulas.Direct(0); ok && formulas.Aggregates[i].Func == expr.Sum {
+		if i, ok := formulas.Direct(0); ok && formulas.Aggregates[i].Func == formula.Sum {
 			sums = append(sums, m.Name)
 		}
 	}

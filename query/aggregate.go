@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 )
 
 // A layer is the part of a table's state that one fold gives.
@@ -40,7 +40,7 @@ func (l *layer) add(in *input, op cube.Op) int {
 
 // An aggregate says where its value is in a block.
 type aggregate struct {
-	expr.Aggregate
+	formula.Aggregate
 	layer *layer
 	state int
 	count int // the state that a mean divides by
@@ -48,15 +48,15 @@ type aggregate struct {
 	extent func() extent
 }
 
-func (t *table) addAggregate(given expr.Aggregate) (aggregate, error) {
+func (t *table) addAggregate(given formula.Aggregate) (aggregate, error) {
 	a, plain := aggregate{Aggregate: given, layer: t.layers[0]}, t.layers[0]
 	switch given.Func {
-	case expr.Distinct:
+	case formula.Distinct:
 		ids, err := t.scan.identity(given)
 		a.layer = t.layerOf(ids)
 		a.layer.results, a.layer.reduce = 1, func() *cube.Trailing { return cube.CountIDs(ids.size()) }
 		return a, err
-	case expr.Percentile:
+	case formula.Percentile:
 		values, err := t.scan.ranking(given)
 		l := t.layerOf(values)
 		l.add(t.scan.inputs[0], cube.Count)
@@ -64,8 +64,8 @@ func (t *table) addAggregate(given expr.Aggregate) (aggregate, error) {
 		l.results, l.percents = l.results+1, append(l.percents, given.Percent)
 		l.reduce = func() *cube.Trailing { return values.percentiles(l.percents) }
 		return a, err
-	case expr.Mean:
-		sum, op := t.scan.input(expr.Aggregate{Func: expr.Sum, Value: given.Value, Where: given.Where}), cube.Sum
+	case formula.Mean:
+		sum, op := t.scan.input(formula.Aggregate{Func: formula.Sum, Value: given.Value, Where: given.Where}), cube.Sum
 		if t.weighted() {
 			op = cube.PlainSum
 		}
@@ -74,11 +74,11 @@ func (t *table) addAggregate(given expr.Aggregate) (aggregate, error) {
 			sum, count, countOp = t.scan.grossedUp(sum), weights, cube.PlainSum
 		}
 		a.state, a.count, a.extent = plain.add(sum, op), plain.add(count, countOp), sum.extent
-	case expr.Count:
+	case formula.Count:
 		a.state = plain.add(t.scan.input(given), cube.Count)
 	default:
 		in := t.scan.grossedUp(t.scan.input(given))
-		a.state, a.extent = plain.add(in, map[expr.Func]cube.Op{expr.Sum: cube.Sum, expr.Min: cube.Min, expr.Max: cube.Max}[given.Func]), in.extent
+		a.state, a.extent = plain.add(in, map[formula.Func]cube.Op{formula.Sum: cube.Sum, formula.Min: cube.Min, formula.Max: cube.Max}[given.Func]), in.extent
 	}
 	return a, nil
 }

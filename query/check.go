@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -38,7 +38,7 @@ func (t *table) validateCheck() error {
 
 func (t *table) checkedMeasures() (measures []int) {
 	for measure := range t.measures {
-		if i, ok := t.formulas.Direct(measure); ok && t.aggregates[i].Func == expr.Sum {
+		if i, ok := t.formulas.Direct(measure); ok && t.aggregates[i].Func == formula.Sum {
 			measures = append(measures, measure)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/confidentiality"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/disclosure"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -65,10 +65,10 @@ func (c *Confidentiality) admit(t *table) error {
 	return nil
 }
 
-func (c *Confidentiality) admitAggregate(a expr.Aggregate) error {
-	if a.Func != expr.Sum && a.Func != expr.Count && a.Func != expr.Mean {
+func (c *Confidentiality) admitAggregate(a formula.Aggregate) error {
+	if a.Func != formula.Sum && a.Func != formula.Count && a.Func != formula.Mean {
 		kind := a.Func.String()
-		if a.Func == expr.Percentile {
+		if a.Func == formula.Percentile {
 			kind = "a median or percentile"
 		}
 		return fmt.Errorf("%s can reveal a respondent, and hiding cells does not prevent it; under confidentiality, use sum, count or mean", kind)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -54,7 +54,7 @@ func Audit(ctx context.Context, plan *Plan, published map[string]source.Source, 
 			}
 		}
 	}
-	found, err := study.Audit(ctx, func(table int, members []uint32) bool { return rows[table][string(huge.Bytes(members))] })
+	found, err := study.Audit(ctx, func(table int, members []uint32) bool { return rows[table][string(mem.Bytes(members))] })
 	for _, f := range found {
 		subject := r.secrecy.joint.columns[f.Table][f.Column].String()
 		if f.Partial {
@@ -172,7 +172,7 @@ func (t *table) publishedRows(ctx context.Context, file source.Source) (map[stri
 					members[t.axisNamed(t.Pivot)] = f.across[i]
 				}
 				if strings.ContainsAny(field(need), "0123456789") {
-					rows[string(huge.Bytes(members))] = true
+					rows[string(mem.Bytes(members))] = true
 				}
 			}
 		}

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -28,7 +28,7 @@ func (s *scan) newContributor(column string) (k *contributor, err error) {
 		s.byRow = true
 		return k, nil
 	}
-	k.identity, err = s.identity(expr.Aggregate{Func: expr.Distinct, Value: expr.Column(column)})
+	k.identity, err = s.identity(formula.Aggregate{Func: formula.Distinct, Value: formula.Column(column)})
 	return k, err
 }
 
@@ -46,7 +46,7 @@ func (k *contributor) read(r *reader, rows source.Rows) ([]uint32, bool) {
 }
 
 func (k *contributor) number(r *reader, rows source.Rows) []uint32 {
-	ids := huge.Sized(k.ids[r.worker], r.size(rows))
+	ids := mem.Sized(k.ids[r.worker], r.size(rows))
 	end := k.numbered.Add(int64(len(ids)))
 	if end > math.MaxInt32 && len(ids) > 0 {
 		r.blame(rows, []source.Fault{{Err: errors.New("the facts are too many to be a contributor each; the limit is about two billion")}})
@@ -103,8 +103,8 @@ func (s *scan) grossedUp(values *input) *input {
 	}
 	if c.grossed[values] == nil {
 		s.byRow = true
-		c.grossed[values] = s.newInput(expr.Aggregate{Func: expr.Sum})
-		c.grossed[values].grossing = &grossing{values, s.input(expr.Aggregate{Func: expr.Sum, Value: expr.Column(c.Weight)}), c.Weight}
+		c.grossed[values] = s.newInput(formula.Aggregate{Func: formula.Sum})
+		c.grossed[values].grossing = &grossing{values, s.input(formula.Aggregate{Func: formula.Sum, Value: formula.Column(c.Weight)}), c.Weight}
 	}
 	return c.grossed[values]
 }
@@ -121,7 +121,7 @@ func (g *grossing) multiply(products *decimal.Vector, r *reader, rows source.Row
 	for row := range values.Len() {
 		var err error
 		switch {
-		case values.IsEmpty(row), g.values.Func == expr.Count && values.Ints[row] == 0:
+		case values.IsEmpty(row), g.values.Func == formula.Count && values.Ints[row] == 0:
 		case weights.IsEmpty(row), weights.Float64(row) < 0:
 			err = &source.ValueError{Column: g.column, Value: string(weights.Append(nil, row, 0)), Problem: "is no sampling weight, which must be a number and not negative"}
 		case values.Form == decimal.Float || weights.Form == decimal.Float:
@@ -147,22 +147,22 @@ func divideByWeights(means, sums, weights *decimal.Vector) {
 
 // tested is an aggregate as the rules see it: a count, or a sum without and with sampling weights.
 type tested struct {
-	expr.Aggregate
+	formula.Aggregate
 	plain, grossed partial
 }
 
 // measure names the aggregates that differ only in their conditions.
 func (a tested) measure() string {
-	return expr.Aggregate{Func: a.plain.input.Func, Value: a.Value}.String()
+	return formula.Aggregate{Func: a.plain.input.Func, Value: a.Value}.String()
 }
 
-func (s *scan) tested(a expr.Aggregate) tested {
-	if a.Func == expr.Count {
+func (s *scan) tested(a formula.Aggregate) tested {
+	if a.Func == formula.Count {
 		counter := partial{s.input(a), cube.Count}
 		return tested{a, counter, counter}
 	}
-	sum, op := s.input(expr.Aggregate{Func: expr.Sum, Value: a.Value, Where: a.Where}), cube.Sum
-	if a.Func == expr.Mean {
+	sum, op := s.input(formula.Aggregate{Func: formula.Sum, Value: a.Value, Where: a.Where}), cube.Sum
+	if a.Func == formula.Mean {
 		op = cube.PlainSum
 	}
 	return tested{a, partial{sum, op}, partial{s.grossedUp(sum), op}}

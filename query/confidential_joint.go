@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/disclosure"
+	"github.com/marrow-olap/marrow/internal/formula"
 )
 
 // A joint is the one fold under all the tables of a confidential plan. It is
@@ -74,7 +74,7 @@ func (c *secrecy) newJoint(tables []*table) *joint {
 func (c *secrecy) shownBy(t *table) (shown []tested) {
 	for _, a := range t.tested() {
 		shown = append(shown, a)
-		if a.Func == expr.Mean && c.Weight == "" { // with a sum, it gives the count away
+		if a.Func == formula.Mean && c.Weight == "" { // with a sum, it gives the count away
 			counter := partial{c.scan.countOf(a.plain.input), cube.Count}
 			shown = append(shown, tested{counter.input.Aggregate, counter, counter})
 		}
@@ -95,7 +95,7 @@ func (j *joint) columnsOf(shown []tested, kin map[string][]core, filter []int) (
 	for _, a := range shown {
 		for _, core := range coresShownBy(a.Aggregate, kin[a.measure()]) {
 			column := j.column(j.scan.tested(core), filter)
-			if a.Func == expr.Count {
+			if a.Func == formula.Count {
 				column.through = &a.plain
 			}
 			columns = append(columns, column)
@@ -110,13 +110,13 @@ func (j *joint) column(a tested, filter []int) jointColumn {
 	if a.Where != nil {
 		j.scan.byRow = true
 		if j.conditions[a.Where.String()] == nil {
-			j.conditions[a.Where.String()] = &condition{j.scan.input(expr.Aggregate{Func: expr.Count, Where: a.Where}), make([][]uint32, j.scan.options.Threads)}
+			j.conditions[a.Where.String()] = &condition{j.scan.input(formula.Aggregate{Func: formula.Count, Where: a.Where}), make([][]uint32, j.scan.options.Threads)}
 		}
 		column.Conditions = append(slices.Clone(filter), j.keyOf(j.conditions[a.Where.String()]))
 	}
 	name := a.measure()
 	if column.Measure = slices.IndexFunc(j.measures, func(m jointMeasure) bool { return m.name == name }); column.Measure < 0 {
-		column.Measure, j.measures = len(j.measures), append(j.measures, jointMeasure{name: name, count: a.Func == expr.Count})
+		column.Measure, j.measures = len(j.measures), append(j.measures, jointMeasure{name: name, count: a.Func == formula.Count})
 	}
 	m := &j.measures[column.Measure]
 	m.plain, m.grossed = unite(m.plain, []partial{a.plain}), unite(m.grossed, []partial{a.grossed})

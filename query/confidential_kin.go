@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -16,13 +16,13 @@ import (
 // from another, so each also counts as showing the other's core.
 type core struct {
 	// factors multiply to the value. A count has none.
-	factors []*expr.Node
-	where   *expr.Node
+	factors []*formula.Node
+	where   *formula.Node
 }
 
-func coreOf(a expr.Aggregate) core {
+func coreOf(a formula.Aggregate) core {
 	c := core{where: a.Where}
-	if a.Func == expr.Count {
+	if a.Func == formula.Count {
 		return c
 	}
 	for value := a.Value; value != nil; {
@@ -36,42 +36,42 @@ func coreOf(a expr.Aggregate) core {
 }
 
 // unwrap returns the value that a function passes on nearly as it is, or nil.
-func (c *core) unwrap(n *expr.Node) *expr.Node {
+func (c *core) unwrap(n *formula.Node) *formula.Node {
 	switch {
-	case n.Op == expr.OpAbs, n.Op == expr.OpRound, n.Op == expr.OpCoalesce && isConstant(n.Args[1]):
+	case n.Op == formula.OpAbs, n.Op == formula.OpRound, n.Op == formula.OpCoalesce && isConstant(n.Args[1]):
 		return n.Args[0]
-	case n.Op == expr.OpIf && isZero(n.Args[2]):
-		c.where = chain(expr.OpAnd, c.where, n.Args[0])
+	case n.Op == formula.OpIf && isZero(n.Args[2]):
+		c.where = chain(formula.OpAnd, c.where, n.Args[0])
 		return n.Args[1]
-	case n.Op == expr.OpIf && isZero(n.Args[1]):
-		c.where = chain(expr.OpAnd, c.where, &expr.Node{Op: expr.OpNot, Args: n.Args[:1]})
+	case n.Op == formula.OpIf && isZero(n.Args[1]):
+		c.where = chain(formula.OpAnd, c.where, &formula.Node{Op: formula.OpNot, Args: n.Args[:1]})
 		return n.Args[2]
 	}
 	return nil
 }
 
 // factorsOf splits a product, and leaves its constants out.
-func factorsOf(n *expr.Node) []*expr.Node {
+func factorsOf(n *formula.Node) []*formula.Node {
 	switch {
 	case isConstant(n):
 		return nil
-	case n.Op == expr.OpNegate, n.Op == expr.OpDivide && isConstant(n.Args[1]):
+	case n.Op == formula.OpNegate, n.Op == formula.OpDivide && isConstant(n.Args[1]):
 		return factorsOf(n.Args[0])
-	case n.Op == expr.OpMultiply:
+	case n.Op == formula.OpMultiply:
 		return append(factorsOf(n.Args[0]), factorsOf(n.Args[1])...)
 	}
-	return []*expr.Node{n}
+	return []*formula.Node{n}
 }
 
-func isConstant(n *expr.Node) bool { return len(n.Columns()) == 0 }
+func isConstant(n *formula.Node) bool { return len(n.Columns()) == 0 }
 
-func isZero(n *expr.Node) bool { return n.Op == expr.OpNumber && n.Number.Sign() == 0 }
+func isZero(n *formula.Node) bool { return n.Op == formula.OpNumber && n.Number.Sign() == 0 }
 
 // chain joins formulas by an operator. A nil one at the start is skipped.
-func chain(op expr.Op, nodes ...*expr.Node) (joined *expr.Node) {
+func chain(op formula.Op, nodes ...*formula.Node) (joined *formula.Node) {
 	for _, n := range nodes {
 		if joined != nil {
-			n = &expr.Node{Op: op, Args: []*expr.Node{joined, n}}
+			n = &formula.Node{Op: op, Args: []*formula.Node{joined, n}}
 		}
 		joined = n
 	}
@@ -80,10 +80,10 @@ func chain(op expr.Op, nodes ...*expr.Node) (joined *expr.Node) {
 
 func (c core) isKin(other core) bool { return sameInAnyOrder(c.factors, other.factors) }
 
-func sameInAnyOrder(some, others []*expr.Node) bool {
+func sameInAnyOrder(some, others []*formula.Node) bool {
 	others = slices.Clone(others)
 	for _, n := range some {
-		at := slices.IndexFunc(others, func(other *expr.Node) bool { return sameFormula(n, other) })
+		at := slices.IndexFunc(others, func(other *formula.Node) bool { return sameFormula(n, other) })
 		if at < 0 {
 			return false
 		}
@@ -92,13 +92,13 @@ func sameInAnyOrder(some, others []*expr.Node) bool {
 	return len(others) == 0
 }
 
-func sameFormula(a, b *expr.Node) bool {
+func sameFormula(a, b *formula.Node) bool {
 	switch {
 	case a.Op != b.Op:
 		return false
-	case a.Op == expr.OpColumn:
+	case a.Op == formula.OpColumn:
 		return sameColumn(a.Text, b.Text)
-	case a.Op == expr.OpAdd, a.Op == expr.OpMultiply:
+	case a.Op == formula.OpAdd, a.Op == formula.OpMultiply:
 		return sameInAnyOrder(a.Args, b.Args)
 	}
 	return a.Text == b.Text && a.Number.Cmp(b.Number) == 0 && slices.EqualFunc(a.Args, b.Args, sameFormula)
@@ -143,19 +143,21 @@ func kinOf(shown [][]tested) map[string][]core {
 }
 
 // count is the number of facts that the core takes.
-func (c core) count() expr.Aggregate { return expr.Aggregate{Func: expr.Count, Where: c.where} }
+func (c core) count() formula.Aggregate {
+	return formula.Aggregate{Func: formula.Count, Where: c.where}
+}
 
 // coresShownBy returns what an aggregate gives away: its core, as it and each of its kin spell it.
-func coresShownBy(a expr.Aggregate, kin []core) (shown []expr.Aggregate) {
+func coresShownBy(a formula.Aggregate, kin []core) (shown []formula.Aggregate) {
 	own := coreOf(a)
 	switch {
 	case len(kin) == 0:
 		return nil
 	case len(own.factors) == 0:
-		return []expr.Aggregate{own.count()}
+		return []formula.Aggregate{own.count()}
 	}
 	for _, c := range append([]core{own}, kin...) {
-		shown = append(shown, expr.Aggregate{Func: a.Func, Value: chain(expr.OpMultiply, c.factors...), Where: own.where})
+		shown = append(shown, formula.Aggregate{Func: a.Func, Value: chain(formula.OpMultiply, c.factors...), Where: own.where})
 	}
 	return shown
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -18,7 +18,7 @@ import (
 // These ids become codes of a graph when the dimension is sealed.
 type dimension struct {
 	Dimension
-	shape found.Shape
+	shape implied.Shape
 	needs []int
 	// graph is the declared one, or nil until the found members are sealed.
 	graph *graph.Graph
@@ -59,9 +59,9 @@ func (d *Dimension) columns() []string {
 func newDimension(given Dimension, request *source.Request, workers int) (*dimension, error) {
 	d := &dimension{
 		Dimension: given,
-		shape: found.Shape{
+		shape: implied.Shape{
 			Levels: len(given.Levels), Prefixes: given.Prefixes, Pad: given.Pad, Ragged: given.Ragged, Separator: given.Separator,
-			Calendar: given.Calendar, YearStarts: given.YearStarts, Total: given.Total, Case: found.Case(given.Case),
+			Calendar: given.Calendar, YearStarts: given.YearStarts, Total: given.Total, Case: implied.Case(given.Case),
 		},
 		graph:    (*graph.Graph)(given.Frame),
 		encoders: make([]encoder, workers),

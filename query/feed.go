@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -132,7 +132,7 @@ func (f *feed) pick(r *reader) source.Rows {
 		ids, troubled := d.encode(r, rows)
 		if w.ids[d] = ids; troubled {
 			if len(w.verdicts) == 0 {
-				w.verdicts = huge.Sized(w.verdicts, len(ids))
+				w.verdicts = mem.Sized(w.verdicts, len(ids))
 				clear(w.verdicts)
 			}
 			w.doubts = d.judge(r, rows, ids, f.setsAside, w.verdicts, w.doubts)
@@ -199,9 +199,9 @@ func (f *feed) without(w *feeder, rows source.Rows, goes func(i int) bool) sourc
 	if rows == nil {
 		rows = cube.Sequence(picked)
 	}
-	w.rows = huge.Gather(huge.Reserve(w.rows[:0], picked), rows, w.entries)
+	w.rows = mem.Gather(mem.Reserve(w.rows[:0], picked), rows, w.entries)
 	for _, d := range f.dimensions {
-		w.ids[d] = huge.Gather(w.ids[d], w.ids[d], w.entries)
+		w.ids[d] = mem.Gather(w.ids[d], w.ids[d], w.entries)
 	}
 	return w.rows
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -26,7 +26,7 @@ func (v *sieve) add(s *scan, f Filter) error {
 	case d == nil && f.isRange():
 		return v.addRange(s, f, f.Name)
 	case d == nil && slices.ContainsFunc(f.Values, isDate):
-		v.addDatesAndCodes(s, f, f.Name, found.Shape{Case: found.Keep})
+		v.addDatesAndCodes(s, f, f.Name, implied.Shape{Case: implied.Keep})
 	case d == nil:
 		v.addList(s, f)
 	case len(d.Calendar) > 0 && f.isRange():
@@ -49,7 +49,7 @@ func (v *sieve) add(s *scan, f Filter) error {
 
 // addList tests a column against a list of texts.
 func (v *sieve) addList(s *scan, f Filter) {
-	w, need := v.watch(f, found.Keep), s.request.Need(f.Name, source.Text)
+	w, need := v.watch(f, implied.Keep), s.request.Need(f.Name, source.Text)
 	w.column = f.Name
 	v.tests = append(v.tests, newTextTest(s, need, func(value string, fault error) (bool, error) {
 		return w.hasText(value) != f.Not, fault

@@ -3,7 +3,7 @@ package query
 import (
 	"context"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -20,16 +20,16 @@ type Folder interface {
 	// Each partial is a sum, a count, a minimum or a maximum, and the first counts
 	// the facts. Before it visits anything, Fold may decline with
 	// [errors.ErrUnsupported], and is then scanned.
-	Fold(ctx context.Context, request source.Request, partials []expr.Aggregate, visit source.Visit) error
+	Fold(ctx context.Context, request source.Request, partials []formula.Aggregate, visit source.Visit) error
 
 	// Explain describes, for people, how Fold would go about it.
-	Explain(ctx context.Context, request source.Request, partials []expr.Aggregate) (string, error)
+	Explain(ctx context.Context, request source.Request, partials []formula.Aggregate) (string, error)
 }
 
 // An expectant source shares its reading with others, as the joins of one cache
 // do, and reads less often if it hears of all the scans before the first.
 type expectant interface {
-	Expect(ctx context.Context, request source.Request, partials []expr.Aggregate) error
+	Expect(ctx context.Context, request source.Request, partials []formula.Aggregate) error
 }
 
 func (r *run) announce(ctx context.Context) {

@@ -5,18 +5,18 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // An identity is the key that tells the values of a column apart, for a distinct
 // count. Small whole numbers are their own ids, and all other values are numbered.
 type identity struct {
-	aggregate expr.Aggregate
-	input     *expr.Input
+	aggregate formula.Aggregate
+	input     *formula.Input
 	workers   []identityWorker
 
 	first  sync.Once
@@ -27,7 +27,7 @@ type identity struct {
 }
 
 type identityWorker struct {
-	reader *expr.Reader
+	reader *formula.Reader
 	ids    []uint32
 	byCode source.Memo[uint32]
 
@@ -36,7 +36,7 @@ type identityWorker struct {
 	places  []int
 }
 
-func (s *scan) identity(aggregate expr.Aggregate) (*identity, error) {
+func (s *scan) identity(aggregate formula.Aggregate) (*identity, error) {
 	if known, ok := s.keys[aggregate.String()]; ok {
 		return known.(*identity), nil
 	}
@@ -95,7 +95,7 @@ func (k *identity) readIntegers(w *identityWorker, integers []int64) []uint32 {
 			k.direct = max(leastDirect, 2*largest)
 		}
 	})
-	ids, direct := huge.Sized(w.ids, len(integers)), uint64(k.direct)
+	ids, direct := mem.Sized(w.ids, len(integers)), uint64(k.direct)
 	for row, n := range integers {
 		if ids[row] = uint32(n); uint64(n) >= direct {
 			w.pending.Close(strconv.AppendInt(w.pending.Open(), n, 10))

@@ -4,15 +4,15 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // An input gives the value that each fact brings to a sum, a count, a minimum or a maximum.
 type input struct {
-	expr.Aggregate
+	formula.Aggregate
 	// of is set for the count under a mean, which counts that input's values.
 	of *input
 	// grossing is set for an input that is another times the sampling weight.
@@ -20,12 +20,12 @@ type input struct {
 	// need is where a source that folds delivers the input, or -1 for one that
 	// makes a key. Otherwise compiled works it out.
 	need     int
-	compiled *expr.Input
+	compiled *formula.Input
 	workers  []inputWorker
 }
 
 type inputWorker struct {
-	reader *expr.Reader
+	reader *formula.Reader
 	state  cube.Numbers // a cell per fact
 	counts []int64
 	ones   []int64
@@ -74,7 +74,7 @@ func allBelow(values []int64, bound int64) bool {
 }
 
 // input returns the scan's one input for an aggregate.
-func (s *scan) input(aggregate expr.Aggregate) *input {
+func (s *scan) input(aggregate formula.Aggregate) *input {
 	for _, in := range s.inputs {
 		if in.of == nil && in.String() == aggregate.String() {
 			return in
@@ -89,13 +89,13 @@ func (s *scan) countOf(values *input) *input {
 	if i := slices.IndexFunc(s.inputs, func(in *input) bool { return in.of == values }); i >= 0 {
 		return s.inputs[i]
 	}
-	counter := s.newInput(expr.Aggregate{Func: expr.Count, Value: values.Value, Where: values.Where})
+	counter := s.newInput(formula.Aggregate{Func: formula.Count, Value: values.Value, Where: values.Where})
 	counter.of = values
 	s.inputs = append(s.inputs, counter)
 	return counter
 }
 
-func (s *scan) newInput(aggregate expr.Aggregate) *input {
+func (s *scan) newInput(aggregate formula.Aggregate) *input {
 	return &input{Aggregate: aggregate, workers: make([]inputWorker, s.options.Threads)}
 }
 
@@ -122,7 +122,7 @@ func (in *input) read(r *reader, rows source.Rows, known map[*input]*cube.Number
 			known[in.of] = in.of.read(r, rows, known)
 		}
 		w.state.Values = decimal.Vector{Ints: w.countValues(&known[in.of].Values)}
-	case in.Func == expr.Count:
+	case in.Func == formula.Count:
 		w.state.Values = decimal.Vector{Ints: in.counted(r, rows)}
 	default:
 		w.state.Values = *in.numbers(r, rows)
@@ -151,7 +151,7 @@ func (in *input) counted(r *reader, rows source.Rows) []int64 {
 	switch {
 	case r.folded:
 		values := in.numbers(r, rows)
-		w.counts = huge.Sized(w.counts, size)
+		w.counts = mem.Sized(w.counts, size)
 		for row := range w.counts {
 			if w.counts[row] = 0; !values.IsEmpty(row) {
 				w.counts[row], _ = values.Decimal(row).Scaled(0)
@@ -169,7 +169,7 @@ func (in *input) counted(r *reader, rows source.Rows) []int64 {
 
 // countValues gives 1 for each value, and 0 where there is none.
 func (w *inputWorker) countValues(values *decimal.Vector) []int64 {
-	counts := huge.Sized(w.counts, values.Len())
+	counts := mem.Sized(w.counts, values.Len())
 	if w.counts = counts; values.Form == decimal.Narrow {
 		for row, value := range values.Ints {
 			counts[row] = int64(min(uint64(value)^1<<63, 1))
@@ -189,7 +189,7 @@ func (in *input) extent() (all extent) {
 	for i := range in.workers {
 		all.cover(in.workers[i].extent)
 	}
-	if in.Func == expr.Sum && all.scale+all.wholeDigits > decimal.MaxDigits {
+	if in.Func == formula.Sum && all.scale+all.wholeDigits > decimal.MaxDigits {
 		all.float = true
 	}
 	return all

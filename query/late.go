@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -115,7 +115,7 @@ func (s *scan) suspect(r *reader, rows source.Rows, ids map[key][]uint32) {
 		}
 	}
 	if len(w.groupOf) == 0 {
-		w.groupOf = huge.Sized(w.groupOf, r.batch.Len())
+		w.groupOf = mem.Sized(w.groupOf, r.batch.Len())
 		clear(w.groupOf)
 	}
 	for i, number := range w.keys.AddTo(&w.numbers) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/found"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -28,9 +28,9 @@ func (d *dimension) identify(values []string) (finding, error) {
 	}
 	path, isTotal, err := d.shape.Path(values)
 	switch {
-	case errors.Is(err, found.ErrCrossTotal) && d.Inner == Drop:
+	case errors.Is(err, implied.ErrCrossTotal) && d.Inner == Drop:
 		return finding{none: unknownDrop}, nil
-	case errors.Is(err, found.ErrCrossTotal):
+	case errors.Is(err, implied.ErrCrossTotal):
 		return finding{none: noMember}, d.fault(strings.Join(values, " > "), "is a total across members", "; inner: drop leaves it out")
 	case err != nil:
 		return finding{none: noMember}, d.inColumn(err)
@@ -100,7 +100,7 @@ func (d *dimension) number(e *encoder, ids []uint32) []uint32 {
 			id, numbers = numbers[0], numbers[1:]
 		}
 		if int(id) == len(d.members) {
-			d.members = append(huge.Reserve(d.members, len(d.members)+1), f.member)
+			d.members = append(mem.Reserve(d.members, len(d.members)+1), f.member)
 		}
 		if e.limit = max(e.limit, id+1); f.blank || f.inner && d.Inner != Add {
 			id |= troubled

@@ -11,7 +11,7 @@ import (
 
 	"github.com/marrow-olap/marrow/frame"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/graph/graphtest"
+	"github.com/marrow-olap/marrow/internal/testkit/graphtest"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/csv"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pbnjay/memory"
 
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/source"
 )
 

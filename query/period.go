@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -39,7 +39,7 @@ func datePeriod(value string) (period, bool) {
 }
 
 // calendarPeriod reads the id of a year, quarter, month or day of a calendar.
-func calendarPeriod(id string, calendar found.Shape) (period, error) {
+func calendarPeriod(id string, calendar implied.Shape) (period, error) {
 	if isDate(id) {
 		p, _ := datePeriod(id)
 		return p, nil
@@ -62,13 +62,13 @@ func calendarPeriod(id string, calendar found.Shape) (period, error) {
 }
 
 // addPeriods tests a column of dates against a list of periods.
-func (v *sieve) addPeriods(s *scan, f Filter, column string, calendar found.Shape) error {
+func (v *sieve) addPeriods(s *scan, f Filter, column string, calendar implied.Shape) error {
 	var periods []period
 	for _, value := range f.Values {
 		switch value {
 		case calendar.Root():
 			periods = append(periods, period{"", lastDay})
-		case found.Blank, "":
+		case implied.Blank, "":
 			periods = append(periods, period{})
 		default:
 			p, err := calendarPeriod(value, calendar)
@@ -84,13 +84,13 @@ func (v *sieve) addPeriods(s *scan, f Filter, column string, calendar found.Shap
 
 // addDatesAndCodes tests a column against a list with a day or a month in it. The
 // column and the list may also hold codes, as 2011-12 has 2012-13 after it.
-func (v *sieve) addDatesAndCodes(s *scan, f Filter, column string, shape found.Shape) {
+func (v *sieve) addDatesAndCodes(s *scan, f Filter, column string, shape implied.Shape) {
 	var periods []period
 	codes := Filter{Name: f.Name, At: f.At}
 	for _, value := range f.Values {
 		if p, ok := datePeriod(value); ok {
 			periods = append(periods, p)
-		} else if value == "" || value == found.Blank {
+		} else if value == "" || value == implied.Blank {
 			periods = append(periods, period{})
 		}
 		if !isDate(value) {
@@ -110,7 +110,7 @@ func (v *sieve) addDatesAndCodes(s *scan, f Filter, column string, shape found.S
 }
 
 // addPeriodRange tests a column of dates against the days from one period to another.
-func (v *sieve) addPeriodRange(s *scan, f Filter, column string, calendar found.Shape) error {
+func (v *sieve) addPeriodRange(s *scan, f Filter, column string, calendar implied.Shape) error {
 	from, fromErr := calendarPeriod(cmp.Or(f.Min, "0000-01-01"), calendar)
 	to, toErr := calendarPeriod(cmp.Or(f.Max, lastDay), calendar)
 	if err := cmp.Or(fromErr, toErr); err != nil {
@@ -124,7 +124,7 @@ func (v *sieve) addPeriodRange(s *scan, f Filter, column string, calendar found.
 }
 
 // onlyTotals judges what is no date: a word for a total is listed or not, and all else is in doubt.
-func onlyTotals(f Filter, calendar found.Shape, listed bool) judge {
+func onlyTotals(f Filter, calendar implied.Shape, listed bool) judge {
 	return func(value string, fault error) (bool, error) {
 		if calendar.IsTotal(value) {
 			return listed != f.Not, nil

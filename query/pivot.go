@@ -8,8 +8,8 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/huge"
-	"github.com/marrow-olap/marrow/internal/radix"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // pivotLast returns the table with its pivot as the last dimension shown, so that
@@ -40,7 +40,7 @@ func (all *targets) bringTogether(axes int) {
 		for i := range key {
 			key[i] = all.Codes[i][row]
 		}
-		text := string(huge.Bytes(key))
+		text := string(mem.Bytes(key))
 		if _, known := first[text]; !known {
 			first[text] = uint64(row)
 		}
@@ -48,7 +48,7 @@ func (all *targets) bringTogether(axes int) {
 	}
 	radix.Sort(firsts, order)
 	for i, codes := range all.Codes {
-		all.Codes[i] = huge.Gather(nil, codes, order)
+		all.Codes[i] = mem.Gather(nil, codes, order)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/criteria"
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -22,7 +22,7 @@ type rangeTest struct {
 // addRange tests a column against a range of numbers or of dates.
 func (v *sieve) addRange(s *scan, f Filter, column string) error {
 	if isDate(f.Min) || isDate(f.Max) {
-		return v.addPeriodRange(s, f, column, found.Shape{})
+		return v.addPeriodRange(s, f, column, implied.Shape{})
 	}
 	t := &rangeTest{need: s.request.Need(column, source.Number), not: f.Not}
 	hint := source.Condition{Need: t.need, Not: f.Not}

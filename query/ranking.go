@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/radix"
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -30,7 +30,7 @@ type rankingWorker struct {
 	keys    dictionary.List
 }
 
-func (s *scan) ranking(aggregate expr.Aggregate) (*ranking, error) {
+func (s *scan) ranking(aggregate formula.Aggregate) (*ranking, error) {
 	aggregate.Percent = decimal.Decimal{} // all percentiles of a value share the key
 	if known, ok := s.keys[aggregate.String()]; ok {
 		return known.(*ranking), nil

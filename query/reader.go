@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -134,7 +134,7 @@ func (r *reader) blame(rows source.Rows, faults []source.Fault) {
 // and then 0. That keeps two feeds or dimensions from counting one dropped fact.
 func (r *reader) tally(row int) int64 {
 	if len(r.tallied) == 0 {
-		r.tallied = huge.Sized(r.tallied, r.batch.Len())
+		r.tallied = mem.Sized(r.tallied, r.batch.Len())
 		clear(r.tallied)
 	}
 	if r.tallied[row] {
@@ -162,7 +162,7 @@ func textFaults(texts source.Texts) (faults []source.Fault) {
 // translate looks each code up, in the memory of buffer. It also returns all the
 // results' bits together.
 func translate(buffer, table, codes []uint32) (results []uint32, bits uint32) {
-	results = huge.Sized(buffer, len(codes))
+	results = mem.Sized(buffer, len(codes))
 	for i, code := range codes {
 		result := table[code]
 		results[i] = result

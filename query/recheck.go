@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -48,7 +48,7 @@ func (s *scan) show(ctx context.Context, w *watch) error {
 		return nil
 	}
 	if folder, ok := s.facts.(Folder); ok {
-		if err := folder.Fold(ctx, request, []expr.Aggregate{{Func: expr.Count}}, visit); !errors.Is(err, errors.ErrUnsupported) {
+		if err := folder.Fold(ctx, request, []formula.Aggregate{{Func: formula.Count}}, visit); !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
 	}

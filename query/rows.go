@@ -8,7 +8,7 @@ import (
 
 	"github.com/marrow-olap/marrow/bone"
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // A Row is one row of a result: a bone for each of its keys, and a value for each

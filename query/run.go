@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -65,7 +65,7 @@ type run struct {
 	options  Options // with the defaults filled in
 	strategy cube.Strategy
 	budget   *cube.Budget
-	measures *expr.Measures
+	measures *formula.Measures
 	scans    []*scan
 	tables   []*table
 	secrecy  *secrecy // nil unless the plan is confidential
@@ -83,11 +83,11 @@ func compile(ctx context.Context, plan *Plan, options Options) (*run, error) {
 	if r.strategy, err = cube.ParseStrategy(options.Strategy); err != nil {
 		return nil, err
 	}
-	definitions := make([]expr.Definition, len(plan.Measures))
+	definitions := make([]formula.Definition, len(plan.Measures))
 	for i, measure := range plan.Measures {
-		definitions[i] = expr.Definition(measure)
+		definitions[i] = formula.Definition(measure)
 	}
-	if r.measures, err = expr.NewMeasures(definitions); err != nil {
+	if r.measures, err = formula.NewMeasures(definitions); err != nil {
 		return nil, err
 	}
 	if r.secrecy, err = newSecrecy(plan.Confidentiality); err != nil {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -38,7 +38,7 @@ type scan struct {
 
 func newScan(ctx context.Context, r *run, facts source.Source) (*scan, error) {
 	s := &scan{run: r, facts: facts, byDay: map[int]bool{}, keys: map[string]key{}, readers: make([]reader, r.options.Threads)}
-	s.inputs = []*input{s.newInput(expr.Aggregate{Func: expr.Count})}
+	s.inputs = []*input{s.newInput(formula.Aggregate{Func: formula.Count})}
 	declared, err := s.applicable(ctx)
 	if err != nil {
 		return nil, err
@@ -217,7 +217,7 @@ func (s *scan) deliver(ctx context.Context, request source.Request, visit source
 	}
 	s.folded = false
 	// Counts go last, to share the columns that the others read as numbers.
-	countsLast := func(a, b *input) int { return asInt(a.Func == expr.Count) - asInt(b.Func == expr.Count) }
+	countsLast := func(a, b *input) int { return asInt(a.Func == formula.Count) - asInt(b.Func == formula.Count) }
 	for _, in := range slices.SortedStableFunc(slices.Values(s.inputs), countsLast) {
 		if err := in.compile(&request); err != nil {
 			return err
@@ -234,7 +234,7 @@ func (s *scan) deliver(ctx context.Context, request source.Request, visit source
 }
 
 // partials lists what a [Folder] must work out, and tells each input its need.
-func (s *scan) partials(firstNeed int) (partials []expr.Aggregate) {
+func (s *scan) partials(firstNeed int) (partials []formula.Aggregate) {
 	for i, in := range s.inputs {
 		in.need, partials = firstNeed+i, append(partials, in.Aggregate)
 	}

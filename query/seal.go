@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -40,10 +40,10 @@ func (d *dimension) sealFound(before *source.Place, all bool) (problems []*sourc
 }
 
 // sealSound leaves out one member at fault after another, until the rest make a graph.
-func (d *dimension) sealSound(shape found.Shape, ids []uint32, firsts []source.Place, all bool) (sound []uint32, problems []*source.Error) {
+func (d *dimension) sealSound(shape implied.Shape, ids []uint32, firsts []source.Place, all bool) (sound []uint32, problems []*source.Error) {
 	const patience = 4 << 20 // members sealed in vain
 	for err := d.sealAs(shape, ids); err != nil; err = d.sealAs(shape, ids) {
-		blame, ok := errors.AsType[*found.PathError](err)
+		blame, ok := errors.AsType[*implied.PathError](err)
 		if !ok {
 			problems, ids = append(problems, placed(d.At, d.inColumn(err))), nil
 			continue
@@ -59,7 +59,7 @@ func (d *dimension) sealSound(shape found.Shape, ids []uint32, firsts []source.P
 }
 
 // sealAs makes the graph of some members.
-func (d *dimension) sealAs(shape found.Shape, ids []uint32) error {
+func (d *dimension) sealAs(shape implied.Shape, ids []uint32) error {
 	paths := make([][]string, len(ids))
 	for i, id := range ids {
 		paths[i] = d.members[id].path

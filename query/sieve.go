@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -68,7 +68,7 @@ func (v *sieve) sift(r *reader, doubts *[]source.Fault) (rows source.Rows) {
 	if w.all = len(v.tests) == 0; w.all {
 		return nil
 	}
-	w.rows = huge.Reserve(w.rows[:0], r.batch.Len()+1)
+	w.rows = mem.Reserve(w.rows[:0], r.batch.Len()+1)
 	for _, watch := range v.watches {
 		if watch.test > 0 && !watch.isSettled() { // a value occurs also in rows that other filters reject
 			v.tests[watch.test].narrow(r, nil, w.rows[:0], new([]source.Fault))
@@ -90,7 +90,7 @@ func (v *sieve) sift(r *reader, doubts *[]source.Fault) (rows source.Rows) {
 // siftByMask has the batch do the tests that it can, and returns the others.
 func (v *sieve) siftByMask(r *reader, batch siftingBatch) (rest []test) {
 	w, size := &v.workers[r.worker], r.batch.Len()
-	w.mask = huge.Sized(w.mask, (size+63)/64)
+	w.mask = mem.Sized(w.mask, (size+63)/64)
 	for word := range w.mask {
 		w.mask[word] = ^uint64(0) >> max(0, 64*(word+1)-size)
 	}
@@ -125,7 +125,7 @@ func (v *sieve) slip() error {
 // read implements [key] in a feed of several sieves: 1 for the facts that pass this one, else 0.
 func (v *sieve) read(r *reader, rows source.Rows) ([]uint32, bool) {
 	w := &v.workers[r.worker]
-	w.passes = huge.Sized(w.passes, r.size(rows))
+	w.passes = mem.Sized(w.passes, r.size(rows))
 	for i, passed := 0, w.rows; i < len(w.passes); i++ {
 		for len(passed) > 0 && int(passed[0]) < rowAt(rows, i) {
 			passed = passed[1:]

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -48,7 +48,7 @@ func (s *sightings) add(id uint32, place source.Place) {
 	if place.Line = 0; len(s.files) == 0 || s.files[len(s.files)-1] != place {
 		s.files = append(s.files, place)
 	}
-	s.seen[id], s.firsts = true, append(huge.Reserve(s.firsts, len(s.firsts)+1), sighting{id, uint32(len(s.files) - 1), line})
+	s.seen[id], s.firsts = true, append(mem.Reserve(s.firsts, len(s.firsts)+1), sighting{id, uint32(len(s.files) - 1), line})
 }
 
 func (s *sightings) placeOf(first sighting) source.Place {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/frame"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 )
 
 // spec describes the table's rollup.
@@ -82,10 +82,10 @@ func (t *table) columns() ([]Column, error) {
 		samples := make([]*decimal.Vector, len(t.aggregates))
 		for i, a := range t.aggregates {
 			e := a.columnExtent()
-			if a.Func == expr.Percentile || a.Func == expr.Sum && t.weighted() {
+			if a.Func == formula.Percentile || a.Func == formula.Sum && t.weighted() {
 				e.scale += extra
 			}
-			if samples[i] = (&decimal.Vector{Scale: e.scale}); e.float || a.Func == expr.Mean {
+			if samples[i] = (&decimal.Vector{Scale: e.scale}); e.float || a.Func == formula.Mean {
 				samples[i].Form = decimal.Float
 			}
 		}
@@ -116,7 +116,7 @@ type finisher struct {
 	table    *table
 	extents  []extent
 	firsts   []int // by aggregate, its layer's first state
-	combiner *expr.Combiner
+	combiner *formula.Combiner
 
 	aggregates []*decimal.Vector
 	means      []decimal.Vector
@@ -150,7 +150,7 @@ func (f *finisher) finish(cells *cube.Block) (*Block, error) {
 		if err != nil {
 			return nil, f.table.fail(fmt.Errorf("%s: %w", a, err))
 		}
-		if f.aggregates[i] = values; a.Func == expr.Mean {
+		if f.aggregates[i] = values; a.Func == formula.Mean {
 			f.aggregates[i] = &f.means[i]
 			if counts := states[a.count].(*cube.Numbers); counts.Op == cube.Count {
 				divide(&f.means[i], values, counts.Values.Ints)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -19,7 +19,7 @@ type table struct {
 	axes []*axis
 
 	measures   []Measure
-	formulas   *expr.Formulas
+	formulas   *formula.Formulas
 	aggregates []aggregate // as in the formulas
 	layers     []*layer    // the first has no trailing key
 
@@ -116,7 +116,7 @@ func (t *table) addWeightedAxes() error {
 	return nil
 }
 
-func (r *run) selectMeasures(t *Table) (*expr.Formulas, error) {
+func (r *run) selectMeasures(t *Table) (*formula.Formulas, error) {
 	return r.measures.Select(measureNames(r.measuresOf(t)))
 }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -50,7 +50,7 @@ func (t *table) readTargets(ctx context.Context) error {
 					buffer[row] = table[code]
 				}
 			}
-			all.Codes[i] = append(huge.Reserve(all.Codes[i], all.Len+len(buffer)), buffer...)
+			all.Codes[i] = append(mem.Reserve(all.Codes[i], all.Len+len(buffer)), buffer...)
 		}
 		all.Len += batch.Len()
 		return nil
@@ -74,7 +74,7 @@ func (all *targets) bind(t *table) error {
 				}
 			}
 		}
-		huge.Gather(all.Codes[i], codes, all.Codes[i])
+		mem.Gather(all.Codes[i], codes, all.Codes[i])
 	}
 	return t.scan.tolerateAll(problems)
 }

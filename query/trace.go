@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -140,7 +140,7 @@ func (c *Traced) Facts(ctx context.Context, visit func(Fact) error) error {
 	t, s := c.table, c.table.scan
 	request := s.fullRequest()
 	request.Workers, request.Progress = 1, nil
-	readers := make([]*expr.Reader, len(t.aggregates))
+	readers := make([]*formula.Reader, len(t.aggregates))
 	for i, a := range t.aggregates {
 		if a.Value == nil && a.Where == nil {
 			continue
@@ -197,17 +197,17 @@ next:
 }
 
 // valueTexts returns what each picked row brings to an aggregate.
-func valueTexts(a *aggregate, reader *expr.Reader, batch source.Batch, rows source.Rows) func(i int) string {
+func valueTexts(a *aggregate, reader *formula.Reader, batch source.Batch, rows source.Rows) func(i int) string {
 	switch {
 	case reader == nil:
 		return func(int) string { return "1" }
-	case a.Func == expr.Distinct:
+	case a.Func == formula.Distinct:
 		texts, _ := reader.Texts(batch, rows)
 		return func(i int) string { return texts.Dict.Text(texts.Codes[i]) }
 	}
 	numbers, places := reader.Numbers(batch, rows), a.columnExtent().scale
 	return func(i int) string {
-		if a.Func == expr.Count && !numbers.IsEmpty(i) {
+		if a.Func == formula.Count && !numbers.IsEmpty(i) {
 			return "1"
 		}
 		return string(numbers.Append(nil, i, places))

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/criteria"
-	"github.com/marrow-olap/marrow/internal/found"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -27,9 +27,9 @@ type watch struct {
 }
 
 // watch must be followed by its test.
-func (v *sieve) watch(f Filter, letterCase found.Case) *watch {
+func (v *sieve) watch(f Filter, letterCase implied.Case) *watch {
 	w := &watch{
-		filter: f, test: len(v.tests), foldCase: letterCase == found.Fold,
+		filter: f, test: len(v.tests), foldCase: letterCase == implied.Fold,
 		listed: map[string]bool{}, looks: map[string]bool{}, occurs: map[string]bool{}, lookAlike: map[string]string{},
 	}
 	for _, value := range f.Values {
@@ -88,14 +88,14 @@ func (w *watch) has(value string) bool {
 // hasText is has for a column's text, which may be empty.
 func (w *watch) hasText(value string) bool {
 	if value == "" && !w.listed[""] {
-		value = found.Blank
+		value = implied.Blank
 	}
 	return w.has(value)
 }
 
 // hints lists the texts whose look-alikes the watch must see, or nil for all.
 func (w *watch) hints() []string {
-	if w.listed[w.spell(found.Blank)] {
+	if w.listed[w.spell(implied.Blank)] {
 		return nil
 	}
 	values := slices.Clone(w.filter.Values)

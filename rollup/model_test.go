@@ -13,7 +13,7 @@ import (
 	"github.com/marrow-olap/marrow/factory"
 	"github.com/marrow-olap/marrow/frame"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/graph/graphtest"
+	"github.com/marrow-olap/marrow/internal/testkit/graphtest"
 	"github.com/marrow-olap/marrow/rollup"
 	"github.com/marrow-olap/marrow/skeleton"
 )

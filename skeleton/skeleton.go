@@ -7,8 +7,8 @@ import (
 
 	"github.com/marrow-olap/marrow/bone"
 	"github.com/marrow-olap/marrow/frame"
-	"github.com/marrow-olap/marrow/internal/cellkey"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/kernel/cellkey"
 )
 
 // A Skeleton is the key of a cell. The zero Skeleton has no bones, and belongs to no space.

@@ -25,8 +25,8 @@ import (
 
 	"github.com/marrow-olap/marrow/bone"
 	"github.com/marrow-olap/marrow/frame"
-	"github.com/marrow-olap/marrow/internal/cellkey"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/kernel/cellkey"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 

@@ -3,7 +3,7 @@ package source
 import (
 	"unsafe"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A Dict gives the text behind each code of a column. It only ever grows, and a
@@ -19,8 +19,8 @@ type Dict struct {
 
 // Add appends a copy of a text, and returns its code.
 func (d *Dict) Add(text string) uint32 {
-	d.bytes = append(huge.Reserve(d.bytes, len(d.bytes)+len(text)), text...)
-	d.ends = append(huge.Reserve(d.ends, len(d.ends)+1), len(d.bytes))
+	d.bytes = append(mem.Reserve(d.bytes, len(d.bytes)+len(text)), text...)
+	d.ends = append(mem.Reserve(d.ends, len(d.ends)+1), len(d.bytes))
 	return uint32(len(d.ends) - 1)
 }
 
@@ -64,7 +64,7 @@ type Memo[T any] struct {
 // Table returns the results by code. It calls work only for entries that are new.
 func (m *Memo[T]) Table(dict *Dict, work func(code uint32) T) []T {
 	return m.Extend(dict, func(results []T) []T {
-		results = huge.Reserve(results, dict.Len())
+		results = mem.Reserve(results, dict.Len())
 		for code := len(results); code < dict.Len(); code++ {
 			results = append(results, work(uint32(code)))
 		}

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/marrow-olap/marrow/internal/enginetest"
+	"github.com/marrow-olap/marrow/internal/testkit/enginetest"
 )
 
 var share = flag.Float64("share", 0.1, "of the workloads' full size")

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // chunkSize keeps a chunk's columns within the second-level cache.
@@ -25,11 +25,11 @@ type Chunk struct {
 
 // Pick makes c the given entries of another chunk, whose states it shares.
 func (c *Chunk) Pick(from *Chunk, entries []uint32) {
-	c.Codes = huge.Reserve(c.Codes, len(from.Codes))[:len(from.Codes)]
+	c.Codes = mem.Reserve(c.Codes, len(from.Codes))[:len(from.Codes)]
 	for key, codes := range from.Codes {
-		c.Codes[key] = huge.Gather(c.Codes[key], codes, entries)
+		c.Codes[key] = mem.Gather(c.Codes[key], codes, entries)
 	}
-	c.Rows, c.States = huge.Gather(c.Rows, from.Rows, entries), from.States
+	c.Rows, c.States = mem.Gather(c.Rows, from.Rows, entries), from.States
 }
 
 // Cells are base cells in no order. A key may come more than once.
@@ -76,7 +76,7 @@ func (v *View) Each(visit func(*Chunk) error) error {
 		omits := false
 		for key, codes := range v.Codes {
 			if codes != nil {
-				buffers[key] = huge.Sized(buffers[key], len(chunk.Rows))
+				buffers[key] = mem.Sized(buffers[key], len(chunk.Rows))
 				omits = recode(buffers[key], chunk.Codes[key], codes) || omits
 				recoded.Codes[key] = buffers[key]
 			}
@@ -138,7 +138,7 @@ func newList(keys int, kinds states) *list {
 // reserve makes room for that many cells in an empty list.
 func (l *list) reserve(cells int) {
 	for key := range l.codes {
-		l.codes[key] = huge.Reserve(l.codes[key], cells)
+		l.codes[key] = mem.Reserve(l.codes[key], cells)
 	}
 	l.states.resize(cells)
 	l.states.resize(0)
@@ -176,7 +176,7 @@ func count(numbers []uint32, first, n int) []uint32 {
 func extend[T any](values []T, n int) (all, added []T) {
 	had := len(values)
 	if had+n > cap(values) {
-		values = huge.Reserve(values, had+n)
+		values = mem.Reserve(values, had+n)
 	}
 	return values[:had+n], values[had : had+n]
 }

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A grid numbers the keys of a box, the first key slowest. It is the sizes of
@@ -22,7 +22,7 @@ func (g grid) cells() int {
 
 // offsets numbers n keys, given as columns, in the memory of buffer.
 func (g grid) offsets(buffer []uint32, codes [][]uint32, n int) []uint32 {
-	offsets := huge.Sized(buffer, n)
+	offsets := mem.Sized(buffer, n)
 	clear(offsets)
 	key := 0
 	for ; key+1 < len(g); key += 2 { // two at a time halves the loads and stores
@@ -48,7 +48,7 @@ func (g grid) keys(codes [][]uint32, offsets []uint32) {
 	codes[0] = append(codes[0][:0], offsets...)
 	rest := codes[0]
 	for key := len(g) - 1; key > 0; key-- {
-		column, size := huge.Sized(codes[key], len(rest)), g[key]
+		column, size := mem.Sized(codes[key], len(rest)), g[key]
 		if codes[key] = column; size == 1 {
 			clear(column)
 			continue
@@ -64,7 +64,7 @@ func (g grid) keys(codes [][]uint32, offsets []uint32) {
 // A bitset is a set of small numbers.
 type bitset []uint64
 
-func newBitset(size int) bitset { return huge.Make[uint64]((size + 63) / 64) }
+func newBitset(size int) bitset { return mem.Make[uint64]((size + 63) / 64) }
 
 func (b bitset) has(n uint32) bool { return b[n/64]>>(n%64)&1 != 0 }
 

@@ -1,6 +1,6 @@
 package cube
 
-import "github.com/marrow-olap/marrow/internal/huge"
+import "github.com/marrow-olap/marrow/internal/kernel/mem"
 
 // groups are sets of cells, each of which has its members fixed on the axes
 // above some depth, and the base members on the rest.
@@ -111,7 +111,7 @@ func (w *worker) finish(r *pruner, in *groups) error {
 			d.reduced[i].merge(w.rows, layer.states, Sequence(len(w.rows)), nil)
 			continue
 		}
-		d.runs = Runs{block.Codes, layer.starts, huge.Gather(d.runs.IDs, r.layers[i].suffixes[in.depth].head, layer.keys), layer.states}
+		d.runs = Runs{block.Codes, layer.starts, mem.Gather(d.runs.IDs, r.layers[i].suffixes[in.depth].head, layer.keys), layer.states}
 		if err := trailing.Reduce(d.reduced[i], &d.runs); err != nil {
 			return err
 		}

@@ -3,8 +3,8 @@ package cube
 import (
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
-	"github.com/marrow-olap/marrow/internal/radix"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // CountIDs is the trailing key whose ids are counted. They are all below size.
@@ -77,7 +77,7 @@ type tallies struct {
 func (m *marked) tally(most int64) *tallies {
 	t, width := &tallies{layout: m.layout, counts: Numbers{Op: Count}}, m.freeGrid.cells()
 	// Sorted by home, the ids of one home count into the same few cache lines.
-	homes, starts := huge.Make[uint64](len(m.records) / m.words)[:0], huge.Make[uint32](len(m.records) / m.words)[:0]
+	homes, starts := mem.Make[uint64](len(m.records) / m.words)[:0], mem.Make[uint32](len(m.records) / m.words)[:0]
 	for start := 0; start < len(m.records); start += m.words {
 		if home := m.home(m.records[start]); home != 0 {
 			homes, starts = append(homes, uint64(home-1)), append(starts, uint32(start))
@@ -96,8 +96,8 @@ func (m *marked) tally(most int64) *tallies {
 	var spots []uint32
 	counts := t.counts.Values.Ints
 	for i, start := range starts {
-		if i%huge.Stretch == 0 {
-			huge.Prefetch(m.records, starts[i:min(len(starts), i+huge.Stretch)], 1)
+		if i%mem.Stretch == 0 {
+			mem.Prefetch(m.records, starts[i:min(len(starts), i+mem.Stretch)], 1)
 		}
 		if i > 0 && homes[i] != homes[i-1] {
 			counts = counts[width:]
@@ -118,14 +118,14 @@ func (t *tallies) Each(visit func(*Chunk) error) error {
 	chunk := Chunk{Codes: make([][]uint32, len(t.fixed)+len(t.free)), States: []State{&t.counts}}
 	all, columns := grid{uint32(len(t.homes)), uint32(t.freeGrid.cells())}, make([][]uint32, 2)
 	for first := 0; first < t.Len(); first += chunkSize {
-		chunk.Rows = huge.Reserve(chunk.Rows[:0], chunkSize)
+		chunk.Rows = mem.Reserve(chunk.Rows[:0], chunkSize)
 		for i, count := range t.counts.Values.Ints[first:min(first+chunkSize, t.Len())] {
 			if count > 0 {
 				chunk.Rows = append(chunk.Rows, uint32(first+i))
 			}
 		}
 		all.keys(columns, chunk.Rows)
-		t.keys(chunk.Codes, huge.Gather(columns[0], t.homes, columns[0]), columns[1])
+		t.keys(chunk.Codes, mem.Gather(columns[0], t.homes, columns[0]), columns[1])
 		if err := visit(&chunk); err != nil {
 			return err
 		}

@@ -3,7 +3,7 @@ package cube
 import (
 	"math/bits"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // hashed is a table for keys of any width and sparseness. Its cells are
@@ -18,7 +18,7 @@ type hashed struct {
 	states states
 
 	hashes, into, key []uint32
-	others            [huge.Stretch]uint32
+	others            [mem.Stretch]uint32
 }
 
 func newHashed(keys int, kinds states) *hashed {
@@ -29,9 +29,9 @@ func (h *hashed) add(chunk *Chunk, _ []uint32) bool {
 	n := len(chunk.Rows)
 	h.makeRoom(h.cells + n)
 	h.hash(chunk.Codes, n)
-	h.into = huge.Sized(h.into, n)
-	for first := 0; first < n; first += huge.Stretch {
-		last := min(first+huge.Stretch, n)
+	h.into = mem.Sized(h.into, n)
+	for first := 0; first < n; first += mem.Stretch {
+		last := min(first+mem.Stretch, n)
 		h.place(h.findMost(first, last))
 	}
 	h.states.resize(h.cells)
@@ -41,7 +41,7 @@ func (h *hashed) add(chunk *Chunk, _ []uint32) bool {
 
 // hash fills in the hashes, and lays the keys out row by row.
 func (h *hashed) hash(codes [][]uint32, n int) {
-	hashes, keys, width := huge.Sized(h.hashes, n), huge.Sized(h.key, n*h.width), h.width
+	hashes, keys, width := mem.Sized(h.hashes, n), mem.Sized(h.key, n*h.width), h.width
 	clear(hashes)
 	for key, ids := range codes {
 		for i, id := range ids[:n] {
@@ -62,7 +62,7 @@ func (h *hashed) findMost(first, last int) (others []uint32) {
 	for i, hash := range hashes {
 		into[i] = hash >> shift
 	}
-	huge.Prefetch(slots, into, 1)
+	mem.Prefetch(slots, into, 1)
 	for i, hash := range hashes {
 		slot, cell := slots[hash>>shift], uint32(0) // cell 0 stands for none, and is compared in vain
 		if uint32(slot>>32) == hash {
@@ -70,7 +70,7 @@ func (h *hashed) findMost(first, last int) (others []uint32) {
 		}
 		into[i] = max(cell, 1) - 1
 	}
-	huge.Prefetch(h.keys, into, width)
+	mem.Prefetch(h.keys, into, width)
 	others, n := h.others[:len(hashes)], 0
 	if h.cells == 0 {
 		return count(others[:0], first, len(hashes))
@@ -112,12 +112,12 @@ func difference(key, stored []uint32) (differs uint32) {
 }
 
 func (h *hashed) makeRoom(cells int) {
-	h.keys = huge.Reserve(h.keys[:h.cells*h.width], cells*h.width)[:cells*h.width]
+	h.keys = mem.Reserve(h.keys[:h.cells*h.width], cells*h.width)[:cells*h.width]
 	if cells*5 < len(h.slots)*2 {
 		return
 	}
 	old := h.slots
-	h.slots = huge.Make[uint64](1 << bits.Len(uint(cells*5/2)))
+	h.slots = mem.Make[uint64](1 << bits.Len(uint(cells*5/2)))
 	shift, mask := h.shift(), uint32(len(h.slots)-1)
 	for _, slot := range old {
 		if slot == 0 {
@@ -142,7 +142,7 @@ func (h *hashed) each(visit func(*Chunk) error) error {
 	for first := 0; first < h.cells; first += chunkSize {
 		n := min(chunkSize, h.cells-first)
 		for key := range chunk.Codes {
-			ids, keys, width := huge.Sized(chunk.Codes[key], n), h.keys[first*h.width+key:], h.width
+			ids, keys, width := mem.Sized(chunk.Codes[key], n), h.keys[first*h.width+key:], h.width
 			for i := range ids {
 				ids[i] = keys[i*width]
 			}

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // marked is a table without states whose last key, the id, fixes most of the
@@ -64,7 +64,7 @@ func (m *marked) add(chunk *Chunk, limits []uint32) bool {
 		return false
 	}
 	if ids*m.words > cap(m.records) { // the highest id usually creeps up for a while
-		m.records = huge.Reserve(m.records, int(roomFor(uint32(ids)))*m.words)
+		m.records = mem.Reserve(m.records, int(roomFor(uint32(ids)))*m.words)
 	}
 	m.records = m.records[:ids*m.words]
 	n := len(chunk.Rows)
@@ -73,9 +73,9 @@ func (m *marked) add(chunk *Chunk, limits []uint32) bool {
 	m.columns = choose(m.columns[:0], chunk.Codes, m.free)
 	m.spots = m.freeGrid.offsets(m.spots, m.columns, n)
 
-	for first := 0; first < n; first += huge.Stretch {
-		some := chunk.Codes[len(limits)-1][first:min(n, first+huge.Stretch)]
-		if huge.Prefetch(m.records, some, m.words); !m.mark(some, m.homes[first:], m.spots[first:]) {
+	for first := 0; first < n; first += mem.Stretch {
+		some := chunk.Codes[len(limits)-1][first:min(n, first+mem.Stretch)]
+		if mem.Prefetch(m.records, some, m.words); !m.mark(some, m.homes[first:], m.spots[first:]) {
 			return false // marking twice does no harm, so those before may stay
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // moves are merges within one array, to be made in order.
@@ -160,7 +160,7 @@ func (m *marks) Width() int { return 1 }
 
 func (m *marks) Resize(cells int) {
 	had := len(m.values)
-	m.values = huge.Reserve(m.values, cells)[:cells]
+	m.values = mem.Reserve(m.values, cells)[:cells]
 	clear(m.values[min(had, cells):])
 }
 

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // Op is how two numbers merge.
@@ -56,11 +56,11 @@ func (n *Numbers) Resize(cells int) {
 	values := &n.Values
 	switch values.Form {
 	case decimal.Narrow:
-		values.Ints = huge.Reserve(values.Ints, cells)
+		values.Ints = mem.Reserve(values.Ints, cells)
 	case decimal.Wide:
-		values.Decimals = huge.Reserve(values.Decimals, cells)
+		values.Decimals = mem.Reserve(values.Decimals, cells)
 	case decimal.Float:
-		values.Floats = huge.Reserve(values.Floats, cells)
+		values.Floats = mem.Reserve(values.Floats, cells)
 	}
 	if had := values.Len(); n.Op == Count && cells > had {
 		values.Ints = values.Ints[:cells]
@@ -74,13 +74,13 @@ func (n *Numbers) Resize(cells int) {
 func (n *Numbers) Merge(into []uint32, other State, from []uint32, weights []decimal.Decimal) {
 	source := other.(*Numbers)
 	values := &n.Values
-	for len(into) > 0 && max(values.Len(), source.Values.Len())*n.Width() > huge.CacheBytes {
-		count := min(len(into), huge.Stretch)
-		huge.Prefetch(values.Ints, into[:count], 1) // those of the other forms are empty
-		huge.Prefetch(values.Decimals, into[:count], 1)
-		huge.Prefetch(values.Floats, into[:count], 1)
-		huge.Prefetch(n.lost, into[:count], 1)
-		huge.Prefetch(source.Values.Ints, from[:count], 1)
+	for len(into) > 0 && max(values.Len(), source.Values.Len())*n.Width() > mem.CacheBytes {
+		count := min(len(into), mem.Stretch)
+		mem.Prefetch(values.Ints, into[:count], 1) // those of the other forms are empty
+		mem.Prefetch(values.Decimals, into[:count], 1)
+		mem.Prefetch(values.Floats, into[:count], 1)
+		mem.Prefetch(n.lost, into[:count], 1)
+		mem.Prefetch(source.Values.Ints, from[:count], 1)
 		n.merge(into[:count], source, from, weights)
 		into, from, weights = into[count:], from[count:], weights[min(count, len(weights)):]
 	}
@@ -170,9 +170,9 @@ func (n *Numbers) Load(r io.Reader, cells int) error {
 func (n *Numbers) memory() []byte {
 	switch n.Values.Form {
 	case decimal.Narrow:
-		return huge.Bytes(n.Values.Ints)
+		return mem.Bytes(n.Values.Ints)
 	case decimal.Wide:
-		return huge.Bytes(n.Values.Decimals)
+		return mem.Bytes(n.Values.Decimals)
 	}
-	return huge.Bytes(n.Values.Floats)
+	return mem.Bytes(n.Values.Floats)
 }

@@ -3,7 +3,7 @@ package cube
 import (
 	"math"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 func (n *Numbers) mergeFloats(into []uint32, source *Numbers, from []uint32) int {
@@ -51,7 +51,7 @@ func (n *Numbers) keepFloat(cell int, value float64) {
 // losses returns lost, with an element for every cell.
 func (n *Numbers) losses() []float64 {
 	if had := len(n.lost); had < len(n.Values.Floats) {
-		n.lost = huge.Reserve(n.lost, len(n.Values.Floats))[:len(n.Values.Floats)]
+		n.lost = mem.Reserve(n.lost, len(n.Values.Floats))[:len(n.Values.Floats)]
 		clear(n.lost[had:])
 	}
 	return n.lost

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A pile is cells that are stored away, in a budget's temporary file or in spare memory.
@@ -35,7 +35,7 @@ func (p *pile) add(chunk *Chunk, with *packer) error {
 	with.states.take(chunk.States, chunk.Rows)
 	with.buffer.Reset()
 	for _, column := range chunk.Codes {
-		with.buffer.Write(huge.Bytes(column))
+		with.buffer.Write(mem.Bytes(column))
 	}
 	for _, state := range with.states {
 		if err := state.(Storable).Store(&with.buffer); err != nil {
@@ -73,8 +73,8 @@ func (p *pile) Each(visit func(*Chunk) error) error {
 func load(chunk *Chunk, r io.Reader, cells int) error {
 	chunk.Rows = Sequence(cells)
 	for key := range chunk.Codes {
-		chunk.Codes[key] = huge.Sized(chunk.Codes[key], cells)
-		if _, err := io.ReadFull(r, huge.Bytes(chunk.Codes[key])); err != nil {
+		chunk.Codes[key] = mem.Sized(chunk.Codes[key], cells)
+		if _, err := io.ReadFull(r, mem.Bytes(chunk.Codes[key])); err != nil {
 			return err
 		}
 	}

@@ -3,8 +3,8 @@ package cube
 import (
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/parallel"
-	"github.com/marrow-olap/marrow/internal/radix"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // rowsPerTask bounds what a part holds before it is flushed.

@@ -10,8 +10,8 @@ import (
 	"github.com/google/btree"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/cellkey"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/kernel/cellkey"
 )
 
 // mostCellsPerFact keeps one fact of a live cube from taking all memory.

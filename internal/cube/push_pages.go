@@ -7,7 +7,7 @@ import (
 	"github.com/puzpuzpuz/xsync/v3"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/cellkey"
+	"github.com/marrow-olap/marrow/internal/kernel/cellkey"
 )
 
 // pageSize weighs the cost of a lock against that of a copy after a snapshot.

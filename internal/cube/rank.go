@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A ranker sorts small numbers and drops repeats, by marking them in a bitmap.
@@ -68,7 +68,7 @@ func (r *ranker) makeRoom(size int) {
 // rankByTable is for numbers that are many for their size.
 func (r *ranker) rankByTable(numbers []uint32, size int, sorted []uint32) []uint32 {
 	r.makeRoom(size)
-	r.ranks = huge.Sized(r.ranks, size)
+	r.ranks = mem.Sized(r.ranks, size)
 	words, ranks, next := r.words[:(size+63)/64], r.ranks, len(sorted)
 	words.addAll(numbers)
 	sorted, _ = extend(sorted, min(size, len(numbers)))
@@ -80,7 +80,7 @@ func (r *ranker) rankByTable(numbers []uint32, size int, sorted []uint32) []uint
 		}
 	}
 	clear(words)
-	huge.Gather(numbers, ranks, numbers)
+	mem.Gather(numbers, ranks, numbers)
 	return sorted[:next]
 }
 

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // MaxAxes is how many dimensions a rollup may have.

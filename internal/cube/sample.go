@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // CountCells says about how many cells [Roll] would deliver. Unlike [Estimate] it

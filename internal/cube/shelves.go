@@ -5,8 +5,8 @@ import (
 	"sort"
 
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/huge"
-	"github.com/marrow-olap/marrow/internal/radix"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // shelves are piles of base cells, by consecutive ranges of one key's codes.
@@ -65,7 +65,7 @@ func (p *problem) distribute(layer Layer, key int, shelfOf []uint32, shelves, lo
 		places, order []uint32
 	)
 	unload := func() error {
-		places, order = huge.Gather(places, shelfOf, held.codes[key]), count(order[:0], 0, held.count)
+		places, order = mem.Gather(places, shelfOf, held.codes[key]), count(order[:0], 0, held.count)
 		ends := radix.Starts(places, shelves)
 		for entry, shelf := range places {
 			order[ends[shelf]] = uint32(entry)

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A step fixes the member of one more axis. From each group it makes a group
@@ -61,8 +61,8 @@ func (s *step) prefetch(first, end int) {
 	for layer, in := range s.in.layers {
 		if keys := in.keys[in.starts[first]:in.starts[end]]; len(keys) <= 8*chunkSize {
 			endings := s.layers[layer].suffixes[s.in.depth]
-			huge.Prefetch(endings.head, keys, 1)
-			huge.Prefetch(endings.tail, keys, 1)
+			mem.Prefetch(endings.head, keys, 1)
+			mem.Prefetch(endings.tail, keys, 1)
 		}
 	}
 }
@@ -108,7 +108,7 @@ func (s *step) flush(next func(*groups) error) error {
 	out := s.out
 	out.count = len(s.parents)
 	for depth, codes := range s.in.codes {
-		out.codes[depth] = huge.Gather(out.codes[depth], codes, s.parents)
+		out.codes[depth] = mem.Gather(out.codes[depth], codes, s.parents)
 	}
 	out.codes[s.in.depth] = s.members
 	for layer, m := range s.merges {

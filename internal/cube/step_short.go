@@ -1,6 +1,6 @@
 package cube
 
-import "github.com/marrow-olap/marrow/internal/huge"
+import "github.com/marrow-olap/marrow/internal/kernel/mem"
 
 // These are [step.split] for the two commonest cases, in which nothing merges.
 // Each takes consecutive groups, and returns the first that it left.
@@ -21,7 +21,7 @@ func (s *step) cutAtLeaves(group, end int) int {
 
 	// Both are fetched beforehand, so that the cache misses overlap, and then moved up in place.
 	first, endings := in.starts[group], s.layers[0].suffixes[s.in.depth]
-	codes, tails := huge.Gather(members, endings.head, in.keys[first:][:room]), huge.Gather(keys, endings.tail, in.keys[first:][:room])
+	codes, tails := mem.Gather(members, endings.head, in.keys[first:][:room]), mem.Gather(keys, endings.tail, in.keys[first:][:room])
 	newest, cells, wanted := -1, 0, s.axis.wanted
 	for ; group < last; group++ {
 		previous := uint32(Omitted)

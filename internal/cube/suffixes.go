@@ -3,8 +3,8 @@ package cube
 import (
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // suffixes number the endings of a set of keys. The endings from column k on
@@ -39,7 +39,7 @@ type keySorter struct {
 // of its whole key. Sizes are above every code of their column.
 func (p *problem) sortKeys(columns [][]uint32, sizes []int, n int) (s suffixes, rows, numbers []uint32, err error) {
 	const leastPart = 1 << 15
-	column := func() []uint32 { return huge.Make[uint32](n) }
+	column := func() []uint32 { return mem.Make[uint32](n) }
 	k := &keySorter{p, max(1, min(p.workers, n/leastPart)), count(column()[:0], 0, n), column(), column(), column(), column()}
 	s = make(suffixes, len(columns))
 	for i := len(columns) - 1; i >= 0; i-- {
@@ -74,7 +74,7 @@ func (k *keySorter) distribute(digits []uint32, size int) (ends []uint32, err er
 	next := make([][]uint32, k.parts) // by part and digit, where its next key goes
 	if err := k.inParts(func(part, from, to int) {
 		counts := make([]uint32, size)
-		for _, digit := range huge.Gather(k.digits[from:to], digits, k.rows[from:to]) {
+		for _, digit := range mem.Gather(k.digits[from:to], digits, k.rows[from:to]) {
 			counts[digit]++
 		}
 		next[part] = counts
@@ -129,7 +129,7 @@ func (k *keySorter) number(codes, ends []uint32) (column suffixColumn, err error
 	for part := range k.parts {
 		firsts[part+1] += firsts[part]
 	}
-	head, tail := huge.Make[uint32](firsts[k.parts]), huge.Make[uint32](firsts[k.parts])
+	head, tail := mem.Make[uint32](firsts[k.parts]), mem.Make[uint32](firsts[k.parts])
 	return suffixColumn{head, tail}, k.inParts(func(part, from, to int) {
 		latest := firsts[part] - 1
 		eachDigit(from, to, func(code uint32, endings []uint32) {

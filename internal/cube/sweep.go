@@ -3,8 +3,8 @@ package cube
 import (
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // slabSize is the most cells that a worker sweeps in its cache.
@@ -168,7 +168,7 @@ func (s *sweeper) deliverSlabs(w *worker, slabs []uint32) error {
 	}
 	for cells := range slices.Chunk(chosen[:n], chunkSize) {
 		w.take(w.slabs[1:], cells, len(s.axes))
-		s.grid.keys(w.block.Codes, huge.Gather(cells, w.rows, cells))
+		s.grid.keys(w.block.Codes, mem.Gather(cells, w.rows, cells))
 		if err := w.emit(); err != nil {
 			return err
 		}

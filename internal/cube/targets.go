@@ -5,7 +5,7 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // sortedTargets are the different targets, in the order of a result.
@@ -30,8 +30,8 @@ func (p *problem) sortTargets(given *Targets) (*sortedTargets, error) {
 	}
 	endings := count(rows[:0], 0, t.count)
 	for _, column := range numbered {
-		t.codes = append(t.codes, huge.Gather(nil, column.head, endings))
-		endings = huge.Gather(endings, column.tail, endings)
+		t.codes = append(t.codes, mem.Gather(nil, column.head, endings))
+		endings = mem.Gather(endings, column.tail, endings)
 	}
 	return t, nil
 }
@@ -87,7 +87,7 @@ type collector struct {
 }
 
 func (c *collector) Add(block *Block) error {
-	c.into, c.from = huge.Reserve(c.into[:0], block.Len), huge.Reserve(c.from[:0], block.Len)
+	c.into, c.from = mem.Reserve(c.into[:0], block.Len), mem.Reserve(c.from[:0], block.Len)
 	target := sort.Search(c.targets.count, func(target int) bool { return c.targets.compare(target, block, 0) >= 0 })
 	for row := 0; row < block.Len && target < c.targets.count; {
 		order := c.targets.compare(target, block, row)

@@ -7,7 +7,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
-	"github.com/marrow-olap/marrow/internal/radix"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // atoms are the facts of one measure, grouped so that no table tells those of a group apart.

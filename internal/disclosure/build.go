@@ -10,7 +10,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A builder states a study as a problem.
@@ -91,7 +91,7 @@ func targetRows(targets *cube.Targets) map[string]int32 {
 			for i, codes := range targets.Codes {
 				members[i] = codes[target]
 			}
-			rows[string(huge.Bytes(members))] = model.Unwritten
+			rows[string(mem.Bytes(members))] = model.Unwritten
 		}
 	}
 	return rows
@@ -142,7 +142,7 @@ func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (in
 	cell.Atoms, cell.Weights = a.terms(parts)
 	id := int32(len(b.problem.Cells))
 	if cell.Sensitive {
-		if name := huge.Bytes(cell.Atoms); cell.Weights == nil && cell.Row == model.Unwritten && b.secrets[string(name)] {
+		if name := mem.Bytes(cell.Atoms); cell.Weights == nil && cell.Row == model.Unwritten && b.secrets[string(name)] {
 			return -1, nil
 		} else if cell.Weights == nil {
 			b.secrets[string(name)] = true
@@ -238,14 +238,14 @@ func (b *builder) rowOf(v *view, members []uint32) int32 {
 			return model.Unwritten
 		}
 	}
-	switch number, known := b.rowNumbers[v.table][string(huge.Bytes(members))]; {
+	switch number, known := b.rowNumbers[v.table][string(mem.Bytes(members))]; {
 	case known && number != model.Unwritten:
 		return number
 	case !known && t.Targets != nil:
 		return model.Unwritten
 	}
 	number := int32(len(b.rows))
-	b.rowNumbers[v.table][string(huge.Bytes(members))] = number
+	b.rowNumbers[v.table][string(mem.Bytes(members))] = number
 	b.rows, b.problem.Costs = append(b.rows, row{table: v.table, members: slices.Clone(members)}), append(b.problem.Costs, 0)
 	return number
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/disclosure/proof"
 	"github.com/marrow-olap/marrow/internal/disclosure/search"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A Study is some facts, in any order and folded or not, and the tables made of them.
@@ -71,7 +71,7 @@ type Pattern []map[string]Status
 
 // Status returns the status of the row that has these members on a table's axes.
 func (p Pattern) Status(table int, members []uint32) Status {
-	return p[table][string(huge.Bytes(members))]
+	return p[table][string(mem.Bytes(members))]
 }
 
 // Protect picks the rows to hide, and proves that they suffice.
@@ -97,7 +97,7 @@ func (s *Study) Protect(ctx context.Context) (Pattern, error) {
 	}
 	for id, r := range b.rows {
 		if found.Hidden[id] {
-			pattern[r.table][string(huge.Bytes(r.members))] = r.status.Or(Secondary)
+			pattern[r.table][string(mem.Bytes(r.members))] = r.status.Or(Secondary)
 		}
 	}
 	return pattern, nil

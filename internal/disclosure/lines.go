@@ -3,7 +3,7 @@ package disclosure
 import (
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A lineFinder finds which cells of a view add up to which, along one axis.
@@ -18,7 +18,7 @@ func newLineFinder(v *view) *lineFinder { return &lineFinder{view: v, numbers: m
 
 func (f *lineFinder) note(members []uint32, cell int32) {
 	if f.view.cut == whole {
-		f.numbers[string(huge.Bytes(members))] = len(f.cells)
+		f.numbers[string(mem.Bytes(members))] = len(f.cells)
 		f.cells, f.members = append(f.cells, cell), append(f.members, members...)
 	}
 }
@@ -33,7 +33,7 @@ func (f *lineFinder) whole() (lines [][]int32) {
 			copy(above, f.members[place*len(axes):])
 			for _, parent := range parents(axis.Graph, above[i]) {
 				above[i] = parent.Member
-				if total, known := f.numbers[string(huge.Bytes(above))]; known && parent.Weight.Sign() != 0 {
+				if total, known := f.numbers[string(mem.Bytes(above))]; known && parent.Weight.Sign() != 0 {
 					byTotal[total] = append(byTotal[total], cell)
 				}
 			}

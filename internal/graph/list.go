@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 )
 
 // A List gathers the links for [Build], and where each was written. The zero value is empty.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 

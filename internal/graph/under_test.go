@@ -10,7 +10,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/graph/graphtest"
+	"github.com/marrow-olap/marrow/internal/testkit/graphtest"
 )
 
 // reach maps a member and an ancestor, by code, to the resulting weight.

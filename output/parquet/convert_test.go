@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/marrow-olap/marrow/expr"
-	"github.com/marrow-olap/marrow/internal/sourcetest"
+	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	table "github.com/marrow-olap/marrow/output/csv"
 	"github.com/marrow-olap/marrow/output/parquet"
 	"github.com/marrow-olap/marrow/query"

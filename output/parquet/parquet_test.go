@@ -10,7 +10,7 @@ import (
 
 	library "github.com/parquet-go/parquet-go"
 
-	"github.com/marrow-olap/marrow/internal/sourcetest"
+	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/output/internal/resulttest"
 	"github.com/marrow-olap/marrow/output/parquet"
 	"github.com/marrow-olap/marrow/query"

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
-	"github.com/marrow-olap/marrow/internal/typed"
+	"github.com/marrow-olap/marrow/internal/sourcekit/typed"
 	"github.com/marrow-olap/marrow/source"
 )
 

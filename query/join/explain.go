@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // Explain implements query.Folder. It loads the joined tables, for their statistics.
 // Without partials it describes a scan.
-func (j *joined) Explain(ctx context.Context, request source.Request, partials []expr.Aggregate) (string, error) {
+func (j *joined) Explain(ctx context.Context, request source.Request, partials []formula.Aggregate) (string, error) {
 	handDown := len(partials) > 0 && isRemote(j.tables[0].Source)
 	p, err := j.planFold(ctx, request, partials, handDown)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -19,7 +19,7 @@ func TestExplain(t *testing.T) {
 		Join{Name: "next", Source: narrow, On: on("narrow.v = next.v"), Unmatched: Keep})
 	request := needs("narrow.v#")
 	request.Wanted, request.Tested = [][]source.Condition{{{Max: "1"}}}, []int{0}
-	got, err := j.Explain(t.Context(), request, []expr.Aggregate{{Func: expr.Count}})
+	got, err := j.Explain(t.Context(), request, []formula.Aggregate{{Func: formula.Count}})
 	want := `1. facts: streamed
 2. narrow on facts.b = narrow.id: 2 of 10 rows pass, 10 keys in a hash table; looked up; estimated rows per fact: 0.2
 3. wide on facts.a = wide.id: 40 rows, 4 keys in an array; added up by key first; estimated rows per fact: 2
@@ -48,7 +48,7 @@ func TestKeysThatCannotMeetProveAJoinEmpty(t *testing.T) {
 func TestExplainShowsWhatAServerIsAsked(t *testing.T) {
 	table := newTable(t, [][]string{{"1", "1", "1", "x", "1"}})
 	j := mustJoin(t, &server{Source: table}, Join{Name: "t", Source: table, On: on("facts.a = t.a")})
-	if got, err := j.Explain(t.Context(), needs("t.g"), []expr.Aggregate{{Func: expr.Count}}); err != nil || !strings.HasSuffix(got, "for each key:\nSELECT\n") {
+	if got, err := j.Explain(t.Context(), needs("t.g"), []formula.Aggregate{{Func: formula.Count}}); err != nil || !strings.HasSuffix(got, "for each key:\nSELECT\n") {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

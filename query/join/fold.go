@@ -5,16 +5,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // A folder is a source that adds up its own rows, as query.Folder describes.
 type folder interface {
-	Fold(ctx context.Context, request source.Request, partials []expr.Aggregate, visit source.Visit) error
-	Explain(ctx context.Context, request source.Request, partials []expr.Aggregate) (string, error)
+	Fold(ctx context.Context, request source.Request, partials []formula.Aggregate, visit source.Visit) error
+	Explain(ctx context.Context, request source.Request, partials []formula.Aggregate) (string, error)
 }
 
 // isRemote reports whether a source is likely to be a server.
@@ -25,12 +25,12 @@ func isRemote(src source.Source) bool {
 
 // A partial is an aggregate that a fold delivers.
 type partial struct {
-	expr.Aggregate
+	formula.Aggregate
 	// owners are the members whose columns it reads.
 	owners members
 	// input works it out from rows. It is nil for a plain count, and for a partial
 	// that is handed down to the facts, which then deliver it at this offset.
-	input  *expr.Input
+	input  *formula.Input
 	offset int
 }
 
@@ -38,7 +38,7 @@ func (a *partial) isPlainCount() bool { return a.Value == nil && a.Where == nil 
 
 // Expect announces a fold or scan to come. If all the joins of a cache do so before
 // any is run, each of their tables is read just once.
-func (j *joined) Expect(ctx context.Context, request source.Request, partials []expr.Aggregate) error {
+func (j *joined) Expect(ctx context.Context, request source.Request, partials []formula.Aggregate) error {
 	p, err := j.planFold(ctx, request, partials, false)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (j *joined) Expect(ctx context.Context, request source.Request, partials []
 }
 
 // Fold implements query.Folder. It declines unless it can spare itself rows.
-func (j *joined) Fold(ctx context.Context, request source.Request, partials []expr.Aggregate, visit source.Visit) error {
+func (j *joined) Fold(ctx context.Context, request source.Request, partials []formula.Aggregate, visit source.Visit) error {
 	if isRemote(j.tables[0].Source) {
 		if err := j.fold(ctx, request, partials, true, visit); !errors.Is(err, errors.ErrUnsupported) {
 			return err
@@ -64,7 +64,7 @@ func (j *joined) Fold(ctx context.Context, request source.Request, partials []ex
 	return j.fold(ctx, request, partials, false, visit)
 }
 
-func (j *joined) fold(ctx context.Context, request source.Request, partials []expr.Aggregate, handDown bool, visit source.Visit) error {
+func (j *joined) fold(ctx context.Context, request source.Request, partials []formula.Aggregate, handDown bool, visit source.Visit) error {
 	p, err := j.planFold(ctx, request, partials, handDown)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (j *joined) fold(ctx context.Context, request source.Request, partials []ex
 
 // planFold is plan with partials. If they are handed down, the facts add up those
 // that are theirs alone.
-func (j *joined) planFold(ctx context.Context, request source.Request, aggregates []expr.Aggregate, handDown bool) (*plan, error) {
+func (j *joined) planFold(ctx context.Context, request source.Request, aggregates []formula.Aggregate, handDown bool) (*plan, error) {
 	var columns []string
 	for _, a := range aggregates {
 		columns = slices.Concat(columns, a.Value.Columns(), a.Where.Columns())
@@ -117,14 +117,14 @@ func (j *joined) planFold(ctx context.Context, request source.Request, aggregate
 		return nil, err
 	}
 	if handDown {
-		p.handed = []expr.Aggregate{{Func: expr.Count}}
+		p.handed = []formula.Aggregate{{Func: formula.Count}}
 	}
 	// Partials get needs of their own, so that those of the request stay as they are.
 	extended := source.Request{Needs: make([]source.Need, len(request.Needs))}
 	p.partials = make([]partial, len(aggregates))
 	for _, counts := range []bool{false, true} { // a count reads a column as numbers if a sum has asked for them
 		for i, a := range aggregates {
-			if (a.Func == expr.Count) != counts {
+			if (a.Func == formula.Count) != counts {
 				continue
 			}
 			if p.partials[i], err = p.newPartial(a, &extended); err != nil {
@@ -135,22 +135,22 @@ func (j *joined) planFold(ctx context.Context, request source.Request, aggregate
 	return p, p.serve(extended.Needs[len(request.Needs):])
 }
 
-func (p *plan) newPartial(aggregate expr.Aggregate, extended *source.Request) (a partial, err error) {
+func (p *plan) newPartial(aggregate formula.Aggregate, extended *source.Request) (a partial, err error) {
 	a.Aggregate = aggregate
-	plain := map[string]*expr.Node{}
+	plain := map[string]*formula.Node{}
 	for _, name := range slices.Concat(a.Value.Columns(), a.Where.Columns()) {
 		owner, column, err := p.members.find(name)
 		if err != nil {
 			return a, err
 		}
-		if plain[name] = expr.Column(column); !slices.Contains(a.owners, owner) {
+		if plain[name] = formula.Column(column); !slices.Contains(a.owners, owner) {
 			a.owners = append(a.owners, owner)
 		}
 	}
 	switch {
 	case a.isPlainCount():
 	case p.handed != nil && slices.Equal(a.owners, members{p.facts()}):
-		rename := func(name string) *expr.Node { return plain[name] }
+		rename := func(name string) *formula.Node { return plain[name] }
 		aggregate.Value, aggregate.Where = a.Value.Replace(rename), a.Where.Replace(rename)
 		a.offset, p.handed = len(p.handed), append(p.handed, aggregate)
 	default:

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -22,7 +22,7 @@ func star(t *testing.T, rows, joins int, value string) *joined {
 }
 
 func foldSum(t *testing.T, j *joined, column string) ([]row, error) {
-	partials := []expr.Aggregate{{Func: expr.Count}, {Func: expr.Sum, Value: expr.Column(column)}}
+	partials := []formula.Aggregate{{Func: formula.Count}, {Func: formula.Sum, Value: formula.Column(column)}}
 	return collect(t, needs("count#", "sum#").Needs, func(visit source.Visit) error { return j.Fold(t.Context(), needs(), partials, visit) })
 }
 
@@ -41,7 +41,7 @@ func TestFoldKeepsApartWhatIsNeeded(t *testing.T) {
 	table := numbered(t, "k,parity", 1000, func(i int) string { return fmt.Sprint("1,", i%2) })
 	j := mustJoin(t, newFile(t, "facts.csv", "key\n1\n"), Join{Name: "t", Source: table, On: on("key = k"), Many: true})
 	rows, err := collect(t, needs("parity", "count#").Needs, func(visit source.Visit) error {
-		return j.Fold(t.Context(), needs("parity"), []expr.Aggregate{{Func: expr.Count}}, visit)
+		return j.Fold(t.Context(), needs("parity"), []formula.Aggregate{{Func: formula.Count}}, visit)
 	})
 	if got := fmt.Sprint(rows); err != nil || got != "[map[count:500 parity:0] map[count:500 parity:1]]" {
 		t.Errorf("got %.200s, %v", got, err)

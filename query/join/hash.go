@@ -4,8 +4,8 @@ import (
 	"context"
 	"math/bits"
 
-	"github.com/marrow-olap/marrow/internal/huge"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // partitionRows is about how many keys a partition gets, so that it is built within the cache.
@@ -79,7 +79,7 @@ func newHashTable(ctx context.Context, workers int, keys []int64, groups []uint3
 		p.first, p.before = uint32(slots), h.size
 		slots, h.size = slots+len(p.slots), h.size+count
 	}
-	h.slots = huge.Make[slot](slots)
+	h.slots = mem.Make[slot](slots)
 	for row, key := range keys {
 		groups[row] = absent(key, h.size)
 	}
@@ -130,7 +130,7 @@ func (h *hashTable) scatter(ctx context.Context, workers int, keys []int64) (ent
 			cursor[i], total = total, total+cursor[i]
 		}
 	}
-	entries = huge.Make[entry](total)
+	entries = mem.Make[entry](total)
 	return entries, append(starts, total), parallel.Each(ctx, workers, len(cursors), sweep)
 }
 
@@ -165,8 +165,8 @@ func (p *partition) grow() {
 func (h *hashTable) find(keys []int64, groups []uint32) (all bool) {
 	all, groups = true, groups[:len(keys)]
 	for i, key := range keys {
-		if i%huge.Stretch == 0 {
-			h.prefetch(keys[i:min(i+huge.Stretch, len(keys))], groups[i:])
+		if i%mem.Stretch == 0 {
+			h.prefetch(keys[i:min(i+mem.Stretch, len(keys))], groups[i:])
 		}
 		hashed := hash(key)
 		p := &h.partitions[hashed>>h.shift]
@@ -185,5 +185,5 @@ func (h *hashTable) prefetch(keys []int64, scratch []uint32) {
 		p := &h.partitions[hashed>>h.shift]
 		scratch[i] = p.first + p.home(hashed)
 	}
-	huge.Prefetch(h.slots, scratch[:len(keys)], 1)
+	mem.Prefetch(h.slots, scratch[:len(keys)], 1)
 }

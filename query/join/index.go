@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // An index sorts keys into numbered groups, one for each key that the rows have.
@@ -55,7 +55,7 @@ func measure(keys []int64) (x *index, dense bool) {
 
 func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
 	x, dense := measure(keys)
-	x.groups = huge.Make[uint32](len(keys))
+	x.groups = mem.Make[uint32](len(keys))
 	if dense {
 		if x.high >= x.low {
 			x.size = uint32(x.high - x.low + 1)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/source"
 )
 

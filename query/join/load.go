@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/huge"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -133,7 +133,7 @@ func (l loader) assemble(ctx context.Context, pieces []piece, needs []source.Nee
 }
 
 func (c *column) concatKeys(parts []*column) {
-	c.keys = huge.Make[int64](c.rows + spareRows)[:0]
+	c.keys = mem.Make[int64](c.rows + spareRows)[:0]
 	for _, part := range parts {
 		c.keys = append(c.keys, part.keys...)
 	}

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -32,7 +32,7 @@ type scenario struct {
 	filtered []source.Need
 	// rival is how many of the filters another reader of the scan has, or -1.
 	rival    int
-	partials []expr.Aggregate
+	partials []formula.Aggregate
 }
 
 func randomContent(r *rand.Rand, keys []string) [][]string {
@@ -111,12 +111,12 @@ func (s *scenario) randomRequest(t *testing.T, r *rand.Rand) {
 		s.filtered, s.filters = append(s.filtered, need), append(s.filters, filter)
 	}
 	s.rival = max(-1, r.IntN(len(s.filters)+4)-3)
-	s.partials = []expr.Aggregate{{Func: expr.Count}}
+	s.partials = []formula.Aggregate{{Func: formula.Count}}
 	for range r.IntN(4) {
-		a := expr.Aggregate{Func: oneOf(r, []expr.Func{expr.Sum, expr.Sum, expr.Count, expr.Min, expr.Max})}
-		formula := oneOf(r, []string{"%[1]s", "%[1]s", "coalesce(%[1]s, 5)", "coalesce(%[1]s, 2) * coalesce(%[2]s, 3)"})
+		a := formula.Aggregate{Func: oneOf(r, []formula.Func{formula.Sum, formula.Sum, formula.Count, formula.Min, formula.Max})}
+		written := oneOf(r, []string{"%[1]s", "%[1]s", "coalesce(%[1]s, 5)", "coalesce(%[1]s, 2) * coalesce(%[2]s, 3)"})
 		var err error
-		if a.Value, err = expr.Parse(fmt.Sprintf(formula, column("v"), column("v"))); err != nil {
+		if a.Value, err = formula.Parse(fmt.Sprintf(written, column("v"), column("v"))); err != nil {
 			t.Fatal(err)
 		}
 		s.partials = append(s.partials, a)
@@ -200,13 +200,13 @@ func (s *scenario) passes(r row) bool {
 }
 
 // evaluate works out the formulas that scenarios use. Nil is the empty value.
-func evaluate(n *expr.Node, r row) *int {
+func evaluate(n *formula.Node, r row) *int {
 	switch n.Op {
-	case expr.OpColumn:
+	case formula.OpColumn:
 		return number(r[n.Text])
-	case expr.OpNumber:
+	case formula.OpNumber:
 		return new(n.Int())
-	case expr.OpMultiply:
+	case formula.OpMultiply:
 		return new(*evaluate(n.Args[0], r) * *evaluate(n.Args[1], r))
 	}
 	if first := evaluate(n.Args[0], r); first != nil {
@@ -223,13 +223,13 @@ func number(text string) *int {
 }
 
 // partialsOf gives the partials of a single row.
-func partialsOf(partials []expr.Aggregate, r row) []*int {
+func partialsOf(partials []formula.Aggregate, r row) []*int {
 	values := make([]*int, len(partials))
 	for i, a := range partials {
 		if values[i] = new(1); a.Value == nil {
 			continue
 		}
-		if value := evaluate(a.Value, r); a.Func != expr.Count {
+		if value := evaluate(a.Value, r); a.Func != formula.Count {
 			values[i] = value
 		} else if value == nil {
 			values[i] = new(0)
@@ -241,7 +241,7 @@ func partialsOf(partials []expr.Aggregate, r row) []*int {
 // A tally adds up partials by key.
 type tally map[string][]*int
 
-func (t tally) add(key string, partials []expr.Aggregate, values []*int) {
+func (t tally) add(key string, partials []formula.Aggregate, values []*int) {
 	if t[key] == nil {
 		t[key] = make([]*int, len(values))
 	}
@@ -250,9 +250,9 @@ func (t tally) add(key string, partials []expr.Aggregate, values []*int) {
 		case value == nil:
 		case *held == nil:
 			*held = value
-		case partials[i].Func == expr.Min:
+		case partials[i].Func == formula.Min:
 			*held = new(min(**held, *value))
-		case partials[i].Func == expr.Max:
+		case partials[i].Func == formula.Max:
 			*held = new(max(**held, *value))
 		default:
 			*held = new(**held + *value)
@@ -363,11 +363,11 @@ type server struct {
 	folds   int
 }
 
-func (s *server) Explain(context.Context, source.Request, []expr.Aggregate) (string, error) {
+func (s *server) Explain(context.Context, source.Request, []formula.Aggregate) (string, error) {
 	return "SELECT", nil
 }
 
-func (s *server) Fold(ctx context.Context, request source.Request, partials []expr.Aggregate, visit source.Visit) error {
+func (s *server) Fold(ctx context.Context, request source.Request, partials []formula.Aggregate, visit source.Visit) error {
 	s.folds++
 	groups := tally{}
 	for _, values := range s.content {

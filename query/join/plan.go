@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/marrow-olap/marrow/expr"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -20,7 +20,7 @@ type plan struct {
 
 	// partials are those of a fold. If the facts add themselves up, they are handed these.
 	partials []partial
-	handed   []expr.Aggregate
+	handed   []formula.Aggregate
 
 	// held is about how many bytes the loaded tables take.
 	held int64

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/huge"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // records hold the codes of all of a position's text columns, packed side by side.
@@ -38,7 +38,7 @@ func pack(ctx context.Context, workers, positions int, columns []ref) (records, 
 		return records{}, nil, err
 	}
 	r := assignFields(fields)
-	r.bytes = huge.Make[byte](positions*r.size + 8)
+	r.bytes = mem.Make[byte](positions*r.size + 8)
 
 	const blockRows = 1 << 12
 	buffers := make([][blockRows]uint64, workers)
@@ -93,8 +93,8 @@ func (r *records) store(word, position int, values []uint64) {
 func (r *records) fetch(buffer []uint64, word int, positions []uint32) []uint64 {
 	buffer = sized(buffer, len(positions))
 	bytes, size, words := r.bytes[r.words[word]:], r.size, buffer
-	for some := range slices.Chunk(positions, huge.Stretch) {
-		huge.Prefetch(bytes, some, size)
+	for some := range slices.Chunk(positions, mem.Stretch) {
+		mem.Prefetch(bytes, some, size)
 		for i, position := range some {
 			at := int(position) * size
 			words[i] = binary.LittleEndian.Uint64(bytes[at : at+8])

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -16,13 +16,13 @@ func sized[T any](buffer []T, length int) []T {
 	return slices.Grow(buffer[:0], length)[:length]
 }
 
-// gather is [huge.Gather] with a result that is never nil, which as rows would mean all.
+// gather is [mem.Gather] with a result that is never nil, which as rows would mean all.
 func gather[T any](buffer, values []T, at []uint32) []T {
-	return huge.Gather(sized(buffer, len(at)), values, at)
+	return mem.Gather(sized(buffer, len(at)), values, at)
 }
 
 // layOut is gather for a result that is large, and kept.
-func layOut[T any](values []T, at []uint32) []T { return gather(huge.Make[T](len(at)), values, at) }
+func layOut[T any](values []T, at []uint32) []T { return gather(mem.Make[T](len(at)), values, at) }
 
 // pick narrows values to the rows, where nil picks all of them.
 func pick[T any](buffer *[]T, values []T, rows source.Rows) []T {

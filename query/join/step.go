@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // A step takes a key to positions. A position stands for a row of the step's head

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 )
 
 // totals hold, for each of some cells, a number of rows and their partials.
@@ -32,9 +32,9 @@ func (t *totals) reset(cells int) {
 }
 
 // value returns the state of a partial, which it makes if need be.
-func (t *totals) value(i int, f expr.Func) *cube.Numbers {
+func (t *totals) value(i int, f formula.Func) *cube.Numbers {
 	if t.values[i] == nil {
-		t.values[i] = &cube.Numbers{Op: [...]cube.Op{expr.Sum: cube.Sum, expr.Count: cube.Sum, expr.Min: cube.Min, expr.Max: cube.Max}[f]}
+		t.values[i] = &cube.Numbers{Op: [...]cube.Op{formula.Sum: cube.Sum, formula.Count: cube.Sum, formula.Min: cube.Min, formula.Max: cube.Max}[f]}
 		t.values[i].Resize(t.counts.Values.Len())
 	}
 	return t.values[i]

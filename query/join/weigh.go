@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -24,7 +24,7 @@ var errTooMany = fmt.Errorf("the joins make more than %d rows; check that on com
 type weigher struct {
 	plan    *plan
 	batch   *batch
-	readers []*expr.Reader
+	readers []*formula.Reader
 	// faults are by partial.
 	faults [][]source.Fault
 
@@ -43,7 +43,7 @@ type factor struct {
 
 func (p *plan) newWeigher(b *batch) *weigher {
 	w := &weigher{plan: p, batch: b, factors: make([]factor, len(b.steps)+1)}
-	w.readers, w.faults = make([]*expr.Reader, len(p.partials)), make([][]source.Fault, len(p.partials))
+	w.readers, w.faults = make([]*formula.Reader, len(p.partials)), make([][]source.Fault, len(p.partials))
 	for i, a := range p.partials {
 		home := p.facts()
 		if len(a.owners) == 1 && a.owners[0].summed {
@@ -148,7 +148,7 @@ func (w *weigher) find(i int) (*cube.Numbers, factor) {
 	own := factor{cells: cube.Sequence(b.length)}
 	switch {
 	case w.readers[i] != nil:
-		if numbers = w.readers[i].Numbers(b, nil); a.Func == expr.Count {
+		if numbers = w.readers[i].Numbers(b, nil); a.Func == formula.Count {
 			numbers.Vector = w.flag(numbers.Vector)
 		}
 	case a.offset > 0 && b.driver == w.plan.facts():

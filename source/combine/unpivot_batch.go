@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/huge"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -88,7 +88,7 @@ func (b *longBatch) turn(wide source.Batch, visit func(source.Batch) error) erro
 func (b *longBatch) list(from, to int) {
 	height, width, filled := b.wide.Len(), len(b.headings), b.filled
 	most, count := (to-from)*width, 0
-	rows, columns, cells := huge.Sized(b.rows, most), huge.Sized(b.columns, most), huge.Sized(b.cells, most)
+	rows, columns, cells := mem.Sized(b.rows, most), mem.Sized(b.columns, most), mem.Sized(b.cells, most)
 	for row := from; row < to; row++ {
 		for column := range width {
 			cell := column*height + row

@@ -3,7 +3,7 @@ package csv
 import (
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/source"
 )
 

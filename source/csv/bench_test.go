@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/marrow-olap/marrow/internal/sourcetest"
+	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/csv"
 )

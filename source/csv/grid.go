@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/marrow-olap/marrow/internal/input"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 )
 
 // A grid is a piece of text that starts with a row, split into fields.

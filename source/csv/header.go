@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/marrow-olap/marrow/internal/input"
-	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/input"
 	"github.com/marrow-olap/marrow/internal/relay"
-	"github.com/marrow-olap/marrow/internal/sheet"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )

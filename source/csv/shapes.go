@@ -1,7 +1,7 @@
 package csv
 
 import (
-	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/source"
 )
 

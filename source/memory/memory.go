@@ -12,10 +12,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/converted"
-	"github.com/marrow-olap/marrow/internal/packed"
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/packed"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
 	"github.com/marrow-olap/marrow/source"
 )
 

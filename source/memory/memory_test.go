@@ -13,7 +13,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/expr"
-	"github.com/marrow-olap/marrow/internal/sourcetest"
+	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/csv"

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/converted"
-	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/typed"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
+	"github.com/marrow-olap/marrow/internal/sourcekit/typed"
 	"github.com/marrow-olap/marrow/source"
 )
 

@@ -15,7 +15,7 @@ import (
 	library "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/marrow-olap/marrow/internal/sourcetest"
+	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/source"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/parquet-go/bitpack"
 	"github.com/parquet-go/parquet-go/encoding/bytestreamsplit"
 
-	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/packed"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/packed"
 )
 
 // The decoders here know how many values to expect, and report whether the data

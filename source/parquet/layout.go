@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/converted"
+	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
 	"github.com/marrow-olap/marrow/source"
 )
 

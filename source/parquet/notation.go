@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/converted"
-	"github.com/marrow-olap/marrow/internal/sheet"
+	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/source"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/parquet-go/bitpack/unsafecast"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/floats"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/floats"
 	"github.com/marrow-olap/marrow/source"
 )
 

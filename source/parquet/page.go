@@ -10,8 +10,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/marrow-olap/marrow/internal/dictionary"
-	"github.com/marrow-olap/marrow/internal/packed"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/packed"
 )
 
 // A page is decoded just far enough to reach any row's value at once. Whatever

@@ -19,8 +19,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/input"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/source"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"sort"
 
-	"github.com/marrow-olap/marrow/internal/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"

@@ -2,9 +2,9 @@ package parquet
 
 import (
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
-	"github.com/marrow-olap/marrow/internal/typed"
+	"github.com/marrow-olap/marrow/internal/sourcekit/typed"
 	"github.com/marrow-olap/marrow/source"
 )
 

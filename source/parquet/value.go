@@ -11,8 +11,8 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/floats"
-	"github.com/marrow-olap/marrow/internal/typed"
+	"github.com/marrow-olap/marrow/internal/sourcekit/floats"
+	"github.com/marrow-olap/marrow/internal/sourcekit/typed"
 )
 
 // This file reads one value from its bytes. The loops over whole columns come

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/marrow-olap/marrow/internal/sourcetest"
+	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/source"
 )
 

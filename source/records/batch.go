@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/floats"
-	"github.com/marrow-olap/marrow/internal/input"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/floats"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/source"
 )
 

@@ -18,7 +18,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/input"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )

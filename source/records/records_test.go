@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
-	"github.com/marrow-olap/marrow/internal/sourcetest"
+	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/records"

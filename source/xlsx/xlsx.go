@@ -17,9 +17,9 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/marrow-olap/marrow/internal/input"
-	"github.com/marrow-olap/marrow/internal/sheet"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )

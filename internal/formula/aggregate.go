@@ -1,0 +1,73 @@
+package formula
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/marrow-olap/marrow/decimal"
+)
+
+// A Func is a way to reduce many values to one.
+type Func uint8
+
+// The aggregate functions. A median is a Percentile.
+const (
+	Sum Func = iota
+	Count
+	Min
+	Max
+	Mean
+	Percentile
+	Distinct
+)
+
+// String is the function's name in a formula.
+func (f Func) String() string {
+	return [...]string{"sum", "count", "min", "max", "mean", "percentile", "distinct"}[f]
+}
+
+// An Aggregate reduces the facts of a cell to one number.
+type Aggregate struct {
+	Func Func
+	// Value is nil for count(). Where is nil if every fact takes part.
+	Value, Where *Node
+	// Percent is that of a Percentile, from 0 to 100.
+	Percent decimal.Decimal
+}
+
+// String is the same for aggregates that differ only in how they were typed.
+func (a Aggregate) String() string {
+	var words []string
+	if a.Value != nil {
+		words = append(words, a.Value.String())
+	}
+	if a.Where != nil {
+		words = append(words, "where", a.Where.String())
+	}
+	inside := strings.Join(words, " ")
+	if a.Func == Percentile {
+		inside += ", " + a.Percent.Trim(0).String()
+	}
+	return a.Func.String() + "(" + inside + ")"
+}
+
+// Typed returns a with the types of its value and condition settled, as by [Node.As].
+func (a Aggregate) Typed() (typed Aggregate, err error) {
+	if a.Where != nil {
+		if a.Where, err = a.Where.As(Condition); err != nil {
+			return a, err
+		}
+	}
+	if a.Value == nil {
+		return a, nil
+	}
+	want := Number
+	switch natural := a.Value.natural(); {
+	case a.Func == Count && natural == Condition:
+		return a, fmt.Errorf("count(%s) would count the facts that fail it too; write count(where %[1]s)", a.Value)
+	case a.Func == Distinct, a.Func == Count && natural != Number:
+		want = Text
+	}
+	a.Value, err = a.Value.As(want)
+	return a, err
+}

@@ -1,0 +1,221 @@
+package formula
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// arithmetic is one of + - * and /. A tight loop does the ordinary rows and lists
+// the others as misses: those that are empty, or too large for it.
+type arithmetic struct {
+	node        *Node
+	left, right numberStep
+	lenient     bool
+	// exact makes it a fault, not a float, if a result has too long a fraction.
+	exact bool
+
+	a, b   *decimal.Vector
+	pair   pair
+	out    decimal.Vector
+	misses []int
+	own    []source.Fault
+	faults faultList
+	// halfEmpty holds the error for each empty column and filled column.
+	halfEmpty map[[2]string]error
+}
+
+func (c *arithmetic) origin(row int) string {
+	switch {
+	case !c.out.IsEmpty(row):
+		return cmp.Or(c.left.origin(row), c.right.origin(row))
+	case c.a.IsEmpty(row):
+		return c.left.origin(row)
+	case c.b.IsEmpty(row):
+		return c.right.origin(row)
+	}
+	return ""
+}
+
+func (c *arithmetic) numbers(s *scope) source.Numbers {
+	left, right := c.left.numbers(s), c.right.numbers(s)
+	c.a, c.b, c.own = left.Vector, right.Vector, c.own[:0]
+	c.misses = c.ordinaryRows(s.count, c.misses[:0])
+	for _, row := range c.misses {
+		if err := c.miss(row); err != nil {
+			c.own = append(c.own, source.Fault{Row: row, Err: err})
+		}
+	}
+	return source.Numbers{Vector: &c.out, Faults: c.faults.of(left.Faults, right.Faults, c.own)}
+}
+
+func (c *arithmetic) ordinaryRows(count int, misses []int) []int {
+	op, a, b := c.node.Op, c.a, c.b
+	scale := a.Scale + b.Scale
+	if op != OpMultiply || a.Form == decimal.Float || b.Form == decimal.Float {
+		a, b = c.pair.align(a, b)
+		scale = a.Scale
+	}
+	switch form := max(a.Form, b.Form); {
+	case form == decimal.Float:
+		c.out.Shape(form, 0, count)
+		return combineFloats(op, c.out.Floats, a.Floats, b.Floats, misses)
+	case form == decimal.Wide && op == OpDivide:
+		c.out.Shape(decimal.Float, 0, count)
+	case form == decimal.Wide:
+		c.out.Shape(form, scale, count)
+	case op == OpDivide:
+		c.out.Shape(decimal.Float, 0, count)
+		return divideInts(c.out.Floats, a.Ints, b.Ints, misses)
+	case op == OpMultiply:
+		c.out.Shape(form, scale, count)
+		return multiplyInts(c.out.Ints, a.Ints, b.Ints, misses)
+	default:
+		c.out.Shape(form, scale, count)
+		return addInts(c.out.Ints, a.Ints, b.Ints, op == OpSubtract, misses)
+	}
+	return allRows(misses, count)
+}
+
+func allRows(misses []int, count int) []int {
+	for row := range count {
+		misses = append(misses, row)
+	}
+	return misses
+}
+
+func addInts(out, a, b []int64, subtract bool, misses []int) []int {
+	const limit = 1<<62 - 1
+	a, b = a[:len(out)], b[:len(out)]
+	for row, x := range a {
+		y := b[row]
+		if uint64(x+limit) > 2*limit || uint64(y+limit) > 2*limit {
+			misses = append(misses, row)
+		}
+		if subtract {
+			y = -y
+		}
+		out[row] = x + y
+	}
+	return misses
+}
+
+func multiplyInts(out, a, b []int64, misses []int) []int {
+	a, b = a[:len(out)], b[:len(out)]
+	for row, x := range a {
+		y := b[row]
+		sizeX, sizeY := uint64(max(x, -x)), uint64(max(y, -y))
+		if high, low := bits.Mul64(sizeX, sizeY); high|(low|sizeX|sizeY)>>63 != 0 {
+			misses = append(misses, row)
+		}
+		out[row] = x * y
+	}
+	return misses
+}
+
+// divideInts takes digits at one scale, so that 0.3 / 0.1 is 3 and no less.
+func divideInts(out []float64, a, b []int64, misses []int) []int {
+	a, b = a[:len(out)], b[:len(out)]
+	for row, x := range a {
+		y := b[row]
+		if y == 0 || !isExactFloat(x) || !isExactFloat(y) {
+			misses = append(misses, row)
+		}
+		out[row] = float64(x) / float64(y)
+	}
+	return misses
+}
+
+func combineFloats(op Op, out, a, b []float64, misses []int) []int {
+	a, b = a[:len(out)], b[:len(out)]
+	for row, x := range a {
+		result := combineFloat(op, x, b[row])
+		if out[row] = result; !(math.Abs(result) <= math.MaxFloat64) {
+			misses = append(misses, row)
+		}
+	}
+	return misses
+}
+
+func combineFloat(op Op, x, y float64) float64 {
+	switch op {
+	case OpAdd:
+		return x + y
+	case OpSubtract:
+		return x - y
+	case OpMultiply:
+		return x * y
+	}
+	return x / y
+}
+
+func (c *arithmetic) miss(row int) error {
+	c.out.SetEmpty(row)
+	op := c.node.Op
+	switch emptyA, emptyB := c.a.IsEmpty(row), c.b.IsEmpty(row); {
+	case emptyA && emptyB, c.lenient && (emptyA || emptyB):
+		return nil
+	case emptyA:
+		return c.meetEmpty(c.left.origin(row), c.right.origin(row))
+	case emptyB:
+		return c.meetEmpty(c.right.origin(row), c.left.origin(row))
+	case op == OpDivide && c.b.Float64(row) == 0:
+		return nil
+	}
+	exact := op != OpDivide && c.a.Form != decimal.Float && c.b.Form != decimal.Float
+	if exact {
+		if result, err := combineDecimals(op, c.a.Decimal(row), c.b.Decimal(row)); err == nil {
+			c.out.Set(row, result)
+			return nil
+		}
+	}
+	result := combineFloat(op, c.a.Float64(row), c.b.Float64(row))
+	if !(math.Abs(result) <= math.MaxFloat64) || exact && (c.exact || math.Abs(result) >= 1e38) {
+		return overflow(c.node)
+	}
+	c.out.SetFloat(row, result)
+	return nil
+}
+
+// combineDecimals does not let the zeros that pad a batch's values overflow it.
+func combineDecimals(op Op, x, y decimal.Decimal) (decimal.Decimal, error) {
+	combine := decimal.Decimal.Mul
+	switch op {
+	case OpAdd:
+		combine = decimal.Decimal.Add
+	case OpSubtract:
+		combine = decimal.Decimal.Sub
+	}
+	if result, err := combine(x, y); err == nil {
+		return result, nil
+	}
+	return combine(x.Trim(0), y.Trim(0))
+}
+
+func overflow(n *Node) error {
+	return fmt.Errorf("in %s, %w", text.Quote(n.String()), decimal.ErrOverflow)
+}
+
+// meetEmpty is the outcome where one side is empty and the other is not.
+func (c *arithmetic) meetEmpty(empty, filled string) error {
+	if empty == "" || filled == "" {
+		return nil
+	}
+	key := [2]string{empty, filled}
+	if c.halfEmpty[key] == nil {
+		if c.halfEmpty == nil {
+			c.halfEmpty = map[[2]string]error{}
+		}
+		c.halfEmpty[key] = &source.ValueError{
+			Column:  empty,
+			Problem: "is empty while " + text.Quote(filled) + " is not",
+			Advice:  func() string { return "; say what it stands for, as in coalesce(" + quoteName(empty) + ", 0)" },
+		}
+	}
+	return c.halfEmpty[key]
+}

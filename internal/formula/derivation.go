@@ -1,0 +1,149 @@
+package formula
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A derivation says how a request is met.
+type derivation struct {
+	*expansion
+	// request is for the source.
+	request source.Request
+	program *program
+	columns []derivedColumn // for each need
+}
+
+// A derivedColumn is a typed formula, or if that is nil a need of the source.
+type derivedColumn struct {
+	formula *Node
+	name    string
+	need    int
+}
+
+func (d *derived) plan(ctx context.Context, request source.Request) (*derivation, error) {
+	var names []string
+	for _, need := range request.Needs {
+		names = append(names, need.Column)
+	}
+	e, err := d.expandFor(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	p := &derivation{expansion: e, request: request, program: newProgram(sourcekit.WatchCurrencies(ctx))}
+	p.request.Needs, p.request.Wanted = nil, nil
+	for _, need := range request.Needs {
+		column, err := p.add(need)
+		if err != nil {
+			return nil, err
+		}
+		p.columns = append(p.columns, column)
+	}
+	for _, conditions := range request.Wanted {
+		p.request.Wanted = append(p.request.Wanted, p.passOn(conditions))
+	}
+	p.request.Tested, p.request.Monthly = p.passOnNeeds(request.Tested), p.passOnNeeds(request.Monthly)
+	return p, nil
+}
+
+// add gives each need its own needs in the source, even for a column that another
+// reads too, because asking for one must leave the result of the other valid.
+func (p *derivation) add(need source.Need) (derivedColumn, error) {
+	first := len(p.request.Needs)
+	i := p.find(need.Column)
+	if i >= 0 && p.expanded[i].Op == OpColumn {
+		need, i = source.Need{Column: p.expanded[i].Text, Kind: need.Kind}, -1
+	}
+	if i < 0 {
+		p.request.Needs = append(p.request.Needs, need)
+		return derivedColumn{need: first}, nil
+	}
+	want := [...]Type{source.Text: Text, source.Number: Number, source.Date: Date}[need.Kind]
+	typed, err := p.expanded[i].As(want)
+	if err != nil {
+		// Its text may yet do, as '1,5' does for a number and '31/03/2024' for a date.
+		if typed, err = p.expanded[i].As(Text); err != nil {
+			return derivedColumn{}, p.definitions[i].fail("column", err)
+		}
+		typed = &Node{Op: OpConvert, Type: want, Args: []*Node{typed}}
+	}
+	var own source.Request
+	p.program.bind(typed, func(column string, kind source.Kind) int { return first + own.Need(column, kind) })
+	p.request.Needs = append(p.request.Needs, own.Needs...)
+	return derivedColumn{formula: typed, name: p.names[i]}, nil
+}
+
+// passOn keeps the conditions that are on the source's own columns.
+func (p *derivation) passOn(conditions []source.Condition) []source.Condition {
+	var kept []source.Condition
+	for _, condition := range conditions {
+		if column := p.columns[condition.Need]; column.formula == nil {
+			condition.Need = column.need
+			kept = append(kept, condition)
+		}
+	}
+	return kept
+}
+
+func (p *derivation) passOnNeeds(needs []int) (kept []int) {
+	for _, need := range needs {
+		if column := p.columns[need]; column.formula == nil {
+			kept = append(kept, column.need)
+		}
+	}
+	return kept
+}
+
+// folder is query.Folder, which this package cannot import.
+type folder interface {
+	Fold(ctx context.Context, request source.Request, partials []Aggregate, visit source.Visit) error
+	Explain(ctx context.Context, request source.Request, partials []Aggregate) (string, error)
+}
+
+// A derivedFolder has its source group by the inputs of the derived keys, and
+// works the keys out from the groups.
+type derivedFolder struct {
+	*derived
+	inner folder
+}
+
+func (d *derivedFolder) Fold(ctx context.Context, request source.Request, partials []Aggregate, visit source.Visit) error {
+	plan, partials, err := d.planFold(ctx, request, partials)
+	if err != nil {
+		return err
+	}
+	return plan.program.currencies.Check(d.inner.Fold(ctx, plan.request, partials, plan.visitor(visit)))
+}
+
+func (d *derivedFolder) Explain(ctx context.Context, request source.Request, partials []Aggregate) (string, error) {
+	plan, partials, err := d.planFold(ctx, request, partials)
+	if err != nil {
+		return "", err
+	}
+	return d.inner.Explain(ctx, plan.request, partials)
+}
+
+func (d *derived) planFold(ctx context.Context, request source.Request, partials []Aggregate) (*derivation, []Aggregate, error) {
+	plan, err := d.plan(ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	partials = slices.Clone(partials)
+	for i := range partials {
+		a := &partials[i]
+		a.Value, a.Where = a.Value.Replace(plan.formula), a.Where.Replace(plan.formula)
+		if size(a.Value)+size(a.Where) > maxParts {
+			return nil, nil, fmt.Errorf("%w: %w", errors.ErrUnsupported, errTooLarge)
+		}
+		if _, err := a.Typed(); err != nil {
+			return nil, nil, fmt.Errorf("%w: %w", errors.ErrUnsupported, err)
+		}
+		plan.columns = append(plan.columns, derivedColumn{need: len(plan.request.Needs) + i})
+	}
+	return plan, partials, nil
+}

@@ -1,0 +1,160 @@
+package formula
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// An Input is an aggregate whose columns are among the needs of a request. It
+// serves one scan.
+type Input struct {
+	typed   Aggregate
+	program *program
+}
+
+// Compile adds the aggregate's columns to a request.
+func (a Aggregate) Compile(request *source.Request) (*Input, error) {
+	typed, err := a.Typed()
+	if err != nil {
+		return nil, err
+	}
+	// Counting numbers that are parsed anyway saves a dictionary of them all.
+	if a.Func == Count && a.Value != nil && a.Value.Op == OpColumn &&
+		slices.Contains(request.Needs, source.Need{Column: a.Value.Text, Kind: source.Number}) {
+		typed.Value = &Node{Op: OpColumn, Text: a.Value.Text, Type: Number}
+	}
+	input := &Input{typed, newProgram(&sourcekit.Currencies{})}
+	input.program.bind(typed.Value, request.Need)
+	input.program.bind(typed.Where, request.Need)
+	return input, nil
+}
+
+// Check takes the outcome of the scan. It returns that, unless texts that the
+// formula read as numbers had two currency signs before then.
+func (in *Input) Check(outcome error) error { return in.program.currencies.Check(outcome) }
+
+// A Reader gives one worker the values of an [Input]. Each result is read-only,
+// and valid until the next call, or until the batch is asked for other rows.
+type Reader struct {
+	number numberStep
+	text   textStep
+	where  conditionStep
+	// counted is set if the number only tells which rows count.
+	counted bool
+	// column is the need of a distinct column that has no condition, or else -1.
+	column int
+
+	scope  scope
+	out    decimal.Vector
+	faults faultList
+}
+
+// NewReader returns a reader for one worker.
+func (in *Input) NewReader() *Reader {
+	r, maker, value := &Reader{column: -1}, stepMaker{program: in.program}, in.typed.Value
+	if in.typed.Where != nil {
+		r.where = maker.condition(in.typed.Where)
+	}
+	switch {
+	case in.typed.Func == Distinct && r.where != nil:
+		r.text = &textChoice{condition: r.where, branches: [2]textStep{maker.text(value), newLiteral("")}}
+	case in.typed.Func == Distinct:
+		if r.text = maker.text(value); value.Op == OpColumn {
+			r.column = in.program.needs[value]
+		}
+	case value == nil:
+		r.number = &constant{value: decimal.New(1, 0)}
+	case value.Type == Text:
+		r.number = &presence{text: maker.text(value)}
+	case in.typed.Func == Count && value.Op == OpColumn:
+		r.number, r.counted = maker.number(value), true
+	default:
+		r.number = maker.wholeNumber(value)
+	}
+	return r
+}
+
+// Numbers gives the value of each row picked, which is empty where the condition
+// does not hold. For a count, a row is not empty exactly if it counts. It is for
+// every function but [Distinct].
+func (r *Reader) Numbers(batch source.Batch, rows source.Rows) source.Numbers {
+	s := r.scope.enter(batch, rows)
+	values := r.number.numbers(s)
+	unreadable := r.counted && len(values.Faults) > 0
+	if r.where == nil && !unreadable {
+		return values
+	}
+	copyVector(&r.out, values.Vector)
+	if unreadable { // a value need not be a number to count
+		for _, fault := range values.Faults {
+			r.out.Set(fault.Row, decimal.Decimal{})
+		}
+		values.Faults = nil
+	}
+	if r.where == nil {
+		return source.Numbers{Vector: &r.out}
+	}
+	holds, faults := r.where.truths(s)
+	keepWhere(&r.out, holds)
+	r.faults.of(faults)
+	r.faults.add(values.Faults, func(row int) bool { return holds[row] == yes })
+	return source.Numbers{Vector: &r.out, Faults: r.faults.list}
+}
+
+func keepWhere(v *decimal.Vector, holds []truth) {
+	if v.Form == decimal.Narrow {
+		for row, n := range v.Ints {
+			if holds[row] != yes {
+				n = decimal.EmptyInt
+			}
+			v.Ints[row] = n
+		}
+		return
+	}
+	for row, t := range holds {
+		if t != yes {
+			v.SetEmpty(row)
+		}
+	}
+}
+
+// Texts gives the values of a [Distinct], which are empty where the condition
+// does not hold. The faults include those of the dictionary's entries.
+func (r *Reader) Texts(batch source.Batch, rows source.Rows) (source.Texts, []source.Fault) {
+	return r.text.texts(r.scope.enter(batch, rows))
+}
+
+// Integers is to [Reader.Texts] what it is in a [source.Batch]: a shortcut that may decline.
+func (r *Reader) Integers(batch source.Batch, rows source.Rows) ([]int64, bool) {
+	if r.column < 0 {
+		return nil, false
+	}
+	return batch.Integers(r.column, rows)
+}
+
+// presence is 1 for a text that is neither empty nor a mark for a missing value.
+type presence struct {
+	text textStep
+	ones source.Memo[int64]
+	out  decimal.Vector
+}
+
+func (p *presence) origin(int) string { return "" }
+
+func (p *presence) numbers(s *scope) source.Numbers {
+	in, faults := p.text.texts(s)
+	p.out.Ints = lookUp(p.out.Ints, in.Codes, p.ones.Table(in.Dict, func(code uint32) int64 {
+		value, notation := in.Dict.Text(code), s.Notation()
+		if value == "" || notation != nil && slices.Contains(notation.Missing, value) {
+			return decimal.EmptyInt
+		}
+		return 1
+	}))
+	for _, fault := range faults {
+		p.out.SetEmpty(fault.Row)
+	}
+	return source.Numbers{Vector: &p.out, Faults: faults}
+}

@@ -1,0 +1,159 @@
+package formula
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A Definition gives a formula a name.
+type Definition struct {
+	Name, Formula string
+	// At is where it was written, for errors.
+	At source.Place
+}
+
+func (d Definition) fail(what string, err error) error {
+	return d.At.Errorf("%s %s: %w", what, text.Quote(d.Name), err)
+}
+
+// Measures are formulas over aggregates and over each other.
+type Measures struct {
+	terms  []*term
+	byName map[string]int
+	names  []string
+}
+
+// A term is a measure, or an aggregate that measures use. An opRolledUp in a
+// measure's formula has the index of a term as its slot.
+type term struct {
+	aggregate *Aggregate
+
+	Definition
+	formula *Node
+	// parts counts the formula's nodes with its measures written out. It is 0
+	// until the formula is linked, and -1 meanwhile.
+	parts int
+}
+
+// NewMeasures parses and checks measures, which may come in any order.
+func NewMeasures(definitions []Definition) (*Measures, error) {
+	m := &Measures{byName: map[string]int{}}
+	for i, d := range definitions {
+		name := text.Clean(d.Name)
+		if _, taken := m.byName[name]; taken {
+			return nil, d.At.Errorf("two measures are named %s", text.Quote(d.Name))
+		}
+		m.byName[name], m.names, m.terms = i, append(m.names, d.Name), append(m.terms, &term{Definition: d})
+	}
+	slots := map[string]int{}
+	parser := builder{aggregate: func(a Aggregate) *Node {
+		key := a.String()
+		if _, known := slots[key]; !known {
+			slots[key], m.terms = len(m.terms), append(m.terms, &term{aggregate: &a, parts: 1})
+		}
+		return &Node{Op: opRolledUp, Text: key, slot: slots[key]}
+	}}
+	for i, d := range definitions {
+		formula, err := parser.parse(d.Formula)
+		if err != nil {
+			return nil, d.fail("measure", err)
+		}
+		m.terms[i].formula = formula
+	}
+	for i := range definitions {
+		if err := m.link(m.terms[i], nil); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func (m *Measures) find(name string) (int, error) {
+	if i, found := m.byName[text.Clean(name)]; found {
+		return i, nil
+	}
+	return 0, fmt.Errorf("there is no measure %s%s", text.Quote(name), text.Suggest(name, slices.Values(m.names)))
+}
+
+// link resolves the names in a measure's formula and types it, after doing so
+// for the measures that it names. Those on the path wait for this one.
+func (m *Measures) link(t *term, path []*term) error {
+	switch {
+	case t.parts > 0:
+		return nil
+	case t.parts < 0:
+		return t.fail("measure", cycle(append(path[slices.Index(path, t):], t)))
+	case len(path) > maxParts:
+		return path[0].fail("measure", errTooLarge)
+	}
+	t.parts = -1
+	parts := size(t.formula)
+	for _, name := range t.formula.Columns() {
+		i, err := m.find(name)
+		if err != nil {
+			return t.fail("measure", withColumnAdvice(err, name))
+		}
+		if err := m.link(m.terms[i], append(path, t)); err != nil {
+			return err
+		}
+	}
+	linked := t.formula.Replace(func(name string) *Node {
+		i := m.byName[text.Clean(name)]
+		parts += m.terms[i].parts
+		return &Node{Op: opRolledUp, Text: quoteName(name), slot: i}
+	})
+	if t.parts = parts; parts > maxParts {
+		return t.fail("measure", errTooLarge)
+	}
+	var err error
+	if t.formula, err = m.zeroEmptySums(linked, false).As(Number); err != nil {
+		return t.fail("measure", err)
+	}
+	return nil
+}
+
+func withColumnAdvice(err error, name string) error {
+	if strings.HasSuffix(err.Error(), "?") {
+		return err
+	}
+	return fmt.Errorf("%w; a column needs an aggregate around it, as in sum(%s)", err, quoteName(name))
+}
+
+func cycle(terms []*term) error {
+	if len(terms) == 2 {
+		return withColumnAdvice(errors.New("it refers to itself"), terms[0].Name)
+	}
+	var names []string
+	for _, t := range terms {
+		names = append(names, t.Name)
+	}
+	return fmt.Errorf("measures refer to each other in a cycle: %s", strings.Join(names, " → "))
+}
+
+// zeroEmptySums has each sum that is added or subtracted count as 0 where it is empty.
+func (m *Measures) zeroEmptySums(n *Node, added bool) *Node {
+	if a := m.aggregateOf(n); added && a != nil && a.Func == Sum {
+		return apply(OpCoalesce, n, &Node{Op: OpNumber})
+	}
+	copied := *n
+	copied.Args = nil
+	for _, arg := range n.Args {
+		copied.Args = append(copied.Args, m.zeroEmptySums(arg, n.Op.binds() == bindsSum || added && n.Op == OpNegate))
+	}
+	return &copied
+}
+
+// aggregateOf returns the aggregate that a linked formula is no more than, or nil.
+func (m *Measures) aggregateOf(n *Node) *Aggregate {
+	for ; n.Op == opRolledUp; n = m.terms[n.slot].formula {
+		if a := m.terms[n.slot].aggregate; a != nil {
+			return a
+		}
+	}
+	return nil
+}

@@ -1,0 +1,176 @@
+// Package dictionary numbers byte strings in the order in which they appear.
+//
+// A key of up to 15 bytes is held and compared as two machine words, so finding
+// it takes a multiplication, two loads and no pointer. Nothing in a table needs
+// scanning by the garbage collector.
+package dictionary
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/maphash"
+	"math/bits"
+
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+)
+
+// A Table gives each distinct key an id, counting from 0. The zero value is
+// empty. It is for one goroutine at a time.
+type Table struct {
+	// slots is an open-addressed index into keys, in which 0 is free. The bits
+	// that an index cannot need hold part of the hash, to save looking at keys.
+	slots []uint32
+	// keys[id+1] is the key of an id; keys[0] matches nothing.
+	keys []words
+	// long holds the keys that do not fit their words, each after its length.
+	long []byte
+}
+
+// words holds a short key's bytes, with its length in the last. For a long key,
+// low is its hash, and high is isLong plus its offset in Table.long.
+type words struct{ low, high uint64 }
+
+const (
+	longestShort = 15
+	isLong       = 1 << 63
+	spice        = 0x9e3779b97f4a7c15 // odd, and without a pattern in its bits
+)
+
+var (
+	seed = maphash.MakeSeed()
+	salt = maphash.String(seed, "")
+)
+
+func (w words) hash() uint64 {
+	high, low := bits.Mul64(w.low^salt, w.high^spice)
+	return bits.RotateLeft64((high^low)*spice, 32)
+}
+
+// identity drops the offset from a long key's words.
+func (w words) identity() words {
+	if w.high >= isLong {
+		w.high = isLong
+	}
+	return w
+}
+
+func wordsOf(key []byte) words {
+	n, le := len(key), binary.LittleEndian
+	w := words{high: uint64(n) << 56}
+	switch { // overlapping loads, which stay within the key
+	case n > longestShort:
+		return words{maphash.Bytes(seed, key), isLong}
+	case n >= 8:
+		w.low = le.Uint64(key)
+		w.high |= le.Uint64(key[n-8:]) >> uint(8*(16-n))
+	case n >= 4:
+		w.low = uint64(le.Uint32(key)) | uint64(le.Uint32(key[n-4:]))<<uint(8*(n-4))
+	case n > 0:
+		w.low = uint64(key[0]) | uint64(key[n/2])<<uint(8*(n/2)) | uint64(key[n-1])<<uint(8*(n-1))
+	}
+	return w
+}
+
+// Len is the number of keys.
+func (t *Table) Len() int { return max(0, len(t.keys)-1) }
+
+// Size is about how many bytes the table holds.
+func (t *Table) Size() int { return 4*len(t.slots) + 16*cap(t.keys) + cap(t.long) }
+
+// AppendKey adds the key of an id to dst.
+func (t *Table) AppendKey(dst []byte, id uint32) []byte {
+	w := t.keys[id+1]
+	if w.high >= isLong {
+		return append(dst, t.longKey(w)...)
+	}
+	end := len(dst) + int(w.high>>56)
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, w.low), w.high)[:end]
+}
+
+func (t *Table) longKey(w words) []byte {
+	stored := t.long[w.high-isLong:]
+	return stored[4:][:binary.LittleEndian.Uint32(stored)]
+}
+
+// Find returns the id of a key, if it has one. It changes nothing, so any number
+// of goroutines may call it while none adds.
+func (t *Table) Find(key []byte) (id uint32, found bool) {
+	if t.slots == nil {
+		return 0, false
+	}
+	_, index := t.probe(wordsOf(key), key)
+	return index - 1, index != 0
+}
+
+// Add returns the id of a key, giving it the next one if it is new.
+func (t *Table) Add(key []byte) (id uint32, isNew bool) {
+	if t.slots == nil {
+		t.grow()
+	}
+	w := wordsOf(key)
+	slot, index := t.probe(w, key)
+	if index != 0 {
+		return index - 1, false
+	}
+	index = uint32(len(t.keys))
+	t.slots[slot] = index | t.tag(w.hash())
+	if w.high == isLong {
+		w.high += uint64(len(t.long))
+		t.long = mem.Reserve(t.long, len(t.long)+4+len(key))
+		t.long = append(binary.LittleEndian.AppendUint32(t.long, uint32(len(key))), key...)
+	}
+	if t.keys = append(t.keys, w); len(t.keys) > room(len(t.slots)) {
+		t.grow()
+	}
+	return index - 1, true
+}
+
+func (t *Table) tag(hash uint64) uint32 { return uint32(hash>>32) &^ uint32(len(t.slots)-1) }
+
+// probe returns where a key is in keys, or else 0 and the free slot for it.
+func (t *Table) probe(w words, key []byte) (slot, index uint32) {
+	hash, mask := w.hash(), uint32(len(t.slots)-1)
+	tag := t.tag(hash)
+	for slot = uint32(hash) & mask; t.slots[slot] != 0; slot = (slot + 1) & mask {
+		if index = t.slots[slot] ^ tag; index > mask {
+			continue
+		}
+		if held := t.keys[index]; held.identity() == w && (w.high != isLong || bytes.Equal(t.longKey(held), key)) {
+			return slot, index
+		}
+	}
+	return slot, 0
+}
+
+// room is how many keys so many slots take. Small tables stay nearly empty,
+// which costs little and puts almost every key in its first slot.
+func room(slots int) int {
+	switch {
+	case slots <= 1<<16:
+		return slots / 32
+	case slots <= 1<<19:
+		return slots / 8
+	}
+	return slots / 2
+}
+
+func (t *Table) grow() {
+	if t.keys == nil {
+		t.keys = []words{{high: isLong}}
+	}
+	size := max(512, 2*len(t.slots))
+	for room(size) <= len(t.keys) {
+		size *= 2
+	}
+	t.slots = mem.Make[uint32](size)
+	t.keys = mem.Reserve(t.keys, room(size)+1)
+	mask := uint32(size - 1)
+	for i, w := range t.keys[1:] {
+		hash := w.identity().hash()
+		slot := uint32(hash) & mask
+		for t.slots[slot] != 0 {
+			slot = (slot + 1) & mask
+		}
+		t.slots[slot] = uint32(i+1) | t.tag(hash)
+	}
+}

@@ -1,0 +1,6 @@
+//go:build !purego
+
+package mem
+
+//go:noescape
+func prefetch(memory []byte, at []uint32, size int)
