@@ -3,7 +3,6 @@ package job
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -46,11 +45,12 @@ func (j *Job) slips() (slips []slip) {
 
 // blameSlip adds the likely cause to the error for a column that does not exist.
 func (j *Job) blameSlip(err error) error {
-	if !errors.Is(err, source.ErrNoColumn) {
+	missing, ok := errors.AsType[*source.NoColumnError](err)
+	if !ok {
 		return err
 	}
 	for _, slip := range j.slips() {
-		if strings.Contains(err.Error(), source.ErrNoColumn.Error()+" "+text.Quote(slip.name)) {
+		if slip.name == missing.Name {
 			return errors.Join(err, slip.err)
 		}
 	}

@@ -143,12 +143,17 @@ func (c *column) doubt() error {
 		return c.notNumber
 	case c.hasLetters:
 		return nil
-	case strings.Contains(c.notDate.Error(), "`date`"):
+	case needsOtherNotation(c.notDate):
 		return c.notDate
-	case strings.Contains(c.notNumber.Error(), "`decimal`"):
+	case needsOtherNotation(c.notNumber):
 		return c.notNumber
 	}
 	return nil
+}
+
+func needsOtherNotation(err error) bool {
+	bad, ok := errors.AsType[*source.ValueError](err)
+	return ok && bad.OtherNotation
 }
 
 // yearColumns finds the run of columns that a wide file has for its years. A few

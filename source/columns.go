@@ -12,6 +12,19 @@ import (
 // ErrNoColumn is what [Find] wraps when no column fits.
 var ErrNoColumn = errors.New("there is no column")
 
+// A NoColumnError is [ErrNoColumn] with the name that was sought.
+type NoColumnError struct {
+	Name string
+	// Detail follows the name in the message: where it was sought, or what is near it.
+	Detail string
+}
+
+func (e *NoColumnError) Error() string {
+	return fmt.Sprintf("%v %s%s", ErrNoColumn, text.Quote(e.Name), e.Detail)
+}
+
+func (e *NoColumnError) Unwrap() error { return ErrNoColumn }
+
 // Find returns the index of the column of that exact name, or else of the one
 // that differs only in letter case and outer spaces.
 func Find(columns []string, name string) (int, error) {
@@ -36,7 +49,7 @@ func Find(columns []string, name string) (int, error) {
 	if advice == "" {
 		advice = " among " + text.Quote(strings.Join(columns, ", "))
 	}
-	return -1, fmt.Errorf("%w %s%s", ErrNoColumn, text.Quote(name), advice)
+	return -1, &NoColumnError{Name: name, Detail: advice}
 }
 
 // Locate finds the column of each need. An optional one that is missing gets -1.

@@ -36,7 +36,7 @@ func (n *Notation) ParseDate(column, text string) (string, error) {
 	case len(text) == len("45382") && strings.Trim(text, "0123456789") == "":
 		advice = "if it is a spreadsheet's count of days, give the cells a date format there"
 	}
-	return "", badValue(column, text, problem, advice)
+	return "", badValue(column, text, problem, advice, dayFirst.exists() || monthFirst.exists())
 }
 
 // OrderOf returns the order of day and month that a text proves, as 25/04/2024

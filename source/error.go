@@ -55,6 +55,8 @@ type ValueError struct {
 	Column, Value string
 	// Problem follows the value in a sentence: "is not a number".
 	Problem string
+	// OtherNotation says that the value could be read with another [Mark] or [Order].
+	OtherNotation bool
 	// Advice, if set, gives the likely fix. It is a function, because searching
 	// for the nearest name is too slow for errors that nobody reads.
 	Advice func() string

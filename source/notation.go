@@ -92,8 +92,8 @@ func (n *Notation) IsMissing(text string) bool {
 }
 
 // badValue copies the value, so that a caller may pass a view of its buffer.
-func badValue(column, value, problem, advice string) error {
-	err := &ValueError{Column: column, Value: strings.Clone(value), Problem: problem}
+func badValue(column, value, problem, advice string, otherNotation bool) error {
+	err := &ValueError{Column: column, Value: strings.Clone(value), Problem: problem, OtherNotation: otherNotation}
 	if advice != "" {
 		err.Advice = func() string { return "; " + advice }
 	}

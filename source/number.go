@@ -61,7 +61,7 @@ func (n *Notation) ParseNumber(column, text string) (Figure, error) {
 	case strings.IndexFunc(text, unicode.IsDigit) >= 0 && !strings.HasPrefix(text, "#"):
 		advice = "write just the digits, with any minus, or list it under `missing` if it is no value"
 	}
-	return Figure{Empty: true}, badValue(column, text, problem, advice)
+	return Figure{Empty: true}, badValue(column, text, problem, advice, withPoint || withComma)
 }
 
 // MarkOf returns the decimal mark that a text proves, as 1,5 and 1.234.567 do.

@@ -87,8 +87,8 @@ func (all members) find(name string) (*member, string, error) {
 	case len(qualified) > 1:
 		return nil, "", fmt.Errorf("several tables have a column %s; write %s", text.Quote(name), strings.Join(qualified, " or "))
 	case missing == nil:
-		missing = fmt.Errorf("%w %s in %s%s", source.ErrNoColumn, text.Quote(name),
-			all.names(" or "), text.Suggest(name, slices.Values(all.columnNames())))
+		missing = &source.NoColumnError{Name: name, Detail: fmt.Sprintf(" in %s%s",
+			all.names(" or "), text.Suggest(name, slices.Values(all.columnNames())))}
 	}
 	return nil, "", missing
 }
