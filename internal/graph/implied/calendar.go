@@ -6,16 +6,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
-var periods = []string{"year", "quarter", "month", "day"}
-
 func (s Shape) validateCalendar() error {
 	for i, period := range s.Calendar {
-		if !slices.Contains(periods, period) {
+		if !slices.Contains(calendar.UnitNames, period) {
 			return fmt.Errorf("a calendar has year, quarter, month and day, but no %s%s",
-				text.Quote(period), text.Suggest(period, slices.Values(periods)))
+				text.Quote(period), text.Suggest(period, slices.Values(calendar.UnitNames)))
 		}
 		if slices.Contains(s.Calendar[:i], period) {
 			return fmt.Errorf("the calendar has %s twice", period)
@@ -30,32 +29,28 @@ func (s Shape) validateCalendar() error {
 	return nil
 }
 
+// Periods returns the calendar that names the dimension's years and quarters.
+func (s Shape) Periods() calendar.Calendar {
+	return calendar.Calendar{YearStarts: time.Month(s.YearStarts)}
+}
+
 // calendarPath returns the periods of the calendar that hold a day, a month or a year.
 func (s Shape) calendarPath(value string) ([]string, error) {
-	layout := time.DateOnly[:min(len(value), len(time.DateOnly))]
-	given := map[string]string{"2006": "year", "2006-01": "month", time.DateOnly: "day"}[layout]
-	date, err := time.Parse(layout, value)
-	if err != nil || given == "" {
+	days, given, ok := calendar.Parse(value)
+	if !ok || given == calendar.Quarters {
 		return nil, fmt.Errorf("%s is not a date such as 2024-03-31 or 2024-03", text.Quote(value))
 	}
-	if given == "year" && s.YearStarts > 1 {
+	if given == calendar.Years && s.Periods().IsFiscal() {
 		return nil, fmt.Errorf("the year %s lies in two fiscal years; give a month or a day, or leave out year_starts", value)
 	}
-	shifted := time.Date(date.Year(), date.Month()-time.Month(max(s.YearStarts-1, 0)), 1, 0, 0, 0, 0, time.UTC)
-	year := shifted.Format("2006")
-	if s.YearStarts > 1 {
-		year += fmt.Sprintf("/%02d", (shifted.Year()+1)%100)
-	}
-	ids := []string{year, fmt.Sprintf("%s-Q%d", year, (shifted.Month()+2)/3), date.Format("2006-01"), value}
 	var path []string
-	known := slices.Index(periods, given)
-	for i, period := range periods {
+	for unit := range calendar.Days + 1 {
 		switch {
-		case !slices.Contains(s.Calendar, period):
-		case i <= known:
-			path = append(path, ids[i])
-		case !slices.Contains(s.Calendar, given):
-			return nil, fmt.Errorf("%s names no %s; add %s to the calendar", text.Quote(value), period, given)
+		case !slices.Contains(s.Calendar, unit.String()):
+		case unit <= given:
+			path = append(path, s.Periods().Name(unit, days.First))
+		case !slices.Contains(s.Calendar, given.String()):
+			return nil, fmt.Errorf("%s names no %s; add %s to the calendar", text.Quote(value), unit, given)
 		}
 	}
 	return path, nil
