@@ -10,7 +10,7 @@ import (
 	"github.com/marrow-olap/marrow/bone"
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/frame"
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/disclosure"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/skeleton"
@@ -122,7 +122,7 @@ func (s *survey) addTable(t *table) (err error) {
 	}
 	made := disclosure.Table{Axes: t.axes, Columns: []disclosure.Column{{Conditions: []int{len(s.study.Keys)}}}}
 	if t.Targets != nil {
-		made.Targets = &cube.Targets{Len: len(t.Targets), Codes: make([][]uint32, len(frames))}
+		made.Targets = &roll.Targets{Len: len(t.Targets), Codes: make([][]uint32, len(frames))}
 	}
 	for _, target := range t.Targets {
 		if err := t.space.Check(target); err != nil {

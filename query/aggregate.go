@@ -8,6 +8,8 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 )
 
@@ -19,7 +21,7 @@ type layer struct {
 	// With a trailing key, reduce says how each cell's run of ids becomes as many
 	// states as there are results.
 	trailing key
-	reduce   func() *cube.Trailing
+	reduce   func() *roll.Trailing
 	results  int
 	percents []decimal.Decimal
 }
@@ -33,7 +35,7 @@ func (l *layer) width() int {
 }
 
 // add returns the position of a partial, which it adds if it is new.
-func (l *layer) add(in *input, op cube.Op) int {
+func (l *layer) add(in *input, op state.Op) int {
 	l.partials = unite(l.partials, []partial{{in, op}})
 	return slices.Index(l.partials, partial{in, op})
 }
@@ -54,31 +56,31 @@ func (t *table) addAggregate(given formula.Aggregate) (aggregate, error) {
 	case formula.Distinct:
 		ids, err := t.scan.identity(given)
 		a.layer = t.layerOf(ids)
-		a.layer.results, a.layer.reduce = 1, func() *cube.Trailing { return cube.CountIDs(ids.size()) }
+		a.layer.results, a.layer.reduce = 1, func() *roll.Trailing { return roll.CountIDs(ids.size()) }
 		return a, err
 	case formula.Percentile:
 		values, err := t.scan.ranking(given)
 		l := t.layerOf(values)
-		l.add(t.scan.inputs[0], cube.Count)
+		l.add(t.scan.inputs[0], state.Count)
 		a.layer, a.state, a.extent = l, l.results, values.extent
 		l.results, l.percents = l.results+1, append(l.percents, given.Percent)
-		l.reduce = func() *cube.Trailing { return values.percentiles(l.percents) }
+		l.reduce = func() *roll.Trailing { return values.percentiles(l.percents) }
 		return a, err
 	case formula.Mean:
-		sum, op := t.scan.input(formula.Aggregate{Func: formula.Sum, Value: given.Value, Where: given.Where}), cube.Sum
+		sum, op := t.scan.input(formula.Aggregate{Func: formula.Sum, Value: given.Value, Where: given.Where}), state.Sum
 		if t.weighted() {
-			op = cube.PlainSum
+			op = state.PlainSum
 		}
-		count, countOp := t.scan.countOf(sum), cube.Count
+		count, countOp := t.scan.countOf(sum), state.Count
 		if weights := t.scan.grossedUp(count); weights != count {
-			sum, count, countOp = t.scan.grossedUp(sum), weights, cube.PlainSum
+			sum, count, countOp = t.scan.grossedUp(sum), weights, state.PlainSum
 		}
 		a.state, a.count, a.extent = plain.add(sum, op), plain.add(count, countOp), sum.extent
 	case formula.Count:
-		a.state = plain.add(t.scan.input(given), cube.Count)
+		a.state = plain.add(t.scan.input(given), state.Count)
 	default:
 		in := t.scan.grossedUp(t.scan.input(given))
-		a.state, a.extent = plain.add(in, map[formula.Func]cube.Op{formula.Sum: cube.Sum, formula.Min: cube.Min, formula.Max: cube.Max}[given.Func]), in.extent
+		a.state, a.extent = plain.add(in, map[formula.Func]state.Op{formula.Sum: state.Sum, formula.Min: state.Min, formula.Max: state.Max}[given.Func]), in.extent
 	}
 	return a, nil
 }
@@ -108,8 +110,8 @@ func (t *table) firstState(of *layer) (first int) {
 var errFloatOverflow = errors.New("the number outgrows what a float can hold")
 
 // settle brings a state's values to the form and scale of their column.
-func settle(state cube.State, column extent) (*decimal.Vector, error) {
-	values := state.(*cube.Numbers).Vector()
+func settle(given cube.State, column extent) (*decimal.Vector, error) {
+	values := given.(*state.Numbers).Vector()
 	switch {
 	case column.float:
 		if values.Widen(decimal.Float); slices.ContainsFunc(values.Floats, func(value float64) bool { return math.IsInf(value, 0) }) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -71,7 +72,7 @@ func (t *table) differences(ctx context.Context) (*Result, int, error) {
 		return nil, 0, t.fail(errors.New("check has nothing to compare: no fact names a member that has others under it"))
 	}
 	asked := t.spec()
-	asked.Targets = &cube.Targets{Len: reported.Len, Codes: slices.Clone(reported.Members)}
+	asked.Targets = &roll.Targets{Len: reported.Len, Codes: slices.Clone(reported.Members)}
 	for _, a := range t.axes[len(t.By):] {
 		asked.Targets.Codes = append(asked.Targets.Codes, a.constant(reported.Len))
 	}
@@ -171,7 +172,7 @@ func (c *Check) differs(reported, computed *decimal.Vector, cell int) bool {
 }
 
 // reportedSpec is the rollup that leaves each reported total as it is.
-func (t *table) reportedSpec() cube.Spec {
+func (t *table) reportedSpec() roll.Spec {
 	spec := t.spec()
 	spec.Targets, spec.Empty = nil, false
 	for i := range t.By {
@@ -220,12 +221,12 @@ func (r *reportedCells) Each(visit func(*cube.Chunk) error) error {
 }
 
 // collect returns all the rows of a rollup as one block.
-func (t *table) collect(ctx context.Context, spec cube.Spec) (*Block, error) {
+func (t *table) collect(ctx context.Context, spec roll.Spec) (*Block, error) {
 	all := &Block{Members: make([][]uint32, len(t.By))}
 	for range t.measures {
 		all.Values = append(all.Values, Values{Numbers: new(decimal.Vector)})
 	}
-	return all, t.roll(ctx, spec, func() cube.Part {
+	return all, t.roll(ctx, spec, func() roll.Part {
 		return t.newFinisher(&holder{visit: func(block *Block) error {
 			for key, members := range block.Members {
 				all.Members[key] = append(all.Members[key], members...)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
@@ -109,7 +110,7 @@ func (s *scan) grossedUp(values *input) *input {
 	return c.grossed[values]
 }
 
-func (g *grossing) multiply(products *decimal.Vector, r *reader, rows source.Rows, known map[*input]*cube.Numbers) {
+func (g *grossing) multiply(products *decimal.Vector, r *reader, rows source.Rows, known map[*input]*state.Numbers) {
 	for _, in := range []*input{g.values, g.weights} {
 		if known[in] == nil {
 			known[in] = in.read(r, rows, known)
@@ -158,12 +159,12 @@ func (a tested) measure() string {
 
 func (s *scan) tested(a formula.Aggregate) tested {
 	if a.Func == formula.Count {
-		counter := partial{s.input(a), cube.Count}
+		counter := partial{s.input(a), state.Count}
 		return tested{a, counter, counter}
 	}
-	sum, op := s.input(formula.Aggregate{Func: formula.Sum, Value: a.Value, Where: a.Where}), cube.Sum
+	sum, op := s.input(formula.Aggregate{Func: formula.Sum, Value: a.Value, Where: a.Where}), state.Sum
 	if a.Func == formula.Mean {
-		op = cube.PlainSum
+		op = state.PlainSum
 	}
 	return tested{a, partial{sum, op}, partial{s.grossedUp(sum), op}}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/disclosure"
 	"github.com/marrow-olap/marrow/internal/formula"
 )
@@ -75,7 +76,7 @@ func (c *secrecy) shownBy(t *table) (shown []tested) {
 	for _, a := range t.tested() {
 		shown = append(shown, a)
 		if a.Func == formula.Mean && c.Weight == "" { // with a sum, it gives the count away
-			counter := partial{c.scan.countOf(a.plain.input), cube.Count}
+			counter := partial{c.scan.countOf(a.plain.input), state.Count}
 			shown = append(shown, tested{counter.input.Aggregate, counter, counter})
 		}
 	}
@@ -106,7 +107,7 @@ func (j *joint) columnsOf(shown []tested, kin map[string][]core, filter []int) (
 
 // column has the fold carry an aggregate, and tell apart the facts that it takes.
 func (j *joint) column(a tested, filter []int) jointColumn {
-	column := disclosure.Column{Conditions: filter, Unweighted: a.plain.op != cube.Sum}
+	column := disclosure.Column{Conditions: filter, Unweighted: a.plain.op != state.Sum}
 	if a.Where != nil {
 		j.scan.byRow = true
 		if j.conditions[a.Where.String()] == nil {
@@ -225,7 +226,7 @@ func overlay(partials []partial, values map[partial]*decimal.Vector) *decimal.Ve
 	all := values[partials[0]]
 	for _, p := range partials[1:] {
 		for row, more := 0, values[p]; row < all.Len(); row++ {
-			if all.IsEmpty(row) || p.op == cube.Count && all.Ints[row] == 0 {
+			if all.IsEmpty(row) || p.op == state.Count && all.Ints[row] == 0 {
 				all.SetFrom(row, more, row)
 			}
 		}

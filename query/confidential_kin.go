@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -114,7 +114,7 @@ func sameColumn(a, b string) bool {
 type standing struct {
 	table int
 	where string
-	op    cube.Op
+	op    state.Op
 }
 
 // kinOf returns, for each measure, the cores of its kin. Kin that always stand

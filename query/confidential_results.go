@@ -7,6 +7,8 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/disclosure"
 )
 
@@ -19,10 +21,10 @@ func (c *secrecy) newReview(t *table) *layer {
 	}
 	var tests []states
 	for _, a := range t.tested() {
-		tests = unite(tests, []states{{a.plain.op == cube.Count, l.add(a.plain.input, a.plain.op), l.add(a.grossed.input, a.grossed.op)}})
+		tests = unite(tests, []states{{a.plain.op == state.Count, l.add(a.plain.input, a.plain.op), l.add(a.grossed.input, a.grossed.op)}})
 	}
 	testers := sync.Pool{New: func() any { return disclosure.NewTester(c.Rules) }}
-	reduce := func(into []cube.State, runs *cube.Runs) error {
+	reduce := func(into []cube.State, runs *roll.Runs) error {
 		tester := testers.Get().(*disclosure.Tester)
 		defer testers.Put(tester)
 		contributors, statuses := vectorOf(into[0]).Ints, vectorOf(into[1]).Ints
@@ -41,14 +43,14 @@ func (c *secrecy) newReview(t *table) *layer {
 		}
 		return nil
 	}
-	l.reduce = func() *cube.Trailing {
-		return &cube.Trailing{Size: c.contributor.size(), Kinds: []cube.State{&cube.Numbers{Op: cube.Count}, &cube.Numbers{Op: cube.Count}}, Reduce: reduce}
+	l.reduce = func() *roll.Trailing {
+		return &roll.Trailing{Size: c.contributor.size(), Kinds: []cube.State{&state.Numbers{Op: state.Count}, &state.Numbers{Op: state.Count}}, Reduce: reduce}
 	}
 	t.layers = append(t.layers, l)
 	return l
 }
 
-func vectorOf(state cube.State) *decimal.Vector { return state.(*cube.Numbers).Vector() }
+func vectorOf(column cube.State) *decimal.Vector { return column.(*state.Numbers).Vector() }
 
 // outcome returns what a confidential table gives. No result with the values of
 // hidden cells is made for anything but a review.
@@ -80,14 +82,14 @@ func statusIn(pattern disclosure.Pattern, table int) statusOf {
 func (t *table) amended(status statusOf, order []int, newAmend func() amend) (*Result, error) {
 	result, err := t.result()
 	result.Stream = func(ctx context.Context, newPart func() Part) error {
-		return t.roll(ctx, t.spec(), func() cube.Part {
+		return t.roll(ctx, t.spec(), func() roll.Part {
 			return &amender{finisher: t.newFinisher(newPart()), status: status, order: order, members: make([]uint32, len(order)), amend: newAmend()}
 		})
 	}
 	return result, err
 }
 
-type amend func(block *Block, cells *cube.Block, statuses []uint8)
+type amend func(block *Block, cells *roll.Block, statuses []uint8)
 
 type amender struct {
 	*finisher
@@ -98,7 +100,7 @@ type amender struct {
 	statuses []uint8
 }
 
-func (a *amender) Add(cells *cube.Block) error {
+func (a *amender) Add(cells *roll.Block) error {
 	block, err := a.finish(cells)
 	if err != nil {
 		return err
@@ -126,7 +128,7 @@ func (t *table) orderIn(other *table) (order []int) {
 func (c *secrecy) review(t *table, status statusOf) (*Result, error) {
 	first := t.firstState(t.review)
 	result, err := t.amended(status, t.orderIn(t), func() amend {
-		return func(block *Block, cells *cube.Block, statuses []uint8) {
+		return func(block *Block, cells *roll.Block, statuses []uint8) {
 			for row, own := range vectorOf(cells.States[first+1]).Ints {
 				statuses[row] = 1 + uint8(disclosure.Status(own).Or(disclosure.Status(statuses[row])))
 			}
@@ -159,7 +161,7 @@ func publication(ctx context.Context, given *table, status statusOf) (*Result, e
 // vector. It marks them in each measure of a pivot, and else in a last column.
 func blankOut(pivoted bool) amend {
 	var shown []decimal.Vector
-	return func(block *Block, _ *cube.Block, marks []uint8) {
+	return func(block *Block, _ *roll.Block, marks []uint8) {
 		shown = slices.Grow(shown[:0], len(block.Values))[:len(block.Values)]
 		for i := range block.Values {
 			values := &block.Values[i]

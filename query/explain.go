@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 )
 
 // Explain describes, for people, how a plan runs. It reads the facts, since the
@@ -75,11 +75,11 @@ func (t *table) explain(ctx context.Context, out *strings.Builder) error {
 		}
 		line("fold", "%d by [%s]: at most %s", t.scan.foldNumber(l.fold), strings.Join(keys, ", "), plural(l.fold.cells.Len(), "base cell"))
 	}
-	forecast, err := cube.Estimate(t.spec())
+	forecast, err := roll.Estimate(t.spec())
 	if err != nil {
 		return err
 	}
-	cells, err := cube.CountCells(ctx, t.spec())
+	cells, err := roll.CountCells(ctx, t.spec())
 	line("strategy", "%s", forecast.Strategy)
 	line("size", "about %.0f of %.0f possible cells", cells, forecast.Possible)
 	return err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -25,7 +26,7 @@ type feed struct {
 // A feeder is the memory in which one worker feeds a batch.
 type feeder struct {
 	ids      map[key][]uint32
-	values   map[*input]*cube.Numbers
+	values   map[*input]*state.Numbers
 	verdicts []verdict
 	doubts   []source.Fault // by the batch's rows: problems, if those rows stay
 	rows     []uint32
@@ -85,7 +86,7 @@ func (f *feed) start() {
 		}
 	}
 	for i := range f.feeders {
-		f.feeders[i].ids, f.feeders[i].values = map[key][]uint32{}, map[*input]*cube.Numbers{}
+		f.feeders[i].ids, f.feeders[i].values = map[key][]uint32{}, map[*input]*state.Numbers{}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	folding "github.com/marrow-olap/marrow/internal/cube/fold"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -13,13 +15,13 @@ type fold struct {
 	// trailing is the last of the keys, if that is no dimension.
 	trailing key
 	partials []partial
-	cells    *cube.Fold
+	cells    *folding.Fold
 }
 
 // A partial is an input, and how its values merge.
 type partial struct {
 	input *input
-	op    cube.Op
+	op    state.Op
 }
 
 // foldFor returns a fold that has these keys and partials, and perhaps more.
@@ -54,9 +56,9 @@ func unite[T comparable](all, more []T) []T {
 func (f *fold) start(r *run) {
 	kinds := make([]cube.State, len(f.partials))
 	for i, p := range f.partials {
-		kinds[i] = &cube.Numbers{Op: p.op}
+		kinds[i] = &state.Numbers{Op: p.op}
 	}
-	f.cells = cube.NewFold(len(f.keys), kinds, r.options.Threads, r.budget)
+	f.cells = folding.New(len(f.keys), kinds, r.options.Threads, r.budget)
 }
 
 // add folds the picked rows. What it reads stays in the feeder for the next fold.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
@@ -26,7 +26,7 @@ type input struct {
 
 type inputWorker struct {
 	reader *formula.Reader
-	state  cube.Numbers // a cell per fact
+	state  state.Numbers // a cell per fact
 	counts []int64
 	ones   []int64
 	extent extent
@@ -111,7 +111,7 @@ func (in *input) compile(request *source.Request) (err error) {
 
 // read returns the picked rows as a state with a cell for each. Known has the
 // inputs that were read for these rows already.
-func (in *input) read(r *reader, rows source.Rows, known map[*input]*cube.Numbers) *cube.Numbers {
+func (in *input) read(r *reader, rows source.Rows, known map[*input]*state.Numbers) *state.Numbers {
 	w := &in.workers[r.worker]
 	switch {
 	case in.grossing != nil:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/radix"
@@ -22,7 +23,7 @@ func (t *table) pivotLast() *table {
 	moved, given, last := *t, *t.Table, len(t.By)-1
 	moved.Table, given.By, moved.axes = &given, move(t.By, at, last), move(t.axes, at, last)
 	if t.targets != nil {
-		moved.targets = &targets{Targets: cube.Targets{Len: t.targets.Len, Codes: move(t.targets.Codes, at, last)}}
+		moved.targets = &targets{Targets: roll.Targets{Len: t.targets.Len, Codes: move(t.targets.Codes, at, last)}}
 		moved.targets.bringTogether(last)
 	}
 	return &moved

@@ -8,6 +8,8 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/radix"
@@ -130,14 +132,14 @@ func rank(values *decimal.Vector) (ranks, firsts []uint32) {
 }
 
 // percentiles is the trailing key that gives a state per percentile.
-func (k *ranking) percentiles(percents []decimal.Decimal) *cube.Trailing {
-	kinds := slices.Repeat([]cube.State{&cube.Numbers{Op: cube.Max}}, len(percents)) // any would do: they are only copied
-	return &cube.Trailing{Size: k.sorted.Len(), Kinds: kinds, Reduce: func(into []cube.State, runs *cube.Runs) error {
-		counts := runs.States[0].(*cube.Numbers).Values.Ints
+func (k *ranking) percentiles(percents []decimal.Decimal) *roll.Trailing {
+	kinds := slices.Repeat([]cube.State{&state.Numbers{Op: state.Max}}, len(percents)) // any would do: they are only copied
+	return &roll.Trailing{Size: k.sorted.Len(), Kinds: kinds, Reduce: func(into []cube.State, runs *roll.Runs) error {
+		counts := runs.States[0].(*state.Numbers).Values.Ints
 		for cell := range len(runs.Starts) - 1 {
 			start, end := runs.Starts[cell], runs.Starts[cell+1]
 			for i := 0; i < len(percents) && start < end; i++ {
-				if err := k.interpolate(&into[i].(*cube.Numbers).Values, cell, runs.IDs[start:end], counts[start:end], percents[i]); err != nil {
+				if err := k.interpolate(&into[i].(*state.Numbers).Values, cell, runs.IDs[start:end], counts[start:end], percents[i]); err != nil {
 					return err
 				}
 			}

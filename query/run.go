@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/source"
@@ -63,7 +64,7 @@ func Run(ctx context.Context, plan *Plan, options Options) (*Outcome, error) {
 type run struct {
 	plan     *Plan
 	options  Options // with the defaults filled in
-	strategy cube.Strategy
+	strategy roll.Strategy
 	budget   *cube.Budget
 	measures *formula.Measures
 	scans    []*scan
@@ -80,7 +81,7 @@ func compile(ctx context.Context, plan *Plan, options Options) (*run, error) {
 	r := &run{plan: plan, options: options.withDefaults()}
 	r.budget = cube.NewBudget(r.options.Memory)
 	var err error
-	if r.strategy, err = cube.ParseStrategy(options.Strategy); err != nil {
+	if r.strategy, err = roll.ParseStrategy(options.Strategy); err != nil {
 		return nil, err
 	}
 	definitions := make([]formula.Definition, len(plan.Measures))

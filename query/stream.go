@@ -7,29 +7,30 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/frame"
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 )
 
 // spec describes the table's rollup.
-func (t *table) spec() cube.Spec {
+func (t *table) spec() roll.Spec {
 	options := t.scan.options
-	spec := cube.Spec{
+	spec := roll.Spec{
 		Empty: t.Empty || len(t.By) == 0, Strategy: t.scan.strategy,
 		Workers: options.Threads, Budget: t.scan.budget, MaxCells: options.MaxCells,
 	}
 	for _, a := range t.axes {
-		spec.Axes = append(spec.Axes, cube.Axis{Graph: a.shown, Wanted: a.wanted})
+		spec.Axes = append(spec.Axes, roll.Axis{Graph: a.shown, Wanted: a.wanted})
 	}
 	if t.targets != nil {
 		spec.Targets = &t.targets.Targets
 	}
 	for _, l := range t.layers {
-		keys, trailing := t.keys(), (*cube.Trailing)(nil)
+		keys, trailing := t.keys(), (*roll.Trailing)(nil)
 		if l.trailing != nil {
 			keys, trailing = append(keys, l.trailing), l.reduce()
 		}
-		spec.Layers = append(spec.Layers, cube.Layer{Cells: l.fold.view(keys, l.partials, t.codes), Trailing: trailing})
+		spec.Layers = append(spec.Layers, roll.Layer{Cells: l.fold.view(keys, l.partials, t.codes), Trailing: trailing})
 	}
 	return spec
 }
@@ -54,13 +55,13 @@ func (t *table) codes(k key) []uint32 {
 func (t *table) result() (*Result, error) {
 	columns, err := t.columns()
 	return &Result{Name: t.Name, Keys: t.resultKeys(), Columns: columns, Stream: func(ctx context.Context, newPart func() Part) error {
-		return t.roll(ctx, t.spec(), func() cube.Part { return t.newFinisher(newPart()) })
+		return t.roll(ctx, t.spec(), func() roll.Part { return t.newFinisher(newPart()) })
 	}}, err
 }
 
-func (t *table) roll(ctx context.Context, spec cube.Spec, newPart func() cube.Part) error {
-	err := cube.Roll(ctx, spec, newPart)
-	if tooMany := new(cube.TooManyCellsError); errors.As(err, &tooMany) {
+func (t *table) roll(ctx context.Context, spec roll.Spec, newPart func() roll.Part) error {
+	err := roll.Run(ctx, spec, newPart)
+	if tooMany := new(roll.TooManyCellsError); errors.As(err, &tooMany) {
 		return t.fail(fmt.Errorf("%w; choose levels or targets, or raise --max-cells", err))
 	}
 	return err
@@ -134,7 +135,7 @@ func (t *table) newFinisher(next Part) *finisher {
 	return f
 }
 
-func (f *finisher) Add(cells *cube.Block) error {
+func (f *finisher) Add(cells *roll.Block) error {
 	block, err := f.finish(cells)
 	if err != nil {
 		return err
@@ -143,7 +144,7 @@ func (f *finisher) Add(cells *cube.Block) error {
 }
 
 // finish returns a block that is valid until the next one.
-func (f *finisher) finish(cells *cube.Block) (*Block, error) {
+func (f *finisher) finish(cells *roll.Block) (*Block, error) {
 	for i, a := range f.table.aggregates {
 		states := cells.States[f.firsts[i]:]
 		values, err := settle(states[a.state], f.extents[i])
@@ -152,7 +153,7 @@ func (f *finisher) finish(cells *cube.Block) (*Block, error) {
 		}
 		if f.aggregates[i] = values; a.Func == formula.Mean {
 			f.aggregates[i] = &f.means[i]
-			if counts := states[a.count].(*cube.Numbers); counts.Op == cube.Count {
+			if counts := states[a.count].(*state.Numbers); counts.Op == state.Count {
 				divide(&f.means[i], values, counts.Values.Ints)
 			} else {
 				divideByWeights(&f.means[i], values, counts.Vector())

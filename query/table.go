@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -50,8 +50,8 @@ func (t *table) fail(err error) error {
 }
 
 func (t *table) addAxes() error {
-	if len(t.By) > cube.MaxAxes {
-		return fmt.Errorf("%d dimensions are more than the limit of %d", len(t.By), cube.MaxAxes)
+	if len(t.By) > roll.MaxAxes {
+		return fmt.Errorf("%d dimensions are more than the limit of %d", len(t.By), roll.MaxAxes)
 	}
 	for _, by := range t.By {
 		d, err := t.scan.dimension(by.Dimension, by.At)

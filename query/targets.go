@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -13,7 +14,7 @@ import (
 // targets are the cells that a table asks for.
 type targets struct {
 	// Codes are positions in names at first, and the axes' codes once bound.
-	cube.Targets
+	roll.Targets
 	names [][]target // by axis, in the order of the file
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -103,7 +103,7 @@ func (a *axis) weightsInCell() ([]*decimal.Decimal, error) {
 	spans, err := a.shown.Under(member, nil)
 	weights := make([]*decimal.Decimal, len(a.members))
 	for id, code := range a.codes() {
-		if at, found := cube.SpanOf(spans, code); found {
+		if at, found := roll.SpanOf(spans, code); found {
 			weights[id] = &spans[at].Weight
 		}
 	}
@@ -119,7 +119,7 @@ func (c *Traced) total(ctx context.Context) error {
 	spec := t.spec()
 	spec.Workers = 1 // so that there is one finisher, and it has the cell
 	var f *finisher
-	err = t.roll(ctx, spec, func() cube.Part {
+	err = t.roll(ctx, spec, func() roll.Part {
 		f = t.newFinisher(&holder{visit: func(block *Block) error {
 			for i, values := range block.Values {
 				c.Values = append(c.Values, string(values.Numbers.Append(nil, 0, columns[i].Scale)))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/skeleton"
 )
@@ -132,8 +133,8 @@ func (d *detailer[T]) reduce(r run[T]) (components []Component[T], err error) {
 
 // trailing returns the last step of a rollup whose states are the values,
 // wrapped as unweighted, and then the weights if any dimension has some.
-func trailing[T, R any](with reducer[T, R], ids int) *cube.Trailing {
-	return &cube.Trailing{Size: ids, Kinds: []cube.State{&merged[R]{}}, Reduce: func(into []cube.State, runs *cube.Runs) error {
+func trailing[T, R any](with reducer[T, R], ids int) *roll.Trailing {
+	return &roll.Trailing{Size: ids, Kinds: []cube.State{&merged[R]{}}, Reduce: func(into []cube.State, runs *roll.Runs) error {
 		weights, err := weightsOf(runs)
 		results := into[0].(*merged[R])
 		for cell := 0; cell < len(runs.Starts)-1 && err == nil; cell++ {
@@ -171,7 +172,7 @@ func newProducts() *merged[product] {
 	}
 }
 
-func weightsOf(runs *cube.Runs) ([]decimal.Decimal, error) {
+func weightsOf(runs *roll.Runs) ([]decimal.Decimal, error) {
 	weights := slices.Repeat([]decimal.Decimal{one}, len(runs.IDs))
 	if len(runs.States) == 1 {
 		return weights, nil

@@ -8,17 +8,17 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/bone"
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/skeleton"
 )
 
-// roll delivers the cells in order. Each block is the receiver's to keep.
-func roll[R any](ctx context.Context, space *skeleton.Space, spec *cube.Spec, deliver func(*block[R])) error {
+// deliver delivers the cells in order. Each block is the receiver's to keep.
+func deliver[R any](ctx context.Context, space *skeleton.Space, spec *roll.Spec, deliver func(*block[R])) error {
 	if spec == nil {
 		return nil
 	}
-	return cube.Roll(ctx, *spec, func() cube.Part { return &part[R]{space: space, deliver: deliver} })
+	return roll.Run(ctx, *spec, func() roll.Part { return &part[R]{space: space, deliver: deliver} })
 }
 
 // A block is at least one cell. Its keys stay as codes, which are smaller than
@@ -63,7 +63,7 @@ type part[R any] struct {
 	deliver func(*block[R])
 }
 
-func (p *part[R]) Add(from *cube.Block) (err error) {
+func (p *part[R]) Add(from *roll.Block) (err error) {
 	b := &block[R]{values: make([]R, from.Len), filled: make([]bool, from.Len)}
 	for _, codes := range from.Codes {
 		b.codes = append(b.codes, slices.Clone(codes))

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/fold"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/skeleton"
 )
@@ -20,7 +22,7 @@ type folder[T, R any] struct {
 	Aggregator[T, R]
 	// space is nil until the first target or fact says what it is.
 	space *skeleton.Space
-	fold  *cube.Fold
+	fold  *fold.Fold
 
 	batch   cube.Chunk
 	pending column[T] // the values of the batch
@@ -82,7 +84,7 @@ func (f *folder[T, R]) start() (err error) {
 		}
 	}
 	f.batch.Codes = make([][]uint32, keys)
-	f.fold = cube.NewFold(keys, f.batch.States, 1, nil)
+	f.fold = fold.New(keys, f.batch.States, 1, nil)
 	return nil
 }
 
@@ -148,13 +150,13 @@ func empty(batch *cube.Chunk) {
 }
 
 // spec describes the rollup of what was read.
-func (f *folder[T, R]) spec() cube.Spec {
-	spec := cube.Spec{Layers: []cube.Layer{{Cells: f.fold}}}
+func (f *folder[T, R]) spec() roll.Spec {
+	spec := roll.Spec{Layers: []roll.Layer{{Cells: f.fold}}}
 	if f.reducer != nil {
 		spec.Layers[0].Trailing = trailing(f.reducer, max(1, f.ids))
 	}
 	for _, g := range graphsOf(f.space) {
-		spec.Axes = append(spec.Axes, cube.Axis{Graph: g})
+		spec.Axes = append(spec.Axes, roll.Axis{Graph: g})
 	}
 	return spec
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/skeleton"
 )
@@ -20,7 +21,7 @@ import (
 type Live[T any] struct {
 	space  *skeleton.Space
 	values column[T]
-	cube   *cube.Live
+	cube   *roll.Live
 	chunks sync.Pool
 }
 
@@ -34,7 +35,7 @@ func NewLive[T any](space *skeleton.Space, aggregator Aggregator[T, T]) (*Live[T
 	case aggregator.newReducer != nil:
 		return nil, fmt.Errorf("a live cube %w", errNotMerging)
 	}
-	l := &Live[T]{space: space, values: aggregator.values, cube: cube.NewLive(graphsOf(space), []cube.State{aggregator.values})}
+	l := &Live[T]{space: space, values: aggregator.values, cube: roll.NewLive(graphsOf(space), []cube.State{aggregator.values})}
 	l.chunks.New = func() any {
 		return &cube.Chunk{Codes: make([][]uint32, space.Len()), Rows: cube.Sequence(1), States: []cube.State{l.values.Blank()}}
 	}
@@ -78,7 +79,7 @@ func (l *Live[T]) Snapshot() *Snapshot[T] { return &Snapshot[T]{l.space, l.cube.
 // A Snapshot is a live cube at one moment. It never changes, and is safe for concurrent use.
 type Snapshot[T any] struct {
 	space *skeleton.Space
-	cube  *cube.Snapshot
+	cube  *roll.Snapshot
 }
 
 // Len counts the cells that have facts.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/skeleton"
@@ -49,7 +49,7 @@ func Run[T, R any](ctx context.Context, facts skeleton.Stream[T], aggregator Agg
 		return nil, err
 	}
 	result := &Result[R]{space: f.space, targeted: options.Targets != nil}
-	if err := roll(ctx, f.space, spec, result.take); err != nil {
+	if err := deliver(ctx, f.space, spec, result.take); err != nil {
 		return nil, err
 	}
 	return result, nil
@@ -67,7 +67,7 @@ func Stream[T, R any](ctx context.Context, facts skeleton.Stream[T], aggregator 
 			return
 		}
 		parallel.HandOver(ctx, func(ctx context.Context, emit func(iter.Seq[skeleton.Keyed[R]])) error {
-			return roll(ctx, f.space, spec, func(b *block[R]) { emit(b.cells(f.space)) })
+			return deliver(ctx, f.space, spec, func(b *block[R]) { emit(b.cells(f.space)) })
 		})(yield)
 	}
 }
@@ -80,13 +80,13 @@ func Estimate[T any](ctx context.Context, facts skeleton.Stream[T]) (cells float
 	if err != nil || spec == nil {
 		return 0, err
 	}
-	return cube.CountCells(ctx, *spec)
+	return roll.CountCells(ctx, *spec)
 }
 
 // prepare reads the facts, and describes their rollup. That is nil if it has no cells.
-func (f *folder[T, R]) prepare(ctx context.Context, facts skeleton.Stream[T], options Options) (*cube.Spec, error) {
+func (f *folder[T, R]) prepare(ctx context.Context, facts skeleton.Stream[T], options Options) (*roll.Spec, error) {
 	const defaultMaxCells = 2_000_000_000
-	strategy, err := cube.ParseStrategy(string(options.Strategy))
+	strategy, err := roll.ParseStrategy(string(options.Strategy))
 	if err != nil {
 		return nil, err
 	}
@@ -103,11 +103,11 @@ func (f *folder[T, R]) prepare(ctx context.Context, facts skeleton.Stream[T], op
 	return &spec, nil
 }
 
-func (f *folder[T, R]) encode(keys []skeleton.Skeleton) (*cube.Targets, error) {
+func (f *folder[T, R]) encode(keys []skeleton.Skeleton) (*roll.Targets, error) {
 	if keys == nil {
 		return nil, nil
 	}
-	targets := &cube.Targets{Len: len(keys), Sort: true}
+	targets := &roll.Targets{Len: len(keys), Sort: true}
 	if len(keys) > 0 {
 		f.space = keys[0].Space()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 )
 
 // ErrOverflow reports a sum that its type cannot hold.
@@ -34,12 +35,12 @@ func SumDecimal() Aggregator[decimal.Decimal, decimal.Decimal] {
 }
 
 // sums is the engine's own sum, which the columns of numbers are views of.
-type sums struct{ cube.Numbers }
+type sums struct{ state.Numbers }
 
-func (s *sums) numbers() *cube.Numbers { return &s.Numbers }
+func (s *sums) numbers() *state.Numbers { return &s.Numbers }
 
 func (s *sums) Merge(into []uint32, other cube.State, from []uint32, weights []decimal.Decimal) {
-	s.Numbers.Merge(into, other.(interface{ numbers() *cube.Numbers }).numbers(), from, weights)
+	s.Numbers.Merge(into, other.(interface{ numbers() *state.Numbers }).numbers(), from, weights)
 }
 
 // grow adds an empty cell, and returns which.

@@ -11,6 +11,10 @@ import (
 	"sync/atomic"
 )
 
+// ManyCells is where it pays to work in parts even if memory allows more: they
+// stay closer to the caches, and each reuses the memory of the last.
+const ManyCells = 2 << 20
+
 // A Budget is the memory that some folds and their rollups may use together,
 // and the temporary file for what does not fit. Half of it is for the folds and
 // half for one rollup at a time. A nil Budget has no limit.
@@ -18,7 +22,7 @@ type Budget struct {
 	half   int64
 	used   atomic.Int64
 	tables atomic.Int64
-	kept   atomic.Int64 // bytes of piles that stayed in memory
+	kept   atomic.Int64 // bytes of spills that stayed in memory
 
 	lock sync.Mutex
 	file *os.File
@@ -42,25 +46,25 @@ func (b *Budget) Close() error {
 	return err
 }
 
-func (b *Budget) forRollup() int64 {
+func (b *Budget) ForRollup() int64 {
 	if b == nil {
 		return math.MaxInt64
 	}
 	return b.half - b.kept.Load()
 }
 
-func (b *Budget) join(tables int) {
+func (b *Budget) Join(tables int) {
 	if b != nil {
 		b.tables.Add(int64(tables))
 	}
 }
 
-// allows reports whether the folds have that much room left.
-func (b *Budget) allows(bytes int64) bool { return b == nil || b.used.Load()+bytes <= b.half }
+// Allows reports whether the folds have that much room left.
+func (b *Budget) Allows(bytes int64) bool { return b == nil || b.used.Load()+bytes <= b.half }
 
-// exceeded updates what one table is charged, and reports whether that table
+// Exceeded updates what one table is charged, and reports whether that table
 // must go: the folds hold too much, and it is no small part of that.
-func (b *Budget) exceeded(charged *int64, bytes int64) bool {
+func (b *Budget) Exceeded(charged *int64, bytes int64) bool {
 	if b == nil {
 		return false
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
-// chunkSize keeps a chunk's columns within the second-level cache.
-const chunkSize = 4096
+// ChunkSize keeps a chunk's columns within the second-level cache.
+const ChunkSize = 4096
 
 // A Chunk is a few thousand facts or cells.
 type Chunk struct {
@@ -62,7 +62,7 @@ type View struct {
 func (v *View) Len() int { return v.Of.Len() }
 
 // Blank implements [Cells].
-func (v *View) Blank() []State { return choose(nil, v.Of.Blank(), v.States) }
+func (v *View) Blank() []State { return mem.Choose(nil, v.Of.Blank(), v.States) }
 
 // Each implements [Cells].
 func (v *View) Each(visit func(*Chunk) error) error {
@@ -87,8 +87,8 @@ func (v *View) Each(visit func(*Chunk) error) error {
 			chunk = &kept
 		}
 		shown.Rows = chunk.Rows
-		shown.Codes = choose(shown.Codes[:0], chunk.Codes, v.Keys)
-		shown.States = choose(shown.States[:0], chunk.States, v.States)
+		shown.Codes = mem.Choose(shown.Codes[:0], chunk.Codes, v.Keys)
+		shown.States = mem.Choose(shown.States[:0], chunk.States, v.States)
 		return visit(&shown)
 	})
 }
@@ -114,76 +114,4 @@ next:
 		entries = append(entries, uint32(entry))
 	}
 	return entries
-}
-
-func choose[T any](chosen, all []T, which []int) []T {
-	for _, i := range which {
-		chosen = append(chosen, all[i])
-	}
-	return chosen
-}
-
-// A list is cells in memory, a column per key and state.
-type list struct {
-	codes  [][]uint32
-	states states
-	count  int
-	into   []uint32
-}
-
-func newList(keys int, kinds states) *list {
-	return &list{codes: make([][]uint32, keys), states: kinds.blank()}
-}
-
-// reserve makes room for that many cells in an empty list.
-func (l *list) reserve(cells int) {
-	for key := range l.codes {
-		l.codes[key] = mem.Reserve(l.codes[key], cells)
-	}
-	l.states.resize(cells)
-	l.states.resize(0)
-}
-
-func (l *list) add(chunk *Chunk) error {
-	for key, codes := range chunk.Codes {
-		l.codes[key] = append(l.codes[key], codes...)
-	}
-	l.into = count(l.into[:0], l.count, len(chunk.Rows))
-	l.count += len(chunk.Rows)
-	l.states.resize(l.count)
-	l.states.merge(l.into, chunk.States, chunk.Rows, chunk.Weights)
-	return nil
-}
-
-func (l *list) clear() {
-	for key := range l.codes {
-		l.codes[key] = l.codes[key][:0]
-	}
-	l.count = 0
-	l.states.resize(0)
-}
-
-// count appends n numbers that rise by one from first.
-func count(numbers []uint32, first, n int) []uint32 {
-	numbers, added := extend(numbers, n)
-	for i := range added {
-		added[i] = uint32(first + i)
-	}
-	return numbers
-}
-
-// extend lengthens values by n elements of any content, and returns those too.
-func extend[T any](values []T, n int) (all, added []T) {
-	had := len(values)
-	if had+n > cap(values) {
-		values = mem.Reserve(values, had+n)
-	}
-	return values[:had+n], values[had : had+n]
-}
-
-// lengthen is extend in place. It returns the old length, and the new elements.
-func lengthen(values *[]uint32, n int) (had int, added []uint32) {
-	had = len(*values)
-	*values, added = extend(*values, n)
-	return had, added
 }

@@ -31,42 +31,40 @@ type Storable interface {
 	Load(r io.Reader, cells int) error
 }
 
-var one = decimal.New(1, 0)
+// States are the columns of a set of cells.
+type States []State
 
-// states are the columns of a set of cells.
-type states []State
-
-func (s states) blank() states {
-	blanks := make(states, len(s))
+func (s States) Blank() States {
+	blanks := make(States, len(s))
 	for i, state := range s {
 		blanks[i] = state.Blank()
 	}
 	return blanks
 }
 
-func (s states) resize(cells int) {
+func (s States) Resize(cells int) {
 	for _, state := range s {
 		state.Resize(cells)
 	}
 }
 
-func (s states) merge(into []uint32, other states, from []uint32, weights []decimal.Decimal) {
+func (s States) Merge(into []uint32, other States, from []uint32, weights []decimal.Decimal) {
 	for i, state := range s {
 		state.Merge(into, other[i], from, weights)
 	}
 }
 
-// take makes s a copy of the given cells of other.
-func (s states) take(other states, from []uint32) {
-	s.resize(0)
-	s.resize(len(from))
-	s.merge(Sequence(len(from)), other, from, nil)
+// Take makes s a copy of the given cells of other.
+func (s States) Take(other States, from []uint32) {
+	s.Resize(0)
+	s.Resize(len(from))
+	s.Merge(Sequence(len(from)), other, from, nil)
 }
 
-// learn shows states what kind of values others hold, by merging none of them.
-func (s states) learn(other states) { s.merge(nil, other, nil, nil) }
+// Learn shows states what kind of values others hold, by merging none of them.
+func (s States) Learn(other States) { s.Merge(nil, other, nil, nil) }
 
-func (s states) width() (bytes int) {
+func (s States) Width() (bytes int) {
 	for _, state := range s {
 		bytes += state.Width()
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 	"github.com/marrow-olap/marrow/internal/kernel/radix"
@@ -81,7 +82,7 @@ func (b *builder) addAtoms(measure int, a *atoms) error {
 		}
 	}
 	var values decimal.Vector
-	if err := makeExact(&values, addUp(&cube.Numbers{}, a.count(), into, a.Grossed, a.facts, nil), 0, a.count()); err != nil {
+	if err := makeExact(&values, addUp(&state.Numbers{}, a.count(), into, a.Grossed, a.facts, nil), 0, a.count()); err != nil {
 		return err
 	}
 	a.first, a.unit = int32(len(b.problem.Atoms)), exact.Int(1).Div(exact.Decimal(decimal.New(1, values.Scale)))
@@ -107,10 +108,10 @@ func (b *builder) addAtoms(measure int, a *atoms) error {
 }
 
 // addUp returns so many sums, having added each row of from into one of them.
-func addUp(sums *cube.Numbers, count int, into []uint32, values *decimal.Vector, from []uint32, weights []decimal.Decimal) *decimal.Vector {
+func addUp(sums *state.Numbers, count int, into []uint32, values *decimal.Vector, from []uint32, weights []decimal.Decimal) *decimal.Vector {
 	sums.Resize(0)
 	sums.Resize(count)
-	sums.Merge(into, &cube.Numbers{Values: *values}, from, weights)
+	sums.Merge(into, &state.Numbers{Values: *values}, from, weights)
 	return sums.Vector()
 }
 

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -30,7 +31,7 @@ type builder struct {
 	places         []uint32 // by contributor, the row in the sums plus 1
 	into, from     []uint32
 	weights        []decimal.Decimal
-	plain, grossed cube.Numbers
+	plain, grossed state.Numbers
 }
 
 // A row is one that a table writes.
@@ -69,7 +70,7 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 		}
 	}
 	for measure, columns := range columns {
-		b.plain, b.grossed = cube.Numbers{}, cube.Numbers{} // they keep the scale and form of what they have added
+		b.plain, b.grossed = state.Numbers{}, state.Numbers{} // they keep the scale and form of what they have added
 		a := s.group(measure, columns)
 		if err := b.addAtoms(measure, a); err != nil {
 			return nil, err
@@ -83,7 +84,7 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 	return b, nil
 }
 
-func targetRows(targets *cube.Targets) map[string]int32 {
+func targetRows(targets *roll.Targets) map[string]int32 {
 	rows := map[string]int32{}
 	if targets != nil {
 		members := make([]uint32, len(targets.Codes))

@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 	"github.com/marrow-olap/marrow/internal/disclosure/proof"
 	"github.com/marrow-olap/marrow/internal/disclosure/search"
@@ -37,7 +37,7 @@ type Study struct {
 type Table struct {
 	Axes []Axis
 	// Targets, if set, are the only rows that it writes.
-	Targets *cube.Targets
+	Targets *roll.Targets
 	// Withheld says that it writes none.
 	Withheld bool
 	Columns  []Column

@@ -36,7 +36,7 @@ func (p *plan) shareWanted() error {
 // filter sets the state of each of a loaded member's rows.
 func (m *member) filter(ctx context.Context, workers int) error {
 	t := m.table
-	m.states, m.passing = make([]state, t.rows+spareRows), t.rows
+	m.states, m.passing = make([]fate, t.rows+spareRows), t.rows
 	if m.isFiltered() {
 		sieves := make([]sieve, workers)
 		err := m.scan(ctx, workers, t.stretchesAndBlank(), func(worker int, s *span) error {
@@ -72,10 +72,10 @@ type sieve struct {
 }
 
 // sift sets the state of each of the batch's rows.
-func (s *sieve) sift(m *member, b source.Batch, states []state) error {
+func (s *sieve) sift(m *member, b source.Batch, states []fate) error {
 	s.passed = sized(s.passed, len(states))
 	for row := range states {
-		states[row] = state(oneIf(m.wanted != nil)) * dropped
+		states[row] = fate(oneIf(m.wanted != nil)) * dropped
 	}
 	n := 0
 	for _, list := range m.wanted {
@@ -94,7 +94,7 @@ func (s *sieve) sift(m *member, b source.Batch, states []state) error {
 	return s.matchTwins(m, b, states)
 }
 
-func (s *sieve) matchTwins(m *member, b source.Batch, states []state) error {
+func (s *sieve) matchTwins(m *member, b source.Batch, states []fate) error {
 	for i, twins := range m.twins {
 		if i == len(s.readers) {
 			reader := keyReader{lexicon: m.shelf.lexicon, learn: true}

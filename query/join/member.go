@@ -25,7 +25,7 @@ type member struct {
 	table   *table
 	columns []*column
 	// states has an entry for each row, the spare ones included.
-	states  []state
+	states  []fate
 	passing int
 
 	// own[i] must equal from[i], which belongs to a member earlier in the order.
@@ -48,11 +48,11 @@ type member struct {
 	rows []uint32
 }
 
-// A state is what becomes of the facts that reach a row. The worse one prevails.
-type state uint8
+// A fate is what becomes of the facts that reach a row. The worse one prevails.
+type fate uint8
 
 const (
-	kept state = iota
+	kept fate = iota
 	faulty
 	dropped
 )

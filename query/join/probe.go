@@ -25,7 +25,7 @@ type probe struct {
 	next    uint32
 
 	sieve  sieve
-	states []state
+	states []fate
 	passed []uint32
 	levels []level
 }
@@ -83,7 +83,7 @@ func (p *probe) start() (tuples, error) {
 	if !p.driver.isFiltered() && !p.driver.summed {
 		return all, nil
 	}
-	var states []state
+	var states []fate
 	if s, loaded := p.driven.(*span); loaded {
 		states = p.driver.states[s.from:s.to]
 	} else {
@@ -163,7 +163,7 @@ func (l *level) pair(in tuples, count int) tuples {
 }
 
 // lookUp keeps the tuples whose positions are not dropped.
-func (l *level) lookUp(in tuples, groups []uint32, states []state) tuples {
+func (l *level) lookUp(in tuples, groups []uint32, states []fate) tuples {
 	l.picks, l.positions = sized(l.picks, len(groups)), sized(l.positions, len(groups))
 	picks, positions := l.picks, l.positions
 	count, seen := 0, kept

@@ -18,7 +18,7 @@ type step struct {
 	// starts says where the positions of each group begin. It is nil where each
 	// group is itself a position.
 	starts []uint32
-	states []state
+	states []fate
 	// smooth says that facts are simply kept at all positions but those of the spare groups.
 	smooth  bool
 	records records
@@ -59,7 +59,7 @@ func newStep(head *member, several bool) *step {
 		head.rows = head.rowByGroup()
 	}
 	s.states = layOut(head.states, head.rows)
-	s.smooth = !slices.ContainsFunc(s.states[:regular], func(s state) bool { return s != kept })
+	s.smooth = !slices.ContainsFunc(s.states[:regular], func(s fate) bool { return s != kept })
 	return s
 }
 

@@ -5,24 +5,24 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 )
 
 // totals hold, for each of some cells, a number of rows and their partials.
 type totals struct {
-	counts cube.Numbers
+	counts state.Numbers
 	// values are by partial, and nil for those that these rows have no part in.
-	values []*cube.Numbers
+	values []*state.Numbers
 }
 
 func (p *plan) newTotals() *totals {
-	return &totals{counts: cube.Numbers{Op: cube.Count}, values: make([]*cube.Numbers, len(p.partials))}
+	return &totals{counts: state.Numbers{Op: state.Count}, values: make([]*state.Numbers, len(p.partials))}
 }
 
 // reset leaves that many cells, all empty.
 func (t *totals) reset(cells int) {
-	for _, numbers := range append([]*cube.Numbers{&t.counts}, t.values...) {
+	for _, numbers := range append([]*state.Numbers{&t.counts}, t.values...) {
 		if numbers != nil {
 			numbers.Values.Reset(0)
 			numbers.Resize(0)
@@ -32,9 +32,9 @@ func (t *totals) reset(cells int) {
 }
 
 // value returns the state of a partial, which it makes if need be.
-func (t *totals) value(i int, f formula.Func) *cube.Numbers {
+func (t *totals) value(i int, f formula.Func) *state.Numbers {
 	if t.values[i] == nil {
-		t.values[i] = &cube.Numbers{Op: [...]cube.Op{formula.Sum: cube.Sum, formula.Count: cube.Sum, formula.Min: cube.Min, formula.Max: cube.Max}[f]}
+		t.values[i] = &state.Numbers{Op: [...]state.Op{formula.Sum: state.Sum, formula.Count: state.Sum, formula.Min: state.Min, formula.Max: state.Max}[f]}
 		t.values[i].Resize(t.counts.Values.Len())
 	}
 	return t.values[i]
@@ -72,7 +72,7 @@ func (p *plan) sumRows(ctx context.Context, head *member) (*step, error) {
 	s.totals, s.cells = totals, layOut(cells.groups, head.rows)
 	// Followers show only columns that are tested, so any row that passes will do.
 	for _, m := range head.family()[1:] {
-		passing := slices.IndexFunc(m.states, func(s state) bool { return s != dropped })
+		passing := slices.IndexFunc(m.states, func(s fate) bool { return s != dropped })
 		m.rows = slices.Repeat([]uint32{uint32(passing)}, len(head.rows))
 	}
 	return s, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -31,7 +32,7 @@ type weigher struct {
 	factors []factor
 	weights []int64
 	others  []decimal.Decimal
-	read    cube.Numbers
+	read    state.Numbers
 	flags   decimal.Vector
 }
 
@@ -137,7 +138,7 @@ func (w *weigher) multiply() error {
 }
 
 // find returns the values of a partial, if the batch has them, and the factor that holds them.
-func (w *weigher) find(i int) (*cube.Numbers, factor) {
+func (w *weigher) find(i int) (*state.Numbers, factor) {
 	b, a := w.batch, &w.plan.partials[i]
 	for _, s := range b.steps {
 		if s.totals != nil && s.totals.values[i] != nil {

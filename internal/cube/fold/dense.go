@@ -1,0 +1,70 @@
+package fold
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/cube"
+)
+
+// dense is a table with a cell for every possible key.
+type dense struct {
+	grid    cube.Grid
+	filled  cube.Bitset
+	states  cube.States
+	offsets []uint32
+}
+
+func newDense(sizes cube.Grid, kinds cube.States) *dense {
+	d := &dense{grid: sizes, filled: cube.NewBitset(sizes.Cells()), states: kinds.Blank()}
+	d.states.Resize(sizes.Cells())
+	return d
+}
+
+func (d *dense) add(chunk *cube.Chunk, limits []uint32) bool {
+	for key, limit := range limits {
+		if limit > d.grid[key] {
+			return false
+		}
+	}
+	d.offsets = d.grid.Offsets(d.offsets, chunk.Codes, len(chunk.Rows))
+	d.filled.AddAll(d.offsets)
+	d.states.Merge(d.offsets, chunk.States, chunk.Rows, chunk.Weights)
+	return true
+}
+
+// lengthen makes room for more ids of the first key, which leaves every cell in its place.
+func (d *dense) lengthen(size uint32) {
+	d.grid[0] = size
+	d.filled = append(d.filled, cube.NewBitset(d.grid.Cells())[len(d.filled):]...)
+	d.states.Resize(d.grid.Cells())
+}
+
+func (d *dense) absorb(other *dense) bool {
+	if len(d.grid) > 0 {
+		if !slices.Equal(d.grid[1:], other.grid[1:]) {
+			return false
+		}
+		d.lengthen(max(d.grid[0], other.grid[0]))
+	}
+	_ = other.filled.Each(func(offsets []uint32) error {
+		d.states.Merge(offsets, other.states, offsets, nil)
+		return nil
+	})
+	for i, word := range other.filled {
+		d.filled[i] |= word
+	}
+	return true
+}
+
+func (d *dense) each(visit func(*cube.Chunk) error) error {
+	chunk := cube.Chunk{Codes: make([][]uint32, len(d.grid)), States: d.states}
+	return d.filled.Each(func(offsets []uint32) error {
+		d.grid.Keys(chunk.Codes, offsets)
+		chunk.Rows = offsets
+		return visit(&chunk)
+	})
+}
+
+func (d *dense) len() int { return d.filled.Len() }
+
+func (d *dense) bytes() int64 { return int64(len(d.filled)) * int64(8+64*d.states.Width()) }

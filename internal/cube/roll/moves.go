@@ -1,0 +1,179 @@
+package roll
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+)
+
+// moves are merges within one array, to be made in order.
+type moves struct {
+	into, from []uint32
+	weights    []decimal.Decimal // nil while all are 1
+}
+
+// add appends n moves between consecutive cells.
+func (m *moves) add(into, from, n int, weight decimal.Decimal) {
+	if weight != one || m.weights != nil {
+		m.weights = m.weightsUpTo(len(m.into))
+		for range n {
+			m.weights = append(m.weights, weight)
+		}
+	}
+	m.into, m.from = mem.AppendRange(m.into, into, n), mem.AppendRange(m.from, from, n)
+}
+
+// apply makes the first n moves.
+func (m *moves) apply(array cube.States, n int) {
+	array.Merge(m.into[:n], array, m.from[:n], m.weights[:min(n, len(m.weights))])
+}
+
+// moves returns what rolls up a single line of cells along the axis.
+func (a *axis) moves() (moves, error) {
+	if a.plain {
+		var m moves
+		for code, above := range slices.Backward(a.up) {
+			if above >= 0 {
+				m.into, m.from = append(m.into, uint32(above)), append(m.from, uint32(code))
+			}
+		}
+		return m, nil
+	}
+	if a.graph.IsTree() {
+		return a.childIntoParent(), nil
+	}
+	// A shared member would arrive twice that way. So each member takes what lies
+	// under it directly, before any of that has changed: the widest go first.
+	type cover struct {
+		member, size uint32
+		spans        []graph.Span
+	}
+	var covers []cover
+	for _, member := range a.members {
+		spans, err := a.under(member)
+		if err != nil {
+			return moves{}, err
+		}
+		c := cover{member: member, spans: spans}
+		for _, span := range spans {
+			c.size += span.To - span.From
+		}
+		covers = append(covers, c)
+	}
+	slices.SortStableFunc(covers, func(a, b cover) int { return cmp.Compare(b.size, a.size) })
+	var m moves
+	for _, c := range covers {
+		for _, span := range c.spans {
+			for code := span.From; code < span.To; code++ {
+				if code != c.member {
+					m.add(int(c.member), int(code), 1, span.Weight)
+				}
+			}
+		}
+	}
+	return m, nil
+}
+
+func (a *axis) childIntoParent() (m moves) {
+	needed := slices.Clone(a.wanted)
+	for code := range needed {
+		for _, parent := range a.graph.Parents(uint32(code)) {
+			needed[code] = needed[code] || needed[parent.Member]
+		}
+	}
+	for code := a.size() - 1; code >= 0; code-- {
+		for _, parent := range a.graph.Parents(uint32(code)) {
+			if needed[parent.Member] && parent.Weight.Sign() != 0 {
+				m.add(int(parent.Member), code, 1, parent.Weight.Trim(0))
+			}
+		}
+	}
+	return m
+}
+
+// spread repeats the moves of one axis for every line of a grid that starts at
+// the given cell. If full is set, it is called whenever out holds a chunk, and
+// says whether to go on.
+func (m *moves) spread(g cube.Grid, axis, start int, out *moves, full func() bool) {
+	inner, stride := g[axis+1:].Cells(), g[axis:].Cells()
+	if inner > 1 && len(m.into)*inner <= cube.ChunkSize { // short runs are quicker to repeat as single moves
+		var line moves
+		for i := range m.into {
+			line.add(int(m.into[i])*inner, int(m.from[i])*inner, inner, m.weight(i))
+		}
+		m, inner = &line, 1
+	}
+	isFull := func() bool { return full != nil && len(out.into) >= cube.ChunkSize }
+	for end := start + g.Cells(); start < end && len(m.into) > 0; start += stride {
+		if inner == 1 {
+			if out.repeat(m, uint32(start)); isFull() && !full() {
+				return
+			}
+			continue
+		}
+		for i := range m.into {
+			for done := 0; done < inner; done += cube.ChunkSize {
+				out.add(start+int(m.into[i])*inner+done, start+int(m.from[i])*inner+done, min(cube.ChunkSize, inner-done), m.weight(i))
+				if isFull() && !full() {
+					return
+				}
+			}
+		}
+	}
+}
+
+// repeat appends other moves, that many cells further on.
+func (m *moves) repeat(other *moves, offset uint32) {
+	had, into := mem.Lengthen(&m.into, len(other.into))
+	_, from := mem.Lengthen(&m.from, len(other.into))
+	for i, cell := range other.into {
+		into[i], from[i] = cell+offset, other.from[i]+offset
+	}
+	if other.weights != nil {
+		m.weights = append(m.weightsUpTo(had), other.weights...)
+	} else if m.weights != nil {
+		m.weights = m.weightsUpTo(len(m.into))
+	}
+}
+
+// weightsUpTo returns the weights, filled up with ones to that many.
+func (m *moves) weightsUpTo(n int) []decimal.Decimal {
+	return append(m.weights, slices.Repeat([]decimal.Decimal{one}, n-len(m.weights))...)
+}
+
+func (m *moves) weight(i int) decimal.Decimal {
+	if m.weights == nil {
+		return one
+	}
+	return m.weights[i]
+}
+
+// marks is the [cube.State] that says which cells have facts.
+type marks struct{ values []uint8 }
+
+func (m *marks) Blank() cube.State { return &marks{} }
+
+func (m *marks) Width() int { return 1 }
+
+func (m *marks) Resize(cells int) {
+	had := len(m.values)
+	m.values = mem.Reserve(m.values, cells)[:cells]
+	clear(m.values[min(had, cells):])
+}
+
+func (m *marks) Merge(into []uint32, other cube.State, from []uint32, _ []decimal.Decimal) {
+	cells, values := m.values, other.(*marks).values
+	for i, cell := range into {
+		cells[cell] |= values[from[i]]
+	}
+}
+
+func (m *marks) set(cells []uint32) {
+	for _, cell := range cells {
+		m.values[cell] = 1
+	}
+}

@@ -1,0 +1,126 @@
+package roll
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/fold"
+	"github.com/marrow-olap/marrow/internal/graph"
+)
+
+// pruneInParts prunes base cells of any number within the budget. If they do not
+// fit, it sorts them into partitions by the axis at this depth. Members
+// whose partitions fit are then pruned together. For a larger member, its cells are
+// folded anew with that axis fixed, which leaves the same problem one axis down.
+func (p *problem) pruneInParts(order []int, depth int, submit func(task) error) error {
+	fit, cells := p.cellsThatFit(), 0
+	for _, layer := range p.layers {
+		cells += layer.Cells.Len()
+	}
+	if cells <= fit && (cells <= 4*cube.ManyCells || p.budget == nil) || depth == len(order) {
+		return p.pruneInMemory(order, submit)
+	}
+	key, fit := order[depth], min(fit, cube.ManyCells)
+	s, err := p.partition(key, max(1, fit/8))
+	if err != nil {
+		return err
+	}
+	var batch []uint32 // members
+	var needed []int   // their partitions
+	flush := func() error {
+		if len(batch) == 0 {
+			return nil
+		}
+		part := p.with(key, p.axes[key].only(batch[0], batch[len(batch)-1]), func(layer int) cube.Cells { return s.cells(layer, needed) })
+		batch = batch[:0]
+		return part.pruneInMemory(order, submit)
+	}
+	for _, member := range p.axes[key].members {
+		spans, err := p.axes[key].under(member)
+		if err != nil {
+			return err
+		}
+		own := s.holding(spans)
+		if both := union(needed, own); s.size(both) <= fit {
+			batch, needed = append(batch, member), both
+			continue
+		}
+		if err := flush(); err != nil {
+			return err
+		}
+		if needed = own; s.size(own) <= fit {
+			batch = append(batch, member)
+			continue
+		}
+		needed = nil
+		if err := p.pruneMember(s, member, spans, func(part *problem) error { return part.pruneInParts(order, depth+1, submit) }); err != nil {
+			return err
+		}
+	}
+	return flush()
+}
+
+// cellsThatFit reckons with the sort's columns, and with a copy of every cell at
+// each depth of a descent.
+func (p *problem) cellsThatFit() int {
+	const most = 1 << 30 // cells are numbered in 32 bits
+	keys, width := len(p.axes)+1, 0
+	for _, layer := range p.layers {
+		width = max(width, cube.States(layer.Cells.Blank()).Width())
+	}
+	return int(min(most, max(1, p.budget.ForRollup()/int64(32+keys*(24+width)+2*width))))
+}
+
+// with returns the problem with another axis and other cells.
+func (p *problem) with(key int, a *axis, cells func(layer int) cube.Cells) *problem {
+	part := *p
+	part.axes, part.layers = slices.Clone(p.axes), slices.Clone(p.layers)
+	part.axes[key] = a
+	for layer := range part.layers {
+		part.layers[layer].Cells = cells(layer)
+	}
+	return &part
+}
+
+// pruneMember folds the cells under a member into that member, and goes on with those.
+func (p *problem) pruneMember(s *partitions, member uint32, spans []graph.Span, next func(*problem) error) error {
+	var picked cube.Chunk
+	var entries []uint32
+	var weights []decimal.Decimal
+	weighted := p.axes[s.key].graph.Weighted()
+	folds := make([]*fold.Fold, len(p.layers))
+	for layer := range folds {
+		cells := s.cells(layer, s.holding(spans))
+		folds[layer] = fold.New(cells.Keys(), cells.Blank(), 1, p.budget)
+		defer folds[layer].Release()
+		if err := p.each(cells, func(chunk *cube.Chunk) error {
+			entries, weights = entries[:0], weights[:0]
+			for entry, code := range chunk.Codes[s.key] {
+				if span, found := SpanOf(spans, code); found {
+					if entries = append(entries, uint32(entry)); weighted {
+						weights = append(weights, spans[span].Weight)
+					}
+				}
+			}
+			picked.Pick(chunk, entries)
+			picked.Weights = weights
+			for entry := range entries {
+				picked.Codes[s.key][entry] = member
+			}
+			return folds[layer].Add(0, &picked)
+		}); err != nil {
+			return err
+		}
+		if err := folds[layer].Finish(); err != nil {
+			return err
+		}
+	}
+	return next(p.with(s.key, p.axes[s.key].only(member, member).rolled(), func(layer int) cube.Cells { return folds[layer] }))
+}
+
+func union(a, b []int) []int {
+	both := slices.Concat(a, b)
+	slices.Sort(both)
+	return slices.Compact(both)
+}

@@ -1,0 +1,164 @@
+package state
+
+import (
+	"math/bits"
+
+	"github.com/marrow-olap/marrow/decimal"
+)
+
+// mergeNarrow merges for as long as 64 bits do, and returns how far it got.
+func (n *Numbers) mergeNarrow(into []uint32, source *decimal.Vector, from []uint32, weights []decimal.Decimal) int {
+	cells, values := n.Values.Ints, source.Ints
+	switch {
+	case weights != nil || source.Scale != n.Values.Scale:
+		return n.mergeScaled(into, source, from, weights)
+	case n.Op == Min:
+		keepLeast(cells, into, values, from)
+	case n.Op == Max:
+		keepGreatest(cells, into, values, from)
+	default:
+		return addSums(cells, into, values, from)
+	}
+	return len(into)
+}
+
+func addCounts(cells []int64, into []uint32, values []int64, from []uint32) {
+	from = from[:len(into)]
+	for i, cell := range into {
+		cells[cell] += values[from[i]]
+	}
+}
+
+func addSums(cells []int64, into []uint32, values []int64, from []uint32) int {
+	from = from[:len(into)]
+	for i, cell := range into {
+		sum, ok := add(cells[cell], values[from[i]])
+		if !ok {
+			return i
+		}
+		cells[cell] = sum
+	}
+	return len(into)
+}
+
+// add adds numbers that may be empty, and says whether the result fits. Its
+// conditions compile to moves: half of a sparse array may be empty, at random.
+func add(sum, value int64) (int64, bool) {
+	a, b := sum, value
+	if sum == decimal.EmptyInt {
+		a = 0
+	}
+	if value == decimal.EmptyInt {
+		b = 0
+	}
+	total := a + b
+	fits := (a^total)&(b^total) >= 0 && total != decimal.EmptyInt
+	if value == decimal.EmptyInt {
+		total = sum
+	}
+	return total, fits
+}
+
+func keepGreatest(cells []int64, into []uint32, values []int64, from []uint32) {
+	from = from[:len(into)]
+	for i, cell := range into {
+		cells[cell] = max(cells[cell], values[from[i]]) // empty is the least int64
+	}
+}
+
+func keepLeast(cells []int64, into []uint32, values []int64, from []uint32) {
+	from = from[:len(into)]
+	for i, cell := range into {
+		cells[cell] = min(cells[cell]-1, values[from[i]]-1) + 1 // less 1, empty wraps to the greatest
+	}
+}
+
+// mergeScaled is for values that need a whole factor first: a weight, or a power
+// of ten that brings them to the state's scale.
+func (n *Numbers) mergeScaled(into []uint32, source *decimal.Vector, from []uint32, weights []decimal.Decimal) int {
+	cells, places := n.Values.Ints, n.Values.Scale-source.Scale
+	weight, factor, divisor := decimal.Decimal{}, int64(0), int64(1)
+	for i, cell := range into {
+		next := one
+		if weights != nil {
+			next = weights[i]
+		}
+		if next != weight {
+			var fits, divides bool
+			weight = next
+			factor, fits = weight.Scaled(max(places, weight.Scale()))
+			divisor, divides = one.Scaled(max(0, weight.Scale()-places))
+			if !fits || !divides {
+				return i
+			}
+		}
+		value := source.Ints[from[i]]
+		if value == decimal.EmptyInt {
+			continue
+		}
+		if bits.Len64(magnitude(value))+bits.Len64(magnitude(factor)) > 62 {
+			return i
+		}
+		if value *= factor; divisor != 1 {
+			if value%divisor != 0 {
+				return i
+			}
+			value /= divisor
+		}
+		switch n.Op {
+		case Min:
+			cells[cell] = min(cells[cell]-1, value-1) + 1
+		case Max:
+			cells[cell] = max(cells[cell], value)
+		default:
+			sum, ok := add(cells[cell], value)
+			if !ok {
+				return i
+			}
+			cells[cell] = sum
+		}
+	}
+	return len(into)
+}
+
+func magnitude(n int64) uint64 { return uint64(max(n, -n)) }
+
+// addWide adds for as long as 38 digits do, and returns how far it got.
+func (n *Numbers) addWide(into []uint32, source *decimal.Vector, from []uint32) int {
+	cells := n.Values.Decimals
+	for i, cell := range into {
+		if source.IsEmpty(int(from[i])) {
+			continue
+		}
+		sum, err := source.Decimal(int(from[i])), error(nil)
+		if !n.Values.IsEmpty(int(cell)) {
+			if sum, err = cells[cell].Add(sum); err != nil {
+				return i
+			}
+		}
+		cells[cell] = sum
+	}
+	return len(into)
+}
+
+func (n *Numbers) mergeExact(cell int, value, weight decimal.Decimal) (err error) {
+	if weight != one {
+		scale := value.Scale()
+		if value, err = value.Trim(0).Mul(weight); err != nil {
+			return err
+		}
+		value = value.Trim(scale)
+	}
+	if !n.Values.IsEmpty(cell) {
+		switch held := n.Values.Decimal(cell); {
+		case n.Op == Min && held.Cmp(value) <= 0, n.Op == Max && held.Cmp(value) >= 0:
+			return nil
+		case n.Op == Sum || n.Op == PlainSum:
+			if value, err = held.Add(value); err != nil {
+				return err
+			}
+		}
+	}
+	n.Values.Set(cell, value)
+	return nil
+}
