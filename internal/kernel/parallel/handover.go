@@ -32,7 +32,7 @@ func handOver[T any](ctx context.Context, produce func(context.Context, func(ite
 	var err error
 	producer.Go(func() {
 		defer close(stretches)
-		err = producer.try(func() error { return produce(ctx, emit) })
+		producer.try(func() error { return produce(ctx, emit) }, func(failure error) { err = failure })
 	})
 	for values := range stretches {
 		for value := range values {

@@ -1,5 +1,6 @@
 // Package parallel spreads numbered tasks over workers so that the outcome does
-// not depend on how many there are. A panic in a task goes on in the caller.
+// not depend on how many there are. A panic or a [runtime.Goexit] in a task goes
+// on in the caller.
 package parallel
 
 import (
@@ -20,10 +21,10 @@ func Workers(asked int) int {
 // starts no more, and returns the error of the lowest task that failed.
 func Each(ctx context.Context, workers, count int, do func(worker, task int) error) error {
 	var (
+		failure error
 		lock    sync.Mutex
 		next    int
 		end     = count
-		failure error
 		group   crew
 	)
 	// advance records how a worker's last task ended, and gives it another.
@@ -37,18 +38,22 @@ func Each(ctx context.Context, workers, count int, do func(worker, task int) err
 		return next - 1, next <= end
 	}
 	work := func(worker int) {
-		for task, ok := advance(0, nil); ok; {
-			err := ctx.Err()
-			if err == nil {
-				err = group.try(func() error { return do(worker, task) })
+		task, ok := advance(0, nil)
+		run := func() error {
+			if err := ctx.Err(); err != nil {
+				return err
 			}
-			task, ok = advance(task, err)
+			return do(worker, task)
+		}
+		for ok {
+			group.try(run, func(err error) { task, ok = advance(task, err) })
 		}
 	}
+	defer group.finish()
 	for worker := 1; worker < min(Workers(workers), count); worker++ {
 		group.Go(func() { work(worker) })
 	}
 	work(0) // so that a lone worker costs no goroutine
-	group.finish()
+	group.Wait()
 	return failure
 }
