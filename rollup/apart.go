@@ -37,7 +37,8 @@ func Group[T, R any](reduce func(values []T, weights []decimal.Decimal) R) Aggre
 	if reduce == nil {
 		return Aggregator[T, R]{}
 	}
-	return Aggregator[T, R]{&merged[T]{}, func(*skeleton.Space) (reducer[T, R], error) { return &grouper[T, R]{of: reduce}, nil }}
+	newGrouper := func(*skeleton.Space) (reducer[T, R], error) { return &grouper[T, R]{of: reduce}, nil }
+	return Aggregator[T, R]{values: &merged[T]{}, newReducer: newGrouper}
 }
 
 // A grouper gives each fact an id of its own, so that no two values ever merge.
@@ -70,7 +71,7 @@ type Component[T any] struct {
 // weight. Components are in the order of their keys, and then of their weights.
 func Detail[T any](merge Aggregator[T, T], dimensions ...string) Aggregator[T, []Component[T]] {
 	dimensions = slices.Clone(dimensions)
-	return Aggregator[T, []Component[T]]{merge.values, func(space *skeleton.Space) (reducer[T, []Component[T]], error) {
+	newDetailer := func(space *skeleton.Space) (reducer[T, []Component[T]], error) {
 		if merge.newReducer != nil {
 			return nil, fmt.Errorf("a detailed rollup %w", errNotMerging)
 		}
@@ -81,7 +82,8 @@ func Detail[T any](merge Aggregator[T, T], dimensions ...string) Aggregator[T, [
 			}
 		}
 		return d, nil
-	}}
+	}
+	return Aggregator[T, []Component[T]]{values: merge.values, newReducer: newDetailer, weighWith: merge.weighWith, err: merge.err}
 }
 
 // A detailer numbers facts by the dimensions that are shown or that have weights.

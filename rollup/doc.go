@@ -25,8 +25,9 @@
 // # What to work out
 //
 // An [Aggregator] says what becomes of a cell's values. [Sum], [SumDecimal],
-// [Min] and [Max] are ready made. [Merge] and [WeightedMerge] roll up any type
-// two values at a time, about as fast, and [MergeInPlace] rolls up pointers.
+// [Min] and [Max] are ready made. [Merge] rolls up any type two values at a
+// time, about as fast, and [MergeInPlace] rolls up pointers. Where a frame has
+// weights, these two need [Aggregator.Weigh] or [Aggregator.IgnoreWeights].
 // [Group] hands a function all of a cell's values, for what cannot be merged, such
 // as a median. [Detail] shows what each cell is made of.
 //

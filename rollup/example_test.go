@@ -105,9 +105,22 @@ func ExampleMerge() {
 		return []string{p.account, p.town}, span{p.euros, p.euros}
 	})
 	widen := rollup.Merge(func(a, b span) span { return span{min(a.least, b.least), max(a.most, b.most)} })
-	spans := must(rollup.Run(context.Background(), facts, widen, rollup.Options{}))
+	spans := must(rollup.Run(context.Background(), facts, widen.IgnoreWeights(), rollup.Options{}))
 	fmt.Println(spans.Get(must(space.Find("Sales", "France"))))
 	// Output: {100 900} <nil>
+}
+
+func ExampleAggregator_Weigh() {
+	type ledger struct{ euros, postings float64 }
+	space, _ := books()
+	facts := factory.Facts(space, postings, func(p posting) ([]string, ledger) {
+		return []string{p.account, p.town}, ledger{float64(p.euros), 1}
+	})
+	add := rollup.Merge(func(a, b ledger) ledger { return ledger{a.euros + b.euros, a.postings + b.postings} })
+	signed := add.Weigh(func(l ledger, weight decimal.Decimal) ledger { return ledger{l.euros * weight.Float64(), l.postings} })
+	ledgers := must(rollup.Run(context.Background(), facts, signed, rollup.Options{}))
+	fmt.Println(ledgers.Get(must(space.Find("Profit", "France"))))
+	// Output: {1100 4} <nil>
 }
 
 func ExampleGroup() {
@@ -163,7 +176,7 @@ func ExampleMergeInPlace() {
 		maps.Copy(into, value)
 		return into
 	})
-	towns := must(rollup.Run(context.Background(), facts, union, rollup.Options{}))
+	towns := must(rollup.Run(context.Background(), facts, union.IgnoreWeights(), rollup.Options{}))
 	fmt.Println(towns.Get(must(space.Find("Profit", "France"))))
 	// Output: map[Lyon:true Paris:true] <nil>
 }

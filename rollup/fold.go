@@ -36,8 +36,8 @@ type folder[T, R any] struct {
 
 // read folds all facts, and stops at the first that is bad.
 func (f *folder[T, R]) read(ctx context.Context, facts skeleton.Stream[T]) error {
-	if f.values == nil {
-		return errNoAggregator
+	if err := f.check(); err != nil {
+		return err
 	}
 	if facts == nil {
 		return errors.New("the stream of facts is nil")
@@ -70,6 +70,9 @@ func (f *folder[T, R]) start() (err error) {
 	if f.fold != nil {
 		return nil
 	}
+	if err := f.checkWeights(f.space); err != nil {
+		return err
+	}
 	keys := f.space.Len()
 	f.pending = blank(f.values)
 	f.batch.States = []cube.State{f.pending}
@@ -78,7 +81,8 @@ func (f *folder[T, R]) start() (err error) {
 			return err
 		}
 		keys++
-		if f.batch.States[0] = (unweighted[T]{f.pending}); slices.ContainsFunc(graphsOf(f.space), (*graph.Graph).Weighted) {
+		f.batch.States[0] = unweighted[T]{f.pending}
+		if slices.ContainsFunc(graphsOf(f.space), (*graph.Graph).Weighted) {
 			f.products = newProducts()
 			f.batch.States = append(f.batch.States, f.products)
 		}
@@ -107,7 +111,8 @@ func (f *folder[T, R]) add(fact skeleton.Keyed[T]) error {
 			return err
 		}
 	}
-	if f.size++; f.size < batchSize {
+	f.size++
+	if f.size < batchSize {
 		return nil
 	}
 	return f.flush()

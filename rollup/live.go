@@ -30,10 +30,11 @@ func NewLive[T any](space *skeleton.Space, aggregator Aggregator[T, T]) (*Live[T
 	switch {
 	case space == nil:
 		return nil, errors.New("a live cube needs a space")
-	case aggregator.values == nil:
-		return nil, errNoAggregator
 	case aggregator.newReducer != nil:
 		return nil, fmt.Errorf("a live cube %w", errNotMerging)
+	}
+	if err := cmp.Or(aggregator.check(), aggregator.checkWeights(space)); err != nil {
+		return nil, err
 	}
 	l := &Live[T]{space: space, values: aggregator.values, cube: roll.NewLive(graphsOf(space), []cube.State{aggregator.values})}
 	l.chunks.New = func() any {

@@ -281,7 +281,7 @@ func TestReferencesAgreeWithModel(t *testing.T) {
 		}
 		clear(b.values)
 		return a
-	})
+	}).IgnoreWeights()
 	vector := rollup.WeightedMerge(
 		func(a, b []float64) []float64 { a[0] += b[0]; return a },
 		func(v []float64, weight decimal.Decimal) []float64 { v[0] *= weight.Float64(); return v })
@@ -290,7 +290,11 @@ func TestReferencesAgreeWithModel(t *testing.T) {
 			into[n] += count
 		}
 		return into
-	})
+	}).IgnoreWeights()
+	pointers := rollup.MergeInPlace(
+		func(r *big.Rat) *big.Rat { return new(big.Rat).Set(r) },
+		func(into, r *big.Rat) *big.Rat { return into.Add(into, r) },
+	).Weigh(func(r *big.Rat, weight decimal.Decimal) *big.Rat { return r.Mul(r, weight.Rat()) })
 	tally := func(values []int64) map[int64]int {
 		counts := map[int64]int{}
 		for _, n := range values {
@@ -313,6 +317,7 @@ func TestReferencesAgreeWithModel(t *testing.T) {
 		check(t, w, careless, roomy, func(b bag) string { return fmt.Sprint(tally(b.values)) }, want)
 		check(t, w, careless, roomy, func(b bag) string { return fmt.Sprint(tally(slices.Concat(b.bySign[true], b.bySign[false]))) }, want)
 		check(t, w, vector, func(n int64) []float64 { return []float64{float64(n)} }, func(v []float64) string { return floatFraction(v[0]) }, sum)
+		check(t, w, pointers, func(n int64) *big.Rat { return big.NewRat(n, 1) }, (*big.Rat).RatString, sum)
 		check(t, w, counting, func(n int64) map[int64]int { return map[int64]int{n: 1} }, func(m map[int64]int) string { return fmt.Sprint(m) }, want)
 	})
 }
