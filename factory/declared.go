@@ -23,6 +23,9 @@ type Link struct {
 // FromParents builds a frame from rows that each name a bone's parent. A bone
 // with several parents has several rows.
 func FromParents[Row any](name string, rows []Row, describe func(Row) Link, options ...Option) (*frame.Frame, error) {
+	if describe == nil {
+		return nil, fmt.Errorf("%s: %w", name, errNilFunction)
+	}
 	var d draft
 	for i, row := range rows {
 		d.add(i, describe(row))
@@ -40,13 +43,17 @@ type ChildLink struct {
 
 // FromChildLinks is [FromChildren] for rows that each name one child.
 func FromChildLinks[Row any](name string, rows []Row, describe func(Row) ChildLink, options ...Option) (*frame.Frame, error) {
+	if describe == nil {
+		return nil, fmt.Errorf("%s: %w", name, errNilFunction)
+	}
 	return FromChildren(name, rows, func(row Row) Family {
 		link := describe(row)
 		family := Family{ID: link.ID, Label: link.Label}
 		if text.Clean(link.Child) == "" {
 			return family
 		}
-		if family.Children = []string{link.Child}; link.Weight != nil {
+		family.Children = []string{link.Child}
+		if link.Weight != nil {
 			family.Weights = []decimal.Decimal{*link.Weight}
 		}
 		return family
@@ -65,6 +72,9 @@ type Family struct {
 // needs no row. The root is the bone that no row lists; a second one suggests a
 // mistyped child, and is an error without [ManyRoots].
 func FromChildren[Row any](name string, rows []Row, describe func(Row) Family, options ...Option) (*frame.Frame, error) {
+	if describe == nil {
+		return nil, fmt.Errorf("%s: %w", name, errNilFunction)
+	}
 	d := draft{rootsImplied: true}
 	for i, row := range rows {
 		family := describe(row)
@@ -88,6 +98,9 @@ func FromChildren[Row any](name string, rows []Row, describe func(Row) Family, o
 // before it, is skipped. One id under two parents is an error: where names repeat
 // in different places, use [FromPaths].
 func FromLevels[Row any](name string, rows []Row, levels func(Row) []string, options ...Option) (*frame.Frame, error) {
+	if levels == nil {
+		return nil, fmt.Errorf("%s: %w", name, errNilFunction)
+	}
 	s, err := settle(levelled, implied.Shape{}, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -148,8 +161,4 @@ func (d *draft) build(name string, options []Option) (*frame.Frame, error) {
 			name, text.Quote(g.ID(roots[0])), text.Quote(g.ID(roots[1])))
 	}
 	return (*frame.Frame)(g.WithNaming(graph.Naming{ByLabel: s.byLabel})), nil
-}
-
-func blame(dimension string, row int, err error) error {
-	return fmt.Errorf("%s: %w", dimension, &RowError{row, err})
 }

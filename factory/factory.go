@@ -27,22 +27,12 @@
 package factory
 
 import (
-	"fmt"
+	"errors"
 	"iter"
 	"slices"
 
 	"github.com/marrow-olap/marrow/skeleton"
 )
-
-// A RowError says which of the caller's rows is at fault.
-type RowError struct {
-	// Index counts from 0.
-	Index int
-	Err   error
-}
-
-func (e *RowError) Error() string { return fmt.Sprintf("rows[%d]: %v", e.Index, e.Err) }
-func (e *RowError) Unwrap() error { return e.Err }
 
 // Facts turns rows into facts as they are read. For each row, describe names a
 // bone in each dimension (see [frame.Frame.Find]) and gives the value. It may
@@ -57,6 +47,10 @@ func Facts[Row, T any](space *skeleton.Space, rows []Row, describe func(Row) ([]
 // FactsSeq is [Facts] for rows that are not all in memory.
 func FactsSeq[Row, T any](space *skeleton.Space, rows iter.Seq[Row], describe func(Row) ([]string, T)) skeleton.Stream[T] {
 	return func(yield func(skeleton.Keyed[T], error) bool) {
+		if err := checkReader(space, rows, describe); err != nil {
+			yield(skeleton.Keyed[T]{}, err)
+			return
+		}
 		index := 0
 		for row := range rows {
 			names, value := describe(row)
@@ -64,9 +58,22 @@ func FactsSeq[Row, T any](space *skeleton.Space, rows iter.Seq[Row], describe fu
 			if err != nil {
 				err = &RowError{index, err}
 			}
-			if index++; !yield(skeleton.Keyed[T]{Key: key, Value: value}, err) {
+			if !yield(skeleton.Keyed[T]{Key: key, Value: value}, err) {
 				return
 			}
+			index++
 		}
 	}
+}
+
+func checkReader[Row, T any](space *skeleton.Space, rows iter.Seq[Row], describe func(Row) ([]string, T)) error {
+	switch {
+	case space == nil:
+		return errors.New("the facts have no space; skeleton.NewSpace makes one")
+	case rows == nil:
+		return errors.New("the iterator of rows is nil")
+	case describe == nil:
+		return errNilFunction
+	}
+	return nil
 }

@@ -94,7 +94,7 @@ func ExampleFromPrefixes() {
 	show(factory.FromPrefixes("sector", codes, itself, []int{2}))
 	show(factory.FromPrefixes("sector", codes, itself, []int{2}, factory.Pad(4)))
 	// Output:
-	// sector: rows[1]: the codes "1101" and "111" differ in length, so leading zeros may be lost; pass factory.Pad with 4 to restore them, or factory.Ragged()
+	// sector: rows[1]: the codes "1101" and "111" differ in length, so leading zeros may be lost; pass factory.Pad(4) to restore them, or factory.Ragged()
 	// Total
 	//   01
 	//     0111
@@ -161,6 +161,8 @@ func TestErrorsNameTheRowAndTheOption(t *testing.T) {
 		{errorOf(factory.FromLabels("d", []string{"web"}, itself, factory.YearStarts(4))), -1, "factory.YearStarts needs a calendar"},
 		{errorOf(factory.FromPrefixes("d", []string{"Totally"}, itself, []int{5})), 0, "with factory.Total"},
 		{errorOf(factory.FromPaths("d", []string{"a"}, itself, "")), -1, "separator"},
+		{errorOf(factory.FromLabels("d", []string{"web"}, itself, factory.Pad(4))), -1, "factory.Pad and factory.Ragged need factory.FromPrefixes"},
+		{errorOf(factory.FromDates("d", []time.Time{{}}, itself, []factory.Period{factory.Year}, factory.YearStarts(13))), -1, "factory.YearStarts must be a month"},
 	} {
 		row := -1
 		if bad, ok := errors.AsType[*factory.RowError](c.err); ok {
@@ -189,5 +191,32 @@ func TestRaggedKeepsCodesAsTheyAre(t *testing.T) {
 	f, err := factory.FromPrefixes("d", []string{"1101", "111"}, itself, []int{2}, factory.Ragged())
 	if got := fmt.Sprint(slices.Collect(f.All())); got != "[Total 11 111 1101]" {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAPaddedCodeIsNotTakenForAPrefix(t *testing.T) {
+	f, err := factory.FromPrefixes("d", []string{"1101", "11"}, itself, []int{2}, factory.Pad(4))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := f.Find("11"); got.ID() != "0011" {
+		t.Errorf("the value finds %q, %v", got, err)
+	}
+	if got, err := f.ByID("11"); got.ID() != "11" {
+		t.Errorf("the id finds %q, %v", got, err)
+	}
+}
+
+func TestMessagesQuoteMembersAsTheyAre(t *testing.T) {
+	for _, name := range []string{"year_starts", "say roots: many", "or case: keep", "say pad: 4", "100%v"} {
+		for _, err := range []error{
+			errorOf(factory.FromParents("d", []factory.Link{{ID: "T"}, {ID: "a", Parent: name}}, itself)),
+			errorOf(factory.FromParents("d", []factory.Link{{ID: name, Label: "a"}, {ID: name, Label: "b"}}, itself)),
+			errorOf(factory.FromLabels("d", []string{name, strings.ToUpper(name)}, itself)),
+		} {
+			if err == nil || !strings.Contains(err.Error(), `"`+name+`"`) {
+				t.Errorf("%q: got %v", name, err)
+			}
+		}
 	}
 }

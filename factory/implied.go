@@ -50,6 +50,9 @@ const (
 // in its own zone. Whatever the finest period, a fact can name it by a day in
 // the form [time.DateOnly].
 func FromDates[Row any](name string, rows []Row, date func(Row) time.Time, periods []Period, options ...Option) (*frame.Frame, error) {
+	if date == nil {
+		return nil, fmt.Errorf("%s: %w", name, errNilFunction)
+	}
 	if len(periods) == 0 {
 		return nil, fmt.Errorf("%s: the calendar has no periods", name)
 	}
@@ -61,6 +64,9 @@ func FromDates[Row any](name string, rows []Row, date func(Row) time.Time, perio
 }
 
 func fromValues[Row any](name string, rows []Row, valueOf func(Row) string, shape implied.Shape, options []Option) (*frame.Frame, error) {
+	if valueOf == nil {
+		return nil, fmt.Errorf("%s: %w", name, errNilFunction)
+	}
 	s, err := settle(spelledOut, shape, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -85,7 +91,7 @@ func fromValues[Row any](name string, rows []Row, valueOf func(Row) string, shap
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return (*frame.Frame)(g.WithNaming(graph.Naming{Respell: respeller(s.Shape, ids)})), nil
+	return (*frame.Frame)(g.WithNaming(naming(s.Shape, ids))), nil
 }
 
 // pathOf returns a path that is not empty.
@@ -97,22 +103,20 @@ func pathOf(shape implied.Shape, value string) ([]string, error) {
 	return path, err
 }
 
-// respeller returns what gives the id of a value's bone. It remembers those of
-// the known ids that differ from their values.
-func respeller(shape implied.Shape, ids map[string]string) func(string) string {
-	odd := map[string]string{}
+// naming lets facts name bones by values such as those that the frame was made of.
+// The ids lead from each of those to its bone.
+func naming(shape implied.Shape, ids map[string]string) graph.Naming {
+	aliases := map[string]string{}
 	for value, id := range ids {
-		if value != id {
-			odd[value] = id
+		if text.Clean(value) != id {
+			aliases[text.Clean(value)] = id
 		}
 	}
-	return func(value string) string {
-		if id, ok := odd[value]; ok {
-			return id
-		}
+	respell := func(value string) string {
 		if path, err := pathOf(shape, value); err == nil {
 			return path[len(path)-1]
 		}
 		return value
 	}
+	return graph.Naming{Aliases: aliases, Respell: respell, Dates: len(shape.Calendar) > 0}
 }

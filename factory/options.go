@@ -2,10 +2,8 @@ package factory
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/marrow-olap/marrow/internal/graph"
@@ -43,10 +41,7 @@ func settle(k kind, shape implied.Shape, options []Option) (settings, error) {
 	for _, option := range options {
 		option.set(&s)
 	}
-	if err := s.Validate(); err != nil {
-		return s, inGo(err)
-	}
-	return s, nil
+	return s, inGo(s.Validate())
 }
 
 // ManyRoots accepts parents that have no row of their own as roots. Without it,
@@ -108,20 +103,4 @@ func Ragged() Option {
 // 2024/25 and 2024/25-Q1.
 func YearStarts(month time.Month) Option {
 	return Option{"YearStarts", spelledOut, func(s *settings) { s.YearStarts = int(month) }}
-}
-
-// inGo rewords the advice in an error, which names the keys of a job file, with
-// the options of this package.
-func inGo(err error) error {
-	return errors.New(strings.NewReplacer(
-		"say roots: many", "pass factory.ManyRoots()",
-		"say overlap: sum", "pass factory.OverlapSum()",
-		"or overlap: once", "or factory.OverlapOnce()",
-		"say case: fold", "pass factory.FoldCase()",
-		"or case: keep", "or factory.KeepCase()",
-		"say pad:", "pass factory.Pad with",
-		"or ragged: true", "or factory.Ragged()",
-		"another with total", "another with factory.Total",
-		"year_starts", "factory.YearStarts",
-	).Replace(err.Error()))
 }

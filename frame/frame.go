@@ -86,15 +86,13 @@ func (f *Frame) bones(codes []uint32) []bone.Bone {
 }
 
 // Find returns the bone that a fact names. That is [Frame.ByID], unless the
-// frame was built to match labels. In a calendar, a day also names its month.
+// frame was built to match labels, or from values: each of those names the bone
+// that it made, as 111 does 0111, and a day its month.
 func (f *Frame) Find(name string) (bone.Bone, error) {
-	naming := f.graph().Naming()
-	code, ok := f.graph().Find(name, naming.ByLabel)
-	if !ok && naming.Respell != nil {
-		code, ok = f.graph().Find(naming.Respell(name), false)
-	}
+	byLabel := f.graph().Naming().ByLabel
+	code, ok := f.graph().Resolve(name, byLabel)
 	if !ok {
-		return bone.Bone{}, f.miss(name, naming.ByLabel)
+		return bone.Bone{}, f.miss(name, byLabel)
 	}
 	return f.at(code), nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/advice"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -159,7 +160,6 @@ func (o *outline) addArc(a arc, weight decimal.Decimal) {
 
 // strayParent blames the parent without a row that looks most like a slip.
 func (b *builder) strayParent(declared int, hasRootRow bool) error {
-	const fix = "correct it, give it a row, or say roots: many"
 	stray := declared
 	suggest := func(m int) string {
 		return text.Suggest(b.ids[m], slices.Values(slices.Concat(b.ids[:m], b.ids[m+1:])))
@@ -173,7 +173,8 @@ func (b *builder) strayParent(declared int, hasRootRow bool) error {
 		rival = fmt.Sprintf(", nor has %s, and only one can be the root", text.Quote(b.ids[root]))
 	}
 	return &LinkError{int(b.firstLink[stray]),
-		fmt.Errorf("the parent %s has no row of its own%s (%s)%s", text.Quote(b.ids[stray]), rival, fix, suggest(stray))}
+		advice.Errorf("the parent %s has no row of its own%s (correct it, give it a row, or %v)%s",
+			text.Quote(b.ids[stray]), rival, advice.Say("roots", "many"), suggest(stray))}
 }
 
 // An arcError is a fault that shows at the link between two members.

@@ -13,7 +13,7 @@ func (g *Graph) WithUnknown() *Graph {
 	}
 	o := g.copyOutline()
 	o.addLeaf(Unknown, g.roots[:1])
-	return o.rearrange(g.name)
+	return o.rearrange(g.name).WithNaming(g.naming)
 }
 
 // WithSharedLabels returns a graph with a hidden leaf under the bearers of each
@@ -34,7 +34,7 @@ func (g *Graph) WithSharedLabels() (*Graph, error) {
 	if err := shared.checkOverlaps(); err != nil {
 		return nil, err
 	}
-	return shared, nil
+	return shared.WithNaming(g.naming), nil
 }
 
 // Renamed returns the same members as another dimension.
@@ -42,23 +42,6 @@ func (g *Graph) Renamed(name string) *Graph {
 	renamed := *g
 	renamed.name = name
 	return &renamed
-}
-
-// Naming says how the library's facts name members. The zero value is by id.
-type Naming struct {
-	ByLabel bool
-	// Respell, if set, gives the id for a name that is none, such as a day's month.
-	Respell func(name string) string
-}
-
-// Naming returns what [Graph.WithNaming] set.
-func (g *Graph) Naming() Naming { return g.naming }
-
-// WithNaming returns the same members, named in another way.
-func (g *Graph) WithNaming(naming Naming) *Graph {
-	named := *g
-	named.naming = naming
-	return &named
 }
 
 // Branch returns a graph of c and all that lies below it.

@@ -87,13 +87,14 @@ func (g *Graph) Find(name string, byLabel bool) (c uint32, ok bool) {
 	return c, false
 }
 
-// FindAll is [Graph.Find] for many names at once, and far quicker in a large graph.
+// FindAll is [Graph.Resolve] for many names at once, and far quicker in a large graph.
 // It finds only those that are spelled exactly; the others get a code past the last.
 func (g *Graph) FindAll(names *dictionary.List, byLabel bool) []uint32 {
 	x := g.indexFor(byLabel)
 	codes := names.FindIn(x.names)
 	for i, number := range codes {
-		if codes[i] = none; number != dictionary.Absent && x.all[number] == nil {
+		codes[i] = none
+		if number != dictionary.Absent && x.all[number] == nil && !g.isAlias(x.first[number]) {
 			codes[i] = x.first[number]
 		}
 	}

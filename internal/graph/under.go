@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/advice"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -64,8 +65,6 @@ func (g *Graph) checkOverlaps() error {
 	return nil
 }
 
-const tooLong = "%s has too long a weight in %s: %w"
-
 // A descent visits the members below top, each once and after all its parents,
 // so that its cost follows the links and not the paths.
 type descent struct {
@@ -95,7 +94,7 @@ func (d *descent) run() error {
 		for _, step := range d.routes().from(c) {
 			switch weight, err := Times(here.weight, step.Weight); {
 			case err != nil:
-				return d.fault(c, step.Member, tooLong, err)
+				return d.tooLong(c, step.Member, err)
 			case step.end != 0:
 				d.emit(Span{step.Member, step.end, weight})
 			default:
@@ -138,7 +137,7 @@ func (d *descent) next() (arrival, error) {
 		if d.overlap == OverlapSum && !d.Hidden(c) {
 			sum, err := plus(first.weight, other.weight)
 			if err != nil {
-				return first, d.fault(other.via, c, tooLong, err)
+				return first, d.tooLong(other.via, c, err)
 			}
 			first.weight = sum
 		} else if first.weight != other.weight || d.strict && !d.Hidden(c) {
@@ -150,23 +149,32 @@ func (d *descent) next() (arrival, error) {
 
 // doubt explains why two paths to one member cannot be settled.
 func (d *descent) doubt(a, b arrival) error {
-	c, viaA, viaB := a.member(), text.Quote(d.ids[a.via]), text.Quote(d.ids[b.via])
+	c := a.member()
+	member, top := d.quoted(c), d.quoted(d.top)
+	viaA, viaB := d.quoted(a.via), d.quoted(b.via)
+	var err error
 	switch {
 	case d.Hidden(c):
-		return d.fault(b.via, c, "the label %s cannot count once in %s, where its bearer %s weighs %v and %s weighs %v; give them different labels",
-			viaA, a.weight, viaB, b.weight)
+		err = fmt.Errorf("the label %s cannot count once in %s, where its bearer %s weighs %v and %s weighs %v; give them different labels",
+			member, top, viaA, a.weight, viaB, b.weight)
 	case d.strict:
-		return d.fault(b.via, c, "%s reaches %s through both %s and %s, and the dimension has weights; say overlap: sum to add all paths, or overlap: once to take one",
-			viaA, viaB)
+		err = advice.Errorf("%s reaches %s through both %s and %s, and the dimension has weights; %v to add all paths, or %v to take one",
+			member, top, viaA, viaB, advice.Say("overlap", OverlapSum), advice.Set("overlap", OverlapOnce))
+	default:
+		err = advice.Errorf("%s weighs differently in %s: %v through %s and %v through %s; make the weights agree, or %v to add all paths",
+			member, top, a.weight, viaA, b.weight, viaB, advice.Say("overlap", OverlapSum))
 	}
-	return d.fault(b.via, c, "%s weighs differently in %s: %v through %s and %v through %s; make the weights agree, or say overlap: sum to add all paths",
-		a.weight, viaA, b.weight, viaB)
+	return d.atLink(b.via, c, err)
 }
 
-// fault formats a message that starts with the child and the top.
-func (d *descent) fault(parent, child uint32, format string, more ...any) error {
-	names := []any{text.Quote(d.ids[child]), text.Quote(d.ids[d.top])}
-	return &arcError{parent: d.ids[parent], child: d.ids[child], error: fmt.Errorf(format, append(names, more...)...)}
+func (d *descent) tooLong(parent, child uint32, err error) error {
+	return d.atLink(parent, child, fmt.Errorf("%s has too long a weight in %s: %w", d.quoted(child), d.quoted(d.top), err))
+}
+
+func (d *descent) quoted(c uint32) string { return text.Quote(d.ids[c]) }
+
+func (d *descent) atLink(parent, child uint32, err error) error {
+	return &arcError{parent: d.ids[parent], child: d.ids[child], error: err}
 }
 
 // Times multiplies two trimmed weights, and trims the product.

@@ -1,11 +1,11 @@
 package implied
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/marrow-olap/marrow/internal/advice"
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -21,10 +21,10 @@ func (s Shape) validateCalendar() error {
 		}
 	}
 	if s.YearStarts != 0 && len(s.Calendar) == 0 {
-		return errors.New("year_starts needs a calendar")
+		return advice.Errorf("%v needs a calendar", advice.Key("year_starts"))
 	}
 	if s.YearStarts < 0 || s.YearStarts > 12 {
-		return fmt.Errorf("year_starts must be a month from 1 to 12, not %d", s.YearStarts)
+		return advice.Errorf("%v must be a month from 1 to 12, not %d", advice.Key("year_starts"), s.YearStarts)
 	}
 	return nil
 }
@@ -41,7 +41,7 @@ func (s Shape) calendarPath(value string) ([]string, error) {
 		return nil, fmt.Errorf("%s is not a date such as 2024-03-31 or 2024-03", text.Quote(value))
 	}
 	if given == calendar.Years && s.Periods().IsFiscal() {
-		return nil, fmt.Errorf("the year %s lies in two fiscal years; give a month or a day, or leave out year_starts", value)
+		return nil, advice.Errorf("the year %s lies in two fiscal years; give a month or a day, or leave out %v", value, advice.Key("year_starts"))
 	}
 	var path []string
 	for unit := range calendar.Days + 1 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/advice"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -94,7 +95,7 @@ func (t *tree) insert(path []string) (uint32, error) {
 		case int(m) == len(t.ids):
 			t.add(id, step, parent)
 		case m == 0:
-			return 0, fmt.Errorf("%s is also the name of the root; give that another with total", text.Quote(id))
+			return 0, advice.Errorf("%s is also the name of the root; give that another with %v", text.Quote(id), advice.Key("total"))
 		case t.parents[m] != parent:
 			return 0, fmt.Errorf("%s would lie under both %s and %s; take %s out of the values",
 				text.Quote(id), text.Quote(t.ids[t.parents[m]]), text.Quote(t.ids[parent]), text.Quote(joiner))
@@ -102,8 +103,8 @@ func (t *tree) insert(path []string) (uint32, error) {
 		case t.Case == Fold:
 			t.steps[m], t.merged = min(t.steps[m], step), true
 		default:
-			return 0, fmt.Errorf("%s and %s differ only in letter case; say case: fold to merge them, or case: keep",
-				text.Quote(id), text.Quote(t.ids[m]))
+			return 0, advice.Errorf("%s and %s differ only in letter case; %v to merge them, or %v",
+				text.Quote(id), text.Quote(t.ids[m]), advice.Say("case", Fold), advice.Set("case", Keep))
 		}
 		parent = m
 	}
@@ -133,9 +134,9 @@ func checkLengths(g *graph.Graph, codes []uint32) error {
 			continue
 		}
 		if first = cmp.Or(first, code); len(code) != len(first) {
-			return &PathError{i, fmt.Errorf(
-				"the codes %s and %s differ in length, so leading zeros may be lost; say pad: %d to restore them, or ragged: true",
-				text.Quote(first), text.Quote(code), max(len(first), len(code)))}
+			return &PathError{i, advice.Errorf(
+				"the codes %s and %s differ in length, so leading zeros may be lost; %v to restore them, or %v",
+				text.Quote(first), text.Quote(code), advice.Say("pad", max(len(first), len(code))), advice.Set("ragged", true))}
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/marrow-olap/marrow/internal/advice"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -68,9 +69,9 @@ func (s Shape) Validate() error {
 	case s.Levels > graph.MaxDepth || len(s.Prefixes) >= graph.MaxDepth:
 		return graph.ErrTooDeep
 	case (s.Pad != 0 || s.Ragged) && len(s.Prefixes) == 0:
-		return errors.New("pad and ragged need prefixes")
+		return advice.Errorf("%v and %v need %v", advice.Key("pad"), advice.Key("ragged"), advice.Key("prefixes"))
 	case s.Pad < 0 || s.Pad > longestPad:
-		return fmt.Errorf("pad must be a length up to %d, not %d", longestPad, s.Pad)
+		return advice.Errorf("%v must be a length up to %d, not %d", advice.Key("pad"), longestPad, s.Pad)
 	case s.Case != "" && s.Case != Fold && s.Case != Keep:
 		return fmt.Errorf("case must be fold or keep, not %s", text.Quote(string(s.Case)))
 	}
