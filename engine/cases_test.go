@@ -16,8 +16,9 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// aboutFiles are the cases that rest on something which a server's table cannot have.
-var aboutFiles = []string{"output-is-input", "same-header-twice"}
+// aboutFiles are the cases that rest on something which a server's table cannot
+// have, such as the commas between fields that imply a decimal point.
+var aboutFiles = []string{"output-is-input", "same-header-twice", "years-as-columns"}
 
 // TestCases runs the jobs of the command's tests with their facts, hierarchies,
 // targets and joined tables on a server, wherever those are plain CSV files.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -26,6 +27,8 @@ type Dialect struct {
 
 	// MaxDigits is the most that an exact number may have, or 0 for any amount.
 	MaxDigits int
+	// MaxColumns is the most that a SELECT may give and group by, or 0 for any amount.
+	MaxColumns int
 	// SumsWiden is set if a sum of 64-bit integers is not limited to 64 bits.
 	SumsWiden bool
 	// OddDecimals is set if a Decimal may be NaN, infinite or longer than 38 digits.
@@ -79,6 +82,21 @@ func in(sql string, literals []string) string {
 		return "FALSE"
 	}
 	return sql + " IN (" + strings.Join(literals, ", ") + ")"
+}
+
+// mostArguments is what PostgreSQL lets a function take, less one for a separator.
+const mostArguments = 99
+
+// nested calls a function that joins texts, such as concat, on any number of them.
+func nested(opening string, parts []string) string {
+	if len(parts) <= mostArguments {
+		return opening + strings.Join(parts, ", ") + ")"
+	}
+	var calls []string
+	for some := range slices.Chunk(parts, mostArguments) {
+		calls = append(calls, nested(opening, some))
+	}
+	return nested(opening, calls)
 }
 
 func cast(sql, to string) string         { return "CAST(" + sql + " AS " + to + ")" }

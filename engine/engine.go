@@ -92,6 +92,10 @@ type Column struct {
 	// Digits and Scale bound an Integer or a Decimal. Digits is 0 for a Decimal
 	// whose values each have their own scale.
 	Digits, Scale int
+	// Cast, if set, names the server's type that the column must be cast to first.
+	Cast string
+	// Denied is set if the server would refuse to read the column.
+	Denied bool
 }
 
 // Type is what marrow makes of a server's type.

@@ -87,6 +87,9 @@ func (j *joined) statement(ctx context.Context, request source.Request, partials
 		return f, err
 	}
 	s, err := newStatement(ctx, relation{j.tables[0], from, find}, request, partials)
+	if err == nil && !s.grouped { // the inputs of several tables may be too many for one statement
+		return nil, errLocal
+	}
 	for _, doubt := range doubts {
 		if err == nil {
 			err = j.tables[0].query(ctx, "SELECT '' FROM "+doubt+" LIMIT 1", func([][]byte) error { return errLocal })

@@ -181,11 +181,7 @@ func (t *translation) alike(a, b number) (_, _, both number) {
 
 func (t *translation) arithmetic(op formula.Op, a, b number) number {
 	if op == formula.OpDivide {
-		if scale := max(a.scale, b.scale); !a.isFloat && !b.isFloat && scale > 0 { // whole numbers are exact as floats
-			power := number{sql: "1" + strings.Repeat("0", scale), extent: extent{whole: scale + 1}}
-			a, b = t.arithmetic(formula.OpMultiply, t.exact(a), power), t.arithmetic(formula.OpMultiply, t.exact(b), power)
-		}
-		return number{sql: infix(t.float(a).sql, "/", "nullif("+t.float(b).sql+", 0)"), isFloat: true}
+		return t.quotient(a, b)
 	}
 	if a.isFloat || b.isFloat {
 		return number{sql: infix(t.float(a).sql, op.String(), t.float(b).sql), isFloat: true}
@@ -202,6 +198,27 @@ func (t *translation) arithmetic(op formula.Op, a, b number) number {
 }
 
 const keptPlaces = 6
+
+// quotient divides exact numbers as whole ones, which floats hold exactly, so that
+// 0.3 / 0.1 is 3. Dividing by zero makes a row odd, but 0 / 0 is just empty.
+func (t *translation) quotient(a, b number) number {
+	t.oddIf("(" + b.sql + " = 0 AND " + a.sql + " <> 0)")
+	if !a.isFloat && !b.isFloat {
+		scale := max(a.scale, b.scale)
+		a, b = t.shifted(a, scale), t.shifted(b, scale)
+	}
+	return number{sql: infix(t.float(a).sql, "/", "nullif("+t.float(b).sql+", 0)"), isFloat: true}
+}
+
+// shifted moves the point to the right. A row is odd if a float cannot hold the result.
+func (t *translation) shifted(v number, places int) number {
+	if places > 0 {
+		power := number{sql: "1" + strings.Repeat("0", places), extent: extent{whole: places + 1}}
+		v = t.arithmetic(formula.OpMultiply, t.exact(v), power)
+	}
+	t.oddIf("NOT " + below(t.exact(v).sql, floatDigits))
+	return v
+}
 
 // round takes a float as it prints, as package expr does.
 func (t *translation) round(v number, places int) number {

@@ -65,10 +65,14 @@ func (s *statement) addPartials() {
 		}
 		s.outputs = append(s.outputs, out)
 	}
+	count := "1"
+	if s.grouped {
+		count = "count(*)"
+	}
 	s.count, s.odd = len(s.outputs), len(s.outputs)+1
-	s.outputs = append(s.outputs, output{at: s.result("count(*)"), field: s.total(Integer)}, output{at: -1, field: s.total(Text)})
+	s.outputs = append(s.outputs, output{at: s.result(count), field: s.total(Integer)}, output{at: -1, field: s.total(Text)})
 	if odd != nil { // one key for all inputs, so that each row is tested once
-		packed := "concat_ws('|', " + strings.Join(append([]string{"'odd'"}, raws...), ", ") + ")"
+		packed := nested("concat_ws('|', ", append([]string{"'odd'"}, raws...))
 		s.outputs[s.odd].at = s.result(s.key(when(strings.Join(odd, "\n      OR "), packed)))
 	}
 	for i, at := range oddOnly {
@@ -116,7 +120,8 @@ func (s *statement) addPartial(p *partial) (odd, keyed []string) {
 	if value.isFloat && p.Func == formula.Sum {
 		value = t.bounded(value)
 	}
-	if p.isLocal = t.failed; p.isLocal {
+	p.isLocal = t.failed || !s.grouped
+	if p.isLocal {
 		return nil, slices.Concat(p.Value.Columns(), p.Where.Columns())
 	}
 	if where := (translation{statement: s}); typed.Where != nil {

@@ -28,6 +28,8 @@ type statement struct {
 
 	terms, groups, results []string
 	filter                 string
+	// grouped is set if a row of the result stands for many facts.
+	grouped bool
 
 	// outputs says how to read each need, and after them the count and the odd flag.
 	outputs    []output
@@ -49,8 +51,22 @@ type output struct {
 	scale int
 }
 
+// newStatement has the server group the facts of a fold, unless that takes more
+// columns than it allows. Then it sends them one by one, which takes only their inputs.
 func newStatement(ctx context.Context, r relation, request source.Request, partials []formula.Aggregate) (*statement, error) {
-	s := &statement{ctx: ctx, Dialect: r.facts.server.dialect, relation: r, request: request, notations: map[*table]*source.Notation{}}
+	s, err := writeStatement(ctx, r, request, partials, partials != nil)
+	if err == nil && s.grouped && s.isTooWide() {
+		return writeStatement(ctx, r, request, partials, false)
+	}
+	return s, err
+}
+
+func (s *statement) isTooWide() bool {
+	return s.MaxColumns > 0 && max(len(s.terms), len(s.results)+len(s.groups)) > s.MaxColumns
+}
+
+func writeStatement(ctx context.Context, r relation, request source.Request, partials []formula.Aggregate, grouped bool) (*statement, error) {
+	s := &statement{ctx: ctx, Dialect: r.facts.server.dialect, relation: r, request: request, grouped: grouped, notations: map[*table]*source.Notation{}}
 	if err := s.compile(partials); err != nil {
 		return nil, err
 	}
@@ -147,7 +163,11 @@ func (s *statement) addNeed(i int) {
 	need := s.needs[i]
 	out := s.newOutput(need)
 	raw := s.raw(out.field, need.Kind, slices.Contains(s.request.Monthly, i))
-	if outcomes := s.rangeOutcomes(i, raw); outcomes != nil {
+	var outcomes []string
+	if s.grouped {
+		outcomes = s.rangeOutcomes(i, raw)
+	}
+	if outcomes != nil {
 		for _, outcome := range outcomes {
 			s.key(outcome)
 		}
@@ -166,7 +186,9 @@ func (s *statement) addLead() {
 		if column.Type != Text || s.facts.spec.Format == "parquet" {
 			break
 		}
-		leading = append(leading, "nullif(trim("+s.text("t0."+s.name(column.Name))+"), '')")
+		if !column.Denied {
+			leading = append(leading, "nullif(trim("+s.text(s.facts.sql(0, column))+"), '')")
+		}
 	}
 	for i, need := range s.request.Needs {
 		if f := s.outputs[i].field; need.Kind != source.Number && f.Type == Text {
@@ -225,7 +247,7 @@ func (s *statement) String() string {
 		sql += "\n  WHERE " + s.filter
 	}
 	switch sql += "\n) AS facts"; {
-	case s.partials == nil:
+	case !s.grouped:
 		return sql
 	case len(s.groups) == 0:
 		return sql + "\nHAVING count(*) > 0"
@@ -236,6 +258,9 @@ func (s *statement) String() string {
 func (s *statement) explain() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s runs:\n%s\n", s.Name, s)
+	if s.partials != nil && !s.grouped {
+		return out.String() + "The facts are added up here, since that takes more columns than the server allows\n"
+	}
 	for _, p := range s.partials {
 		if p.isLocal {
 			fmt.Fprintf(&out, "%s is worked out here, from groups of its inputs\n", p.Aggregate)

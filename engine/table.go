@@ -111,7 +111,16 @@ func (t *table) field(position int, name string) (*field, error) {
 	if err != nil {
 		return nil, &source.Error{Place: t.place(), Err: err}
 	}
-	return &field{t.columns[i], t, fmt.Sprintf("t%d.%s", position, t.server.dialect.name(t.names[i]))}, nil
+	return &field{t.columns[i], t, t.sql(position, t.columns[i])}, nil
+}
+
+// sql is how a statement reads a column, if the table has that position in it.
+func (t *table) sql(position int, column Column) string {
+	sql := fmt.Sprintf("t%d.%s", position, t.server.dialect.name(column.Name))
+	if column.Cast != "" {
+		return cast(sql, column.Cast)
+	}
+	return sql
 }
 
 // A relation is the rows that a statement reads: a table, or a join of several.

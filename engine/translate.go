@@ -76,7 +76,7 @@ func (t *translation) textOf(n *formula.Node) string {
 		for _, arg := range n.Args {
 			parts = append(parts, t.textOf(arg))
 		}
-		return "trim(concat(" + strings.Join(parts, ", ") + "))"
+		return "trim(" + nested("concat(", parts) + ")"
 	}
 	return t.giveUp()
 }

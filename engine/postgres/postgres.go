@@ -8,12 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 
 	"github.com/marrow-olap/marrow/engine"
 )
@@ -38,6 +37,7 @@ var dialect = engine.Dialect{
 	Bytewise:    ` COLLATE "C"`,
 	Matches:     "(%s ~ %s)",
 	Month:       "CAST(date_trunc('month', CAST(%s AS timestamp)) AS date)",
+	MaxColumns:  1664,
 	SumsWiden:   true,
 	OddDecimals: true,
 }
@@ -49,42 +49,6 @@ func literal(text string) string {
 		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
 	}
 	return quoted
-}
-
-const (
-	connectTimeout = 10 * time.Second
-	// patience is how long the server has to answer a request to stop.
-	patience = 2 * time.Second
-)
-
-func parse(url string) (*pgconn.Config, error) {
-	// Otherwise a piece of the password would be taken for a host or a database, and be shown.
-	_, rest, _ := strings.Cut(url, "://")
-	if at := strings.LastIndexByte(rest, '@'); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
-		return nil, errors.New("in a url's user, password or settings, write @ as %40, / as %2F, ? as %3F and # as %23")
-	}
-	config, err := pgconn.ParseConfig(url)
-	if err != nil {
-		return nil, explainURL(err)
-	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
-	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "marrow")
-	config.RuntimeParams["client_encoding"] = "UTF8"
-	config.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
-		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: patience}
-	}
-	return config, nil
-}
-
-// explainURL says what is wrong without quoting the URL, as the library would.
-func explainURL(err error) error {
-	if bad, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
-		bad.ConnString = ""
-		if _, reason, _ := strings.Cut(bad.Error(), ": "); !strings.Contains(reason, "failed to parse") {
-			return errors.New("the url is not valid: " + reason)
-		}
-	}
-	return errors.New("the url is not of the form postgres://user:password@host:port/database; in a password, write % as %25")
 }
 
 // A driver has one connection that only holds the snapshot, and others that share it.
@@ -103,12 +67,11 @@ const begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; "
 // settings makes values print in the way that they are read.
 func (d *driver) settings() string {
 	settings := "SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3; SET LOCAL idle_in_transaction_session_timeout = 0; "
-	for name := range d.config.RuntimeParams {
-		if strings.EqualFold(name, "timezone") {
-			return settings
-		}
+	if d.config.RuntimeParams["timezone"] != "" {
+		return settings
 	}
-	return settings + "SET LOCAL TimeZone = UTC; "
+	// The server knows best whether something like options=-c TimeZone=… has chosen a zone.
+	return settings + "SELECT set_config(name, 'UTC', true) FROM pg_catalog.pg_settings WHERE name = 'TimeZone' AND source <> 'client'; "
 }
 
 // connect opens a connection, and returns what the last of some statements gave.
@@ -204,14 +167,39 @@ func (d *driver) Query(ctx context.Context, statement string, row func(fields []
 func (d *driver) Describe(ctx context.Context, statement string) (columns []engine.Column, err error) {
 	err = d.with(ctx, func(conn *pgconn.PgConn) error {
 		description, err := conn.Prepare(ctx, "", statement, nil)
-		if err == nil {
-			for _, field := range description.Fields {
-				columns = append(columns, column(field))
-			}
+		if err != nil {
+			return err
 		}
-		return err
+		for _, field := range description.Fields {
+			columns = append(columns, column(field))
+		}
+		return markDenied(ctx, conn, description.Fields, columns)
 	})
 	return columns, err
+}
+
+// markDenied finds the columns that the role may not select.
+func markDenied(ctx context.Context, conn *pgconn.PgConn, fields []pgconn.FieldDescription, columns []engine.Column) error {
+	var origins []string
+	for i, field := range fields {
+		if field.TableOID != 0 {
+			origins = append(origins, fmt.Sprintf("(%d, %d, %d)", i, field.TableOID, int16(field.TableAttributeNumber)))
+		}
+	}
+	if origins == nil {
+		return nil
+	}
+	statement := "SELECT position FROM (VALUES " + strings.Join(origins, ", ") + ") AS origins (position, relation, attribute) " +
+		"WHERE NOT has_column_privilege(CAST(relation AS oid), CAST(attribute AS smallint), 'SELECT')"
+	result := conn.ExecParams(ctx, statement, nil, nil, nil, nil).Read()
+	for _, row := range result.Rows {
+		i, err := strconv.Atoi(string(row[0]))
+		if err != nil {
+			return err
+		}
+		columns[i].Denied = true
+	}
+	return result.Err
 }
 
 // types has the fixed ids of the built-in types that are not read as text.
@@ -222,6 +210,7 @@ var types = map[uint32]engine.Column{
 	23:   {Type: engine.Integer, Digits: 10},
 	700:  {Type: engine.Float32},
 	701:  {Type: engine.Float64},
+	790:  {Type: engine.Decimal, Cast: "numeric"}, // money, which would print as the locale has it
 	1082: {Type: engine.Date},
 	1114: {Type: engine.Timestamp},
 	1184: {Type: engine.Timestamp},

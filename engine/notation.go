@@ -34,23 +34,34 @@ func (t *table) settle(ctx context.Context, needs []source.Need) (*source.Notati
 	}
 	notation := t.spec.Spelling.Notation()
 	if notation.Mark == source.UnknownMark {
-		notation.Mark, _ = sample.Mark()
-	}
-	if notation.Mark == source.UnknownMark && cmp.Or(t.spec.Delimiter, ',') == ',' {
-		notation.Mark = source.Point
+		notation.Mark = t.mark(sample)
 	}
 	notation.Order = cmp.Or(notation.Order, sample.Order())
 	t.notation = &notation
 	return t.notation, nil
 }
 
-// sample returns some rows of the columns that hold text.
+// mark returns the decimal mark that a sample proves. Only a comma-separated file
+// implies one: in a table's text, 1.200 may as well be a thousand and two hundred.
+func (t *table) mark(sample sheet.Sample) source.Mark {
+	mark, direct := sample.Mark()
+	switch {
+	case direct || t.spec.Format != "csv" || t.spec.Delimiter != ',':
+		return mark
+	case mark == source.Comma: // in a column that is not read as numbers, "1,2" may be a list
+		return source.UnknownMark
+	}
+	return source.Point
+}
+
+// sample returns some rows of the columns that hold text, and may be read.
 func (t *table) sample(ctx context.Context) (names []string, rows [][]string, err error) {
 	d := t.server.dialect
 	var texts []string
 	for _, column := range t.columns {
-		if column.Type == Text {
-			names, texts = append(names, column.Name), append(texts, "left("+d.text(d.name(column.Name))+", 100)")
+		if column.Type == Text && !column.Denied {
+			names = append(names, column.Name)
+			texts = append(texts, "left("+d.text(t.sql(0, column))+", 100)")
 		}
 	}
 	if texts == nil {
@@ -81,13 +92,15 @@ func (t *table) measure(ctx context.Context, column Column, notation *source.Not
 		return found, nil
 	}
 	d := t.server.dialect
-	name := d.name(column.Name)
+	name := t.sql(0, column)
 	statement := "SELECT " + d.text("max(scale("+name+"))") + " FROM " + t.from + " AS t0"
 	note := func(scale string) { found.scale, _ = strconv.Atoi(scale) }
 	if column.Type == Text {
-		// With all digits made alike, there are few texts left to read.
+		// With all digits made alike, there are few texts left to read. But 0.125 must
+		// not become 1.111, which can be read in two ways.
 		text := d.text(name)
-		shape := fmt.Sprintf("CASE WHEN %s THEN %s ELSE translate(%[2]s, '023456789', '111111111') END", d.matches(text, "[0-9.][eE]"), text)
+		shape := fmt.Sprintf("CASE WHEN %[2]s THEN %[1]s WHEN %[3]s THEN translate(%[1]s, '123456789', '000000000') ELSE translate(%[1]s, '023456789', '111111111') END",
+			text, d.matches(text, "[0-9.][eE]"), d.matches(text, "^[^0-9]*0[.,]"))
 		statement = fmt.Sprintf("SELECT DISTINCT %s FROM %s AS t0 WHERE NOT %s", shape, t.from, d.in("trim("+text+")", notation.Missing))
 		note = func(shape string) {
 			figure, _ := notation.ParseNumber(column.Name, shape)
