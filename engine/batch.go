@@ -58,7 +58,7 @@ func (s *statement) run(ctx context.Context, visit source.Visit) error {
 	if s.filter != "" && s.request.Skipped != nil {
 		s.request.Skipped()
 	}
-	currencies := sourcekit.WatchCurrencies(ctx)
+	currencies := sourcekit.WatchCurrencies(s.request)
 	rows := newBatch(s, currencies)
 	var batch source.Batch = rows
 	if s.partials != nil {
@@ -239,7 +239,7 @@ func (b *batch) readNumber(c *column, row int, value string) error {
 	}
 	figure, err := inNotation{b, c.field}.Notation().ParseNumber(c.field.Name, value)
 	if figure.Store(&c.vector, row); figure.Currency != "" {
-		b.currencies.Note(c.field.Name, figure.Currency, value, b.Place(row))
+		b.currencies.Note(source.Sign{Column: c.field.Name, Symbol: figure.Currency, Value: value, Place: b.Place(row)})
 	}
 	return err
 }

@@ -84,7 +84,7 @@ func (t *table) Columns(ctx context.Context, _ []string) ([]string, error) {
 	return slices.Clone(t.names), nil
 }
 
-// Floats is for [sourcekit.Floats].
+// Floats implements [ability.Floater].
 func (t *table) Floats(ctx context.Context) (map[string]int, error) {
 	if err := t.describe(ctx); err != nil {
 		return nil, err

@@ -37,6 +37,7 @@ func (s *scan) show(ctx context.Context, w *watch) error {
 	}
 	var seen source.Memo[bool]
 	visit := func(_ int, batch source.Batch) error {
+		source.RowFaults(batch, source.Rows{}) // the scan has judged them
 		texts := batch.Texts(need, nil)
 		known := seen.Table(texts.Dict, func(uint32) bool { return false })
 		for _, code := range texts.Codes {

@@ -12,7 +12,12 @@
 //
 // A value that cannot be read does not stop a scan, because its row may yet be
 // filtered out. It travels with its column as a fault, and whoever uses the row
-// reports it.
+// reports it. So does a row that is wrong as a whole: see [RowFaults].
+//
+// # Wrapping a source
+//
+// Pass on a copy of the request, with what you change in it, so that its hooks
+// reach the source. Embed the batch, and override the methods that you change.
 package source
 
 import (
@@ -87,6 +92,16 @@ type Request struct {
 	// Skipped, if set, hears that rows were left unread for Wanted. The source may
 	// then be scanned again, for a listed value that has not occurred.
 	Skipped func()
+	// Currency, if set, hears from any worker of currency signs that were dropped
+	// from numbers: of the first value with each sign, at least. That is how a list
+	// of files refuses $ in one and £ in another.
+	Currency func(Sign)
+}
+
+// A Sign is a currency sign, and a value that has it.
+type Sign struct {
+	Column, Symbol, Value string
+	Place                 Place
 }
 
 // Need adds a column to the request, unless it is there, and returns its index.
@@ -140,6 +155,20 @@ type Batch interface {
 	Lead(row int) []byte
 	// Notation is how the batch's file writes numbers and dates as text.
 	Notation() *Notation
+}
+
+// RowFaults returns the faults of those rows that are wrong whichever columns are
+// read, such as facts that a join cannot match. Whoever asks takes on the duty to
+// report them, unless it leaves the row out anyway.
+//
+// No wrapper can hide them: if nobody asks during a visit, the scan itself reports
+// them all afterwards. To let a query's filters excuse such rows, a wrapper's batch
+// passes the question on in a method Faults(rows Rows) []Fault.
+func RowFaults(batch Batch, rows Rows) []Fault {
+	if faulty, ok := batch.(interface{ Faults(Rows) []Fault }); ok {
+		return faulty.Faults(rows)
+	}
+	return nil
 }
 
 // Texts is a column of text, as codes into a dictionary.

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -73,12 +74,13 @@ func (b *derivedBatch) Integers(need int, rows source.Rows) ([]int64, bool) {
 	return nil, false
 }
 
-// Sift passes on the quick filter that some batches offer.
+func (b *derivedBatch) Faults(rows source.Rows) []source.Fault {
+	return source.RowFaults(b.Batch, rows)
+}
+
 func (b *derivedBatch) Sift(need int, accept func(*source.Dict) []bool, mask []uint64) bool {
-	sifter, ok := b.Batch.(interface {
-		Sift(int, func(*source.Dict) []bool, []uint64) bool
-	})
-	return ok && b.columns[need].formula == nil && sifter.Sift(b.columns[need].need, accept, mask)
+	column := &b.columns[need]
+	return column.formula == nil && ability.Sift(b.Batch, column.need, accept, mask)
 }
 
 func (b *derivedBatch) Numbers(need int, rows source.Rows) source.Numbers {

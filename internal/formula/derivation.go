@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -35,8 +36,7 @@ func (d *derived) plan(ctx context.Context, request source.Request) (*derivation
 	if err != nil {
 		return nil, err
 	}
-	p := &derivation{expansion: e, request: request, program: newProgram(sourcekit.WatchCurrencies(ctx))}
-	p.request.Needs, p.request.Wanted = nil, nil
+	p := &derivation{expansion: e, request: sourcekit.WithNeeds(request, nil), program: newProgram(sourcekit.WatchCurrencies(request))}
 	for _, need := range request.Needs {
 		column, err := p.add(need)
 		if err != nil {
@@ -99,17 +99,14 @@ func (p *derivation) passOnNeeds(needs []int) (kept []int) {
 	return kept
 }
 
-// folder is query.Folder, which this package cannot import.
-type folder interface {
-	Fold(ctx context.Context, request source.Request, partials []Aggregate, visit source.Visit) error
-	Explain(ctx context.Context, request source.Request, partials []Aggregate) (string, error)
-}
+// A Folder is a source that works out aggregates by itself: see [ability.Folder].
+type Folder = ability.Folder[Aggregate]
 
 // A derivedFolder has its source group by the inputs of the derived keys, and
 // works the keys out from the groups.
 type derivedFolder struct {
 	*derived
-	inner folder
+	inner Folder
 }
 
 func (d *derivedFolder) Fold(ctx context.Context, request source.Request, partials []Aggregate, visit source.Visit) error {
@@ -126,6 +123,16 @@ func (d *derivedFolder) Explain(ctx context.Context, request source.Request, par
 		return "", err
 	}
 	return d.inner.Explain(ctx, plan.request, partials)
+}
+
+// Expect implements [ability.Expecter].
+func (d *derivedFolder) Expect(ctx context.Context, request source.Request, partials []Aggregate) {
+	if _, listens := d.inner.(ability.Expecter[Aggregate]); !listens {
+		return
+	}
+	if plan, partials, err := d.planFold(ctx, request, partials); err == nil {
+		ability.Expect(ctx, d.inner, plan.request, partials)
+	}
 }
 
 func (d *derived) planFold(ctx context.Context, request source.Request, partials []Aggregate) (*derivation, []Aggregate, error) {

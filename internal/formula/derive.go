@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -21,6 +23,9 @@ type derived struct {
 //
 // If src can fold its rows, as a database can, then so can the result.
 func Derive(src source.Source, columns []Definition) (source.Source, error) {
+	if src == nil {
+		return nil, sourcekit.ErrNilSource
+	}
 	if len(columns) == 0 {
 		return src, nil
 	}
@@ -41,7 +46,7 @@ func Derive(src source.Source, columns []Definition) (source.Source, error) {
 	if _, err := d.expand(func(string) bool { return false }); err != nil {
 		return nil, err
 	}
-	if inner, ok := src.(folder); ok {
+	if inner, ok := src.(Folder); ok {
 		return &derivedFolder{d, inner}, nil
 	}
 	return d, nil
@@ -116,24 +121,18 @@ func (d *derived) Columns(ctx context.Context, likely []string) ([]string, error
 	return append(columns, d.names...), nil
 }
 
-// Size is for [combine.Concat].
-func (d *derived) Size() int64 {
-	if sized, ok := d.source.(interface{ Size() int64 }); ok {
-		return sized.Size()
-	}
-	return 0
-}
-
-// Serial is for [combine.Concat] too.
-func (d *derived) Serial() bool {
-	serial, ok := d.source.(interface{ Serial() bool })
-	return ok && serial.Serial()
-}
+func (d *derived) Size() int64  { return ability.Size(d.source) }
+func (d *derived) Serial() bool { return ability.IsSerial(d.source) }
 
 func (d *derived) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	return d.ScanReusing(ctx, request, ability.NewCaches(request), visit)
+}
+
+// ScanReusing implements [ability.Reuser].
+func (d *derived) ScanReusing(ctx context.Context, request source.Request, caches []ability.WorkerCache, visit source.Visit) error {
 	plan, err := d.plan(ctx, request)
 	if err != nil {
 		return err
 	}
-	return plan.program.currencies.Check(d.source.Scan(ctx, plan.request, plan.visitor(visit)))
+	return plan.program.currencies.Check(ability.ScanReusing(ctx, d.source, plan.request, caches, plan.visitor(visit)))
 }

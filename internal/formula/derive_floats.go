@@ -5,13 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 )
 
-// Floats serves [sourcekit.Floats]: those of the source, and the columns that
+// Floats implements [ability.Floater]: those of the source, and the columns that
 // compute a number.
 func (d *derived) Floats(ctx context.Context) (map[string]int, error) {
-	inner, err := sourcekit.Floats(ctx, d.source)
+	inner, err := ability.Floats(ctx, d.source)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func (d *derived) Floats(ctx context.Context) (map[string]int, error) {
 		case formula.Op == OpColumn && inner[formula.Text] > 0:
 			floats[d.names[i]] = inner[formula.Text]
 		case errText == nil && errNumber == nil && printsNumber(asText, inner):
-			floats[d.names[i]] = sourcekit.Computed + leastPlaces(asText, inner)
+			floats[d.names[i]] = ability.Computed + leastPlaces(asText, inner)
 		}
 	}
 	return floats, nil
@@ -56,7 +56,7 @@ func printsNumber(n *Node, floats map[string]int) bool {
 func leastPlaces(n *Node, floats map[string]int) int {
 	switch n.Op {
 	case OpColumn:
-		return sourcekit.Places(floats[n.Text])
+		return ability.Places(floats[n.Text])
 	case OpConvert:
 		if from := n.Args[0]; from.Op == OpRound || from.Op == OpNumber {
 			return from.scale(nil)

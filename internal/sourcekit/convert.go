@@ -91,7 +91,7 @@ func (r *NumberReader) Read(batch source.Batch, texts source.Texts) source.Numbe
 		if number.err != nil {
 			r.faults = append(r.faults, source.Fault{Row: row, Err: number.err})
 		} else if number.Currency != "" && !number.told && r.Currencies != nil {
-			r.Currencies.Note(r.Column, number.Currency, texts.Dict.Text(code), batch.Place(row))
+			r.Currencies.Note(source.Sign{Column: r.Column, Symbol: number.Currency, Value: texts.Dict.Text(code), Place: batch.Place(row)})
 			number.told = true
 		}
 	}

@@ -1,7 +1,6 @@
 package sourcekit
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -13,51 +12,37 @@ import (
 // Currencies sees to it that no column of a scan has two currency signs. Which
 // sign came first is known only in the end, since workers overtake each other.
 type Currencies struct {
-	// whole watches the files that this one is read with, as part number part.
-	whole *Currencies
-	part  int
+	// outer, if set, is [source.Request.Currency].
+	outer func(source.Sign)
 
-	lock   sync.Mutex
-	firsts []sighting
+	lock sync.Mutex
+	// firsts has the earliest value with each sign, in each column.
+	firsts []source.Sign
 }
 
-// A sighting is the earliest value of a column that has a certain sign.
-type sighting struct {
-	column, sign, value string
-	place               source.Place
-}
-
-type currenciesKey struct{}
-
-// WatchCurrencies starts on a scan, given its context. Within combine.Concat, the
-// signs of the other files count too.
-func WatchCurrencies(ctx context.Context) *Currencies {
-	if part, ok := ctx.Value(currenciesKey{}).(*Currencies); ok {
-		return &Currencies{whole: part}
-	}
-	return &Currencies{}
-}
-
-// ForPart returns the context in which to scan one of several files.
-func (c *Currencies) ForPart(ctx context.Context, part int) context.Context {
-	return context.WithValue(ctx, currenciesKey{}, &Currencies{whole: c, part: part})
+// WatchCurrencies starts on a scan. Whoever made the request hears of the signs too.
+func WatchCurrencies(request source.Request) *Currencies {
+	return &Currencies{outer: request.Currency}
 }
 
 // Note records a value that has a sign. Any worker may call it, and a batch need
 // only tell of the first with each sign.
-func (c *Currencies) Note(column, sign, value string, place source.Place) {
+func (c *Currencies) Note(sign source.Sign) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	seen := sighting{column, sign, strings.Clone(value), place}
-	i := slices.IndexFunc(c.firsts, func(s sighting) bool { return s.column == column && s.sign == sign })
-	if i < 0 {
-		c.firsts = append(c.firsts, seen)
-	} else if place.Compare(c.firsts[i].place) < 0 {
-		c.firsts[i] = seen
+	sign.Symbol = strings.Clone(sign.Symbol)
+	sign.Value = strings.Clone(sign.Value)
+	i := slices.IndexFunc(c.firsts, func(s source.Sign) bool { return s.Column == sign.Column && s.Symbol == sign.Symbol })
+	switch {
+	case i < 0:
+		c.firsts = append(c.firsts, sign)
+	case sign.Place.Compare(c.firsts[i].Place) < 0:
+		c.firsts[i] = sign
+	default:
+		return
 	}
-	if c.whole != nil {
-		place.Part += c.part
-		c.whole.Note(column, sign, value, place)
+	if c.outer != nil {
+		c.outer(sign)
 	}
 }
 
@@ -68,24 +53,24 @@ func (c *Currencies) Check(outcome error) error {
 	if outcome != nil && !errors.As(outcome, &failed) {
 		return outcome
 	}
-	slices.SortFunc(c.firsts, func(a, b sighting) int {
-		if a.place == b.place {
-			return strings.Compare(a.column, b.column)
+	slices.SortFunc(c.firsts, func(a, b source.Sign) int {
+		if a.Place == b.Place {
+			return strings.Compare(a.Column, b.Column)
 		}
-		return a.place.Compare(b.place)
+		return a.Place.Compare(b.Place)
 	})
 	signs := map[string]string{}
 	for _, s := range c.firsts {
-		if failed != nil && !precedes(s.place, failed.Place) {
+		if failed != nil && !precedes(s.Place, failed.Place) {
 			break
 		}
-		if first, ok := signs[s.column]; ok {
-			return &source.Error{Place: s.place, Err: &source.ValueError{
-				Column: s.column, Value: s.value, Problem: "has a second currency sign",
+		if first, ok := signs[s.Column]; ok {
+			return &source.Error{Place: s.Place, Err: &source.ValueError{
+				Column: s.Column, Value: s.Value, Problem: "has a second currency sign",
 				Advice: func() string { return "; earlier values are in " + first },
 			}}
 		}
-		signs[s.column] = s.sign
+		signs[s.Column] = s.Symbol
 	}
 	return outcome
 }

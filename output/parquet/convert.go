@@ -8,7 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -37,7 +37,7 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 	columns := make([]*column, len(needs))
 	for i, need := range needs {
 		if need.Kind == source.Number && types[i].scale > 0 {
-			c.note.Places[need.Column] = sourcekit.Places(floatBits[i])
+			c.note.Places[need.Column] = ability.Places(floatBits[i])
 		}
 		columns[i] = newColumn(need.Column, types[i])
 		c.copiers[i].column, c.copiers[i].asNumbers = columns[i], need.Kind == source.Number

@@ -7,7 +7,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
-	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/sourcekit/typed"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -117,7 +117,7 @@ func survey(ctx context.Context, src source.Source, needs []source.Need, floatBi
 	}
 	err := src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers)}, func(worker int, batch source.Batch) error {
 		for i, bits := range floatBits {
-			if s := &workers[worker][i]; bits >= sourcekit.Computed {
+			if s := &workers[worker][i]; bits >= ability.Computed {
 				s.extent.cover(batch.Numbers(i, nil).Vector)
 			} else if bits == 0 && !s.isText() && batch.Len() > 0 {
 				s.look(batch, i)
@@ -134,7 +134,7 @@ func survey(ctx context.Context, src source.Source, needs []source.Need, floatBi
 		switch {
 		case bits == 0:
 			types[i] = all.settle()
-		case bits >= sourcekit.Computed:
+		case bits >= ability.Computed:
 			types[i] = all.extent.columnType().settle()
 		default:
 			types[i] = columnType{kind: float, bits: bits}

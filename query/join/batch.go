@@ -1,6 +1,7 @@
 package join
 
 import (
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -8,9 +9,9 @@ import (
 type batch struct {
 	*pipeline
 	tuples
-	// driven is the driver's batch, which is nested if it too comes from a join.
+	// driven is the driver's batch.
 	driven source.Batch
-	nested bool
+	guard  sourcekit.FaultGuard
 
 	// buffers are by need, and fetched by step and word.
 	buffers []buffers
@@ -35,11 +36,6 @@ func newBatch(line *pipeline) batch {
 		b.fetched = append(b.fetched, make([]fetched, len(s.records.words)))
 	}
 	return b
-}
-
-func (b *batch) drive(driven source.Batch) {
-	b.driven = driven
-	_, b.nested = driven.(faulter)
 }
 
 func (b *batch) show(t tuples) {

@@ -33,7 +33,7 @@ func (j *joined) Explain(ctx context.Context, request source.Request, partials [
 	var out strings.Builder
 	p.describe(&out)
 	if handDown {
-		handed, err := p.facts().Source.(folder).Explain(ctx, p.factsRequest(), p.handed)
+		handed, err := p.facts().Source.(formula.Folder).Explain(ctx, p.factsRequest(), p.handed)
 		if err != nil {
 			return "", err
 		}

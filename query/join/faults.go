@@ -23,26 +23,6 @@ type toldError struct{ error }
 
 func (e toldError) Unwrap() []error { return []error{e.error, errUnmatched} }
 
-// placed gives an error a place, unless it has one.
-func placed(place source.Place, err error) error {
-	if _, has := errors.AsType[*source.Error](err); has {
-		return err
-	}
-	return &source.Error{Place: place, Err: err}
-}
-
-// A faulter is a batch in which whole rows can be faults, as those of a join can.
-type faulter interface {
-	Faults(rows source.Rows) []source.Fault
-}
-
-func faultsOf(b source.Batch, rows source.Rows) []source.Fault {
-	if f, ok := b.(faulter); ok {
-		return f.Faults(rows)
-	}
-	return nil
-}
-
 // checkKeys refuses a joined table whose keys cannot be read, or repeat where they must not.
 func (p *plan) checkKeys(ctx context.Context, m *member) error {
 	for _, other := range p.members {
@@ -128,7 +108,8 @@ func (b *batch) lacking(row int) *member {
 // Faults lists the rows that are errors whichever columns are read: those of
 // facts that lack a match.
 func (b *batch) Faults(rows source.Rows) []source.Fault {
-	inherited := b.inheritedFaults(rows)
+	b.guard.Asked()
+	inherited := source.RowFaults(b.driven, compose(&b.scratch, b.at[0], rows))
 	if !b.faulty {
 		return inherited
 	}
@@ -141,13 +122,6 @@ func (b *batch) Faults(rows source.Rows) []source.Fault {
 		}
 	}
 	return faults
-}
-
-func (b *batch) inheritedFaults(rows source.Rows) []source.Fault {
-	if !b.nested {
-		return nil
-	}
-	return faultsOf(b.driven, compose(&b.scratch, b.at[0], rows))
 }
 
 // noMatch says why the n-th lost row has no match.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -104,7 +105,7 @@ func (s *sieve) matchTwins(m *member, b source.Batch, states []fate) error {
 		for row, key := range left {
 			if side := slices.Index([]int64{key, right[row]}, lostKey); side >= 0 && states[row] == kept {
 				texts := b.Texts(twins[side], source.Rows{uint32(row)})
-				return placed(b.Place(row), texts.Dict.Fault(texts.Codes[0]))
+				return sourcekit.Placed(b.Place(row), texts.Dict.Fault(texts.Codes[0]))
 			}
 			if key != right[row] || key == noKey {
 				states[row] = dropped

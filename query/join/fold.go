@@ -11,15 +11,9 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// A folder is a source that adds up its own rows, as query.Folder describes.
-type folder interface {
-	Fold(ctx context.Context, request source.Request, partials []formula.Aggregate, visit source.Visit) error
-	Explain(ctx context.Context, request source.Request, partials []formula.Aggregate) (string, error)
-}
-
 // isRemote reports whether a source is likely to be a server.
 func isRemote(src source.Source) bool {
-	_, folds := src.(folder)
+	_, folds := src.(formula.Folder)
 	return folds
 }
 
@@ -38,17 +32,16 @@ func (a *partial) isPlainCount() bool { return a.Value == nil && a.Where == nil 
 
 // Expect announces a fold or scan to come. If all the joins of a cache do so before
 // any is run, each of their tables is read just once.
-func (j *joined) Expect(ctx context.Context, request source.Request, partials []formula.Aggregate) error {
+func (j *joined) Expect(ctx context.Context, request source.Request, partials []formula.Aggregate) {
 	p, err := j.planFold(ctx, request, partials, false)
 	if err != nil {
-		return err
+		return
 	}
 	for _, m := range p.members {
 		if m != p.facts() || m.shelf.factsLimit() > 0 {
 			m.shelf.expect(m.needs)
 		}
 	}
-	return nil
 }
 
 // Fold implements query.Folder. It declines unless it can spare itself rows.
@@ -90,10 +83,10 @@ func (j *joined) fold(ctx context.Context, request source.Request, partials []fo
 		if err := folded[worker].weigh(); err != nil {
 			return err
 		}
-		return visit(worker, folded[worker])
+		return b.guard.Visit(visit, worker, folded[worker], request.Skip)
 	})
 	if handDown {
-		err = p.facts().Source.(folder).Fold(ctx, p.factsRequest(), p.handed, visitor)
+		err = p.facts().Source.(formula.Folder).Fold(ctx, p.factsRequest(), p.handed, visitor)
 	} else {
 		err = p.stream(ctx, visitor)
 	}

@@ -150,5 +150,7 @@ func (j *joined) Scan(ctx context.Context, request source.Request, visit source.
 	if p.dropsOnlyUnmatched() {
 		line.unmatched = request.Unmatched
 	}
-	return p.stream(ctx, line.visitor(ctx, p.workers(), func(worker int, b *batch) error { return visit(worker, b) }))
+	return p.stream(ctx, line.visitor(ctx, p.workers(), func(worker int, b *batch) error {
+		return b.guard.Visit(visit, worker, b, request.Skip)
+	}))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/csv"
@@ -73,14 +74,14 @@ func needs(columns ...string) source.Request {
 func lines(t *testing.T, src source.Source, request source.Request) ([]string, error) {
 	rows, err := collect(t, request.Needs, func(visit source.Visit) error {
 		return src.Scan(t.Context(), request, func(worker int, b source.Batch) error {
-			faults := faultsOf(b, nil)
+			faults := source.RowFaults(b, nil)
 			for i, need := range request.Needs {
 				if need.Kind == source.Number {
 					faults = append(faults, b.Numbers(i, nil).Faults...)
 				}
 			}
 			if len(faults) > 0 {
-				return placed(b.Place(faults[0].Row), faults[0].Err)
+				return sourcekit.Placed(b.Place(faults[0].Row), faults[0].Err)
 			}
 			return visit(worker, b)
 		})

@@ -9,6 +9,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -53,8 +54,8 @@ func (l loader) load(ctx context.Context, src source.Source, needs []source.Need
 		if b.Len() == 0 {
 			return nil
 		}
-		if faults := faultsOf(b, nil); len(faults) > 0 {
-			return placed(b.Place(faults[0].Row), faults[0].Err)
+		if faults := source.RowFaults(b, nil); len(faults) > 0 {
+			return sourcekit.Placed(b.Place(faults[0].Row), faults[0].Err)
 		}
 		p := piece{chunk: newChunk(b, l.forFacts)}
 		size := tableBytes(b.Len(), len(needs)) + int64(len(p.leads))
@@ -82,7 +83,7 @@ func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *
 		c.numbers = decimal.Vector{Form: numbers.Form, Scale: numbers.Scale}
 		appendVector(&c.numbers, numbers.Vector)
 		for _, fault := range numbers.Faults {
-			c.faults = append(c.faults, source.Fault{Row: fault.Row, Err: placed(b.Place(fault.Row), fault.Err)})
+			c.faults = append(c.faults, source.Fault{Row: fault.Row, Err: sourcekit.Placed(b.Place(fault.Row), fault.Err)})
 		}
 		return c
 	}
@@ -96,7 +97,7 @@ func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *
 	c.keys = slices.Clone(reader.translate(texts))
 	for row, key := range c.keys {
 		if key == lostKey {
-			c.faults = append(c.faults, source.Fault{Row: row, Err: placed(b.Place(row), texts.Dict.Fault(texts.Codes[row]))})
+			c.faults = append(c.faults, source.Fault{Row: row, Err: sourcekit.Placed(b.Place(row), texts.Dict.Fault(texts.Codes[row]))})
 		}
 	}
 	return c

@@ -326,7 +326,7 @@ func readRows(t *testing.T, needs []source.Need, b source.Batch, picks source.Ro
 	for i := range rows {
 		rows[i] = row{}
 	}
-	for _, fault := range faultsOf(b, picks) {
+	for _, fault := range source.RowFaults(b, picks) {
 		rows[fault.Row][lostMark] = lostMark
 	}
 	for n, need := range needs {

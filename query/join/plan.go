@@ -6,6 +6,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -121,7 +122,8 @@ func (p *plan) chooseOrder(ctx context.Context) error {
 
 // factsRequest is what the source of streamed facts is asked for.
 func (p *plan) factsRequest() source.Request {
-	request := source.Request{Needs: p.facts().needs, Workers: p.workers(), Progress: p.request.Progress, Skip: p.request.Skip}
+	request := sourcekit.WithNeeds(p.request, p.facts().needs)
+	request.Workers = p.workers()
 	if p.request.Memory > 0 {
 		request.Memory = max(p.request.Memory-p.held, 1)
 	}

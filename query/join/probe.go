@@ -53,7 +53,7 @@ func newProbe(line *pipeline, deliver func(*batch) error) *probe {
 }
 
 func (p *probe) run(ctx context.Context, driven source.Batch) error {
-	p.drive(driven)
+	p.driven = driven
 	start, err := p.start()
 	if err != nil {
 		return err

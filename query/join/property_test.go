@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -32,7 +33,7 @@ func TestRandomJoinsAgreeWithNestedLoopsInEveryOrder(t *testing.T) {
 				if err != nil || !slices.Equal(got, want) {
 					t.Fatalf("seed %d, order %d: scanning gives %q, %v; want %q\n%+v", seed, order, got, err, want, s)
 				}
-				if got, err = s.fold(t, src.(folder)); errors.Is(err, errors.ErrUnsupported) {
+				if got, err = s.fold(t, src.(formula.Folder)); errors.Is(err, errors.ErrUnsupported) {
 					continue
 				}
 				if folded++; err != nil || !slices.Equal(got, want) {
@@ -86,7 +87,7 @@ func (s *scenario) scan(t *testing.T, src source.Source) ([]string, error) {
 	return s.answer(rows, func(r row) []*int { return partialsOf(s.partials, r) }), err
 }
 
-func (s *scenario) fold(t *testing.T, src folder) ([]string, error) {
+func (s *scenario) fold(t *testing.T, src formula.Folder) ([]string, error) {
 	request := s.request()
 	needs := slices.Clone(request.Needs)
 	for i := range s.partials {

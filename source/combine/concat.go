@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
-	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -24,14 +24,14 @@ import (
 // a compressed file, says so by a method Serial() bool.
 func Concat(parts ...source.Source) source.Source {
 	if len(parts) == 1 {
-		return parts[0]
+		return sourcekit.NotNil(parts[0])
 	}
 	c := &concat{}
 	for _, part := range parts {
 		if nested, ok := part.(*concat); ok {
 			c.parts = append(c.parts, nested.parts...)
 		} else {
-			c.parts = append(c.parts, part)
+			c.parts = append(c.parts, sourcekit.NotNil(part))
 		}
 	}
 	return c
@@ -66,9 +66,12 @@ func (c *concat) Columns(ctx context.Context, likely []string) ([]string, error)
 }
 
 func (c *concat) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
-	workers, shares, currencies := max(1, request.Workers), c.shares(), sourcekit.WatchCurrencies(ctx)
-	isLarge := func(i int) bool { return shares[i]*float64(4*workers) > 1 && !isSerial(c.parts[i]) }
-	batons := make([]relay.Baton, workers)
+	workers := max(1, request.Workers)
+	shares := c.shares()
+	currencies := sourcekit.WatchCurrencies(request)
+	request.Currency = currencies.Note
+	isLarge := func(i int) bool { return shares[i]*float64(4*workers) > 1 && !ability.IsSerial(c.parts[i]) }
+	caches := ability.NewCaches(request)
 	var err error
 	for from := 0; from < len(c.parts) && err == nil; {
 		count := 1
@@ -80,8 +83,8 @@ func (c *concat) Scan(ctx context.Context, request source.Request, visit source.
 			each.Workers, each.Memory = 1, (request.Memory+int64(workers)-1)/int64(workers)
 		}
 		err = parallel.Each(ctx, workers, count, func(worker, i int) error {
-			p, src := part{from + i, shares[from+i], worker}, c.parts[from+i]
-			return p.scan(relay.Offer(currencies.ForPart(ctx, p.number), src, batons[worker:]), src, each, visit)
+			p := part{source: c.parts[from+i], number: from + i, share: shares[from+i], firstWorker: worker}
+			return p.scan(ctx, each, caches[worker:], visit)
 		})
 		from += count
 	}
@@ -91,7 +94,7 @@ func (c *concat) Scan(ctx context.Context, request source.Request, visit source.
 // Floats returns the columns that hold floats in every part.
 func (c *concat) Floats(ctx context.Context) (common map[string]int, err error) {
 	for i, part := range c.parts {
-		floats, err := sourcekit.Floats(ctx, part)
+		floats, err := ability.Floats(ctx, part)
 		if err != nil || len(floats) == 0 {
 			return nil, err
 		}
@@ -112,7 +115,7 @@ func (c *concat) shares() []float64 {
 	shares := make([]float64, len(c.parts))
 	var total, known float64
 	for i, part := range c.parts {
-		if shares[i] = float64(sizeOf(part)); shares[i] > 0 {
+		if shares[i] = float64(ability.Size(part)); shares[i] > 0 {
 			total, known = total+shares[i], known+1
 		}
 	}
@@ -127,26 +130,15 @@ func (c *concat) shares() []float64 {
 	return shares
 }
 
-func sizeOf(src source.Source) int64 {
-	if sized, ok := src.(interface{ Size() int64 }); ok {
-		return sized.Size()
-	}
-	return 0
-}
-
-func isSerial(src source.Source) bool {
-	serial, ok := src.(interface{ Serial() bool })
-	return ok && serial.Serial()
-}
-
 // A part is one of the sources, and how it fits into the scan of them all.
 type part struct {
+	source      source.Source
 	number      int
 	share       float64
 	firstWorker int
 }
 
-func (p part) scan(ctx context.Context, src source.Source, request source.Request, visit source.Visit) error {
+func (p part) scan(ctx context.Context, request source.Request, caches []ability.WorkerCache, visit source.Visit) error {
 	if progress := request.Progress; progress != nil {
 		request.Progress = func(share float64) { progress(share * p.share) }
 	}
@@ -156,7 +148,12 @@ func (p part) scan(ctx context.Context, src source.Source, request source.Reques
 			skip(err)
 		}
 	}
-	err := src.Scan(ctx, request, func(worker int, batch source.Batch) error {
+	tell := request.Currency
+	request.Currency = func(sign source.Sign) {
+		sign.Place.Part = p.number
+		tell(sign)
+	}
+	err := ability.ScanReusing(ctx, p.source, request, caches, func(worker int, batch source.Batch) error {
 		return visit(p.firstWorker+worker, partBatch{batch, p.number})
 	})
 	if placed, ok := errors.AsType[*source.Error](err); ok {
@@ -176,20 +173,8 @@ func (b partBatch) Place(row int) source.Place {
 	return place
 }
 
-// Sift and Faults pass on what only some batches offer.
+func (b partBatch) Faults(rows source.Rows) []source.Fault { return source.RowFaults(b.Batch, rows) }
 
 func (b partBatch) Sift(need int, accept func(*source.Dict) []bool, mask []uint64) bool {
-	sifter, ok := b.Batch.(interface {
-		Sift(int, func(*source.Dict) []bool, []uint64) bool
-	})
-	return ok && sifter.Sift(need, accept, mask)
-}
-
-func (b partBatch) Faults(rows source.Rows) []source.Fault {
-	if faulty, ok := b.Batch.(interface {
-		Faults(source.Rows) []source.Fault
-	}); ok {
-		return faulty.Faults(rows)
-	}
-	return nil
+	return ability.Sift(b.Batch, need, accept, mask)
 }

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -32,7 +32,7 @@ func Unpivot(src source.Source, u Unpivoting) source.Source {
 		return Concat(parts...)
 	}
 	u.Name, u.Value = cmp.Or(u.Name, "name"), cmp.Or(u.Value, "value")
-	return &unpivot{src, u}
+	return &unpivot{sourcekit.NotNil(src), u}
 }
 
 type unpivot struct {
@@ -40,8 +40,8 @@ type unpivot struct {
 	Unpivoting
 }
 
-func (u *unpivot) Size() int64  { return sizeOf(u.wide) }
-func (u *unpivot) Serial() bool { return isSerial(u.wide) }
+func (u *unpivot) Size() int64  { return ability.Size(u.wide) }
+func (u *unpivot) Serial() bool { return ability.IsSerial(u.wide) }
 
 func (u *unpivot) Columns(ctx context.Context, likely []string) ([]string, error) {
 	columns, _, err := u.shape(ctx, likely)
@@ -50,7 +50,7 @@ func (u *unpivot) Columns(ctx context.Context, likely []string) ([]string, error
 
 // Floats counts the value among them if any of its columns is.
 func (u *unpivot) Floats(ctx context.Context) (map[string]int, error) {
-	floats, err := sourcekit.Floats(ctx, u.wide)
+	floats, err := ability.Floats(ctx, u.wide)
 	if len(floats) == 0 {
 		return nil, err
 	}
@@ -100,6 +100,11 @@ func (u *unpivot) atHeader(ctx context.Context, names []string, err error) error
 }
 
 func (u *unpivot) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	return u.ScanReusing(ctx, request, ability.NewCaches(request), visit)
+}
+
+// ScanReusing implements [ability.Reuser].
+func (u *unpivot) ScanReusing(ctx context.Context, request source.Request, caches []ability.WorkerCache, visit source.Visit) error {
 	var names []string
 	for _, need := range request.Needs {
 		names = append(names, need.Column)
@@ -112,8 +117,7 @@ func (u *unpivot) Scan(ctx context.Context, request source.Request, visit source
 	if err != nil {
 		return u.atHeader(ctx, append(names, u.From), err)
 	}
-	// The hints are left behind, since they know needs by their index.
-	wide := source.Request{Workers: request.Workers, Memory: request.Memory, Progress: request.Progress, Skip: request.Skip}
+	wide := sourcekit.WithNeeds(request, nil)
 	plan := &turning{headings: headings, routes: make([]route, len(found))}
 	for i, need := range request.Needs {
 		switch found[i] {
@@ -130,8 +134,7 @@ func (u *unpivot) Scan(ctx context.Context, request source.Request, visit source
 		plan.needCells(&wide, source.Text)
 	}
 	batches := make([]*longBatch, max(1, request.Workers))
-	ctx = relay.Offer(ctx, u.wide, relay.Batons(ctx, u, len(batches)))
-	return u.wide.Scan(ctx, wide, func(worker int, batch source.Batch) error {
+	return ability.ScanReusing(ctx, u.wide, wide, caches, func(worker int, batch source.Batch) error {
 		if batches[worker] == nil {
 			batches[worker] = newLongBatch(plan)
 		}

@@ -73,6 +73,9 @@ func (b *longBatch) turn(wide source.Batch, visit func(source.Batch) error) erro
 	for column := range width {
 		b.findFilled(column, b.filled[column*height:][:height])
 	}
+	if !slices.Contains(b.filled, true) {
+		source.RowFaults(wide, source.Rows{}) // rows without a cell make no fact that could be wrong
+	}
 	step := (enough + width - 1) / width
 	for row := 0; row < height; row += step {
 		if b.list(row, min(row+step, height)); len(b.rows) > 0 {
@@ -123,6 +126,11 @@ func (b *longBatch) Len() int                   { return len(b.rows) }
 func (b *longBatch) Place(row int) source.Place { return b.wide.Place(int(b.rows[row])) }
 func (b *longBatch) Lead(row int) []byte        { return b.wide.Lead(int(b.rows[row])) }
 func (b *longBatch) Notation() *source.Notation { return b.wide.Notation() }
+
+// Faults gives each cell the fault of its row.
+func (b *longBatch) Faults(rows source.Rows) []source.Fault {
+	return source.RowFaults(b.wide, b.inWide(rows))
+}
 
 // inWide returns the rows of the wide batch that some of these come from.
 func (b *longBatch) inWide(rows source.Rows) source.Rows {

@@ -19,6 +19,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/source"
@@ -83,6 +84,11 @@ func (f *file) Columns(ctx context.Context, likely []string) ([]string, error) {
 }
 
 func (f *file) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	return f.ScanReusing(ctx, request, ability.NewCaches(request), visit)
+}
+
+// ScanReusing implements [ability.Reuser].
+func (f *file) ScanReusing(ctx context.Context, request source.Request, caches []ability.WorkerCache, visit source.Visit) error {
 	in, head, err := f.open(ctx, sheet.Required(request))
 	if err != nil {
 		return err
@@ -93,7 +99,7 @@ func (f *file) Scan(ctx context.Context, request source.Request, visit source.Vi
 		return f.errorAt(head.line, err)
 	}
 	in.Discard(head.end)
-	s := &scan{file: f, in: in, head: head, request: request, columns: columns, visit: visit}
+	s := &scan{file: f, in: in, head: head, request: request, columns: columns, caches: caches, visit: visit}
 	return s.run(ctx)
 }
 

@@ -97,7 +97,7 @@ func (b *batch) readByNotation(c *column, row int, field []byte) {
 	}
 	if figure.Currency != "" && !slices.Contains(n.signs, figure.Currency) {
 		n.signs = append(n.signs, figure.Currency)
-		w.currencies.Note(c.Column, figure.Currency, value, b.Place(row))
+		w.currencies.Note(source.Sign{Column: c.Column, Symbol: figure.Currency, Value: value, Place: b.Place(row)})
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -51,8 +51,8 @@ type scan struct {
 	visit   source.Visit
 
 	workers    []*worker
-	batons     []relay.Baton // by worker
-	nextLine   int64         // of the chunk to be cut next
+	caches     []ability.WorkerCache // by worker
+	nextLine   int64                 // of the chunk to be cut next
 	currencies *sourcekit.Currencies
 	// The notation is worked out only if a value depends on it.
 	forNumbers, forDates, forAll func() *source.Notation
@@ -61,8 +61,7 @@ type scan struct {
 func (s *scan) run(ctx context.Context) error {
 	s.in.Keep(sheet.SampleSize)
 	s.workers = make([]*worker, max(1, s.request.Workers))
-	s.batons = relay.Batons(ctx, s.file, len(s.workers))
-	s.nextLine, s.currencies = s.head.nextLine, sourcekit.WatchCurrencies(ctx)
+	s.nextLine, s.currencies = s.head.nextLine, sourcekit.WatchCurrencies(s.request)
 	s.forNumbers, s.forDates = sync.OnceValue(s.settleMark), sync.OnceValue(s.settleOrder)
 	s.forAll = sync.OnceValue(func() *source.Notation {
 		all := *s.forNumbers()
@@ -153,10 +152,10 @@ type worker struct {
 
 // newWorker takes over the memory of the worker that read the file before, if any.
 func newWorker(s *scan, id int) *worker {
-	w, ok := s.batons[id].Held.(*worker)
+	w, ok := s.caches[id].Held.(*worker)
 	if !ok {
 		w = &worker{}
-		s.batons[id].Held = w
+		s.caches[id].Held = w
 	}
 	if w.grid.delimiter != s.head.delimiter {
 		// Of the bytes that start a character, 0xc2 and 0xe1 to 0xe3 may start a space.

@@ -15,6 +15,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/packed"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -54,7 +55,7 @@ func (t *Table) Columns(context.Context, []string) ([]string, error) {
 	return slices.Clone(t.names), nil
 }
 
-// Floats serves [sourcekit.Floats].
+// Floats implements [ability.Floater].
 func (t *Table) Floats(context.Context) (map[string]int, error) {
 	floats := map[string]int{}
 	for i, bits := range t.floatBits {
@@ -71,7 +72,7 @@ func (t *Table) Scan(ctx context.Context, request source.Request, visit source.V
 	if err != nil {
 		return err
 	}
-	currencies := sourcekit.WatchCurrencies(ctx)
+	currencies := sourcekit.WatchCurrencies(request)
 	batches := make([]*batch, parallel.Workers(request.Workers))
 	return currencies.Check(parallel.Each(ctx, len(batches), len(t.segments), func(worker, i int) error {
 		if batches[worker] == nil {
@@ -92,7 +93,7 @@ func (t *Table) newPart(stretch converted.Stretch) *part {
 		p.columns = append(p.columns, newColumn(&p.Notation))
 	}
 	for i, bits := range t.floatBits {
-		p.columns[i].places = sourcekit.Places(bits)
+		p.columns[i].places = ability.Places(bits)
 	}
 	return p
 }

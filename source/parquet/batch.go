@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -52,8 +52,8 @@ func (s *scan) newBatch(st *stretch) *batch {
 
 // batchFor takes over the batch that a worker used last, with its dictionaries
 // and buffers, if values read the same here as they did there.
-func (s *scan) batchFor(st *stretch, baton *relay.Baton) *batch {
-	b, held := baton.Held.(*batch)
+func (s *scan) batchFor(st *stretch, cache *ability.WorkerCache) *batch {
+	b, held := cache.Held.(*batch)
 	switch {
 	case held && b.stretch == st:
 	case held && b.stretch.isLike(st) && slices.Equal(b.scan.slots, s.slots) &&
@@ -61,7 +61,7 @@ func (s *scan) batchFor(st *stretch, baton *relay.Baton) *batch {
 		b.enter(s, st)
 	default:
 		b = s.newBatch(st)
-		baton.Held = b
+		cache.Held = b
 	}
 	return b
 }

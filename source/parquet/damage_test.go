@@ -15,6 +15,7 @@ import (
 	library "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -35,7 +36,7 @@ func readAllWays(ctx context.Context, data []byte) (cells [][]string, err error)
 	if err != nil {
 		return nil, err
 	}
-	err = s.run(ctx, func(_ int, b source.Batch) error {
+	err = s.run(ctx, make([]ability.WorkerCache, max(1, s.request.Workers)), func(_ int, b source.Batch) error {
 		for i := range request.Needs {
 			b.(*batch).Sift(i, func(dict *source.Dict) []bool { return make([]bool, dict.Len()) }, make([]uint64, (b.Len()+63)/64))
 			b.Integers(i, nil)

@@ -19,7 +19,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -54,6 +54,11 @@ func (f *file) Columns(ctx context.Context, _ []string) ([]string, error) {
 }
 
 func (f *file) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	return f.ScanReusing(ctx, request, ability.NewCaches(request), visit)
+}
+
+// ScanReusing implements [ability.Reuser].
+func (f *file) ScanReusing(ctx context.Context, request source.Request, caches []ability.WorkerCache, visit source.Visit) error {
 	opened, l, err := f.open(ctx)
 	if err != nil {
 		return err
@@ -63,7 +68,7 @@ func (f *file) Scan(ctx context.Context, request source.Request, visit source.Vi
 	if err != nil {
 		return f.blame(err)
 	}
-	return s.run(ctx, visit)
+	return s.run(ctx, caches, visit)
 }
 
 // Size is the file's bytes, by which [combine.Concat] shares out its workers.
@@ -74,7 +79,7 @@ func (f *file) Size() int64 {
 	return 0
 }
 
-// Floats serves [sourcekit.Floats].
+// Floats implements [ability.Floater].
 func (f *file) Floats(ctx context.Context) (map[string]int, error) {
 	opened, l, err := f.open(ctx)
 	if err != nil {
@@ -85,7 +90,7 @@ func (f *file) Floats(ctx context.Context) (map[string]int, error) {
 		if c.meaning == isFloat {
 			floats[c.name] = max(32, 8*c.width)
 		} else if c.trimmed {
-			floats[c.name] = sourcekit.Computed + c.places
+			floats[c.name] = ability.Computed + c.places
 		}
 	}
 	return floats, opened.Close()

@@ -7,8 +7,8 @@ import (
 	"sort"
 
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
-	"github.com/marrow-olap/marrow/internal/relay"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -75,13 +75,12 @@ func (s *scan) column(index int) *column {
 	return &s.columns[index]
 }
 
-func (s *scan) run(ctx context.Context, visit source.Visit) error {
-	s.currencies = sourcekit.WatchCurrencies(ctx)
-	workers := parallel.Workers(s.request.Workers)
+func (s *scan) run(ctx context.Context, caches []ability.WorkerCache, visit source.Visit) error {
+	s.currencies = sourcekit.WatchCurrencies(s.request)
+	workers := max(1, s.request.Workers)
 	tasks, rows := s.tasks(workers)
-	batons := relay.Batons(ctx, s.file, workers)
 	err := parallel.Each(ctx, workers, len(tasks), func(worker, i int) error {
-		return s.batchFor(s.stretchAt(tasks[i].before), &batons[worker]).walk(ctx, &tasks[i], func(b *batch) error {
+		return s.batchFor(s.stretchAt(tasks[i].before), &caches[worker]).walk(ctx, &tasks[i], func(b *batch) error {
 			if s.request.Progress != nil {
 				s.request.Progress(float64(b.rows) / float64(rows))
 			}

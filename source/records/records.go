@@ -121,7 +121,7 @@ func (f *file) Columns(context.Context, []string) ([]string, error) {
 	return slices.Clone(f.names), nil
 }
 
-// Floats serves [sourcekit.Floats].
+// Floats implements [ability.Floater].
 func (f *file) Floats(context.Context) (map[string]int, error) {
 	floats := map[string]int{}
 	for i, field := range f.fields {

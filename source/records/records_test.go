@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/combine"
@@ -70,7 +70,7 @@ func TestFaultsAndErrors(t *testing.T) {
 
 func TestFloatsAreToldAlsoWhenUnpivoted(t *testing.T) {
 	src := open(t, records.Options{Fields: fields("float32 int8 float64"), ByteOrder: "big"}, "")
-	floats, err := sourcekit.Floats(t.Context(), combine.Unpivot(src, combine.Unpivoting{From: "int8"}))
+	floats, err := ability.Floats(t.Context(), combine.Unpivot(src, combine.Unpivoting{From: "int8"}))
 	if got, want := fmt.Sprint(floats), "map[float32:32 value:64]"; got != want || err != nil {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}

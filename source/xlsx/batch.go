@@ -133,7 +133,7 @@ func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {
 		if figure.Store(&c.vector, row); err != nil {
 			c.faults = append(c.faults, source.Fault{Row: row, Err: err})
 		} else if figure.Currency != "" {
-			b.currencies.Note(name, figure.Currency, value.text, b.Place(row))
+			b.currencies.Note(source.Sign{Column: name, Symbol: figure.Currency, Value: value.text, Place: b.Place(row)})
 		}
 	}
 	return c.picker.Numbers(source.Numbers{Vector: &c.vector, Faults: c.faults}, rows)

@@ -91,7 +91,7 @@ func (f *file) Scan(ctx context.Context, request source.Request, visit source.Vi
 	if err != nil {
 		return &source.Error{Place: t.header, Err: err}
 	}
-	currencies := sourcekit.WatchCurrencies(ctx)
+	currencies := sourcekit.WatchCurrencies(request)
 	b := newBatch(t.header.File, request.Needs, columns, currencies)
 	return currencies.Check(t.scan(b, f.options.Spelling, request, visit))
 }

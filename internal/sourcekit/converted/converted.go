@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -65,13 +66,13 @@ func Parse(text string) (n Note, err error) {
 }
 
 // Needs returns what a copy must read: the columns named, or else all of them.
-// Those that [sourcekit.Floats] lists are read as numbers, and the rest as text.
+// Those that [ability.Floats] lists are read as numbers, and the rest as text.
 func Needs(ctx context.Context, src source.Source, names []string) (needs []source.Need, floatBits []int, err error) {
-	all, err := src.Columns(ctx, names)
+	all, err := sourcekit.NotNil(src).Columns(ctx, names)
 	if err != nil {
 		return nil, nil, err
 	}
-	floats, err := sourcekit.Floats(ctx, src)
+	floats, err := ability.Floats(ctx, src)
 	if err != nil {
 		return nil, nil, err
 	}
