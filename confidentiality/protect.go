@@ -2,6 +2,7 @@ package confidentiality
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 
@@ -63,6 +64,9 @@ func (r *Result) Published() iter.Seq2[skeleton.Skeleton, decimal.Decimal] {
 // a cell is hidden helps a reader to work it out.
 func (r *Result) Review() iter.Seq2[skeleton.Skeleton, Cell] {
 	return func(yield func(skeleton.Skeleton, Cell) bool) {
+		if r == nil {
+			return
+		}
 		for _, cell := range r.cells {
 			if !yield(cell.Key, cell.Value) {
 				return
@@ -112,6 +116,9 @@ type Finding struct {
 // Audit lists the sensitive cells that are not protected if the tables are
 // published with just those cells for which the function returns true.
 func Audit(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, published func(table int, key skeleton.Skeleton) bool, tables ...Table) ([]Finding, error) {
+	if published == nil {
+		return nil, errors.New("the function that says which cells are published is nil")
+	}
 	s, err := newSurvey(ctx, facts, rules, tables)
 	if err != nil {
 		return nil, err

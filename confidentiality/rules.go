@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"reflect"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/disclosure"
@@ -179,7 +180,7 @@ func (rules Rules) Validate() error {
 		return fmt.Errorf("%d confidentiality rules are more than the limit of %d", len(rules), disclosure.MaxRules)
 	}
 	for _, rule := range rules {
-		if rule == nil {
+		if isNil(rule) {
 			return errors.New("a confidentiality rule is nil")
 		}
 		if own, ok := rule.(interface{ validate() error }); ok {
@@ -189,4 +190,10 @@ func (rules Rules) Validate() error {
 		}
 	}
 	return nil
+}
+
+// isNil also knows a nil *Frequency, which is not a nil Rule.
+func isNil(rule Rule) bool {
+	value := reflect.ValueOf(rule)
+	return rule == nil || value.Kind() == reflect.Pointer && value.IsNil()
 }

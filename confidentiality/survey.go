@@ -38,6 +38,9 @@ func newSurvey(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, ta
 	if err := rules.Validate(); err != nil {
 		return nil, err
 	}
+	if facts == nil {
+		return nil, errors.New("the stream of facts is nil")
+	}
 	s := &survey{contributors: map[string]uint32{}, study: disclosure.Study{Tester: disclosure.NewTester(rules)}}
 	if len(tables) == 0 {
 		tables = []Table{{}}

@@ -25,6 +25,10 @@ type Live[T any] struct {
 	chunks sync.Pool
 }
 
+var errNoCube = errors.New("there is no live cube; rollup.NewLive makes one")
+
+func (l *Live[T]) isZero() bool { return l == nil || l.cube == nil }
+
 // NewLive returns an empty cube. The aggregator must be one that merges.
 func NewLive[T any](space *skeleton.Space, aggregator Aggregator[T, T]) (*Live[T], error) {
 	switch {
@@ -46,6 +50,9 @@ func NewLive[T any](space *skeleton.Space, aggregator Aggregator[T, T]) (*Live[T
 // Add counts a fact in all its cells. On an error it counts in none. If the
 // aggregator panics half way, all later calls on the cube give an error.
 func (l *Live[T]) Add(key skeleton.Skeleton, value T) error {
+	if l.isZero() {
+		return errNoCube
+	}
 	if err := l.space.Check(key); err != nil {
 		return err
 	}
@@ -63,6 +70,9 @@ func (l *Live[T]) Add(key skeleton.Skeleton, value T) error {
 // Get returns a cell's value now, or [ErrNoFacts]. While facts are being added,
 // one cell may have a fact that another has yet to get; a [Snapshot] has no such cells.
 func (l *Live[T]) Get(key skeleton.Skeleton) (value T, err error) {
+	if l.isZero() {
+		return value, errNoCube
+	}
 	if err := checkCell(l.space, key); err != nil {
 		return value, err
 	}
@@ -75,7 +85,12 @@ func (l *Live[T]) Get(key skeleton.Skeleton) (value T, err error) {
 
 // Snapshot returns the cube as it is now, with every fact either in all its cells
 // or in none. It shares memory with the cube until that changes.
-func (l *Live[T]) Snapshot() *Snapshot[T] { return &Snapshot[T]{l.space, l.cube.Snapshot()} }
+func (l *Live[T]) Snapshot() *Snapshot[T] {
+	if l.isZero() {
+		return &Snapshot[T]{}
+	}
+	return &Snapshot[T]{l.space, l.cube.Snapshot()}
+}
 
 // A Snapshot is a live cube at one moment. It never changes, and is safe for concurrent use.
 type Snapshot[T any] struct {
@@ -83,11 +98,21 @@ type Snapshot[T any] struct {
 	cube  *roll.Snapshot
 }
 
+func (s *Snapshot[T]) isZero() bool { return s == nil || s.cube == nil }
+
 // Len counts the cells that have facts.
-func (s *Snapshot[T]) Len() int { return s.cube.Len() }
+func (s *Snapshot[T]) Len() int {
+	if s.isZero() {
+		return 0
+	}
+	return s.cube.Len()
+}
 
 // Get returns a cell's value, or [ErrNoFacts].
 func (s *Snapshot[T]) Get(key skeleton.Skeleton) (value T, err error) {
+	if s.isZero() {
+		return value, errNoCube
+	}
 	if err := checkCell(s.space, key); err != nil {
 		return value, err
 	}
@@ -100,13 +125,19 @@ func (s *Snapshot[T]) Get(key skeleton.Skeleton) (value T, err error) {
 // All yields the cells that have facts, in the order of a [Result]. A cell
 // whose sum overflows is an error.
 func (s *Snapshot[T]) All() skeleton.Stream[T] {
+	if s.isZero() {
+		return failed[T](errNoCube)
+	}
 	return s.scan(make([]uint32, s.space.Len()), func(skeleton.Skeleton) bool { return false })
 }
 
 // Range is [Snapshot.All] from one key to another, both included.
 func (s *Snapshot[T]) Range(first, last skeleton.Skeleton) skeleton.Stream[T] {
+	if s.isZero() {
+		return failed[T](errNoCube)
+	}
 	if err := cmp.Or(s.space.Check(first), s.space.Check(last)); err != nil {
-		return func(yield func(skeleton.Keyed[T], error) bool) { yield(skeleton.Keyed[T]{}, err) }
+		return failed[T](err)
 	}
 	return s.scan(codesOf(first), func(key skeleton.Skeleton) bool { return key.Compare(last) > 0 })
 }
@@ -129,6 +160,10 @@ func (s *Snapshot[T]) scan(first []uint32, past func(skeleton.Skeleton) bool) sk
 			}
 		}
 	}
+}
+
+func failed[T any](err error) skeleton.Stream[T] {
+	return func(yield func(skeleton.Keyed[T], error) bool) { yield(skeleton.Keyed[T]{}, err) }
 }
 
 func codesOf(key skeleton.Skeleton) []uint32 {

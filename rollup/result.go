@@ -17,6 +17,7 @@ var ErrNoFacts = errors.New("has no facts")
 
 // A Result is the cells of a rollup that have facts, in order: parents first,
 // depth first, the first dimension slowest. It is safe for concurrent use.
+// A nil Result has no cells.
 type Result[R any] struct {
 	// space is nil if there were neither facts nor targets.
 	space  *skeleton.Space
@@ -36,11 +37,19 @@ func (r *Result[R]) take(b *block[R]) {
 }
 
 // Len counts the cells.
-func (r *Result[R]) Len() int { return r.count }
+func (r *Result[R]) Len() int {
+	if r == nil {
+		return 0
+	}
+	return r.count
+}
 
 // All yields the cells in order.
 func (r *Result[R]) All() iter.Seq2[skeleton.Skeleton, R] {
 	return func(yield func(skeleton.Skeleton, R) bool) {
+		if r == nil {
+			return
+		}
 		for _, b := range r.blocks {
 			for cell := range b.cells(r.space) {
 				if !yield(cell.Key, cell.Value) {
@@ -54,6 +63,9 @@ func (r *Result[R]) All() iter.Seq2[skeleton.Skeleton, R] {
 // Get returns a cell's value. The error is [ErrNoFacts] for an empty cell, and
 // another for one that is of another space, or was not among the targets.
 func (r *Result[R]) Get(key skeleton.Skeleton) (value R, err error) {
+	if r == nil {
+		return value, errors.New("the result is nil")
+	}
 	if err := checkCell(cmp.Or(r.space, key.Space()), key); err != nil {
 		return value, err
 	}

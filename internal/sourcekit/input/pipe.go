@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -18,12 +19,14 @@ type pipe struct {
 	abandoned error
 }
 
+var errReaderExited = errors.New("the reader ended its goroutine")
+
 func (p *pipe) Read(dst []byte) (int, error) {
 	if p.abandoned != nil {
 		return 0, p.abandoned
 	}
 	var n int
-	var err error
+	err := errReaderExited // unless the read returns
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
