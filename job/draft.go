@@ -33,7 +33,7 @@ func Draft(ctx context.Context, folder string, facts Source) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns, err := survey(ctx, rows, names)
+	columns, err := profile(ctx, rows, names)
 	if err != nil {
 		return nil, err
 	}

@@ -1,17 +1,16 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
-	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/frame"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/graph/load"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/text"
-	"github.com/marrow-olap/marrow/source"
 )
 
 func (h Hierarchy) kind() string {
@@ -33,130 +32,71 @@ func (p *planner) frame(ctx context.Context, d *Dimension) (*frame.Frame, error)
 	total := implied.Shape{Total: d.Total}.Root()
 	identity := []byte(total)
 	for _, h := range d.Hierarchy {
-		identity = fmt.Appendf(identity, " %s %q %q %p", h.Source.identity(), []string{h.ID, h.Parent, h.Label, h.Weight}, h.Levels, h.Tree)
+		identity = fmt.Appendf(identity, " %s %q %q %p", h.Source.identity(), []string{h.ID, h.Parent, h.Label, h.Weight, h.Lead}, h.Levels, h.Tree)
 	}
-	members, err := remember(p.hierarchies, string(identity), func() (*declared, error) { return p.declare(ctx, d.Hierarchy, total) })
+	links, err := remember(p.hierarchies, string(identity), func() (*load.Hierarchy, error) { return p.load(ctx, d.Hierarchy, total) })
 	if err != nil {
 		return nil, placed(d.lines.Of(kindHierarchy), err)
 	}
-	g, err := graph.Build(d.Name, members.Links, graph.Options{ManyRoots: d.ManyRoots, Overlap: graph.Overlap(d.Overlap)})
-	if bad, ok := errors.AsType[*graph.LinkError](err); ok {
-		return nil, placed(members.place(members.Origins[bad.Index]), bad.Err)
-	}
+	g, err := links.Build(d.Name, graph.Options{ManyRoots: d.ManyRoots, Overlap: graph.Overlap(d.Overlap)})
 	return (*frame.Frame)(g), placed(d.lines.Of(kindHierarchy), err)
 }
 
-func (p *planner) declare(ctx context.Context, parts []Hierarchy, total string) (*declared, error) {
-	d := new(declared)
+// load reads the parts of a hierarchy as one.
+func (p *planner) load(ctx context.Context, parts []Hierarchy, total string) (*load.Hierarchy, error) {
+	links := new(load.Hierarchy)
 	for _, h := range parts {
-		var err error
-		if h.hangsUnderTotal() {
-			_ = d.addOnce(total, "", h.Source.lines.Of("path")) // a root clashes with nothing
-		}
-		switch h.kind() {
-		case kindTree:
-			d.addTree(h.Tree, "")
-		case formatHRC:
-			err = p.readHRC(ctx, &h.Source, total, d)
-		case kindLevels:
-			err = p.readLevels(ctx, &h, total, d)
-		default:
-			err = p.readLinks(ctx, &h, d)
-		}
-		if err != nil {
+		if err := p.loadPart(ctx, links, &h, total); err != nil {
 			return nil, err
 		}
 	}
-	return d, nil
+	return links, nil
 }
 
-// eachRow reads the needs as text, and visits the rows in order.
-func (p *planner) eachRow(ctx context.Context, s Source, needs []source.Need, visit func(r *row) error) error {
-	rows, err := p.open(s)
-	if err != nil {
-		return err
+func (p *planner) loadPart(ctx context.Context, links *load.Hierarchy, h *Hierarchy, total string) error {
+	if h.hangsUnderTotal() {
+		if err := links.AddRoot(total, h.Source.lines.Of("path")); err != nil {
+			return err
+		}
 	}
-	r := row{fields: make([]string, len(needs))}
-	columns := make([]source.Texts, len(needs))
-	return rows.Scan(ctx, source.Request{Needs: needs, Workers: 1}, func(_ int, batch source.Batch) error {
-		for need := range needs {
-			columns[need] = batch.Texts(need, nil)
-		}
-		for index := range batch.Len() {
-			r.batch, r.at = batch, batch.Place(index)
-			for need, column := range columns {
-				code := column.Codes[index]
-				if column.Dict.HasFaults() && column.Dict.Fault(code) != nil {
-					return placed(r.at, column.Dict.Fault(code))
-				}
-				r.fields[need] = column.Dict.Text(code)
-			}
-			if err := visit(&r); err != nil {
-				return placed(r.at, err)
-			}
-		}
+	switch h.kind() {
+	case kindTree:
+		addTree(links, h.Tree, "")
 		return nil
-	})
-}
-
-type row struct {
-	fields []string
-	at     source.Place
-	batch  source.Batch
-}
-
-func (p *planner) readLinks(ctx context.Context, h *Hierarchy, d *declared) error {
-	const id, parent, label, weight = 0, 1, 2, 3
-	needs := []source.Need{
-		id:     {Column: cmp.Or(h.ID, "id")},
-		parent: {Column: cmp.Or(h.Parent, "parent")},
-		label:  {Column: cmp.Or(h.Label, "label"), Optional: h.Label == ""},
-		weight: {Column: cmp.Or(h.Weight, "weight"), Optional: h.Weight == ""},
+	case formatHRC:
+		return p.loadHRC(ctx, links, h, total)
 	}
-	err := p.eachRow(ctx, h.Source, needs, func(r *row) (err error) {
-		link := graph.Link{ID: r.fields[id], Parent: r.fields[parent], Label: r.fields[label]}
-		if r.fields[weight] != "" {
-			link.Weight, err = parseWeight(needs[weight].Column, r.fields[weight], r.batch)
-		}
-		d.add(link, r.at)
-		return err
-	})
-	if errors.Is(err, source.ErrNoColumn) {
-		return fmt.Errorf("%w\n\ta hierarchy's keys id and parent choose its columns, or levels where it has one per level", err)
-	}
-	return err
-}
-
-func parseWeight(column, written string, batch source.Batch) (*decimal.Decimal, error) {
-	switch written {
-	case "+":
-		return nil, nil
-	case "-", "−", "–":
-		return new(decimal.New(-1, 0)), nil
-	case "~":
-		return new(decimal.New(0, 0)), nil
-	}
-	figure, err := batch.Notation().ParseNumber(column, written)
+	rows, err := p.open(h.Source)
 	if err != nil {
-		return nil, fmt.Errorf("%w; a weight is a number, or + - ~ for 1, -1 and 0", err)
+		return err
 	}
-	var number decimal.Vector
-	number.Reset(1)
-	switch figure.Store(&number, 0); {
-	case number.IsEmpty(0):
-		return nil, nil
-	case number.Form == decimal.Float:
-		return nil, fmt.Errorf("the weight %s: %w", text.Quote(written), decimal.ErrOverflow)
+	if h.kind() == kindLevels {
+		return links.ReadLevels(ctx, rows, total, h.Levels)
 	}
-	return new(number.Decimal(0)), nil
+	return links.ReadLinks(ctx, rows, load.Columns{ID: h.ID, Parent: h.Parent, Label: h.Label, Weight: h.Weight})
 }
 
-func (p *planner) readLevels(ctx context.Context, h *Hierarchy, total string, d *declared) error {
-	needs := make([]source.Need, len(h.Levels))
-	for i, column := range h.Levels {
-		needs[i].Column = column
+func addTree(links *load.Hierarchy, members []Member, parent string) {
+	for _, m := range members {
+		id := text.Clean(m.ID)
+		links.Add(graph.Link{ID: id, Parent: parent}, m.at)
+		addTree(links, m.Children, id)
 	}
-	return p.eachRow(ctx, h.Source, needs, func(r *row) error {
-		return d.explain(d.AddBranch(total, r.fields, d.spot(r.at)), r.at)
-	})
+}
+
+func (p *planner) loadHRC(ctx context.Context, links *load.Hierarchy, h *Hierarchy, total string) error {
+	paths, err := p.files(&h.Source)
+	if err != nil {
+		return err
+	}
+	if h.Source.Unpivot != nil || len(h.Source.Columns) > 0 {
+		return errors.New("an .hrc file has no columns to unpivot or add to")
+	}
+	for _, path := range paths {
+		file := load.HRC{Path: path, Input: input.Options{Encoding: h.Source.Encoding, Stdin: p.stdin}, Lead: h.Lead}
+		if err := links.ReadHRC(ctx, file, total); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -119,6 +119,8 @@ type Hierarchy struct {
 	ID, Parent, Label, Weight string
 	// Levels names the columns of levels, widest first.
 	Levels []string
+	// Lead is what an .hrc file has before a code for each level. By default it is found from the file.
+	Lead string
 }
 
 // A Member is a node of a tree that is written in place.

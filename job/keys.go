@@ -166,6 +166,7 @@ func (h *Hierarchy) keys() form.Keys {
 		{Name: "label", Form: form.Name(&h.Label), For: links, Help: "The column of their labels."},
 		{Name: "weight", Form: form.Name(&h.Weight), For: links, Help: "The column of weights: numbers, or + - ~ for 1, -1 and 0."},
 		{Name: kindLevels, Form: form.List(&h.Levels, form.Name), For: only(kindLevels), Help: "One column per level, widest first."},
+		{Name: "lead", Form: form.Text(&h.Lead), For: only(formatHRC), Help: "What an .hrc file has before a code for each level, such as @."},
 		{Name: kindTree, Form: treeForm(&h.Tree), For: only(kindTree), Help: "The members in place, as in {World: {Europe: [FR, DE]}}."},
 	}
 }

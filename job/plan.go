@@ -8,6 +8,7 @@ import (
 
 	"github.com/marrow-olap/marrow/confidentiality"
 	"github.com/marrow-olap/marrow/engine"
+	"github.com/marrow-olap/marrow/internal/graph/load"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/query/join"
 	"github.com/marrow-olap/marrow/source"
@@ -32,7 +33,7 @@ type planner struct {
 	job         *Job
 	stdin       io.Reader
 	sources     map[string]source.Source
-	hierarchies map[string]*declared
+	hierarchies map[string]*load.Hierarchy
 	joins       join.Cache
 	servers     map[string]*engine.Server // by url
 	// inputs are the files that the plan reads.
@@ -43,7 +44,7 @@ type planner struct {
 func (j *Job) newPlanner(options Options) *planner {
 	return &planner{
 		job: j, stdin: options.Stdin,
-		sources: map[string]source.Source{}, hierarchies: map[string]*declared{}, servers: map[string]*engine.Server{},
+		sources: map[string]source.Source{}, hierarchies: map[string]*load.Hierarchy{}, servers: map[string]*engine.Server{},
 	}
 }
 

@@ -41,6 +41,7 @@ const twoFacts = "k,v\na,1\nb,2\n"
 func TestHierarchies(t *testing.T) {
 	for name, c := range map[string]struct{ keys, file, content, want string }{
 		"weights as a spreadsheet writes them": {"{hierarchy: g.csv}", "g.csv", "ID;Parent;Weight\nT;;\na;T;0,5\nb;T;−\n", "T,-1.5\na,1.0\nb,2.0\n"},
+		"an .hrc file with a lead of its own":  {"{hierarchy: {path: g.hrc, lead: ' '}}", "g.hrc", "A\n a\n b\n", "Total,3\nA,3\na,1\nb,2\n"},
 		"two parts":                            {"{hierarchy: [{tree: {T: [a, U]}}, g.csv]}", "g.csv", "id,parent\nb,U\n", "T,3\na,1\nU,2\nb,2\n"},
 		"levels that return to a parent":       {"{hierarchy: {path: g.csv, levels: [x, y]}}", "g.csv", "x,y\nA,a\nB,B\nA,b\nA,b\n", "Total,3\nA,3\na,1\nb,2\n"},
 		"a level for the total":                {"{hierarchy: {path: g.csv, levels: [x, y]}, total: All}", "g.csv", "x,y\nAll,b\nAll,a\n", "All,3\nb,2\na,1\n"},

@@ -29,7 +29,7 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 	if len(needs) == 0 {
 		return errors.New("there are no columns to write")
 	}
-	types, err := survey(ctx, src, needs, floatBits)
+	types, err := inferTypes(ctx, src, needs, floatBits)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ import (
 
 // A sheet writes one result, a row at a time.
 type sheet struct {
-	*survey
+	*extent
 	book   *workbook
 	stream *excelize.StreamWriter
 	rows   int
@@ -34,8 +34,8 @@ type place struct {
 	row   int
 }
 
-func (b *workbook) writeSheet(ctx context.Context, name string, survey *survey) error {
-	s := &sheet{survey: survey, book: b}
+func (b *workbook) writeSheet(ctx context.Context, name string, extent *extent) error {
+	s := &sheet{extent: extent, book: b}
 	if err := s.open(name); err != nil {
 		return err
 	}

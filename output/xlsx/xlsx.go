@@ -30,10 +30,10 @@ func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
 	if len(results) == 0 {
 		return errors.New("a workbook needs a table")
 	}
-	surveys := make([]*survey, len(results))
+	extents := make([]*extent, len(results))
 	for i, result := range results {
 		var err error
-		if surveys[i], err = newSurvey(ctx, result); err != nil {
+		if extents[i], err = newExtent(ctx, result); err != nil {
 			return err
 		}
 	}
@@ -43,12 +43,12 @@ func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
 		return err
 	}
 	book := &workbook{file: file, styles: map[style]int{}, names: map[string]bool{"history": true}}
-	for i, survey := range surveys {
-		name, err := book.addSheet(survey.result.Name, i == 0)
+	for i, extent := range extents {
+		name, err := book.addSheet(extent.result.Name, i == 0)
 		if err != nil {
 			return err
 		}
-		if err := book.writeSheet(ctx, name, survey); err != nil {
+		if err := book.writeSheet(ctx, name, extent); err != nil {
 			return explainTemporary(err)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/marrow-olap/marrow/query"
 )
 
-// A survey is what must be known of a result before its first row is written.
-type survey struct {
+// An extent is what must be known of a result before its first row is written.
+type extent struct {
 	result   *query.Result
 	headers  []string
 	outlines layout.Outlines
@@ -22,21 +22,21 @@ type survey struct {
 	height   int       // in rows, with the header
 }
 
-func newSurvey(ctx context.Context, result *query.Result) (*survey, error) {
-	s := &survey{result, layout.Headers(result), layout.NewOutlines(result), make([]float64, len(result.Columns)), 1}
-	if len(s.headers) > excelize.MaxColumns {
-		return nil, s.tooLarge("16,384 columns")
+func newExtent(ctx context.Context, result *query.Result) (*extent, error) {
+	e := &extent{result, layout.Headers(result), layout.NewOutlines(result), make([]float64, len(result.Columns)), 1}
+	if len(e.headers) > excelize.MaxColumns {
+		return nil, e.tooLarge("16,384 columns")
 	}
-	return s, layout.Blocks(ctx, result, func(block *query.Block) error {
-		if s.height += block.Len; s.height > excelize.TotalRows {
-			return s.tooLarge("1,048,576 rows")
+	return e, layout.Blocks(ctx, result, func(block *query.Block) error {
+		if e.height += block.Len; e.height > excelize.TotalRows {
+			return e.tooLarge("1,048,576 rows")
 		}
-		s.outlines.Show(block)
+		e.outlines.Show(block)
 		for i, values := range block.Values {
 			for row := 0; values.Numbers != nil && row < block.Len; row++ {
 				_, hidden := layout.Word(&result.Columns[i], values, row)
-				if size := math.Abs(values.Numbers.Float64(row)); !hidden && size > s.largest[i] {
-					s.largest[i] = size
+				if size := math.Abs(values.Numbers.Float64(row)); !hidden && size > e.largest[i] {
+					e.largest[i] = size
 				}
 			}
 		}
@@ -44,25 +44,25 @@ func newSurvey(ctx context.Context, result *query.Result) (*survey, error) {
 	})
 }
 
-func (s *survey) tooLarge(limit string) error {
+func (e *extent) tooLarge(limit string) error {
 	return fmt.Errorf("table %s does not fit the %s of a worksheet; narrow it with by or where, or write .csv or .parquet",
-		text.Quote(s.result.Name), limit)
+		text.Quote(e.result.Name), limit)
 }
 
 // places is how many a column shows.
-func (s *survey) places(column int) int {
-	if s.result.Columns[column].Float {
-		return layout.FloatPlaces(s.largest[column])
+func (e *extent) places(column int) int {
+	if e.result.Columns[column].Float {
+		return layout.FloatPlaces(e.largest[column])
 	}
-	return s.result.Columns[column].Scale
+	return e.result.Columns[column].Scale
 }
 
 // widths gives each column's in characters.
-func (s *survey) widths() []int {
+func (e *extent) widths() []int {
 	const narrowest, widest, margin = 8, 60, 3
 	var widths []int
-	for i, key := range s.result.Keys {
-		outline := s.outlines[i]
+	for i, key := range e.result.Keys {
+		outline := e.outlines[i]
 		widths = append(widths, memberWidth(outline, outline.ID))
 		if key.ShowLabel {
 			widths = append(widths, memberWidth(outline, outline.Label))
@@ -71,9 +71,9 @@ func (s *survey) widths() []int {
 			widths = append(widths, 0)
 		}
 	}
-	for i, column := range s.result.Columns {
-		digits := 1 + int(math.Log10(min(max(1, s.largest[i]), 1e60)))
-		width := digits + digits/3 + len("-.") + s.places(i)
+	for i, column := range e.result.Columns {
+		digits := 1 + int(math.Log10(min(max(1, e.largest[i]), 1e60)))
+		width := digits + digits/3 + len("-.") + e.places(i)
 		if column.Finer {
 			width += 4
 		}
@@ -82,7 +82,7 @@ func (s *survey) widths() []int {
 		}
 		widths = append(widths, width)
 	}
-	for i, header := range s.headers {
+	for i, header := range e.headers {
 		widths[i] = min(max(widths[i], utf8.RuneCountInString(header), narrowest), widest) + margin
 	}
 	return widths

@@ -37,8 +37,8 @@ type column struct {
 
 var errEnough = errors.New("enough rows were seen")
 
-// survey looks at the columns that have a name of their own.
-func survey(ctx context.Context, rows source.Source, names []string) ([]*column, error) {
+// profile looks at the columns that have a name of their own.
+func profile(ctx context.Context, rows source.Source, names []string) ([]*column, error) {
 	const enough = 200_000
 	var columns []*column
 	request := source.Request{Workers: 1}

@@ -102,18 +102,18 @@ func (e *extent) columnType() columnType {
 	return columnType{kind: exact, digits: e.whole + e.scale, scale: e.scale}
 }
 
-// A surveyor is one worker's look at one column.
-type surveyor struct {
+// An inference is one worker's look at one column.
+type inference struct {
 	verdict
 	judged source.Memo[bool]
 	extent extent
 }
 
-// survey scans the source for the type of each column.
-func survey(ctx context.Context, src source.Source, needs []source.Need, floatBits []int) ([]columnType, error) {
-	workers := make([][]surveyor, parallel.Workers(0))
+// inferTypes scans the source for the type of each column.
+func inferTypes(ctx context.Context, src source.Source, needs []source.Need, floatBits []int) ([]columnType, error) {
+	workers := make([][]inference, parallel.Workers(0))
 	for i := range workers {
-		workers[i] = make([]surveyor, len(needs))
+		workers[i] = make([]inference, len(needs))
 	}
 	err := src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers)}, func(worker int, batch source.Batch) error {
 		for i, bits := range floatBits {
@@ -127,9 +127,9 @@ func survey(ctx context.Context, src source.Source, needs []source.Need, floatBi
 	})
 	types := make([]columnType, len(needs))
 	for i, bits := range floatBits {
-		var all surveyor
-		for _, surveyors := range workers {
-			all.merge(&surveyors[i])
+		var all inference
+		for _, inferences := range workers {
+			all.merge(&inferences[i])
 		}
 		switch {
 		case bits == 0:
@@ -143,14 +143,14 @@ func survey(ctx context.Context, src source.Source, needs []source.Need, floatBi
 	return types, err
 }
 
-func (s *surveyor) merge(other *surveyor) {
+func (s *inference) merge(other *inference) {
 	if other.anyValue {
 		s.admit(other.columnType)
 	}
 	s.extent.widen(other.extent)
 }
 
-func (s *surveyor) look(batch source.Batch, need int) {
+func (s *inference) look(batch source.Batch, need int) {
 	if integers, ok := batch.Integers(need, nil); ok {
 		largest := decimal.New(max(-slices.Min(integers), slices.Max(integers), 1), 0)
 		s.admit(columnType{kind: exact, digits: largest.WholeDigits()})
