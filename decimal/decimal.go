@@ -111,7 +111,8 @@ func (d Decimal) Words() (high int64, low uint64) { return d.digits.high, d.digi
 
 // Scaled returns d × 10^scale if that is a whole number within 64 bits.
 func (d Decimal) Scaled(scale int) (int64, bool) {
-	if d = d.Trim(scale); d.Scale() > scale {
+	d = d.Trim(scale)
+	if d.Scale() > scale {
 		return 0, false
 	}
 	digits, ok := d.digits.shift(scale - d.Scale())
@@ -168,7 +169,8 @@ func (d Decimal) Round(places int) (Decimal, error) {
 	digits, scale := d.digits.abs(), max(places, 0)
 	if excess := d.Scale() - places; excess > 0 {
 		var last uint64
-		if digits, last = digits.unshift(excess - 1).divide(10); last >= 5 {
+		digits, last = digits.unshift(excess - 1).divide(10)
+		if last >= 5 {
 			digits, _ = digits.add(widen(1))
 		}
 	}

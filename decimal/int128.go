@@ -69,7 +69,8 @@ func (a int128) add(b int128) (int128, bool) {
 
 func (a int128) mul(b int128) (int128, bool) {
 	negative := a.high^b.high < 0
-	if a, b = a.abs(), b.abs(); b.high != 0 {
+	a, b = a.abs(), b.abs()
+	if b.high != 0 {
 		a, b = b, a
 	}
 	carried, low := bits.Mul64(a.low, b.low)

@@ -31,7 +31,19 @@ type Vector struct {
 	Ints     []int64
 	Decimals []Decimal
 	Floats   []float64
+
+	// originals is empty, or has an element for each of the Floats; see [Vector.Exact].
+	originals []original
 }
+
+// An original is an exact value and the float that stands for it. It counts only
+// while its row holds that float, since Floats may be written directly.
+type original struct {
+	value   Decimal
+	nearest float64
+}
+
+var noOriginal = original{nearest: math.NaN()}
 
 // Len is the number of rows.
 func (v *Vector) Len() int {
@@ -48,6 +60,7 @@ func (v *Vector) Len() int {
 // caller must then fill every row.
 func (v *Vector) Shape(form Form, scale, rows int) {
 	v.Form, v.Scale = form, scale
+	v.originals = v.originals[:0]
 	switch form {
 	case Narrow:
 		v.Ints = slices.Grow(v.Ints[:0], rows)[:rows]
@@ -73,6 +86,9 @@ func (v *Vector) Resize(rows int) {
 		v.Decimals = resize(v.Decimals, rows, emptyDecimal)
 	case Float:
 		v.Floats = resize(v.Floats, rows, math.NaN())
+		if len(v.originals) > 0 {
+			v.originals = resize(v.originals, rows, noOriginal)
+		}
 	}
 }
 
@@ -107,6 +123,25 @@ func (v *Vector) Decimal(row int) Decimal {
 		return New(v.Ints[row], v.Scale)
 	}
 	return v.Decimals[row]
+}
+
+// Exact returns a row's value, if it has one that was stored as an exact number.
+// A float in one row does not round the others for good: after Set(0, 0.1) and
+// SetFloat(1, 1e300), row 0 is still exactly 0.1. So what a row adds to a sum does
+// not depend on the rows that share its vector.
+func (v *Vector) Exact(row int) (Decimal, bool) {
+	switch {
+	case v.Form != Float && !v.IsEmpty(row):
+		return v.Decimal(row), true
+	case v.IsMixed() && v.originals[row].nearest == v.Floats[row]:
+		return v.originals[row].value, true
+	}
+	return Decimal{}, false
+}
+
+// IsMixed reports whether v holds floats, but may have rows that are [Vector.Exact].
+func (v *Vector) IsMixed() bool {
+	return len(v.originals) > 0 && v.Form == Float && len(v.originals) == len(v.Floats)
 }
 
 // Float64 returns the float nearest to a row's value, or NaN if it is empty.
@@ -152,24 +187,37 @@ func (v *Vector) Set(row int, value Decimal) {
 		v.Decimals[row] = value
 		return
 	}
+	if !v.IsMixed() {
+		v.originals = resize(v.originals[:0], len(v.Floats), noOriginal)
+	}
 	v.Floats[row] = value.Float64()
+	v.originals[row] = original{value, v.Floats[row]}
 }
 
-// SetFloat stores a float, which turns all of v into floats.
+// SetFloat stores a float, which gives v the form Float.
 func (v *Vector) SetFloat(row int, value float64) {
-	v.Widen(Float)
+	v.convert(Float)
 	v.Floats[row] = value
+	if row < len(v.originals) {
+		v.originals[row] = noOriginal
+	}
 }
 
 // SetFrom stores what a row of another vector holds.
 func (v *Vector) SetFrom(row int, from *Vector, fromRow int) {
-	switch {
-	case from.IsEmpty(fromRow):
+	if from.IsEmpty(fromRow) {
 		v.SetEmpty(row)
-	case from.Form == Float:
-		v.SetFloat(row, from.Floats[fromRow])
-	default:
+		return
+	}
+	if from.Form != Float {
 		v.Set(row, from.Decimal(fromRow))
+		return
+	}
+	v.convert(Float)
+	if value, ok := from.Exact(fromRow); ok {
+		v.Set(row, value)
+	} else {
+		v.SetFloat(row, from.Floats[fromRow])
 	}
 }
 
@@ -196,8 +244,26 @@ func (v *Vector) Rescale(scale int) {
 	v.Scale = scale
 }
 
-// Widen moves v down to that form, if it is not there yet, keeping the values.
+// Widen moves v down to that form, if it is not there yet. Float rounds every
+// exact value for good; the other forms keep the values.
 func (v *Vector) Widen(form Form) {
+	if form != Float {
+		v.convert(form)
+		return
+	}
+	if v.Form != Float {
+		floats := slices.Grow(v.Floats[:0], v.Len())
+		for row := range v.Len() {
+			floats = append(floats, v.Float64(row))
+		}
+		v.Form, v.Floats = Float, floats
+		v.Ints, v.Decimals = v.Ints[:0], v.Decimals[:0]
+	}
+	v.originals = v.originals[:0]
+}
+
+// convert is [Vector.Widen] that keeps exact values beside their floats.
+func (v *Vector) convert(form Form) {
 	if form <= v.Form {
 		return
 	}
@@ -206,7 +272,8 @@ func (v *Vector) Widen(form Form) {
 	for row := range old.Len() {
 		v.SetFrom(row, &old, row)
 	}
-	if v.Ints = v.Ints[:0]; form == Float {
+	v.Ints = v.Ints[:0]
+	if form == Float {
 		v.Decimals = v.Decimals[:0]
 	}
 }
@@ -221,6 +288,10 @@ func (v *Vector) Take(from *Vector, rows []uint32) {
 		take(v.Decimals, from.Decimals, rows)
 	case Float:
 		take(v.Floats, from.Floats, rows)
+		if from.IsMixed() {
+			v.originals = resize(v.originals, len(rows), noOriginal)
+			take(v.originals, from.originals, rows)
+		}
 	}
 }
 

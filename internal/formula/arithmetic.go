@@ -57,15 +57,23 @@ func (c *arithmetic) numbers(s *scope) source.Numbers {
 func (c *arithmetic) ordinaryRows(count int, misses []int) []int {
 	op, a, b := c.node.Op, c.a, c.b
 	scale := a.Scale + b.Scale
+	if op != OpDivide && goesByRow(a, b) {
+		if op != OpMultiply {
+			scale = max(a.Scale, b.Scale)
+		}
+		c.out.Reset(count)
+		c.out.Rescale(scale)
+		return allRows(misses, count)
+	}
 	if op != OpMultiply || a.Form == decimal.Float || b.Form == decimal.Float {
 		a, b = c.pair.align(a, b)
 		scale = a.Scale
 	}
 	switch form := max(a.Form, b.Form); {
-	case form == decimal.Float:
+	case form == decimal.Float && !goesByRow(c.a, c.b):
 		c.out.Shape(form, 0, count)
 		return combineFloats(op, c.out.Floats, a.Floats, b.Floats, misses)
-	case form == decimal.Wide && op == OpDivide:
+	case form != decimal.Narrow && op == OpDivide:
 		c.out.Shape(decimal.Float, 0, count)
 	case form == decimal.Wide:
 		c.out.Shape(form, scale, count)
@@ -167,18 +175,27 @@ func (c *arithmetic) miss(row int) error {
 	case op == OpDivide && c.b.Float64(row) == 0:
 		return nil
 	}
-	exact := op != OpDivide && c.a.Form != decimal.Float && c.b.Form != decimal.Float
-	if exact {
-		if result, err := combineDecimals(op, c.a.Decimal(row), c.b.Decimal(row)); err == nil {
+	x, y, exact := bothExact(c.a, c.b, row)
+	if exact && op != OpDivide {
+		if result, err := combineDecimals(op, x, y); err == nil {
 			c.out.Set(row, result)
 			return nil
 		}
 	}
-	result := combineFloat(op, c.a.Float64(row), c.b.Float64(row))
-	if !(math.Abs(result) <= math.MaxFloat64) || exact && (c.exact || math.Abs(result) >= 1e38) {
-		return overflow(c.node)
+	var result float64
+	if exact && op == OpDivide {
+		result = divideDecimals(x, y)
+	} else {
+		result = combineFloat(op, c.a.Float64(row), c.b.Float64(row))
 	}
-	c.out.SetFloat(row, result)
+	switch size := math.Abs(result); {
+	case !(size <= math.MaxFloat64), exact && op != OpDivide && (c.exact || size >= 1e38):
+		return overflow(c.node)
+	case op == OpDivide || !exact && !goesByRow(c.a, c.b):
+		c.out.SetFloat(row, result)
+	default:
+		setTooLong(&c.out, row, result)
+	}
 	return nil
 }
 

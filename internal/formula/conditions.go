@@ -172,7 +172,14 @@ func (c *numberComparison) truths(s *scope) ([]truth, []source.Fault) {
 		case a.IsEmpty(row) || b.IsEmpty(row):
 			c.out[row] = unknown
 		case a.Form == decimal.Float:
-			c.out[row] = c.outcomes.of(cmp.Compare(a.Floats[row], b.Floats[row]))
+			order := cmp.Compare(a.Floats[row], b.Floats[row])
+			if order == 0 { // exact numbers may differ past the digits of a float
+				x, y, exact := bothExact(left.Vector, right.Vector, row)
+				if exact {
+					order = x.Cmp(y)
+				}
+			}
+			c.out[row] = c.outcomes.of(order)
 		default:
 			c.out[row] = c.outcomes.of(a.Decimals[row].Cmp(b.Decimals[row]))
 		}

@@ -131,6 +131,10 @@ type signChange struct {
 
 func (c *signChange) numbers(s *scope) source.Numbers {
 	in := c.numberStep.numbers(s)
+	if in.IsMixed() {
+		c.byRow(in.Vector)
+		return source.Numbers{Vector: &c.out, Faults: in.Faults}
+	}
 	c.out.Shape(in.Form, in.Scale, s.count)
 	switch in.Form {
 	case decimal.Narrow:
@@ -183,15 +187,10 @@ func (c *numberChoice) numbers(s *scope) source.Numbers {
 	c.faults.add(first.Faults, func(row int) bool { return c.condition == nil || c.picks[row] == yes })
 	c.faults.add(second.Faults, func(row int) bool { return c.picks[row] == no || c.picks[row] == unknown && !c.strict })
 
-	a, b := c.pair.align(first.Vector, second.Vector)
-	c.out.Shape(a.Form, a.Scale, s.count)
-	switch a.Form {
-	case decimal.Narrow:
-		choose(c.out.Ints, c.picks, a.Ints, b.Ints)
-	case decimal.Wide:
-		choose(c.out.Decimals, c.picks, a.Decimals, b.Decimals)
-	case decimal.Float:
-		choose(c.out.Floats, c.picks, a.Floats, b.Floats)
+	if goesByRow(first.Vector, second.Vector) {
+		c.byRow(first.Vector, second.Vector)
+	} else {
+		c.atOnce(first.Vector, second.Vector)
 	}
 	for row := 0; c.strict && row < s.count; row++ {
 		if c.picks[row] == unknown {
@@ -202,6 +201,19 @@ func (c *numberChoice) numbers(s *scope) source.Numbers {
 		c.out.SetEmpty(fault.Row)
 	}
 	return source.Numbers{Vector: &c.out, Faults: c.faults.list}
+}
+
+func (c *numberChoice) atOnce(first, second *decimal.Vector) {
+	a, b := c.pair.align(first, second)
+	c.out.Shape(a.Form, a.Scale, len(c.picks))
+	switch a.Form {
+	case decimal.Narrow:
+		choose(c.out.Ints, c.picks, a.Ints, b.Ints)
+	case decimal.Wide:
+		choose(c.out.Decimals, c.picks, a.Decimals, b.Decimals)
+	case decimal.Float:
+		choose(c.out.Floats, c.picks, a.Floats, b.Floats)
+	}
 }
 
 // pick says yes to the rows that take the first value, and starts the list of faults.

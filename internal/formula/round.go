@@ -28,7 +28,7 @@ func (r *rounding) numbers(s *scope) source.Numbers {
 	switch excess := in.Scale - r.places; {
 	case in.Form != decimal.Float && r.places >= 0 && excess <= 0:
 		return source.Numbers{Vector: recast(&r.out, in.Vector, in.Form, r.places), Faults: in.Faults}
-	case in.Form == decimal.Float && r.places >= 0 && r.places <= maxExactPower:
+	case in.Form == decimal.Float && !in.IsMixed() && r.places >= 0 && r.places <= maxExactPower:
 		r.misses = roundFloats(r.out.Ints, in.Floats, math.Pow10(r.places), r.misses)
 	case in.Form == decimal.Narrow && excess <= 18:
 		r.misses = roundInts(r.out.Ints, in.Ints, int64(math.Pow10(excess)), int64(math.Pow10(max(-r.places, 0))), r.misses)
@@ -84,8 +84,11 @@ func roundInts(out, in []int64, divisor, factor int64, misses []int) []int {
 }
 
 func roundSlowly(in *decimal.Vector, row, places int) (decimal.Decimal, error) {
-	if in.Form != decimal.Float {
-		return in.Decimal(row).Round(places)
+	if value, ok := in.Exact(row); ok {
+		if value.Scale() <= places { // the vector adds the zeros, if it has room
+			return value, nil
+		}
+		return value.Round(places)
 	}
 	printed, err := decimal.Parse(strconv.FormatFloat(in.Floats[row], 'e', -1, 64))
 	if err != nil {
