@@ -20,7 +20,8 @@ type Number interface {
 
 // Sum adds values up, each times its weight. Integers are added exactly, and a
 // cell that T cannot hold is an error: [ErrOverflow], or a fraction from the
-// weights. Floats must be finite, and are added with compensation.
+// weights. Floats must be finite. They are added exactly too, and each cell is
+// rounded once, so the order of the facts does not change a bit of it.
 func Sum[T Number]() Aggregator[T, T] {
 	if half := T(1) / 2; half != 0 {
 		return Aggregator[T, T]{values: &floats[T]{}}
@@ -60,13 +61,13 @@ func (d *decimals) put(value decimal.Decimal) error {
 }
 
 func (d *decimals) get(cell int) (value decimal.Decimal, ok bool, err error) {
-	switch {
-	case d.Values.IsEmpty(cell):
+	if d.Values.IsEmpty(cell) {
 		return value, false, nil
-	case d.Values.Form == decimal.Float:
-		return value, false, fmt.Errorf("%w %d digits, here or in a cell beside it", ErrOverflow, decimal.MaxDigits)
 	}
-	return d.Values.Decimal(cell).Trim(0), true, nil
+	if value, err = d.Decimal(cell); err != nil {
+		return value, false, fmt.Errorf("%w %d digits", ErrOverflow, decimal.MaxDigits)
+	}
+	return value.Trim(0), true, nil
 }
 
 type integers[T Number] struct{ decimals }
@@ -90,7 +91,7 @@ func (n *integers[T]) put(value T) error {
 func (n *integers[T]) plain() bool { return n.Values.Form == decimal.Narrow && n.Values.Scale == 0 }
 
 func (n *integers[T]) get(cell int) (value T, ok bool, err error) {
-	if n.plain() {
+	if n.plain() && n.IsWhole() {
 		if sum := n.Values.Ints[cell]; sum != decimal.EmptyInt && int64(T(sum)) == sum && (T(sum) < 0) == (sum < 0) {
 			return T(sum), true, nil
 		}
@@ -126,7 +127,7 @@ func (f *floats[T]) get(cell int) (value T, ok bool, err error) {
 	if f.Values.IsEmpty(cell) {
 		return 0, false, nil
 	}
-	if value = T(f.Vector().Float64(cell)); !finite(float64(value)) {
+	if value = T(f.Float64(cell)); !finite(float64(value)) {
 		return 0, false, fmt.Errorf("%w %T", ErrOverflow, value)
 	}
 	return value, true, nil

@@ -9,16 +9,20 @@ import (
 // A Bitset is a set of small numbers.
 type Bitset []uint64
 
+// NewBitset returns an empty set for numbers below size.
 func NewBitset(size int) Bitset { return mem.Make[uint64]((size + 63) / 64) }
 
+// Has reports whether n is in the set.
 func (b Bitset) Has(n uint32) bool { return b[n/64]>>(n%64)&1 != 0 }
 
+// AddAll puts numbers in the set.
 func (b Bitset) AddAll(numbers []uint32) {
 	for _, n := range numbers {
 		b[n/64] |= 1 << (n % 64)
 	}
 }
 
+// Len counts the numbers.
 func (b Bitset) Len() (count int) {
 	for _, word := range b {
 		count += bits.OnesCount64(word)

@@ -12,17 +12,16 @@ import (
 )
 
 // ManyCells is where it pays to work in parts even if memory allows more: they
-// stay closer to the caches, and each reuses the memory of the last.
+// stay closer to the caches, and each reuses the memory of the last. The workloads
+// sparse and spill of benchmarks/compare are those to tune it by.
 const ManyCells = 2 << 20
 
 // A Budget is the memory that some folds and their rollups may use together,
 // and the temporary file for what does not fit. Half of it is for the folds and
 // half for one rollup at a time. A nil Budget has no limit.
 type Budget struct {
-	half   int64
-	used   atomic.Int64
-	tables atomic.Int64
-	kept   atomic.Int64 // bytes of spills that stayed in memory
+	*account
+	own atomic.Int64 // its part of kept
 
 	lock sync.Mutex
 	file *os.File
@@ -30,12 +29,34 @@ type Budget struct {
 	size int64
 }
 
+// An account is what a budget shares with those that [Budget.Scratch] makes.
+type account struct {
+	half   int64
+	used   atomic.Int64
+	tables atomic.Int64
+	kept   atomic.Int64 // bytes of spills that stayed in memory
+}
+
 // NewBudget returns a budget of that many bytes, which must be closed.
-func NewBudget(bytes int64) *Budget { return &Budget{half: bytes / 2} }
+func NewBudget(bytes int64) *Budget { return &Budget{account: &account{half: bytes / 2}} }
+
+// Scratch returns the same memory with a temporary file of its own, which must be
+// closed. A rollup spills there, so that reading a result ten times, in turn or at
+// once, leaves no more on disk than its base cells.
+func (b *Budget) Scratch() *Budget {
+	if b == nil {
+		return nil
+	}
+	return &Budget{account: b.account}
+}
 
 // Close removes the temporary file, and with it the cells that went there.
 func (b *Budget) Close() error {
-	if b == nil || b.file == nil {
+	if b == nil {
+		return nil
+	}
+	b.kept.Add(-b.own.Swap(0))
+	if b.file == nil {
 		return nil
 	}
 	err := b.file.Close()
@@ -46,6 +67,14 @@ func (b *Budget) Close() error {
 	return err
 }
 
+// OnDisk is how many bytes have gone to the temporary file.
+func (b *Budget) OnDisk() int64 {
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	return b.size
+}
+
+// ForRollup is how many bytes a rollup may use.
 func (b *Budget) ForRollup() int64 {
 	if b == nil {
 		return math.MaxInt64
@@ -53,6 +82,7 @@ func (b *Budget) ForRollup() int64 {
 	return b.half - b.kept.Load()
 }
 
+// Join counts that many more tables, or fewer, among those that share the folds' half.
 func (b *Budget) Join(tables int) {
 	if b != nil {
 		b.tables.Add(int64(tables))
@@ -63,7 +93,8 @@ func (b *Budget) Join(tables int) {
 func (b *Budget) Allows(bytes int64) bool { return b == nil || b.used.Load()+bytes <= b.half }
 
 // Exceeded updates what one table is charged, and reports whether that table
-// must go: the folds hold too much, and it is no small part of that.
+// must go: the folds hold too much, and it is no small part of that. Of four
+// tables in 800 MB, one of 50 MB stays, since spilling it would free too little.
 func (b *Budget) Exceeded(charged *int64, bytes int64) bool {
 	if b == nil {
 		return false
@@ -79,6 +110,7 @@ func (b *Budget) store(data []byte) (*io.SectionReader, error) {
 	const large = 1 << 30
 	if size := int64(len(data)); b != nil && b.half >= large && b.kept.Load()+size <= b.half/2 {
 		b.kept.Add(size)
+		b.own.Add(size)
 		return io.NewSectionReader(bytes.NewReader(bytes.Clone(data)), 0, size), nil
 	}
 	offset, err := b.allot(len(data))

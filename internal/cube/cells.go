@@ -7,7 +7,8 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
-// ChunkSize keeps a chunk's columns within the second-level cache.
+// ChunkSize keeps a chunk's columns within the second-level cache: eight keys and
+// four sums take 256 KiB.
 const ChunkSize = 4096
 
 // A Chunk is a few thousand facts or cells.
@@ -81,7 +82,8 @@ func (v *View) Each(visit func(*Chunk) error) error {
 				recoded.Codes[key] = buffers[key]
 			}
 		}
-		if chunk = &recoded; omits {
+		chunk = &recoded
+		if omits {
 			entries = v.kept(entries[:0], chunk)
 			kept.Pick(chunk, entries)
 			chunk = &kept

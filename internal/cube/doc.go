@@ -1,16 +1,13 @@
 // Package cube is the engine under both the library and the command. It knows
 // members only as codes, and aggregates only as a [State].
 //
-// Facts go into a [Fold], which merges those that have the same key into base
-// cells. A [View] turns the fold's provisional ids into the codes of finished
-// graphs. [Roll] then streams every wanted cell, in order, by one of these
-// strategies:
+//	facts → fold → base cells → View → roll → cells, in order
 //
-//   - prune goes depth first, an axis at a time, and only where something is
-//     wanted. Past the memory budget it takes the base cells a part at a time.
-//   - sweep adds child into parent in a dense array.
-//   - push adds each base cell to all its ancestors in a concurrent map.
+// Package fold merges facts that have the same key into base cells: a million sales
+// become one cell for each shop and day. A [View] turns the fold's provisional ids
+// into the codes of finished graphs. Package roll then streams every wanted cell,
+// such as a region in a quarter. Package state has the aggregates of numbers.
 //
-// What cannot be merged, such as a distinct count, rides in a [Layer] of its
-// own, as a trailing key that is never rolled up.
+// This package has what they share: the [Chunk] in which facts and [Cells] travel,
+// and the [Budget] past which cells go to a [Spill].
 package cube

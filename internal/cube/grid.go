@@ -11,6 +11,7 @@ import (
 // the box's sides, whose product is within 32 bits.
 type Grid []uint32
 
+// Cells counts the keys.
 func (g Grid) Cells() int {
 	product := 1
 	for _, size := range g {
@@ -48,7 +49,8 @@ func (g Grid) Keys(codes [][]uint32, offsets []uint32) {
 	rest := codes[0]
 	for key := len(g) - 1; key > 0; key-- {
 		column, size := mem.Sized(codes[key], len(rest)), g[key]
-		if codes[key] = column; size == 1 {
+		codes[key] = column
+		if size == 1 {
 			clear(column)
 			continue
 		}

@@ -42,6 +42,7 @@ type Packer struct {
 	buffer bytes.Buffer
 }
 
+// Add stores a copy of a chunk.
 func (s *Spill) Add(chunk *Chunk, with *Packer) error {
 	if with.states == nil {
 		with.states = s.kinds.Blank()

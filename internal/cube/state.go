@@ -34,6 +34,7 @@ type Storable interface {
 // States are the columns of a set of cells.
 type States []State
 
+// Blank returns states of the same aggregates that have no cells.
 func (s States) Blank() States {
 	blanks := make(States, len(s))
 	for i, state := range s {
@@ -42,12 +43,14 @@ func (s States) Blank() States {
 	return blanks
 }
 
+// Resize is [State.Resize] for each.
 func (s States) Resize(cells int) {
 	for _, state := range s {
 		state.Resize(cells)
 	}
 }
 
+// Merge is [State.Merge] for each.
 func (s States) Merge(into []uint32, other States, from []uint32, weights []decimal.Decimal) {
 	for i, state := range s {
 		state.Merge(into, other[i], from, weights)
@@ -64,6 +67,7 @@ func (s States) Take(other States, from []uint32) {
 // Learn shows states what kind of values others hold, by merging none of them.
 func (s States) Learn(other States) { s.Merge(nil, other, nil, nil) }
 
+// Width is about how many bytes a cell takes in all.
 func (s States) Width() (bytes int) {
 	for _, state := range s {
 		bytes += state.Width()

@@ -77,9 +77,8 @@ func (w *weigher) addTo(t *totals, cells []uint32) error {
 			continue
 		}
 		sum := t.value(i, a.Func)
-		exact := sum.Values.Form != decimal.Float && values.Values.Form != decimal.Float
 		sum.Merge(cells, values, own.cells, w.without(own))
-		if exact && sum.Values.Form == decimal.Float {
+		if sum.Values.Form != decimal.Float && sum.Vector().Form == decimal.Float {
 			return fmt.Errorf("%s: %w", a, decimal.ErrOverflow)
 		}
 	}

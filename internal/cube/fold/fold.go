@@ -1,3 +1,8 @@
+// Package fold merges facts that have the same key into base cells.
+//
+// Each worker starts with a hashed table, and moves to a better one when its keys
+// allow: a dense array where most keys occur, or a marked table for distinct ids.
+// Past the memory budget, a table's cells are spilled and it starts afresh.
 package fold
 
 import (

@@ -12,6 +12,19 @@ import (
 // marked is a table without states whose last key, the id, fixes most of the
 // others: a client has one address, but buys in many months. Each id has a
 // record with the fixed keys, and a bit for each combination of the free ones.
+//
+// With the keys city (fixed), month (free) and client, the records might be:
+//
+//	          bit 63                                  0
+//	          ┌────────┬────────────────┬─────────────┐
+//	          │ unused │ spots: Dec…Jan │ home        │
+//	client 0  │        │ 0000 0001 0001 │ city 7, + 1 │  bought in January and May
+//	client 1  │        │ 0000 0000 0000 │ 0           │  not seen
+//	client 2  │        │ 1000 0000 0000 │ city 2, + 1 │  bought in December
+//	          └────────┴────────────────┴─────────────┘
+//
+// More spots run on into further words. If client 0 turns up in another city, that
+// key is loose, and the cells move to a table in which it is free.
 type marked struct {
 	layout
 	// A record's first homeBits are 0, or the offset of its fixed keys plus 1.
@@ -76,7 +89,8 @@ func (m *marked) add(chunk *cube.Chunk, limits []uint32) bool {
 
 	for first := 0; first < n; first += mem.Stretch {
 		some := chunk.Codes[len(limits)-1][first:min(n, first+mem.Stretch)]
-		if mem.Prefetch(m.records, some, m.words); !m.mark(some, m.homes[first:], m.spots[first:]) {
+		mem.Prefetch(m.records, some, m.words)
+		if !m.mark(some, m.homes[first:], m.spots[first:]) {
 			return false // marking twice does no harm, so those before may stay
 		}
 	}
@@ -122,7 +136,8 @@ func looseKeys(t table) (loose uint64) {
 			}
 			first[id] = known
 		}
-		if chunks++; len(first) > mostIDs || chunks == mostChunks {
+		chunks++
+		if len(first) > mostIDs || chunks == mostChunks {
 			return errMisfit // only to stop
 		}
 		return nil

@@ -65,6 +65,7 @@ func (w *workerFold) add(chunk *cube.Chunk) error {
 // mergesLittle reports whether a large hashed table is not worth its memory, as
 // nearly every fact is a cell of its own. The table may grow with what was
 // spilled, so that it catches up with keys that do repeat in the end.
+// Three million facts in 2.9 million cells are spilled; in 2.5 million, they stay.
 func (w *workerFold) mergesLittle() bool {
 	h, isHashed := w.table.(*hashed)
 	return isHashed && w.budget != nil && h.cells > max(cube.ManyCells, w.spilled.Len()/4) && w.added < h.cells*9/8
@@ -92,10 +93,13 @@ func (w *workerFold) improve(more int) bool {
 }
 
 func (w *workerFold) moveToDense(sizes cube.Grid, held float64) bool {
-	// An array pays while it has no more than so many places for each cell.
+	// An array pays while it takes about the memory of a hashed table, since it is
+	// faster. By [hashed.cellBytes], a cell with four keys and one sum takes 88 bytes
+	// there, or 11 places of 8; twice that allows for the cells that are yet to come.
+	// Without states the same cell takes 72 bytes, which is 576 places of one bit.
 	places, cells := 24.0, 1.0
 	if len(w.kinds) == 0 {
-		places = 256 // of one bit each
+		places = 256
 	}
 	for _, size := range sizes {
 		cells *= float64(size)
@@ -111,7 +115,7 @@ func (w *workerFold) moveToDense(sizes cube.Grid, held float64) bool {
 }
 
 func (w *workerFold) moveToMarked(sizes cube.Grid, held float64) bool {
-	const wordsPerCell = 32
+	const wordsPerCell = 32 // ids may be sparse at first; a hashed cell takes 6 words and more
 	if old, ok := w.table.(*marked); ok {
 		w.free |= old.loose
 		for i, key := range old.free {
@@ -139,7 +143,8 @@ func (w *workerFold) moveToMarked(sizes cube.Grid, held float64) bool {
 }
 
 // roomFor rounds up to a few binary digits, so that an array is laid out anew only
-// a few times as ids appear, and all workers end with the same layout.
+// a few times as ids appear, and all workers end with the same layout: 97 to 104
+// ids all get room for 104.
 func roomFor(limit uint32) uint32 {
 	digits := 4
 	if limit > 4096 { // more ids are likely to come, and moving costs more

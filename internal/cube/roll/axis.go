@@ -87,15 +87,18 @@ func (a *axis) index(end func(code uint32) uint32) {
 		for len(above) > 0 && a.end[above[len(above)-1]] <= code {
 			above = above[:len(above)-1]
 		}
-		if a.end[code], a.up[code] = end(code), -1; len(above) > 0 {
+		a.end[code], a.up[code] = end(code), -1
+		if len(above) > 0 {
 			parent := above[len(above)-1]
 			a.up[code], a.height[code] = a.lowest[parent], a.height[parent]
 		}
-		if a.lowest[code] = a.up[code]; a.wanted[code] {
+		a.lowest[code] = a.up[code]
+		if a.wanted[code] {
 			a.lowest[code] = int32(code)
 			a.height[code]++
 		}
-		if above = append(above, code); a.end[code] == code+1 {
+		above = append(above, code)
+		if a.end[code] == code+1 {
 			a.fan, a.mostFan, leaves = a.fan+float64(a.height[code]), max(a.mostFan, float64(a.height[code])), leaves+1
 		}
 	}
@@ -188,7 +191,8 @@ func (c *climber) visit(a *axis, code uint32) {
 		return
 	}
 	c.seen[code/64] |= 1 << (code % 64)
-	if c.visited = append(c.visited, code); a.wanted[code] {
+	c.visited = append(c.visited, code)
+	if a.wanted[code] {
 		c.found = append(c.found, code)
 	}
 }

@@ -20,7 +20,8 @@ func CountIDs(size int) *Trailing {
 }
 
 // countEarly turns a layer of ids into plain counts, if no id can meet itself on
-// the way up: each key that the id does not fix must stay as it is.
+// the way up: each key that the id does not fix must stay as it is. Clients by
+// city and month qualify if each has one city, and no year is wanted.
 func (p *problem) countEarly(layer Layer) Layer {
 	view, isView := layer.Cells.(*cube.View)
 	if layer.Trailing == nil || !layer.Trailing.counts || !isView {

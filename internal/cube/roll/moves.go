@@ -47,7 +47,8 @@ func (a *axis) moves() (moves, error) {
 		return a.childIntoParent(), nil
 	}
 	// A shared member would arrive twice that way. So each member takes what lies
-	// under it directly, before any of that has changed: the widest go first.
+	// under it directly, before any of that has changed: the widest go first. With
+	// Turkey in both Europe and Asia, World takes Turkey once, before those two do.
 	type cover struct {
 		member, size uint32
 		spans        []graph.Span
@@ -110,7 +111,8 @@ func (m *moves) spread(g cube.Grid, axis, start int, out *moves, full func() boo
 	isFull := func() bool { return full != nil && len(out.into) >= cube.ChunkSize }
 	for end := start + g.Cells(); start < end && len(m.into) > 0; start += stride {
 		if inner == 1 {
-			if out.repeat(m, uint32(start)); isFull() && !full() {
+			out.repeat(m, uint32(start))
+			if isFull() && !full() {
 				return
 			}
 			continue

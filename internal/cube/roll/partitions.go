@@ -51,12 +51,12 @@ func (p *problem) partition(key, size int) (*partitions, error) {
 }
 
 // distribute sorts a layer into partitions, a load of that many cells at a time.
-func (p *problem) distribute(layer Layer, key int, partitionOf []uint32, partitions, load int) ([]*cube.Spill, error) {
+func (p *problem) distribute(layer Layer, key int, partitionOf []uint32, count, load int) ([]*cube.Spill, error) {
 	keys, kinds := len(p.axes), cube.States(layer.Cells.Blank())
 	if layer.Trailing != nil {
 		keys++
 	}
-	spills := make([]*cube.Spill, partitions)
+	spills := make([]*cube.Spill, count)
 	for i := range spills {
 		spills[i] = cube.NewSpill(p.budget, keys, kinds)
 	}
@@ -68,7 +68,7 @@ func (p *problem) distribute(layer Layer, key int, partitionOf []uint32, partiti
 	)
 	unload := func() error {
 		places, order = mem.Gather(places, partitionOf, held.codes[key]), mem.AppendRange(order[:0], 0, held.count)
-		ends := radix.Starts(places, partitions)
+		ends := radix.Starts(places, count)
 		for entry, partition := range places {
 			order[ends[partition]] = uint32(entry)
 			ends[partition]++
@@ -99,28 +99,28 @@ func (p *problem) distribute(layer Layer, key int, partitionOf []uint32, partiti
 }
 
 // holding lists the partitions that have any of the codes.
-func (s *partitions) holding(spans []graph.Span) (partitions []int) {
+func (s *partitions) holding(spans []graph.Span) (numbers []int) {
 	for _, span := range spans {
 		first := sort.Search(len(s.firsts), func(i int) bool { return s.firsts[i] > span.From }) - 1
 		for partition := first; partition < len(s.firsts) && s.firsts[partition] < span.To; partition++ {
-			partitions = append(partitions, partition)
+			numbers = append(numbers, partition)
 		}
 	}
-	return slices.Compact(partitions)
+	return slices.Compact(numbers)
 }
 
-func (s *partitions) size(partitions []int) (cells int) {
-	for _, partition := range partitions {
+func (s *partitions) size(numbers []int) (cells int) {
+	for _, partition := range numbers {
 		cells += s.sizes[partition]
 	}
 	return cells
 }
 
 // cells returns one layer of some partitions as one spill.
-func (s *partitions) cells(layer int, partitions []int) *cube.Spill {
+func (s *partitions) cells(layer int, numbers []int) *cube.Spill {
 	first := s.spills[layer][0]
 	all := cube.NewSpill(s.budget, first.Keys(), first.Blank())
-	for _, partition := range partitions {
+	for _, partition := range numbers {
 		all.Include(s.spills[layer][partition])
 	}
 	return all

@@ -10,9 +10,12 @@ import (
 )
 
 // pruneInParts prunes base cells of any number within the budget. If they do not
-// fit, it sorts them into partitions by the axis at this depth. Members
-// whose partitions fit are then pruned together. For a larger member, its cells are
+// fit, it sorts them into partitions by the axis at this depth. Members whose
+// partitions fit are then pruned together. For a larger member, its cells are
 // folded anew with that axis fixed, which leaves the same problem one axis down.
+//
+// By shop and product, a few hundred shops may go at a time. "All shops" has every
+// cell under it, so it is folded to a cell per product, and partitioned by those.
 func (p *problem) pruneInParts(order []int, depth int, submit func(task) error) error {
 	fit, cells := p.cellsThatFit(), 0
 	for _, layer := range p.layers {
@@ -21,7 +24,26 @@ func (p *problem) pruneInParts(order []int, depth int, submit func(task) error) 
 	if cells <= fit && (cells <= 4*cube.ManyCells || p.budget == nil) || depth == len(order) {
 		return p.pruneInMemory(order, submit)
 	}
-	key, fit := order[depth], min(fit, cube.ManyCells)
+	return p.withScratch(func(p *problem) error {
+		return p.prunePartitions(order, depth, min(fit, cube.ManyCells), submit)
+	})
+}
+
+// withScratch runs work whose spills end with it. Tasks may outlive them, as they hold their cells in memory.
+func (p *problem) withScratch(work func(*problem) error) (err error) {
+	own := *p
+	own.budget = p.budget.Scratch()
+	defer func() {
+		if closeErr := own.budget.Close(); err == nil {
+			err = closeErr
+		}
+	}()
+	return work(&own)
+}
+
+// prunePartitions takes no more than fit cells at a time.
+func (p *problem) prunePartitions(order []int, depth, fit int, submit func(task) error) error {
+	key := order[depth]
 	s, err := p.partition(key, max(1, fit/8))
 	if err != nil {
 		return err
@@ -49,12 +71,15 @@ func (p *problem) pruneInParts(order []int, depth int, submit func(task) error) 
 		if err := flush(); err != nil {
 			return err
 		}
-		if needed = own; s.size(own) <= fit {
+		needed = own
+		if s.size(own) <= fit {
 			batch = append(batch, member)
 			continue
 		}
 		needed = nil
-		if err := p.pruneMember(s, member, spans, func(part *problem) error { return part.pruneInParts(order, depth+1, submit) }); err != nil {
+		if err := p.withScratch(func(p *problem) error {
+			return p.pruneMember(s, member, spans, func(part *problem) error { return part.pruneInParts(order, depth+1, submit) })
+		}); err != nil {
 			return err
 		}
 	}
@@ -98,7 +123,8 @@ func (p *problem) pruneMember(s *partitions, member uint32, spans []graph.Span, 
 			entries, weights = entries[:0], weights[:0]
 			for entry, code := range chunk.Codes[s.key] {
 				if span, found := SpanOf(spans, code); found {
-					if entries = append(entries, uint32(entry)); weighted {
+					entries = append(entries, uint32(entry))
+					if weighted {
 						weights = append(weights, spans[span].Weight)
 					}
 				}

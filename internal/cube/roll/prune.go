@@ -112,7 +112,8 @@ func (r *pruner) weigh(in *groups, group int) (rows, work float64) {
 		targets := float64(in.targets[group].to - in.targets[group].from)
 		return targets, targets
 	}
-	if rows = r.grid[in.depth]; !r.empty {
+	rows = r.grid[in.depth]
+	if !r.empty {
 		rows = min(rows, float64(in.layers[0].size(group))*r.fan[in.depth])
 	}
 	for layer := range in.layers {
@@ -128,7 +129,8 @@ func (r *pruner) divide(in *groups, d *descent, submit func(task) error) error {
 	var rows, work float64
 	cut := func(end int) error {
 		from := first
-		if first, rows, work = end, 0, 0; from == end {
+		first, rows, work = end, 0, 0
+		if from == end {
 			return nil
 		}
 		return submit(func(w *worker) error { return w.descend(r, in, from, end) })

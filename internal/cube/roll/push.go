@@ -10,8 +10,16 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
-// pushFits reports whether the budget holds the whole result, as push needs.
+// pushFits reports whether the budget holds the whole result, as push needs, and a decimal
+// the product of the weights on all axes, which the other strategies never form.
 func (p *problem) pushFits() bool {
+	var axes []Axis
+	for _, a := range p.axes {
+		axes = append(axes, Axis{Graph: a.graph})
+	}
+	if whole, places := WeightDigits(axes); whole+places >= decimal.MaxDigits {
+		return false
+	}
 	const inMap = 96 // bytes for a cell's key and slot
 	cells := p.cells(func(a *axis) float64 { return a.fan })
 	if p.targets != nil {
@@ -126,7 +134,8 @@ func (p *pusher) climb(chunk *cube.Chunk, entry int) error {
 
 // over returns the wanted members that a code reaches, in the memory of edges.
 func (a *axis) over(code uint32, edges []graph.Edge) (_ []graph.Edge, err error) {
-	if edges = append(edges[:0], graph.Edge{Member: code, Weight: one}); !a.isRolled {
+	edges = append(edges[:0], graph.Edge{Member: code, Weight: one})
+	if !a.isRolled {
 		edges, err = a.graph.Over(code, edges)
 	}
 	return slices.DeleteFunc(edges, func(e graph.Edge) bool { return !a.wanted[e.Member] }), err
@@ -168,7 +177,8 @@ func (p *pusher) narrow(targets interval, axis int, member uint32) interval {
 func (p *pusher) add(weight decimal.Decimal) error {
 	slot := int(p.table.slot(p.codes))
 	lane := &p.lanes[slot/pageSize%len(p.lanes)]
-	if lane.add(slot, int(p.row), 1, weight); len(lane.into) < pageSize {
+	lane.add(slot, int(p.row), 1, weight)
+	if len(lane.into) < pageSize {
 		return nil
 	}
 	p.flush(lane)

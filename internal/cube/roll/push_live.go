@@ -82,7 +82,8 @@ func (p *pusher) admit(fact *cube.Chunk) error {
 	cells, weighted := 1, false
 	for i, above := range p.above {
 		weighted = weighted || p.table.axes[i].graph.Weighted()
-		if cells *= len(above); cells > mostCellsPerFact {
+		cells *= len(above)
+		if cells > mostCellsPerFact {
 			return fmt.Errorf("the fact lies in more than the limit of %d cells; use fewer dimensions", mostCellsPerFact)
 		}
 	}

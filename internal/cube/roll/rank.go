@@ -18,7 +18,8 @@ type ranker struct {
 }
 
 // rank appends the different numbers to sorted, in order, and replaces each
-// number by its position there. All are below size.
+// number by its position there. All are below size. So 7, 3, 7 append 3, 7 to an
+// empty list, and become 1, 0, 1.
 func (r *ranker) rank(numbers []uint32, size int, sorted []uint32) []uint32 {
 	first := len(sorted)
 	switch {

@@ -1,3 +1,14 @@
+// Package roll turns base cells into all the wanted cells above them. [Run] streams
+// those in order, by one of these strategies, which all give the same bytes:
+//
+//   - prune goes depth first, an axis at a time, and only where something is
+//     wanted. Past the memory budget it takes the base cells a partition at a time.
+//   - sweep adds child into parent in a dense array.
+//   - push adds each base cell to all its ancestors in a concurrent map.
+//
+// What cannot be merged rides in a [Layer] of its own, as a trailing key that is
+// never rolled up. To count distinct clients, the client is such a key: one who buys
+// in two shops is one id in their region's run of ids.
 package roll
 
 import (

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -22,6 +24,15 @@ type fact struct {
 	codes []uint32
 	id    uint32
 	value decimal.Decimal
+	// float, unless 0, stands in place of value.
+	float float64
+}
+
+func (f fact) rat() *big.Rat {
+	if f.float != 0 {
+		return new(big.Rat).SetFloat64(f.float)
+	}
+	return f.value.Rat()
 }
 
 // An example is a random rollup with a sum, a count, a minimum and a count of ids.
@@ -29,13 +40,14 @@ type example struct {
 	spec     roll.Spec
 	facts    []fact
 	trailing bool
+	floats   bool // sums and minima are compared as floats
 }
 
 const idCount = 300
 
 func randomGraph(t *testing.T, r *rand.Rand, size int) *graph.Graph {
 	shared, weighted := r.IntN(3) == 0, r.IntN(3) == 0
-	weights := []decimal.Decimal{decimal.New(1, 0), decimal.New(-1, 0), decimal.New(0, 0), decimal.New(25, 2), decimal.New(21, 0)}
+	weights := []decimal.Decimal{decimal.New(1, 0), decimal.New(-1, 0), decimal.New(0, 0), decimal.New(25, 2), decimal.New(21, 0), decimal.New(3, 1)}
 	links := []graph.Link{{ID: "0"}}
 	for member := 1; member < size; member++ {
 		parents := r.Perm(member)[:1]
@@ -78,7 +90,7 @@ func randomExample(t *testing.T, r *rand.Rand, axes, members, facts int) *exampl
 	}
 	largest := []int64{100, 1 << 62}[r.IntN(5)/4]
 	for range r.IntN(facts) {
-		e.facts = append(e.facts, fact{cell(), r.Uint32N(idCount), decimal.New(r.Int64N(largest)-largest/3, r.IntN(12)/10*2)})
+		e.facts = append(e.facts, fact{codes: cell(), id: r.Uint32N(idCount), value: decimal.New(r.Int64N(largest)-largest/3, r.IntN(12)/10*2)})
 	}
 	for axis := range axes { // often the id fixes a member, but for a few facts
 		exceptions := []int{0, 1, len(e.facts)}[r.IntN(3)]
@@ -86,7 +98,8 @@ func randomExample(t *testing.T, r *rand.Rand, axes, members, facts int) *exampl
 			f.codes[axis] = f.id * 7 % uint32(e.spec.Axes[axis].Graph.Len())
 		}
 	}
-	if e.spec.Empty = r.IntN(5) == 0 && axes < 5; r.IntN(4) == 0 {
+	e.spec.Empty = r.IntN(5) == 0 && axes < 5
+	if r.IntN(4) == 0 {
 		e.spec.Targets = &roll.Targets{Len: r.IntN(40), Codes: make([][]uint32, axes)}
 		for range e.spec.Targets.Len {
 			for axis, code := range cell() {
@@ -130,23 +143,23 @@ func (e *example) model() (rows []string) {
 			return
 		}
 		if totals[key] == nil {
-			totals[key] = &total{sum: new(big.Rat), least: f.value.Rat(), ids: map[uint32]bool{}}
+			totals[key] = &total{sum: new(big.Rat), least: f.rat(), ids: map[uint32]bool{}}
 		}
 		cell := totals[key]
 		cell.sum.Add(cell.sum, value)
 		cell.count++
 		cell.ids[f.id] = true
-		if f.value.Rat().Cmp(cell.least) < 0 {
-			cell.least = f.value.Rat()
+		if f.rat().Cmp(cell.least) < 0 {
+			cell.least = f.rat()
 		}
 	}
 	for _, f := range e.facts {
-		add(f, "", 0, f.value.Rat())
+		add(f, "", 0, f.rat())
 	}
 	for _, key := range e.keys(totals) {
 		row := []string{key, "-", "0", "-", "0"}
 		if cell := totals[key]; cell != nil {
-			row = []string{key, cell.sum.RatString(), fmt.Sprint(cell.count), cell.least.RatString(), fmt.Sprint(len(cell.ids))}
+			row = []string{key, e.print(cell.sum), fmt.Sprint(cell.count), e.print(cell.least), fmt.Sprint(len(cell.ids))}
 		}
 		if !e.trailing {
 			row = row[:4]
@@ -154,6 +167,14 @@ func (e *example) model() (rows []string) {
 		rows = append(rows, strings.Join(row, " "))
 	}
 	return rows
+}
+
+func (e *example) print(value *big.Rat) string {
+	if e.floats {
+		nearest, _ := value.Float64()
+		return fmt.Sprint(nearest)
+	}
+	return value.RatString()
 }
 
 func name(member uint32) string { return fmt.Sprintf("%04d.", member) }
@@ -196,7 +217,11 @@ func (e *example) fold(t *testing.T, r *rand.Rand, spec *roll.Spec) {
 		values.Reset(len(facts))
 		codes := make([][]uint32, axes+1)
 		for row, f := range facts {
-			values.Set(row, f.value)
+			if f.float != 0 {
+				values.SetFloat(row, f.float)
+			} else {
+				values.Set(row, f.value)
+			}
 			for key, code := range append(f.codes[:axes:axes], f.id) {
 				codes[key] = append(codes[key], code)
 			}
@@ -214,7 +239,8 @@ func (e *example) fold(t *testing.T, r *rand.Rand, spec *roll.Spec) {
 	if err := errors.Join(plain.Finish(), byID.Finish()); err != nil {
 		t.Fatal(err)
 	}
-	if spec.Layers = []roll.Layer{{Cells: plain}}; e.trailing {
+	spec.Layers = []roll.Layer{{Cells: plain}}
+	if e.trailing {
 		view := &cube.View{Of: byID, Codes: make([][]uint32, axes+1)}
 		for key := range axes + 1 {
 			view.Keys = append(view.Keys, key)
@@ -224,8 +250,9 @@ func (e *example) fold(t *testing.T, r *rand.Rand, spec *roll.Spec) {
 }
 
 type printer struct {
-	all  *[]string
-	rows []string
+	all    *[]string
+	rows   []string
+	floats bool
 }
 
 func (p *printer) Add(block *roll.Block) error {
@@ -235,9 +262,13 @@ func (p *printer) Add(block *roll.Block) error {
 			text += name(codes[row])
 		}
 		for _, column := range block.States {
-			if values := column.(*state.Numbers).Vector(); values.IsEmpty(row) {
+			numbers := column.(*state.Numbers)
+			switch values := numbers.Vector(); {
+			case values.IsEmpty(row):
 				text += " -"
-			} else {
+			case p.floats && numbers.Op != state.Count:
+				text += fmt.Sprint(" ", numbers.Float64(row))
+			default:
 				text += " " + values.Decimal(row).Rat().RatString()
 			}
 		}
@@ -261,7 +292,7 @@ func (e *example) check(t *testing.T, r *rand.Rand) {
 		}
 		e.fold(t, r, &spec)
 		var got []string
-		err := roll.Run(t.Context(), spec, func() roll.Part { return &printer{all: &got} })
+		err := roll.Run(t.Context(), spec, func() roll.Part { return &printer{all: &got, floats: e.floats} })
 		if err = errors.Join(err, spec.Budget.Close()); err != nil {
 			t.Fatal(strategy, err)
 		}
@@ -295,6 +326,50 @@ func TestRollAgreesWithModel(t *testing.T) {
 				randomExample(t, r, axes, shape.members, shape.facts).check(t, r)
 			})
 		}
+	}
+}
+
+func TestFloatsAgreeWithModelToTheBit(t *testing.T) {
+	for seed := range uint64(60) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		e := randomExample(t, r, r.IntN(4), 8, 300)
+		e.floats = true
+		spread, oneIn := []int{1, 40, 200}[r.IntN(3)], []int{1, 1, 30}[r.IntN(3)]
+		for i := range e.facts {
+			if r.IntN(oneIn) == 0 {
+				e.facts[i].float = math.Ldexp(r.NormFloat64(), r.IntN(spread)-spread/2)
+			}
+		}
+		e.check(t, r)
+	}
+}
+
+func TestReadingAgainSpillsNoMore(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	e := &example{}
+	for range 2 {
+		e.spec.Axes = append(e.spec.Axes, roll.Axis{Graph: randomGraph(t, r, 40)})
+	}
+	for i := range 1000 {
+		e.facts = append(e.facts, fact{codes: []uint32{r.Uint32N(40), r.Uint32N(40)}, value: decimal.New(int64(i), 0)})
+	}
+	e.spec.Workers, e.spec.Strategy, e.spec.Budget = 2, roll.Prune, cube.NewBudget(20_000)
+	defer e.spec.Budget.Close()
+	e.fold(t, r, &e.spec)
+	before, want := e.spec.Budget.OnDisk(), e.model()
+	var readers sync.WaitGroup
+	for range 4 {
+		readers.Go(func() {
+			var got []string
+			err := roll.Run(t.Context(), e.spec, func() roll.Part { return &printer{all: &got} })
+			if err != nil || !slices.Equal(got, want) {
+				t.Errorf("got %d cells and %v, which are not the %d of the model", len(got), err, len(want))
+			}
+		})
+	}
+	readers.Wait()
+	if after := e.spec.Budget.OnDisk(); before == 0 || after != before {
+		t.Errorf("the file had %d bytes, and now has %d", before, after)
 	}
 }
 
@@ -362,7 +437,7 @@ func TestDistinctIDsThatFixMostMembers(t *testing.T) {
 		}
 		for i := range uint32(400) {
 			id := r.Uint32N(idCount)
-			e.facts = append(e.facts, fact{[]uint32{id % 60, r.Uint32N(5), id % 70, i * 9 / 400}, id, decimal.New(1, 0)})
+			e.facts = append(e.facts, fact{codes: []uint32{id % 60, r.Uint32N(5), id % 70, i * 9 / 400}, id: id, value: decimal.New(1, 0)})
 		}
 		e.check(t, r)
 	}

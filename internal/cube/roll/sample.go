@@ -81,7 +81,8 @@ func (p *problem) draw(draws int) (drawn [][]uint32, pairs float64, err error) {
 				}
 				above *= fans[i][code]
 			}
-			if pairs += above; pairs <= soonest {
+			pairs += above
+			if pairs <= soonest {
 				continue
 			}
 			for draw := range drawn {

@@ -11,6 +11,8 @@ import (
 // suffixes number the endings of a set of keys. The endings from column k on
 // are numbered densely and in their order, so one 32-bit number stands for
 // an ending however wide it is, and comparing numbers compares endings.
+// The keys (0, 5), (1, 2) and (1, 5) end in 2 and 5, which get the numbers 0 and 1;
+// the whole keys are then the heads 0, 1, 1 with the tails 1, 0, 1.
 type suffixes []suffixColumn
 
 type suffixColumn struct {

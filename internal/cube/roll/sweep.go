@@ -8,7 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
-// slabSize is the most cells that a worker sweeps in its cache.
+// slabSize is the most cells that a worker sweeps in its cache: 256 KiB for a sum.
 const slabSize = 1 << 15
 
 // A sweeper rolls up in an array with a cell for every combination of members.
@@ -51,7 +51,8 @@ func (p *problem) sweep(submit func(task) error) error {
 		return submit(func(w *worker) error { return s.deliverSlabs(w, taken) })
 	}
 	for slab := range s.wantedSlabs() {
-		if slabs = append(slabs, slab); len(slabs) == s.slabsPerTask {
+		slabs = append(slabs, slab)
+		if len(slabs) == s.slabsPerTask {
 			if err := send(); err != nil {
 				return err
 			}

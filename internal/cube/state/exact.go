@@ -99,7 +99,8 @@ func (n *Numbers) mergeScaled(into []uint32, source *decimal.Vector, from []uint
 		if bits.Len64(magnitude(value))+bits.Len64(magnitude(factor)) > 62 {
 			return i
 		}
-		if value *= factor; divisor != 1 {
+		value *= factor
+		if divisor != 1 {
 			if value%divisor != 0 {
 				return i
 			}
@@ -141,6 +142,7 @@ func (n *Numbers) addWide(into []uint32, source *decimal.Vector, from []uint32) 
 	return len(into)
 }
 
+// mergeExact fails, and changes nothing, if the weighted value passes 38 digits.
 func (n *Numbers) mergeExact(cell int, value, weight decimal.Decimal) (err error) {
 	if weight != one {
 		scale := value.Scale()
@@ -153,9 +155,11 @@ func (n *Numbers) mergeExact(cell int, value, weight decimal.Decimal) (err error
 		switch held := n.Values.Decimal(cell); {
 		case n.Op == Min && held.Cmp(value) <= 0, n.Op == Max && held.Cmp(value) >= 0:
 			return nil
-		case n.Op == Sum || n.Op == PlainSum:
-			if value, err = held.Add(value); err != nil {
-				return err
+		case n.isSum():
+			if sum, err := held.Add(value); err == nil {
+				value = sum
+			} else { // starting afresh keeps the next values in the tight loop
+				n.addRest(cell, n.term().setDecimal(held))
 			}
 		}
 	}

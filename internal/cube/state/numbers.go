@@ -1,10 +1,17 @@
+// Package state has the partial aggregates of numbers: sums, counts, minima and maxima.
+//
+// A sum is never rounded while it is added up, so it cannot depend on the order
+// or the grouping of its terms. A cell's sum is the total of up to three parts:
+//
+//	Values  an int64, a decimal of 38 digits, or a float   every cell
+//	low     a second float, for what the first rounds off  every cell of floats
+//	rest    a number of any length                         the few cells that need one
+//
+// Adding the floats 1e17 and 1 leaves 1e17 in Values and 1 in low. Adding 1e-30 to
+// that puts it in rest. Only reading rounds, and just once.
 package state
 
 import (
-	"encoding/binary"
-	"errors"
-	"io"
-
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -24,25 +31,22 @@ const (
 	Max
 )
 
-// Numbers is the [cube.State] of the built-in aggregates. It is exact for as long as
-// its values are and a sum stays within 38 digits. After that it holds floats,
-// so a reader that expects exact values must look at the form.
+// Numbers is the [cube.State] of the built-in aggregates.
 type Numbers struct {
 	Op Op
 	// Values is for facts to come in by. Read results with [Numbers.Vector].
 	Values decimal.Vector
-	// lost is what rounding has taken from each float sum. It may be too short.
-	lost []float64
+	// low is empty, or has an element for each float of Values.
+	low  []float64
+	rest *rests
+
+	// result holds what was last read, if that is not just Values. It is current
+	// while it is what Vector would give.
+	result  *decimal.Vector
+	current bool
 }
 
-// Vector returns the values, which stay the state's own.
-func (n *Numbers) Vector() *decimal.Vector {
-	for cell, lost := range n.lost {
-		n.Values.Floats[cell] += lost
-	}
-	n.lost = n.lost[:0]
-	return &n.Values
-}
+func (n *Numbers) isSum() bool { return n.Op == Sum || n.Op == PlainSum }
 
 // Blank implements [cube.State]. It keeps the form and scale, which are costly to change later.
 func (n *Numbers) Blank() cube.State {
@@ -51,7 +55,7 @@ func (n *Numbers) Blank() cube.State {
 
 // Width implements [cube.State].
 func (n *Numbers) Width() int {
-	return [...]int{decimal.Narrow: 8, decimal.Wide: 24, decimal.Float: 16}[n.Values.Form]
+	return [...]int{decimal.Narrow: 8, decimal.Wide: 24, decimal.Float: 16}[n.Values.Form] + n.rest.width(n.Values.Len())
 }
 
 // Resize implements [cube.State].
@@ -70,19 +74,25 @@ func (n *Numbers) Resize(cells int) {
 		clear(values.Ints[had:])
 	}
 	values.Resize(cells)
-	n.lost = n.lost[:min(cells, len(n.lost))]
+	n.low = n.low[:min(cells, len(n.low))]
+	if len(n.low) > 0 {
+		n.fillLow()
+	}
+	n.rest.cut(cells)
+	n.current = false
 }
 
 // Merge implements [cube.State].
 func (n *Numbers) Merge(into []uint32, other cube.State, from []uint32, weights []decimal.Decimal) {
 	source := other.(*Numbers)
 	values := &n.Values
+	n.current = false
 	for len(into) > 0 && max(values.Len(), source.Values.Len())*n.Width() > mem.CacheBytes {
 		count := min(len(into), mem.Stretch)
 		mem.Prefetch(values.Ints, into[:count], 1) // those of the other forms are empty
 		mem.Prefetch(values.Decimals, into[:count], 1)
 		mem.Prefetch(values.Floats, into[:count], 1)
-		mem.Prefetch(n.lost, into[:count], 1)
+		mem.Prefetch(n.low, into[:count], 1)
 		mem.Prefetch(source.Values.Ints, from[:count], 1)
 		n.merge(into[:count], source, from, weights)
 		into, from, weights = into[count:], from[count:], weights[min(count, len(weights)):]
@@ -98,18 +108,11 @@ func (n *Numbers) merge(into []uint32, source *Numbers, from []uint32, weights [
 	if n.Op != Sum {
 		weights = nil
 	}
-	n.Values.Widen(source.Values.Form)
+	n.widen(source.Values.Form)
 	n.Values.Rescale(source.Values.Scale)
 	for len(into) > 0 {
-		done := 0
-		switch form, isSum := n.Values.Form, n.Op == Sum || n.Op == PlainSum; {
-		case form == decimal.Narrow && source.Values.Form == decimal.Narrow:
-			done = n.mergeNarrow(into, &source.Values, from, weights)
-		case form == decimal.Wide && source.Values.Form != decimal.Float && isSum && weights == nil:
-			done = n.addWide(into, &source.Values, from)
-		case form == decimal.Float && source.Values.Form == decimal.Float && weights == nil:
-			done = n.mergeFloats(into, source, from)
-		}
+		plain := source.rest.leadingWithout(from[:len(into)])
+		done := n.mergeQuickly(into[:plain], source, from, weights)
 		if done < len(into) {
 			weight := one
 			if weights != nil {
@@ -122,60 +125,48 @@ func (n *Numbers) merge(into []uint32, source *Numbers, from []uint32, weights [
 	}
 }
 
-// mergeOne merges one value of any form.
-func (n *Numbers) mergeOne(cell int, source *Numbers, from int, weight decimal.Decimal) {
-	if source.Values.IsEmpty(from) {
+// widen moves Values down to a form. Exact sums would be rounded as floats, so they go to the rest.
+func (n *Numbers) widen(form decimal.Form) {
+	if form <= n.Values.Form {
 		return
 	}
-	if n.Values.Form != decimal.Float && source.Values.Form != decimal.Float {
-		if err := n.mergeExact(cell, source.Values.Decimal(from), weight); err == nil {
-			return
+	if form == decimal.Float && n.isSum() {
+		for cell := range n.Values.Len() {
+			if value, ok := n.Values.Exact(cell); ok {
+				n.addRest(cell, n.term().setDecimal(value))
+				n.Values.Set(cell, decimal.Decimal{})
+			}
 		}
 	}
-	n.Values.Widen(decimal.Float)
-	value, lost := source.Values.Float64(from), 0.0
-	if from < len(source.lost) {
-		lost = source.lost[from]
-	}
-	if weight != one {
-		factor := weight.Float64()
-		value, lost = float64(value*factor), float64(lost*factor) // the conversions forbid fusing
-	}
-	if n.Op == Min || n.Op == Max {
-		n.keepFloat(cell, value)
-		return
-	}
-	losses := n.losses()
-	n.Values.Floats[cell], losses[cell] = addFloat(n.Values.Floats[cell], losses[cell]+lost, value)
+	n.Values.Widen(form)
 }
 
-// Store implements [cube.Storable].
-func (n *Numbers) Store(w io.Writer) error {
-	values := n.Vector()
-	header := [2]int32{int32(values.Form), int32(values.Scale)}
-	err := binary.Write(w, binary.NativeEndian, header[:])
-	_, bodyErr := w.Write(n.memory())
-	return errors.Join(err, bodyErr)
+// mergeQuickly merges for as long as a tight loop can, and returns how far it got.
+func (n *Numbers) mergeQuickly(into []uint32, source *Numbers, from []uint32, weights []decimal.Decimal) int {
+	switch form, values := n.Values.Form, &source.Values; {
+	case form == decimal.Narrow:
+		return n.mergeNarrow(into, values, from, weights)
+	case weights != nil:
+		return 0
+	case form == decimal.Wide && n.isSum():
+		return n.addWide(into, values, from)
+	case values.Form == decimal.Float && !values.IsMixed():
+		return n.mergeFloats(into, source, from)
+	}
+	return 0
 }
 
-// Load implements [cube.Storable].
-func (n *Numbers) Load(r io.Reader, cells int) error {
-	var header [2]int32
-	if err := binary.Read(r, binary.NativeEndian, header[:]); err != nil {
-		return err
+// mergeOne merges one value of any form.
+func (n *Numbers) mergeOne(cell int, source *Numbers, from int, weight decimal.Decimal) {
+	switch {
+	case source.Values.IsEmpty(from):
+	case n.Values.Form != decimal.Float:
+		if source.rest.of(from) != nil || n.mergeExact(cell, source.Values.Decimal(from), weight) != nil {
+			n.addLong(cell, source, from, weight)
+		}
+	case !n.isSum():
+		n.keepFloat(cell, source.Values.Float64(from))
+	case !n.addWeighted(cell, source, from, weight):
+		n.addLong(cell, source, from, weight)
 	}
-	n.Values.Shape(decimal.Form(header[0]), int(header[1]), cells)
-	n.lost = n.lost[:0]
-	_, err := io.ReadFull(r, n.memory())
-	return err
-}
-
-func (n *Numbers) memory() []byte {
-	switch n.Values.Form {
-	case decimal.Narrow:
-		return mem.Bytes(n.Values.Ints)
-	case decimal.Wide:
-		return mem.Bytes(n.Values.Decimals)
-	}
-	return mem.Bytes(n.Values.Floats)
 }
