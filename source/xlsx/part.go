@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 )
 
 // longestRow is the limit for a row, and for a text that rows refer to, as XML.
@@ -20,7 +21,8 @@ type part struct {
 	reader  io.Reader
 	decoder *xml.Decoder
 	depth   int // of the elements that are open
-	buffer  []byte
+	// value and inline gather the two forms that a cell's content can take.
+	value, inline []byte
 	// read counts bytes, of size in all. The current row or text began at began.
 	read, size, began int64
 }
@@ -52,8 +54,24 @@ func (p *part) Read(into []byte) (int, error) {
 // done is the share that has been read.
 func (p *part) done() float64 { return float64(p.read) / float64(max(1, p.size)) }
 
-// token gives [io.EOF] only after a whole document.
+// token gives [io.EOF] only after a whole document. Where a program offers
+// content in an extension of its own (a Choice) and in the standard's terms (the
+// Fallback), it gives just the latter.
 func (p *part) token() (xml.Token, error) {
+	for {
+		token, err := p.anyToken()
+		if start, ok := token.(xml.StartElement); !ok || start.Name.Local != "Choice" {
+			return token, err
+		}
+		for depth := p.depth; p.depth >= depth; {
+			if _, err := p.anyToken(); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func (p *part) anyToken() (xml.Token, error) {
 	token, err := p.decoder.RawToken()
 	switch token.(type) {
 	case xml.StartElement:
@@ -85,11 +103,13 @@ type content struct {
 }
 
 // content reads to the end of the current element. It joins the pieces of a text
-// in several fonts, and leaves out guides to its pronunciation.
-func (p *part) content() (content, error) {
+// in several fonts, and leaves out guides to its pronunciation. Of a cell that has
+// both a value and an inline text, it takes the one that the cell's type names.
+func (p *part) content(isInline bool) (content, error) {
 	var c content
-	p.buffer = p.buffer[:0]
-	isText, inGuide := false, false
+	var into *[]byte
+	p.value, p.inline = p.value[:0], p.inline[:0]
+	inGuide := false
 	for depth := p.depth; p.depth >= depth; {
 		token, err := p.token()
 		if err != nil {
@@ -97,40 +117,71 @@ func (p *part) content() (content, error) {
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
-			isText, inGuide = t.Name.Local == "v" || t.Name.Local == "t", inGuide || t.Name.Local == "rPh"
-			c.hasValue, c.hasFormula = c.hasValue || isText, c.hasFormula || t.Name.Local == "f"
+			into = p.bufferFor(t.Name.Local)
+			inGuide = inGuide || t.Name.Local == "rPh"
+			c.hasValue = c.hasValue || into != nil
+			c.hasFormula = c.hasFormula || t.Name.Local == "f"
 		case xml.EndElement:
-			isText, inGuide = false, inGuide && t.Name.Local != "rPh"
+			into = nil
+			inGuide = inGuide && t.Name.Local != "rPh"
 		case xml.CharData:
-			if isText && !inGuide {
-				p.buffer = append(p.buffer, t...)
+			if into != nil && !inGuide {
+				*into = append(*into, t...)
 			}
 		}
 	}
-	if text := unescape(string(p.buffer)); strings.TrimSpace(text) != "" {
+	stored := p.value
+	if len(stored) == 0 || isInline && len(p.inline) > 0 {
+		stored = p.inline
+	}
+	if text := unescape(string(stored)); strings.TrimSpace(text) != "" {
 		c.text = text
 	}
 	return c, nil
 }
 
-// unescape restores the characters that are written like _x000D_, and makes line breaks LF.
+func (p *part) bufferFor(element string) *[]byte {
+	switch element {
+	case "v":
+		return &p.value
+	case "t":
+		return &p.inline
+	}
+	return nil
+}
+
+// unescape restores the characters that are written like _x000D_, and makes line
+// breaks LF. Escapes are UTF-16, so _xD83D__xDE00_ is one character.
 func unescape(text string) string {
 	if !strings.Contains(text, "_x") {
 		return text
 	}
 	var plain strings.Builder
 	for text != "" {
-		if len(text) >= len("_x0000_") && text[:2] == "_x" && text[6] == '_' {
-			if code, err := strconv.ParseUint(text[2:6], 16, 16); err == nil {
-				plain.WriteRune(rune(code))
-				text = text[7:]
-				continue
-			}
+		units, rest := cutEscapes(text)
+		if units != nil {
+			text = rest
+			plain.WriteString(string(utf16.Decode(units)))
+			continue
 		}
 		plain.WriteByte(text[0])
 		text = text[1:]
 	}
 	return strings.ReplaceAll(plain.String(), "\r\n", "\n")
+}
+
+// cutEscapes takes all the escapes from the start of a text.
+func cutEscapes(text string) (units []uint16, rest string) {
+	const size = len("_x0000_")
+	for len(text) >= size && text[:2] == "_x" && text[size-1] == '_' {
+		unit, err := strconv.ParseUint(text[2:size-1], 16, 16)
+		if err != nil {
+			break
+		}
+		units = append(units, uint16(unit))
+		text = text[size:]
+	}
+	return units, text
 }
 
 func attribute(element xml.StartElement, name string) string {

@@ -9,7 +9,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -138,8 +137,8 @@ func columnOf(start xml.StartElement, previous int) (int, error) {
 }
 
 func (r *rowReader) readCell(start xml.StartElement) (cell, error) {
-	c, err := r.content()
 	kind := attribute(start, "t")
+	c, err := r.content(kind == "inlineStr")
 	switch {
 	case c.text == "" && c.hasFormula && (kind != "str" || !c.hasValue):
 		return cell{"=", formulaCell}, err
@@ -155,6 +154,8 @@ func (r *rowReader) readCell(start xml.StartElement) (cell, error) {
 		return cell{}, fmt.Errorf("cell %s refers to a text that is not there", attribute(start, "r"))
 	case "b":
 		return cell{text: strconv.FormatBool(stored == "1" || stored == "true")}, nil
+	case "d":
+		return r.book.isoCell(stored), nil
 	case "e":
 		return cell{stored, errorCell}, nil
 	case "", "n":
@@ -172,7 +173,7 @@ func (w *workbook) numberCell(stored string, style int) cell {
 	}
 	if style >= 0 && style < len(w.isDate) && w.isDate[style] && (value >= 1 || w.is1904) && value < lastDay+1 {
 		if moment, err := excelize.ExcelDateToTime(value, w.is1904); err == nil {
-			return cell{text: strings.TrimSuffix(moment.Format(time.DateTime), " 00:00:00")}
+			return dateCell(moment)
 		}
 	}
 	if !strings.ContainsAny(stored, ".eE") {

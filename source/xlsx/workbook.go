@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
-	"github.com/xuri/nfp"
 )
 
 // largestPart bounds what is held in memory: the file, its texts and its styles.
@@ -29,9 +28,9 @@ func damaged(err error) error {
 	return fmt.Errorf("the workbook is damaged or cut short, or is no .xlsx file (%s)", err.Error())
 }
 
-// A workbook has what all its sheets share. Excelize reads its structure and its
-// styles. The cells are streamed by a [rowReader], because Excelize's own stream
-// tells neither a cell's type nor that a sheet is damaged.
+// A workbook has what all its sheets share. Excelize reads its structure. The
+// rest is streamed as a [part], because Excelize passes over alternative content,
+// and its stream of cells tells neither their types nor that a sheet is damaged.
 type workbook struct {
 	archive *zip.Reader
 	sheets  []string
@@ -66,7 +65,7 @@ func (w *workbook) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	outline, err := w.outline(linksOf(""), main, linksOf(main), links["styles"])
+	outline, err := w.outline(linksOf(""), main, linksOf(main))
 	if err != nil {
 		return err
 	}
@@ -79,16 +78,8 @@ func (w *workbook) read(ctx context.Context) error {
 	for _, s := range outline.WorkBook.Sheets.Sheet {
 		w.sheets, w.parts[s.Name] = append(w.sheets, s.Name), links[s.ID]
 	}
-	if styles := outline.Styles; styles != nil && styles.CellXfs != nil {
-		codes := map[int]string{}
-		if styles.NumFmts != nil {
-			for _, format := range styles.NumFmts.NumFmt {
-				codes[format.NumFmtID] = format.FormatCode
-			}
-		}
-		for _, style := range styles.CellXfs.Xf {
-			w.isDate = append(w.isDate, style.NumFmtID != nil && showsDate(*style.NumFmtID, codes[*style.NumFmtID]))
-		}
+	if err := w.readStyles(ctx, links["styles"]); err != nil {
+		return err
 	}
 	return w.readTexts(ctx, links["sharedStrings"])
 }
@@ -145,9 +136,6 @@ func (w *workbook) outline(parts ...string) (*excelize.File, error) {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	for _, part := range parts {
-		if part == "" {
-			continue
-		}
 		file, err := w.find(part, largestPart)
 		if err == nil {
 			err = archive.Copy(file)
@@ -162,24 +150,6 @@ func (w *workbook) outline(parts ...string) (*excelize.File, error) {
 	return excelize.OpenReader(&packed)
 }
 
-// showsDate reports whether a number format has a year, month or day. A format
-// without a code is one that the standard knows by its id.
-func showsDate(id int, code string) bool {
-	if code == "" {
-		return id >= 14 && id <= 17 || id == 22 || id >= 27 && id <= 31 || id == 36 || id >= 50 && id <= 58
-	}
-	parser, letters := nfp.NumberFormatParser(), ""
-	for _, section := range parser.Parse(code) {
-		for _, token := range section.Items {
-			if token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes {
-				letters += strings.ToLower(token.TValue)
-			}
-		}
-	}
-	// Beside hours or seconds, m means minutes.
-	return strings.ContainsAny(letters, "yd") || strings.Contains(letters, "m") && !strings.ContainsAny(letters, "hs")
-}
-
 func (w *workbook) readTexts(ctx context.Context, part string) error {
 	if part == "" {
 		return nil
@@ -188,7 +158,7 @@ func (w *workbook) readTexts(ctx context.Context, part string) error {
 	for err == nil {
 		var shared content
 		if _, err = p.seek("si"); err == nil {
-			shared, err = p.content()
+			shared, err = p.content(true)
 			w.texts = append(w.texts, shared.text)
 		}
 	}

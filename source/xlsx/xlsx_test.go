@@ -67,15 +67,16 @@ func column(values ...any) string {
 var template = column()
 
 // withSheet returns a workbook whose sheet is that XML, and whose only shared text is "v".
-func withSheet(sheet string) string {
-	content := template
+func withSheet(sheet string) string { return withPart(template, "sheet1.xml", sheet) }
+
+func withPart(content, name, xml string) string {
 	original := must(zip.NewReader(strings.NewReader(content), int64(len(content))))
 	var packed bytes.Buffer
 	w := zip.NewWriter(&packed)
 	for _, file := range original.File {
 		part := must(fs.ReadFile(original, file.Name))
-		if strings.HasSuffix(file.Name, "sheet1.xml") {
-			part = []byte(sheet)
+		if strings.HasSuffix(file.Name, name) {
+			part = []byte(xml)
 		}
 		must(must(w.CreateHeader(&zip.FileHeader{Name: file.Name})).Write(part))
 	}
@@ -102,6 +103,21 @@ func TestCells(t *testing.T) {
 		{column(noon), "#v", "!is not a number"},
 		{withCell(`<c><f>0.1+0.2</f><v>0.30000000000000004</v></c>`), "#v", "0.3"},
 		{withCell(`<c t="inlineStr"><is><r><t>a </t></r><r><t>_x0062_</t></r><rPh><t>x</t></rPh></is></c>`), "v", "a b"},
+		{withCell(`<c t="inlineStr"><is><t>_xD83D__xDE00__x0041_ _x005F_x0041_ _xZZZZ_</t></is></c>`), "v", "😀A _x0041_ _xZZZZ_"},
+		{withCell(`<c t="inlineStr"><v>0</v><is><t>12</t></is></c>`), "v", "12"},
+		{withCell(`<c t="inlineStr"><v>12</v></c>`), "v", "12"},
+		{withCell(`<c><v>0.5</v><is><t>50%</t></is></c>`), "v", "0.5"},
+		{withCell(`<c t="inlineStr"><is>` + either(`<t>new</t>`, `<t>old</t>`) + `</is></c>`), "v", "old"},
+		{withSheet(sheetStart + either(`<row><c><v>1</v></c></row>`, `<row><c><v>1</v></c></row>`) + `</sheetData></worksheet>`), "#v", "1"},
+		{withSheet(sheetStart + `<mc:Choice>`), "v", "!cut short"},
+		{withCell(`<c t="d"><v>2024-03-31T00:00:00.000Z</v></c>`), "v", "2024-03-31"},
+		{withCell(`<c t="d"><v>2024-03-30T23:59:59.9999997</v></c>`), "@v", "2024-03-31"},
+		{withCell(`<c t="d"><v>2024-03-31T23:30:00-05:00</v></c>`), "v", "2024-03-31 23:30:00"},
+		{withCell(`<c t="d"><v>18:00:00</v></c>`), "#v", "0.75"},
+		{withCell(`<c t="d"><v>1899-12-31T06:00:00</v></c>`), "#v", "0.25"},
+		{withCell(`<c t="d"><v>soon</v></c>`), "@v", "!is not a date"},
+		{column(shown{1.5, "[mm]"}, shown{2, "[m]"}, shown{3, "[MM]:ss"}, shown{4, "[ss]"}, shown{5, "[$-409][hh]:mm;@"}, shown{6, "mm:ss"}), "#v", "1.5 2 3 4 5 6"},
+		{column(shown{45382, "[Magenta]mm"}, shown{45382, `[$-411]ggge"年"m"月"`}), "v", "2024-03-31 2024-03-31"},
 		{withCell(`<c t="str"><f>""</f><v></v></c>`), "v", ""},
 		{withCell(`<c t="e"><f>1/0</f><v>#DIV/0!</v></c>`), "#v", `!"#DIV/0!" is an error in the workbook`},
 		{withCell(`<c t="e"><v>#N/A</v></c>`), "v", `!"#N/A" is an error in the workbook`},
@@ -117,6 +133,43 @@ func TestCells(t *testing.T) {
 	}
 	missing := xlsx.Options{Spelling: source.Spelling{Missing: []string{"#N/A"}}}
 	sourcetest.Expect(t, read(t, withCell(`<c t="e"><v>#N/A</v></c>`), missing), "#v", "")
+}
+
+func either(choice, fallback string) string {
+	return `<mc:AlternateContent><mc:Choice Requires="x">` + choice + `</mc:Choice><mc:Fallback>` + fallback + `</mc:Fallback></mc:AlternateContent>`
+}
+
+func TestStylesThatShowDates(t *testing.T) {
+	const date, number = "2024-03-31", "45382"
+	formats := func(ids ...int) (xml string) {
+		for _, id := range ids {
+			xml += fmt.Sprintf(`<xf numFmtId="%d"><alignment/></xf>`, id)
+		}
+		return xml
+	}
+	cellStyles := func(xml string) string { return `<cellXfs>` + xml + `</cellXfs>` }
+	const days = `<numFmt numFmtId="200" formatCode="d"/>`
+	styles := map[string]string{ // what the second style shows
+		cellStyles(either(formats(0), formats(0)) + formats(14)):                                   date,
+		cellStyles(either(formats(14), formats(14)) + formats(0)):                                  number,
+		`<cellStyleXfs>` + formats(14, 14) + `</cellStyleXfs>` + cellStyles(formats(0, 0)):         number,
+		`<numFmts>` + either(days, days) + `</numFmts>` + cellStyles(formats(0, 200)):              date,
+		cellStyles(formats(0, 200)) + `<dxfs><dxf>` + days + `</dxf></dxfs>`:                       number,
+		`<numFmts><numFmt numFmtId="71" formatCode="0.0"/></numFmts>` + cellStyles(formats(0, 71)): number,
+	}
+	for _, id := range []int{14, 22, 27, 34, 35, 58, 71, 74, 77, 81} {
+		styles[cellStyles(formats(0, id))] = date
+	}
+	for _, id := range []int{3, 21, 32, 33, 37, 46, 59, 70, 75, 79} {
+		styles[cellStyles(formats(0, id))] = number
+	}
+	for xml, want := range styles {
+		content := withPart(withCell(`<c s="1"><v>45382</v></c>`), "styles.xml", `<styleSheet>`+xml+`</styleSheet>`)
+		t.Run(want, func(t *testing.T) {
+			t.Log(xml)
+			sourcetest.Expect(t, read(t, content, xlsx.Options{}), "v", want)
+		})
+	}
 }
 
 func TestDatesFrom1904(t *testing.T) {
