@@ -23,6 +23,7 @@ type (
 		Rows      int64                              `thrift:"3,required"`
 		RowGroups thrift.Slice[rowGroup]             `thrift:"4,required"`
 		Notes     thrift.Slice[note]                 `thrift:"5,optional"`
+		CreatedBy string                             `thrift:"6,optional"`
 		Encrypted thrift.Null[struct{}]              `thrift:"8,optional"`
 	}
 	note struct {

@@ -16,6 +16,7 @@ import (
 type layout struct {
 	*footer
 	size    int64
+	writer  writer
 	columns []column
 	origins []converted.Stretch
 }
@@ -35,7 +36,7 @@ func readLayout(path string, data io.ReaderAt, size int64) (*layout, error) {
 			return nil, damaged("row group %d does not match the schema", i+1)
 		}
 	}
-	l := &layout{footer: footer, size: size, columns: columns}
+	l := &layout{footer: footer, size: size, writer: parseWriter(footer.CreatedBy), columns: columns}
 	if err := l.readNote(); err != nil {
 		return nil, err
 	}

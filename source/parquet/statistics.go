@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/parquet-go/parquet-go/format"
-
 	"github.com/marrow-olap/marrow/internal/criteria"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -60,7 +58,7 @@ func (s *scan) boundsOf(group *rowGroup, index int) (b bounds, ok bool) {
 		b.least, b.greatest = stats.SignedMin, stats.SignedMax
 	}
 	fits := func(raw []byte) bool { return len(raw) > 0 && (c.width == 0 || len(raw) == c.width) }
-	return b, fits(b.least) && fits(b.greatest) && c.stored != format.Int96
+	return b, fits(b.least) && fits(b.greatest) && s.writer.hasRightBounds(&c.valueType)
 }
 
 // ruleOut reports whether the chunk has no row that a scan must deliver.
