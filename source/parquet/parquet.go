@@ -68,7 +68,11 @@ func (f *file) ScanReusing(ctx context.Context, request source.Request, caches [
 	if err != nil {
 		return f.blame(err)
 	}
-	return s.run(ctx, caches, visit)
+	err = s.run(ctx, caches, visit)
+	if opened.Changed() {
+		return f.blame(input.ErrChanged)
+	}
+	return err
 }
 
 // Size is the file's bytes, by which [combine.Concat] shares out its workers.
@@ -107,11 +111,13 @@ func (f *file) blame(err error) error {
 type content interface {
 	io.ReaderAt
 	io.Closer
+	Changed() bool
 }
 
 type unpacked struct{ *bytes.Reader }
 
-func (unpacked) Close() error { return nil }
+func (unpacked) Close() error  { return nil }
+func (unpacked) Changed() bool { return false }
 
 func (f *file) open(ctx context.Context) (content, *layout, error) {
 	info, err := os.Stat(f.path)
@@ -121,7 +127,7 @@ func (f *file) open(ctx context.Context) (content, *layout, error) {
 	if err != nil {
 		return nil, nil, f.blame(err)
 	}
-	opened, err := os.Open(f.path)
+	opened, err := input.OpenVersion(f.path)
 	if err != nil {
 		return nil, nil, f.blame(err)
 	}
@@ -137,16 +143,12 @@ func (f *file) open(ctx context.Context) (content, *layout, error) {
 	return nil, nil, f.blame(err)
 }
 
-func (f *file) currentLayout(opened *os.File) (*layout, error) {
-	info, err := opened.Stat()
-	if err != nil {
-		return nil, err
-	}
+func (f *file) currentLayout(opened *input.Version) (_ *layout, err error) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
-	if f.layout == nil || !os.SameFile(info, f.info) || info.Size() != f.info.Size() || !info.ModTime().Equal(f.info.ModTime()) {
-		f.info = info
-		f.layout, err = readLayout(f.path, opened, info.Size())
+	if f.layout == nil || !input.SameVersion(f.info, opened.Info) {
+		f.info = opened.Info
+		f.layout, err = readLayout(f.path, opened, opened.Info.Size())
 	}
 	return f.layout, err
 }

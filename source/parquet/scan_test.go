@@ -14,6 +14,7 @@ import (
 
 	library "github.com/parquet-go/parquet-go"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/combine"
@@ -224,5 +225,15 @@ func TestFilesReadAsOneShareDictionariesOnlyWhereValuesMeanTheSame(t *testing.T)
 		if err != nil || strings.Join(got, " ") != c.want || len(dicts) != c.dicts {
 			t.Errorf("got %q in %d dictionaries, want %q in %d; %v", got, len(dicts), c.want, c.dicts, err)
 		}
+	}
+}
+
+func TestAFileThatChangesDuringTheScanIsAnError(t *testing.T) {
+	path := sourcetest.File(t, "x.parquet", string(oneColumn(t, library.Int(64), []any{1})))
+	err := New(path, Options{}).Scan(t.Context(), sourcetest.Request(1, "#x"), func(int, source.Batch) error {
+		return os.WriteFile(path, oneColumn(t, library.Int(64), []any{2, 3}), 0o600)
+	})
+	if !errors.Is(err, input.ErrChanged) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
+	"github.com/marrow-olap/marrow/source"
 )
 
 const (
@@ -38,7 +39,7 @@ type Chunking struct {
 }
 
 // Chunks works through the rest of the file. It returns the error of the earliest
-// chunk that has one.
+// chunk that has one, unless the file has changed, which may have caused that.
 func (f *File) Chunks(ctx context.Context, c Chunking) error {
 	if c.Size = min(c.Size, largestChunk); c.Size <= 0 {
 		c.Size = defaultChunk
@@ -58,6 +59,9 @@ func (f *File) Chunks(ctx context.Context, c Chunking) error {
 		if buffer != nil {
 			spare.Put(&buffer)
 		}
+	}
+	if f.version.Changed() {
+		return &source.Error{Place: source.Place{File: f.name}, Err: ErrChanged}
 	}
 	if errors.Is(err, errStopped) {
 		return ctx.Err()

@@ -2,6 +2,9 @@ package input
 
 import (
 	"bufio"
+	"errors"
+	"io"
+	"math"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -22,14 +25,55 @@ func compression(path string) string {
 var (
 	gzipDecoders = sync.Pool{New: func() any { return &gzipDecoder{buffer: bufio.NewReaderSize(nil, 64<<10)} }}
 	zstdDecoders = sync.Pool{New: func() any {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)) // only a bad option can fail
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), longWindow) // only a bad option can fail
 		return decoder
 	}}
 )
 
+// longWindow admits what zstd --long=31 writes, where addresses allow it.
+var longWindow = zstd.WithDecoderMaxWindow(min(1<<31, math.MaxInt/4))
+
+// A gzipDecoder reads the members of a file one by one, so as to pass over the
+// zeros with which tapes and block devices pad them.
 type gzipDecoder struct {
-	gzip.Reader
+	member gzip.Reader
 	buffer *bufio.Reader
+}
+
+func (d *gzipDecoder) startMember() error {
+	err := d.member.Reset(d.buffer)
+	d.member.Multistream(false)
+	if errors.Is(err, io.EOF) { // within the header
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+func (d *gzipDecoder) Read(p []byte) (int, error) {
+	for {
+		n, err := d.member.Read(p)
+		if !errors.Is(err, io.EOF) {
+			return n, err
+		}
+		if err = d.skipZeros(); err == nil {
+			err = d.startMember()
+		}
+		if n > 0 || err != nil {
+			return n, err
+		}
+	}
+}
+
+func (d *gzipDecoder) skipZeros() error {
+	for {
+		next, err := d.buffer.ReadByte()
+		if err != nil {
+			return err
+		}
+		if next != 0 {
+			return d.buffer.UnreadByte()
+		}
+	}
 }
 
 // A loan is a decoder, which goes back to its pool with the file's end.
@@ -58,14 +102,14 @@ func (f *File) decompress(extension string) error {
 		decoder := f.borrow(&gzipDecoders).(*gzipDecoder)
 		decoder.buffer.Reset(f.rest())
 		f.stream = decoder
-		return decoder.Reset(decoder.buffer)
+		return decoder.startMember()
 	case extension == ".zst" && f.size < large:
 		decoder := f.borrow(&zstdDecoders).(*zstd.Decoder)
 		err := decoder.Reset(f.rest())
 		f.stream = decoder
 		return err
 	case extension == ".zst":
-		decoder, err := zstd.NewReader(f.rest())
+		decoder, err := zstd.NewReader(f.rest(), longWindow)
 		if err == nil {
 			f.stream, f.closers = decoder, append(f.closers, decoder.IOReadCloser())
 		}

@@ -50,7 +50,7 @@ func (o Options) encoding() (encoding.Encoding, error) {
 }
 
 // A File is the content of a file: decompressed and, for text, in UTF-8 without
-// a byte-order mark. Its errors do not name it.
+// a byte-order mark. Its errors do not name it, but for those of [File.Chunks].
 type File struct {
 	// Transcoded says that U+FFFD stands for bytes that were not valid.
 	Transcoded bool
@@ -64,6 +64,8 @@ type File struct {
 	head   []byte
 	end    error
 
+	name     string
+	version  *Version     // nil for a pipe
 	size     int64        // as stored, or 0 if unknown
 	consumed atomic.Int64 // of size, by the stream
 	pipe     *pipe
@@ -81,7 +83,7 @@ func Name(path string) string {
 // Open opens a path, which may be "-" or end in .gz or .zst. A read that waits
 // for another program gives up when the context ends.
 func Open(ctx context.Context, path string, o Options) (*File, error) {
-	f := &File{}
+	f := &File{name: Name(path)}
 	err := f.open(ctx, path, o.Stdin)
 	if err == nil {
 		err = f.decompress(compression(path))
@@ -116,10 +118,11 @@ func (f *File) open(ctx context.Context, path string, stdin io.Reader) error {
 		f.stream, f.closers = f.pipe, append(f.closers, f.pipe)
 		return nil
 	}
-	if f.plain, err = os.Open(path); err != nil {
+	if f.version, err = OpenVersion(path); err != nil {
 		return err
 	}
-	f.size, f.closers = info.Size(), append(f.closers, f.plain)
+	f.plain, f.size = f.version.File, f.version.Info.Size()
+	f.closers = append(f.closers, f.plain)
 	f.start = make([]byte, min(f.size, 8<<10))
 	_, err = f.plain.ReadAt(f.start, 0)
 	return err
@@ -173,6 +176,8 @@ func explain(err error) error {
 		return errors.New("the file is cut short")
 	case errors.Is(err, gzip.ErrHeader), errors.Is(err, zstd.ErrMagicMismatch):
 		return errors.New("the file is damaged, or is not compressed as its name says")
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return errors.New("the file is damaged, or was compressed with a window over the limit of 2 GiB")
 	}
 	return err
 }

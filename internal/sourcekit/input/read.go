@@ -9,10 +9,19 @@ import (
 // Peek returns the next n bytes without using them up. If there are fewer, the
 // error says why, and is [io.EOF] at the end of the file. It may be called during
 // [File.Chunks] for as many bytes as [File.Keep] was given.
-func (f *File) Peek(n int) ([]byte, error) {
+func (f *File) Peek(n int) (ahead []byte, end error) {
 	if f.plain != nil {
-		return f.peekPlain(int64(n))
+		ahead, end = f.peekPlain(int64(n))
+	} else {
+		ahead, end = f.peekStream(n)
 	}
+	if end != nil && f.version.Changed() {
+		end = ErrChanged
+	}
+	return ahead, end
+}
+
+func (f *File) peekStream(n int) ([]byte, error) {
 	for len(f.head) < n && f.end == nil {
 		had := len(f.head)
 		room := min(n, max(4<<10, 2*had))
