@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/job"
 )
 
@@ -28,8 +29,8 @@ Exit status: 0 the job would run, 1 it would fail, 3 a table's check finds diffe
 		if err != nil {
 			return err
 		}
-		text, problems := describeReport(report, j.Confidentiality != nil)
-		_, err = io.WriteString(c.stdout, text)
+		description, problems := describeReport(report, j.Confidentiality != nil)
+		_, err = io.WriteString(c.stdout, text.PrintableLines(description))
 		c.tellDropped(report.Dropped)
 		if problems > 0 {
 			return fmt.Errorf("found %s, of %s", count(problems, "problem"), count(len(report.Problems), "kind"))
@@ -42,7 +43,7 @@ Exit status: 0 the job would run, 1 it would fail, 3 a table's check finds diffe
 	return command
 }
 
-func describeReport(report *job.Report, confidential bool) (text string, problems int64) {
+func describeReport(report *job.Report, confidential bool) (description string, problems int64) {
 	var out strings.Builder
 	if confidential {
 		out.WriteString(officeAlone)

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"golang.org/x/term"
+
+	"github.com/marrow-olap/marrow/internal/text"
 )
 
 // A console is the streams of a command, and what people see of them.
@@ -78,7 +80,7 @@ func (c *console) complain(err error) {
 		prefix = "\x1b[1;31m" + prefix + "\x1b[0m"
 	}
 	for _, problem := range problemsOf(err) {
-		fmt.Fprintln(c.stderr, prefix, problem)
+		fmt.Fprintln(c.stderr, prefix, text.PrintableLines(problem.Error()))
 	}
 }
 
@@ -95,7 +97,7 @@ func problemsOf(err error) []error {
 // say writes a line to standard error, where it does not mix with tables.
 func (c *console) say(format string, args ...any) {
 	c.hideProgress()
-	fmt.Fprintf(c.stderr, format+"\n", args...)
+	fmt.Fprintln(c.stderr, text.Printable(fmt.Sprintf(format, args...)))
 }
 
 // chat is [console.say] for what --quiet silences.

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+	"unicode/utf8"
 )
 
 func TestATerminalGetsIndentedTables(t *testing.T) {
@@ -73,6 +74,49 @@ func TestParseSize(t *testing.T) {
 	} {
 		if got, err := parseSize(written); got != want || (err != nil) != (want == 0) {
 			t.Errorf("%q gives %d and %v, want %d", written, got, err, want)
+		}
+	}
+}
+
+func TestNoCommandLetsATextSteerTheTerminal(t *testing.T) {
+	const steering = "\x1b\u009b\u202e"
+	const facts = "k" + steering + ",v,w\n" + "a" + steering + ",1,x" + steering + "\nb,2,\n"
+	job := func(measure string) string {
+		return strings.ReplaceAll(`
+facts: "f§.csv"
+joins: {"j§": {path: lookup.csv, on: "facts.v = id", unmatched: drop}}
+dimensions: {"k§": {hierarchy: {tree: {"T§": ["a§"]}}, unknown: drop}}
+measures: {"m§": "`+measure+`"}
+tables: {"t§": {by: ["k§"], output: ["-", "o§.csv"]}}`, "§", `\u009b\u202e`)
+	}
+	t.Chdir(t.TempDir())
+	const file, table = "f\u009b\u202e.csv", "t\u009b\u202e"
+	for name, content := range map[string]string{
+		file: strings.ReplaceAll(facts, "\x1b", ""), "raw.csv": facts, "lookup.csv": "id\n1\n2\n", "good.yaml": job("sum(v)"), "bad.yaml": job("sum(w)"),
+	} {
+		must(t, os.WriteFile(name, []byte(content), 0o666))
+	}
+	for _, c := range []struct {
+		status int
+		args   []string
+	}{
+		{0, []string{"run", "good.yaml"}},
+		{0, []string{"check", "good.yaml"}},
+		{0, []string{"explain", "good.yaml"}},
+		{0, []string{"explain", "good.yaml", table, "--facts"}},
+		{0, []string{"init", "raw.csv", "-o", "-"}},
+		{0, []string{"rollup", "raw.csv", "--by", "w", "--sum", "v"}},
+		{0, []string{"convert", "raw.csv", table + ".parquet"}},
+		{1, []string{"run", "bad.yaml"}},
+		{1, []string{"check", "bad.yaml"}},
+		{1, []string{"explain", "good.yaml", "other"}},
+		{1, []string{"run", steering + "\x9b"}},
+		{2, []string{"run", "--" + steering}},
+	} {
+		var said strings.Builder
+		status := execute(t.Context(), c.args, &console{stdout: &said, stderr: &said, stdoutIsTerminal: true})
+		if status != c.status || strings.ContainsAny(said.String(), steering) || !utf8.ValidString(said.String()) {
+			t.Errorf("%q ends with %d and says %q", c.args, status, &said)
 		}
 	}
 }

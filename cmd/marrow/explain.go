@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/job"
 	"github.com/marrow-olap/marrow/query"
 )
@@ -70,7 +69,7 @@ func explainPlan(ctx context.Context, w io.Writer, plan *query.Plan, named []str
 	}
 	description, err := query.Explain(ctx, plan, options)
 	if err == nil {
-		_, err = io.WriteString(w, description)
+		_, err = io.WriteString(w, text.PrintableLines(description))
 	}
 	return err
 }
@@ -83,9 +82,9 @@ func explainCell(ctx context.Context, w io.Writer, plan *query.Plan, table strin
 	}
 	grid := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	row := func(place, weight string, values []string) {
-		fmt.Fprintf(grid, "%s\t%s", printable(place), weight)
+		fmt.Fprintf(grid, "%s\t%s", text.Printable(place), weight)
 		for _, value := range values {
-			fmt.Fprintf(grid, "\t%s", printable(value))
+			fmt.Fprintf(grid, "\t%s", text.Printable(value))
 		}
 		fmt.Fprintln(grid)
 	}
@@ -104,15 +103,7 @@ func explainCell(ctx context.Context, w io.Writer, plan *query.Plan, table strin
 	row("total of "+count(facts, "fact"), "", traced.Totals)
 	fmt.Fprintln(grid)
 	for i, measure := range traced.Measures {
-		fmt.Fprintf(grid, "%s\t%s\n", printable(measure), traced.Values[i])
+		fmt.Fprintf(grid, "%s\t%s\n", text.Printable(measure), text.Printable(traced.Values[i]))
 	}
 	return grid.Flush()
-}
-
-// printable keeps a text from breaking its row, or steering the terminal.
-func printable(s string) string {
-	if strings.ContainsFunc(s, unicode.IsControl) {
-		return strconv.Quote(s)
-	}
-	return s
 }

@@ -5,13 +5,12 @@ package terminal
 import (
 	"context"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	usertext "github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/output/internal/layout"
 	"github.com/marrow-olap/marrow/query"
 )
@@ -75,7 +74,7 @@ func (p *page) write() error {
 	}
 	drawn := grid.Render() + "\n"
 	if p.Title && !p.written {
-		drawn = p.stress(harmless(p.result.Name), true) + "\n" + drawn
+		drawn = p.stress(usertext.Printable(p.result.Name), true) + "\n" + drawn
 	}
 	p.blocks, p.rows, p.written = nil, 0, true
 	_, err := io.WriteString(p.w, drawn)
@@ -90,7 +89,7 @@ func (p *page) newGrid() table.Writer {
 
 	var header table.Row
 	for _, name := range layout.Headers(p.result) {
-		header = append(header, p.stress(harmless(name), true))
+		header = append(header, p.stress(usertext.Printable(name), true))
 	}
 	grid.AppendHeader(header)
 
@@ -110,9 +109,9 @@ func (p *page) memberCells(block *query.Block, row int) table.Row {
 	for i, key := range p.result.Keys {
 		outline, member := p.outlines[i], block.Members[i][row]
 		indent, total := strings.Repeat("  ", min(outline.Depth(member), deepestIndent)), outline.IsTotal(member)
-		cells = append(cells, indent+p.stress(harmless(outline.ID(member)), total))
+		cells = append(cells, indent+p.stress(usertext.Printable(outline.ID(member)), total))
 		if key.ShowLabel {
-			cells = append(cells, indent+p.stress(harmless(outline.Label(member)), total))
+			cells = append(cells, indent+p.stress(usertext.Printable(outline.Label(member)), total))
 		}
 		if key.ShowLevel {
 			cells = append(cells, outline.Level(member))
@@ -132,7 +131,7 @@ func (p *page) columnTexts(index int) []string {
 	column, texts, longest := &p.result.Columns[index], make([]string, 0, p.rows), 0
 	for _, block := range p.blocks {
 		for row := range block.Len {
-			value := harmless(string(layout.AppendValue(nil, column, block.Values[index], row)))
+			value := usertext.Printable(string(layout.AppendValue(nil, column, block.Values[index], row)))
 			texts, longest = append(texts, value), max(longest, fraction(value))
 		}
 	}
@@ -149,23 +148,4 @@ func (p *page) stress(s string, bold bool) string {
 		return text.Bold.EscapeSeq() + s + text.EscapeReset
 	}
 	return s
-}
-
-// harmless spells out the characters that would steer a terminal or reorder a line.
-func harmless(s string) string {
-	steers := func(r rune) bool {
-		return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-	}
-	if !strings.ContainsFunc(s, steers) {
-		return s
-	}
-	var spelled strings.Builder
-	for _, r := range s {
-		if steers(r) {
-			spelled.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			spelled.WriteRune(r)
-		}
-	}
-	return spelled.String()
 }
