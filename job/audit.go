@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -38,5 +39,8 @@ func (j *Job) Audit(ctx context.Context, published map[string]string, options Op
 		}
 	}
 	findings, err := query.Audit(ctx, plan, sources, options.Options)
-	return findings, j.blameSlip(err)
+	if err := cmp.Or(p.inputs.unchanged(), outside.inputs.unchanged(), j.blameSlip(err)); err != nil {
+		return nil, err
+	}
+	return findings, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/marrow-olap/marrow/output"
 	"github.com/marrow-olap/marrow/output/parquet"
@@ -24,7 +23,7 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	if facts == nil {
 		return errors.New("the job has no facts of its own to convert")
 	}
-	if err := spare(describe(p.inputs), path); err != nil {
+	if err := p.inputs.spare(path); err != nil {
 		return err
 	}
 	columns, err := facts.Columns(ctx, j.likelyColumns())
@@ -37,12 +36,13 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	if err != nil {
 		return err
 	}
-	if slices.Contains(p.inputs, standardStream) { // converting reads twice
+	if p.inputs.hasStdin() { // converting reads twice
 		if facts, err = memory.Load(ctx, facts, columns...); err != nil {
 			return err
 		}
 	}
-	if err := parquet.Convert(ctx, file, facts, columns...); err != nil {
+	err = parquet.Convert(ctx, file, facts, columns...)
+	if err := cmp.Or(p.inputs.unchanged(), err); err != nil {
 		return err
 	}
 	return stage.Commit()

@@ -55,7 +55,7 @@ func (p *planner) tableOf(s *Source, kind string) (table engine.Table, err error
 			}
 		}
 		table.Paths, table.Format = append(table.Paths, path), format
-		p.inputs = append(p.inputs, path)
+		p.inputs.add(path)
 	}
 	table.Delimiter, err = s.delimiter()
 	return table, err

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,7 +28,8 @@ func (j *Job) expand(pattern string) ([]string, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err == nil && info.IsDir():
-		return nil, fmt.Errorf("%s is a folder; name its files, as in %s", path, text.Quote(filepath.Join(pattern, "**", "*.csv")))
+		return nil, cmp.Or(lakeTables{}.refuse(path),
+			fmt.Errorf("%s is a folder; name its files, as in %s", path, text.Quote(filepath.Join(pattern, "**", "*.csv"))))
 	case err == nil:
 		return []string{path}, nil
 	case strings.ContainsAny(pattern, "*?[{"):

@@ -67,10 +67,12 @@ func (t *Table) outputs() []string {
 }
 
 // destinations lists where the job writes, and finds fault with it before the work.
-func (j *Job) destinations(inputs []string) ([]*destination, error) {
+func (j *Job) destinations(read inputs) ([]*destination, error) {
 	var all []*destination
 	var problems []error
-	byPath, read := map[string]*destination{}, describe(slices.Concat(inputs, []string{j.lines.Of("").File}))
+	byName := map[string]*destination{}
+	read = slices.Clip(read)
+	read.add(j.lines.Of("").File)
 	add := func(c content, paths []string) {
 		for _, path := range paths {
 			next := &destination{path: filepath.Clean(j.resolve(path)), at: j.Tables[c.table].lines.Of(string(c.role)), contents: []content{c}}
@@ -78,11 +80,13 @@ func (j *Job) destinations(inputs []string) ([]*destination, error) {
 				problems = append(problems, next.at.Errorf("results are written to files, not to a url"))
 				continue
 			}
-			if known, ok := byPath[next.path]; ok {
-				problems = append(problems, placed(next.at, known.share(c, j)))
+			name := portableName(next.path)
+			if known, ok := byName[name]; ok {
+				problems = append(problems, placed(next.at, known.share(next, j)))
 				continue
 			}
-			byPath[next.path], all = next, append(all, next)
+			byName[name] = next
+			all = append(all, next)
 			problems = append(problems, placed(next.at, next.validate(read)))
 		}
 	}
@@ -98,9 +102,13 @@ func (j *Job) destinations(inputs []string) ([]*destination, error) {
 }
 
 // share adds a further result to a destination, if it can take one.
-func (d *destination) share(c content, j *Job) error {
-	first := d.contents[0]
+func (d *destination) share(next *destination, j *Job) error {
+	first, c := d.contents[0], next.contents[0]
 	switch {
+	case absolute(d.path) != absolute(next.path):
+		return fmt.Errorf("the outputs %s and %s %s", d.path, next.path, oneFileElsewhere)
+	case d.path != next.path:
+		return fmt.Errorf("%s is the same file as the output %s", next.path, d.path)
 	case slices.Contains(d.contents, c):
 		return fmt.Errorf("%s is named twice", d.path)
 	case d.isPrivate() != (c.role != roleOutput):
@@ -113,7 +121,7 @@ func (d *destination) share(c content, j *Job) error {
 	return nil
 }
 
-func (d *destination) validate(inputs []os.FileInfo) error {
+func (d *destination) validate(read inputs) error {
 	endings := []string{".csv", ".tsv", ".parquet", ".xlsx", ".html"}
 	switch {
 	case d.path == standardStream && d.isPrivate():
@@ -121,36 +129,13 @@ func (d *destination) validate(inputs []os.FileInfo) error {
 	case d.path != standardStream && !slices.Contains(endings, d.ending()) && !isStream(d.path):
 		return fmt.Errorf("%s must end in %s", d.path, form.Or(endings))
 	}
-	return spare(inputs, d.path)
+	return read.spare(d.path)
 }
 
 // isStream reports whether a path is a device or a pipe, such as /dev/null. It gets CSV.
 func isStream(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode()&(os.ModeDevice|os.ModeNamedPipe) != 0
-}
-
-// describe returns what identifies the files, whichever links lead to them.
-func describe(paths []string) (files []os.FileInfo) {
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if path == standardStream {
-			info, err = os.Stdin.Stat()
-		}
-		if err == nil && info.Mode().IsRegular() {
-			files = append(files, info)
-		}
-	}
-	return files
-}
-
-// spare refuses an output that is one of the inputs.
-func spare(inputs []os.FileInfo, output string) error {
-	info, err := os.Stat(output)
-	if err == nil && slices.ContainsFunc(inputs, func(input os.FileInfo) bool { return os.SameFile(input, info) }) {
-		return fmt.Errorf("the output %s is also an input; write it elsewhere", output)
-	}
-	return nil
 }
 
 // write puts the results in the format of the file's extension.

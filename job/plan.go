@@ -34,16 +34,16 @@ type planner struct {
 	stdin       io.Reader
 	sources     map[string]source.Source
 	hierarchies map[string]*load.Hierarchy
+	lakes       lakeTables
 	joins       join.Cache
 	servers     map[string]*engine.Server // by url
-	// inputs are the files that the plan reads.
-	inputs   []string
-	problems []error
+	inputs      inputs
+	problems    []error
 }
 
 func (j *Job) newPlanner(options Options) *planner {
 	return &planner{
-		job: j, stdin: options.Stdin,
+		job: j, stdin: options.Stdin, lakes: lakeTables{},
 		sources: map[string]source.Source{}, hierarchies: map[string]*load.Hierarchy{}, servers: map[string]*engine.Server{},
 	}
 }

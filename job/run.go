@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,9 +64,12 @@ func (j *Job) Run(ctx context.Context, options Options) (*Summary, error) {
 	}
 	outcome, err := query.Run(ctx, plan, options.Options)
 	if err != nil {
-		return nil, j.blameSlip(err)
+		return nil, cmp.Or(p.inputs.unchanged(), j.blameSlip(err))
 	}
 	defer outcome.Close()
+	if err := p.inputs.unchanged(); err != nil {
+		return nil, err
+	}
 	w := writer{job: j, options: options, outcome: outcome, rows: make([]atomic.Int64, len(j.Tables))}
 	if err := w.writeAll(ctx, destinations, files); err != nil {
 		return nil, err

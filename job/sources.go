@@ -170,15 +170,21 @@ func (p *planner) files(s *Source) ([]string, error) {
 	}
 	for _, path := range paths {
 		format := s.formatOf(path)
+		// A file of no known format may be a table's log.
+		if path != standardStream && (format == formatParquet || format == "") {
+			if err := p.lakes.refuse(filepath.Dir(path)); err != nil {
+				return nil, err
+			}
+		}
 		if format == "" {
 			return nil, fmt.Errorf("%s has no known extension; save it as .csv, .xlsx or .parquet, or set format: %s", path, form.Or(formats()))
 		}
 		kinds = append(kinds, format)
 	}
-	if slices.Contains(paths, standardStream) && slices.Contains(p.inputs, standardStream) {
+	if slices.Contains(paths, standardStream) && p.inputs.hasStdin() {
 		return nil, errors.New("standard input is named twice, but can be read only once")
 	}
-	p.inputs = append(p.inputs, paths...)
+	p.inputs.add(paths...)
 	return paths, s.suits(slices.Compact(kinds)...)
 }
 

@@ -7,12 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/marrow-olap/marrow/internal/text"
 )
 
 // A file is one output on its way.
 type file struct {
 	path   string // as the user wrote it
 	target string // the real path to replace, or empty if written directly
+	folded string // target, as a system that ignores letter case sees it
 	folder string // where it is staged: the nearest to target that exists
 	handle *os.File
 	failed error // the first write that failed
@@ -47,7 +50,7 @@ func open(path string, private bool) (*file, error) {
 		}
 		probe.Close()
 	}
-	f.target = target
+	f.target, f.folded = target, text.FoldPath(target)
 	return f, f.stage(old, private)
 }
 
@@ -89,7 +92,7 @@ func (f *file) spareName() string {
 
 func (f *file) isDirect() bool { return f.target == "" }
 
-func (f *file) sameTarget(other *file) bool { return !f.isDirect() && f.target == other.target }
+func (f *file) sameTarget(other *file) bool { return !f.isDirect() && f.folded == other.folded }
 
 func (f *file) Write(data []byte) (int, error) {
 	if f.failed != nil {

@@ -33,7 +33,8 @@ type Stage struct {
 
 // Create starts the file that [Stage.Commit] will put at path. It follows
 // symbolic links, and takes over the mode of the file that it replaces. What
-// cannot be replaced, such as /dev/stdout or a pipe, is written directly.
+// cannot be replaced, such as /dev/stdout or a pipe, is written directly. Two
+// paths may not differ only in letter case, since some systems take them for one.
 func (s *Stage) Create(path string) (io.Writer, error) { return s.create(path, false) }
 
 // CreatePrivate is [Stage.Create] for a file that only its owner may ever read.
@@ -48,7 +49,11 @@ func (s *Stage) create(path string, private bool) (io.Writer, error) {
 	defer s.lock.Unlock()
 	if twin := slices.IndexFunc(s.files, f.sameTarget); twin >= 0 {
 		f.discard()
-		return nil, fmt.Errorf("cannot write %s: it is the same file as the output %s", path, s.files[twin].path)
+		where := ""
+		if f.target != s.files[twin].target {
+			where = "on macOS or Windows "
+		}
+		return nil, fmt.Errorf("cannot write %s: %sit is the same file as the output %s", path, where, s.files[twin].path)
 	}
 	s.files = append(s.files, f)
 	return f, nil

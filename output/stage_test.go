@@ -132,3 +132,13 @@ func TestKilledProcessLeavesTheOldFile(t *testing.T) {
 	}
 	wantTree(t, map[string]string{"a.csv": "old"})
 }
+
+func TestPathsMayNotDifferOnlyInLetterCase(t *testing.T) {
+	folder := t.TempDir()
+	var stage Stage
+	defer stage.Discard()
+	put(t, &stage, filepath.Join(folder, "caf\u00e9.csv"), "")
+	if _, err := stage.Create(filepath.Join(folder, "CAFE\u0301.csv")); err == nil || !strings.Contains(err.Error(), "same file") {
+		t.Errorf("got %v", err)
+	}
+}
