@@ -17,9 +17,7 @@ type inputs []inputFile
 
 type inputFile struct {
 	path string
-	// name is the path's [portableName], and info is nil unless it is an ordinary file.
-	name string
-	info fs.FileInfo
+	info fs.FileInfo // nil unless it is an ordinary file
 }
 
 func (all *inputs) add(paths ...string) {
@@ -30,7 +28,7 @@ func (all *inputs) add(paths ...string) {
 			info, err = os.Stdin.Stat()
 		}
 		if err == nil && info.Mode().IsRegular() {
-			file.name, file.info = portableName(path), info
+			file.info = info
 		}
 		*all = append(*all, file)
 	}
@@ -46,13 +44,13 @@ func (all *inputs) spare(output string) error {
 		return nil
 	}
 	info, err := os.Stat(output)
-	name := portableName(output)
+	base := text.FoldPath(filepath.Base(output)) // to compare first, since a whole name costs system calls
 	for _, file := range *all {
 		switch {
 		case file.info == nil:
 		case err == nil && os.SameFile(file.info, info):
 			return fmt.Errorf("the output %s is also an input; write it elsewhere", output)
-		case file.name == name:
+		case text.FoldPath(filepath.Base(file.path)) == base && portableName(file.path) == portableName(output):
 			return fmt.Errorf("the output %s and the input %s %s", output, file.path, oneFileElsewhere)
 		}
 	}

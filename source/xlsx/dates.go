@@ -76,17 +76,18 @@ func isBuiltInDate(id int) bool {
 // a unit in brackets, such as [mm] or [h]:mm, shows a duration.
 func showsDate(code string) bool {
 	parser := nfp.NumberFormatParser()
-	letters := ""
+	var units []string
 	for _, section := range parser.Parse(code) {
 		for _, token := range section.Items {
 			switch token.TType {
 			case nfp.TokenTypeElapsedDateTimes:
 				return false
 			case nfp.TokenTypeDateTimes:
-				letters += strings.ToLower(token.TValue)
+				units = append(units, token.TValue)
 			}
 		}
 	}
+	letters := strings.ToLower(strings.Join(units, ""))
 	// Beside hours or seconds, m means minutes.
 	return strings.ContainsAny(letters, "yd") || strings.Contains(letters, "m") && !strings.ContainsAny(letters, "hs")
 }
