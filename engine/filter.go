@@ -5,19 +5,19 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/criteria"
+	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/formula"
-	"github.com/marrow-olap/marrow/source"
 )
 
 // wanted is a condition that keeps at least the rows that the request wants. The
 // filters are applied again locally, with their errors.
 func (s *statement) wanted() string {
 	var lists []string
-	for _, conditions := range s.request.Wanted {
+	for _, filters := range filter.Wanted(s.request) {
 		var all []string
-		for _, c := range conditions {
-			if keep := s.keeps(c); keep != "" {
+		for _, f := range filters {
+			if keep := s.keeps(f); keep != "" {
 				all = append(all, keep)
 			}
 		}
@@ -29,41 +29,33 @@ func (s *statement) wanted() string {
 	return strings.Join(lists, "\n    OR ")
 }
 
-// keeps is empty for a condition that the server cannot test.
-func (s *statement) keeps(c source.Condition) string {
-	if c.Values != nil {
-		if need := s.needs[c.Need]; !c.Not && need.Kind == source.Text {
-			return s.listed(s.column(need), c.Values)
-		}
-		return ""
+// keeps is empty for a filter that the server cannot test.
+func (s *statement) keeps(f filter.Filter) string {
+	if f.Texts != nil {
+		return s.listed(s.column(s.needs[f.Need]), f.Texts)
 	}
-	inside, t := s.inRange(c)
+	inside, t := s.inRange(f)
 	switch {
 	case t.failed:
 		return ""
-	case c.Not:
+	case f.Not:
 		inside = "(" + inside + " IS NOT TRUE)"
 	}
 	return either(append([]string{inside}, t.odd...)...)
 }
 
-func (s *statement) inRange(c source.Condition) (string, *translation) {
-	need, t := s.needs[c.Need], &translation{statement: s}
+func (s *statement) inRange(f filter.Filter) (string, *translation) {
+	need, t := s.needs[f.Need], &translation{statement: s}
 	var tests []string
-	for i, bound := range []string{c.Min, c.Max} {
-		if bound == "" || bound == "0000-01-01" {
+	for i, limit := range limits(f) {
+		if limit == nil {
 			continue
 		}
-		limit := &formula.Node{Op: formula.OpText, Text: bound}
-		if value, err := decimal.Parse(bound); err == nil && need.Kind == source.Number && value.Scale() < decimal.MaxDigits {
-			limit = &formula.Node{Op: formula.OpNumber, Number: value}
-		}
-		op := []formula.Op{formula.OpGreaterOrEqual, formula.OpLessOrEqual}[i]
-		test, err := (&formula.Node{Op: op, Args: []*formula.Node{formula.Column(need.Column), limit}}).As(formula.Condition)
-		if err != nil || test.Args[0].Type == formula.Text || need.Optional {
+		if need.Optional || limit.Number.Scale() >= decimal.MaxDigits {
 			return t.giveUp(), t
 		}
-		tests = append(tests, t.condition(test))
+		column := &formula.Node{Op: formula.OpColumn, Text: need.Column, Type: limit.Type}
+		tests = append(tests, t.comparison([]formula.Op{formula.OpGreaterOrEqual, formula.OpLessOrEqual}[i], column, limit))
 	}
 	if tests == nil {
 		return t.giveUp(), t
@@ -71,46 +63,93 @@ func (s *statement) inRange(c source.Condition) (string, *translation) {
 	return "(" + strings.Join(tests, " AND ") + ")", t
 }
 
-// listed also keeps whatever might look like one of the values: Web for web, 050 for 50,
-// and 2024-03-05 for 2024.
-func (s *statement) listed(f *field, values []string) string {
-	var looks, integers, years []string
-	hasNumber := false
-	for _, value := range values {
-		look := criteria.Look(value)
-		looks = append(looks, look)
-		if year, ok := criteria.Year(look + "-01"); ok && year == look {
-			years = append(years, year+"-")
-		}
-		if parsed, err := decimal.Parse(value); err == nil {
-			if _, whole := parsed.Scaled(0); whole {
-				integers = append(integers, literal(parsed.Trim(0)).sql)
+// limits returns the least and the greatest value of a range as typed formulas, or nil where it is open.
+func limits(f filter.Filter) (limits [2]*formula.Node) {
+	switch {
+	case f.Numbers != nil:
+		for i, bound := range []*decimal.Decimal{f.Numbers.Min, f.Numbers.Max} {
+			if bound != nil {
+				limits[i] = &formula.Node{Op: formula.OpNumber, Number: *bound, Type: formula.Number}
 			}
-			hasNumber = true
+		}
+	case f.Days != nil:
+		for i, day := range []calendar.Day{f.Days.First, f.Days.Last} {
+			if day != calendar.FirstDay {
+				limits[i] = &formula.Node{Op: formula.OpText, Text: day.String(), Type: formula.Date}
+			}
 		}
 	}
+	return limits
+}
+
+// listed is true of at least the texts that the list keeps: Web for web, 050 for 50,
+// and 2024-03-05 for 2024.
+func (s *statement) listed(f *field, list *filter.List) string {
 	var tests []string
 	switch text := s.text(f.sql); f.Type {
 	case Integer:
-		tests = []string{in(f.sql, integers)}
-	case Boolean, Date:
-		tests = []string{s.in(text, looks)}
-	case Text:
-		doubtful := "[^ -~]|^ | $"
-		if hasNumber {
-			doubtful += "|^[-+.0]|^[0-9]+[.eE]"
+		tests = listedIntegers(f.sql, list)
+	case Boolean:
+		tests = []string{s.in(text, list.Looks)}
+	case Date, Timestamp:
+		tests = s.listedDays(f, list)
+		if tests == nil {
+			return ""
 		}
-		tests = []string{s.in("lower("+text+")", looks), s.matches(text, doubtful)}
+	case Text:
+		tests = []string{s.in("lower("+text+")", list.Looks), s.matches(text, doubtfulTexts(list))}
+		if list.Years != nil { // any other date than a plain day is left to be read here
+			tests = append(tests, "(length("+text+") >= 8 AND NOT "+s.matches(text, plainDay+"|^[^0-9]*$")+")")
+		}
 	default:
 		return ""
 	}
-	if years != nil && (f.Type == Date || f.Type == Text) {
-		tests = append(tests, s.in("left("+s.text(f.sql)+", 5)", years))
-	}
-	if slices.Contains(values, "") {
+	if list.Empty {
 		tests = append(tests, f.sql+" IS NULL")
 	}
 	return either(tests...)
+}
+
+func listedIntegers(sql string, list *filter.List) []string {
+	var integers, ranges []string
+	for _, r := range list.Numbers {
+		_, whole := r.Min.Scaled(0)
+		switch {
+		case *r.Min != *r.Max:
+			ranges = append(ranges, infix(sql, "BETWEEN", literal(*r.Min).sql+" AND "+literal(*r.Max).sql))
+		case whole:
+			integers = append(integers, literal(*r.Min).sql)
+		}
+	}
+	return append([]string{in(sql, integers)}, ranges...)
+}
+
+// listedDays is nil unless all the texts name days.
+func (s *statement) listedDays(f *field, list *filter.List) (tests []string) {
+	if len(list.Periods) < len(list.Looks) {
+		return nil
+	}
+	t := &translation{statement: s}
+	for _, days := range list.Periods {
+		tests = append(tests, t.dayComparison(formula.OpEqual, t.dateField(f), days))
+	}
+	if t.failed {
+		return nil
+	}
+	return tests
+}
+
+// doubtfulTexts matches the texts whose look the server cannot tell, and those
+// that have the last two digits of a listed year.
+func doubtfulTexts(list *filter.List) string {
+	pattern := "[^ -~]|^ | $"
+	if list.Numbers != nil {
+		pattern += "|^[-+.0]|^[0-9]+[.eE]"
+	}
+	for _, year := range list.Years {
+		pattern += "|" + year[2:]
+	}
+	return pattern
 }
 
 // rangeOutcomes returns what to group by in place of a need that is only tested
@@ -119,15 +158,16 @@ func (s *statement) rangeOutcomes(need int, raw string) (outcomes []string) {
 	if s.partials == nil || !slices.Contains(s.request.Tested, need) {
 		return nil
 	}
-	for _, c := range slices.Concat(s.request.Wanted...) {
-		if c.Need != need {
+	for _, f := range slices.Concat(filter.Wanted(s.request)...) {
+		if f.Need != need {
 			continue
 		}
-		inside, t := s.inRange(c)
+		inside, t := s.inRange(f)
 		if t.failed {
 			return nil
 		}
-		if outcomes = append(outcomes, inside); t.odd != nil {
+		outcomes = append(outcomes, inside)
+		if t.odd != nil {
 			outcomes = append(outcomes, when(either(t.odd...), raw))
 		}
 	}

@@ -40,6 +40,8 @@ func (t *translation) operation(n *formula.Node) number {
 	case formula.OpConvert:
 		t.failed = t.failed || n.Args[0].Op != formula.OpText || n.Args[0].Text != ""
 		return number{sql: cast("NULL", "integer"), isInteger: true, extent: extent{whole: 10}}
+	case formula.OpPresent:
+		return number{sql: when(t.counted(n.Args[0])+" IS NOT NULL", "1"), isInteger: true, extent: extent{whole: 10}}
 	case formula.OpNegate, formula.OpAbs:
 		v := t.exact(t.number(n.Args[0]))
 		v.sql = "(" + n.Op.String() + "(" + v.sql + "))"

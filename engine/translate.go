@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -113,6 +113,8 @@ func (t *translation) condition(n *formula.Node) string {
 		return "(NOT " + t.condition(n.Args[0]) + ")"
 	case formula.OpIf:
 		return choice(t.condition(n.Args[0]), t.condition(n.Args[1]), t.condition(n.Args[2]))
+	case formula.OpTest:
+		return t.giveUp()
 	case formula.OpConvert:
 		if column := n.Args[0]; column.Op == formula.OpColumn && t.field(column).Type == Boolean {
 			return t.field(column).sql
@@ -144,7 +146,9 @@ func (t *translation) comparison(op formula.Op, left, right *formula.Node) strin
 		return infix(a.sql, op.String(), b.sql)
 	case sides == formula.Date:
 		return t.dateComparison(op, left, right)
-	case sides == formula.Untyped:
+	case left.IsYear() && t.holdsDays(right), right.IsYear() && t.holdsDays(left):
+		return t.dateComparison(op, left, right)
+	case sides == formula.Untyped, left.IsYear(), right.IsYear(): // a text may be a date in that year
 		return t.giveUp()
 	case orders:
 		return infix(t.text("nullif("+t.textOf(left)+", '')"), op.String(), "nullif("+t.textOf(right)+", '')")
@@ -186,11 +190,12 @@ var mirrored = map[formula.Op]formula.Op{
 	formula.OpNotEqual: formula.OpNotEqual, formula.OpGreater: formula.OpLess, formula.OpGreaterOrEqual: formula.OpLessOrEqual,
 }
 
-// dateComparison lets a month stand for all its days. It leaves a column bare
+// dateComparison lets a period stand for all its days. It leaves a column bare
 // beside a literal, so that the server can use its indexes and partitions.
 func (t *translation) dateComparison(op formula.Op, left, right *formula.Node) string {
 	if left.Op == formula.OpText {
-		op, left, right = mirrored[op], right, left
+		op = mirrored[op]
+		left, right = right, left
 	}
 	day, isMonth := t.day(left)
 	if right.Op != formula.OpText {
@@ -200,13 +205,26 @@ func (t *translation) dateComparison(op formula.Op, left, right *formula.Node) s
 		}
 		return infix(day, op.String(), other)
 	}
-	first, last := right.Text, right.Text
-	if month, err := time.Parse("2006-01", first[:len("2006-01")]); err != nil || month.Year() == 0 {
+	days, _, ok := calendar.Parse(right.Text)
+	if !ok || isMonth && days.CutsMonth() {
 		return t.giveUp()
-	} else if isMonth || len(first) == len("2006-01") {
-		first, last = month.Format(time.DateOnly), month.AddDate(0, 1, -1).Format(time.DateOnly)
 	}
-	first, last = "DATE "+t.Literal(first), "DATE "+t.Literal(last)
+	// A fact without a date lies in no period, so = and <> are never unknown.
+	switch test := t.dayComparison(op, day, days); op {
+	case formula.OpEqual:
+		return infix(test, "IS", "TRUE")
+	case formula.OpNotEqual:
+		return infix(test, "IS NOT", "FALSE")
+	default:
+		return test
+	}
+}
+
+func (t *translation) dayComparison(op formula.Op, day string, days calendar.Period) string {
+	if days.First < calendar.Date(1, 1, 1) { // servers have no year 0
+		return t.giveUp()
+	}
+	first, last := "DATE "+t.Literal(days.First.String()), "DATE "+t.Literal(days.Last.String())
 	switch op {
 	case formula.OpLess, formula.OpGreaterOrEqual:
 		return infix(day, op.String(), first)
@@ -216,4 +234,9 @@ func (t *translation) dateComparison(op formula.Op, left, right *formula.Node) s
 		return infix(day, "BETWEEN", first+" AND "+last)
 	}
 	return infix(day, "NOT BETWEEN", first+" AND "+last)
+}
+
+// holdsDays reports whether a formula is a column of dates or timestamps.
+func (t *translation) holdsDays(n *formula.Node) bool {
+	return n.Op == formula.OpColumn && (t.field(n).Type == Date || t.field(n).Type == Timestamp)
 }

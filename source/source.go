@@ -62,6 +62,9 @@ type Need struct {
 	Kind   Kind
 	// Optional makes a column that the source lacks read as empty.
 	Optional bool
+	// Counted says that a text only tells whether the row has a value. A computed
+	// column then has one wherever it would have a number. Others may ignore this.
+	Counted bool
 }
 
 // A Request is what a scan must deliver.
@@ -107,7 +110,7 @@ type Sign struct {
 // Need adds a column to the request, unless it is there, and returns its index.
 func (r *Request) Need(column string, kind Kind) int {
 	for i, need := range r.Needs {
-		if need.Column == column && need.Kind == kind {
+		if need.Column == column && need.Kind == kind && !need.Counted {
 			return i
 		}
 	}
@@ -117,9 +120,9 @@ func (r *Request) Need(column string, kind Kind) int {
 
 // A Condition is a list of texts that a column must hold, or else a range of
 // numbers or dates. A source that skips rows by a list must keep those that
-// look like one of its texts (050 for 50, Web for web, 2024-03-05 for 2024), so
-// that the slip can be reported. It must also keep rows whose value cannot be
-// read.
+// look like one of its texts (050 for 50, Web for web), so that the slip can be
+// reported, and the dates in a listed year (2024-03-05 for 2024). It must also
+// keep rows whose value cannot be read.
 type Condition struct {
 	Need   int
 	Values []string

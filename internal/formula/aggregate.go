@@ -2,6 +2,7 @@ package formula
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -65,9 +66,49 @@ func (a Aggregate) Typed() (typed Aggregate, err error) {
 	switch natural := a.Value.natural(); {
 	case a.Func == Count && natural == Condition:
 		return a, fmt.Errorf("count(%s) would count the facts that fail it too; write count(where %[1]s)", a.Value)
-	case a.Func == Distinct, a.Func == Count && natural != Number:
+	case a.Func == Count:
+		a.Value = a.Value.counted()
+		if a.Value.natural() != Number {
+			want = Text
+		}
+	case a.Func == Distinct:
 		want = Text
 	}
 	a.Value, err = a.Value.As(want)
 	return a, err
+}
+
+// counted returns a formula that has a value wherever count(n) counts.
+func (n *Node) counted() *Node {
+	if n.chooses() && n.natural() == Untyped {
+		return n.presence()
+	}
+	return n
+}
+
+// mark is counted for a column that is asked for as text: it is empty just where count(n) skips.
+func (n *Node) mark() *Node {
+	value := n.counted()
+	if value.natural() != Number {
+		return n
+	}
+	// Text would go on into the branches of an if, and change what it chooses.
+	return apply(OpIf, apply(OpGreaterOrEqual, apply(OpAbs, value), &Node{Op: OpNumber}), &Node{Op: OpText, Text: "true"}, &Node{Op: OpText})
+}
+
+func (n *Node) chooses() bool { return n.Op == OpIf || n.Op == OpCoalesce }
+
+// presence gives a number wherever n has a value, and chooses as a sum of n would.
+// Read as text, if(age < 18, reduced, price) would be empty where the age is, and
+// coalesce(a, b) would stop at a mark for a missing value.
+func (n *Node) presence() *Node {
+	if !n.chooses() {
+		return apply(OpPresent, n)
+	}
+	copied := *n
+	copied.Args = slices.Clone(n.Args)
+	for i := len(n.Args) - 2; i < len(n.Args); i++ {
+		copied.Args[i] = n.Args[i].presence()
+	}
+	return &copied
 }

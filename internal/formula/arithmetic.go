@@ -17,8 +17,9 @@ type arithmetic struct {
 	node        *Node
 	left, right numberStep
 	lenient     bool
-	// exact makes it a fault, not a float, if a result has too long a fraction.
-	exact bool
+	// rolledUp says that the rows are cells. Then too long a fraction is a fault, not
+	// a float, and a division by zero is empty, not a fault.
+	rolledUp bool
 
 	a, b   *decimal.Vector
 	pair   pair
@@ -173,7 +174,10 @@ func (c *arithmetic) miss(row int) error {
 	case emptyB:
 		return c.meetEmpty(c.right.origin(row), c.left.origin(row))
 	case op == OpDivide && c.b.Float64(row) == 0:
-		return nil
+		if c.rolledUp || c.a.Float64(row) == 0 {
+			return nil
+		}
+		return divisionByZero{c.node}
 	}
 	x, y, exact := bothExact(c.a, c.b, row)
 	if exact && op != OpDivide {
@@ -189,7 +193,7 @@ func (c *arithmetic) miss(row int) error {
 		result = combineFloat(op, c.a.Float64(row), c.b.Float64(row))
 	}
 	switch size := math.Abs(result); {
-	case !(size <= math.MaxFloat64), exact && op != OpDivide && (c.exact || size >= 1e38):
+	case !(size <= math.MaxFloat64), exact && op != OpDivide && (c.rolledUp || size >= 1e38):
 		return overflow(c.node)
 	case op == OpDivide || !exact && !goesByRow(c.a, c.b):
 		c.out.SetFloat(row, result)
@@ -212,6 +216,17 @@ func combineDecimals(op Op, x, y decimal.Decimal) (decimal.Decimal, error) {
 		return result, nil
 	}
 	return combine(x.Trim(0), y.Trim(0))
+}
+
+// A divisionByZero is the fault of a fact whose amount would else vanish.
+type divisionByZero struct{ quotient *Node }
+
+func (e divisionByZero) Error() string {
+	message := text.Quote(e.quotient.String()) + " divides by zero"
+	if divisor := e.quotient.Args[1]; divisor.Columns() != nil {
+		message += fmt.Sprintf("; to leave such facts out, end the aggregate with where %s <> 0, or write if(%[1]s = 0, '', %s)", divisor, e.quotient)
+	}
+	return message
 }
 
 func overflow(n *Node) error {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -22,17 +24,7 @@ func (m stepMaker) textComparison(n *Node) conditionStep {
 	case right.Op != OpText:
 		return &pairComparison{rule: rule, left: m.text(left), right: m.text(right)}
 	}
-	// A column of periods may hold 2024-Q1 or 2012-13 beside its months.
-	forgiving := rule.dates && !rule.orders && len(right.Text) == monthLength
-	return &textTest{text: m.text(left), test: func(s string, fault error) (truth, error) {
-		switch {
-		case fault == nil:
-			return rule.apply(s, right.Text), nil
-		case forgiving && !looksLikeDay(s):
-			return outcomes.of(strings.Compare(s, right.Text)), nil
-		}
-		return unknown, fault
-	}}
+	return &textTest{text: m.text(left), test: rule.against(right, left.label(), n.String())}
 }
 
 // A textRule is one of the comparisons, for texts or for dates.
@@ -42,14 +34,55 @@ type textRule struct {
 }
 
 func (r textRule) apply(a, b string) truth {
-	shorter := min(len(a), len(b))
-	if shorter == 0 && (r.orders || r.dates) {
+	switch {
+	case (a == "" || b == "") && (r.orders || r.dates):
 		return unknown
+	case !r.dates:
+		return r.outcomes.of(strings.Compare(a, b))
 	}
-	if r.dates { // a month stands for all its days
-		a, b = a[:shorter], b[:shorter]
+	// Of two dates, a month stands for all its days.
+	daysA, _, _ := calendar.Parse(a)
+	daysB, _, _ := calendar.Parse(b)
+	return r.outcomes.of(daysA.Compare(daysB))
+}
+
+// against returns the test of a column's values against a literal. The comparison is for errors.
+func (r textRule) against(literal *Node, column, comparison string) func(string, error) (truth, error) {
+	days, _, _ := calendar.Parse(literal.Text)
+	switch {
+	case r.dates:
+		selected, inside := r.selects(days)
+		dates := filter.Dates{Periods: []calendar.Period{selected}, Codes: !r.orders, Column: column, Filter: comparison}
+		return func(value string, fault error) (truth, error) {
+			if value == "" && r.orders {
+				return unknown, nil
+			}
+			holds, err := dates.Hold(value, fault)
+			return truthOf(holds == inside), err
+		}
+	case literal.IsYear():
+		return func(value string, fault error) (truth, error) {
+			year, isDate, err := filter.YearOf(column, value)
+			if isDate {
+				return r.outcomes.of(year.Compare(days)), fault
+			}
+			return r.apply(value, literal.Text), cmp.Or(fault, err)
+		}
 	}
-	return r.outcomes.of(strings.Compare(a, b))
+	return func(value string, fault error) (truth, error) { return r.apply(value, literal.Text), fault }
+}
+
+// selects turns a comparison with a period into the days that a table's where would
+// name, and says whether it holds inside them or outside: "< 2026-03" is all up to 2026-02-28.
+func (r textRule) selects(days calendar.Period) (selected calendar.Period, inside bool) {
+	before, during, after := r.outcomes[0] == yes, r.outcomes[1] == yes, r.outcomes[2] == yes
+	switch {
+	case !r.orders:
+		return days, during
+	case before == during:
+		return calendar.Period{First: calendar.FirstDay, Last: days.Last}, before
+	}
+	return calendar.Period{First: days.First, Last: calendar.LastDay}, after
 }
 
 // A textTest tests each distinct text once. The test is told of the entry's fault, and may forgive it.

@@ -38,6 +38,11 @@ func (m stepMaker) condition(n *Node) conditionStep {
 		return &negation{condition: m.condition(n.Args[0])}
 	case OpIf:
 		return &conditionChoice{condition: m.condition(n.Args[0]), first: m.condition(n.Args[1]), second: m.condition(n.Args[2])}
+	case OpTest:
+		return &textTest{text: m.text(n.Args[0]), test: func(s string, fault error) (truth, error) {
+			holds, err := n.test.Holds(s, fault)
+			return truthOf(holds), err
+		}}
 	case OpConvert:
 		column := n.Args[0].label()
 		return &textTest{text: m.text(n.Args[0]), test: func(s string, _ error) (truth, error) { return readTruth(column, s) }}
@@ -47,6 +52,15 @@ func (m stepMaker) condition(n *Node) conditionStep {
 		return &numberComparison{outcomes: outcomesOf(n.Op), left: m.number(n.Args[0]), right: m.number(n.Args[1])}
 	}
 	return m.textComparison(n)
+}
+
+// A Test is a condition on a text, for what a formula cannot say by itself, such as
+// "lies under Revenue".
+type Test struct {
+	// Reads is Text or Date.
+	Reads Type
+	// Holds is told of the value's fault, and may forgive it. Workers call it at once.
+	Holds func(value string, fault error) (bool, error)
 }
 
 // label is what errors call a formula's values.

@@ -57,14 +57,18 @@ func (p *derivation) add(need source.Need) (derivedColumn, error) {
 	first := len(p.request.Needs)
 	i := p.find(need.Column)
 	if i >= 0 && p.expanded[i].Op == OpColumn {
-		need, i = source.Need{Column: p.expanded[i].Text, Kind: need.Kind}, -1
+		need, i = source.Need{Column: p.expanded[i].Text, Kind: need.Kind, Counted: need.Counted}, -1
 	}
 	if i < 0 {
 		p.request.Needs = append(p.request.Needs, need)
 		return derivedColumn{need: first}, nil
 	}
+	written := p.expanded[i]
+	if need.Counted {
+		written = written.mark()
+	}
 	want := [...]Type{source.Text: Text, source.Number: Number, source.Date: Date}[need.Kind]
-	typed, err := p.expanded[i].As(want)
+	typed, err := written.As(want)
 	if err != nil {
 		// Its text may yet do, as '1,5' does for a number and '31/03/2024' for a date.
 		if typed, err = p.expanded[i].As(Text); err != nil {

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -21,15 +22,30 @@ func (a Aggregate) Compile(request *source.Request) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Counting numbers that are parsed anyway saves a dictionary of them all.
-	if a.Func == Count && a.Value != nil && a.Value.Op == OpColumn &&
-		slices.Contains(request.Needs, source.Need{Column: a.Value.Text, Kind: source.Number}) {
-		typed.Value = &Node{Op: OpColumn, Text: a.Value.Text, Type: Number}
-	}
 	input := &Input{typed, newProgram(&sourcekit.Currencies{})}
-	input.program.bind(typed.Value, request.Need)
+	if a.Func == Count && a.Value != nil && a.Value.Op == OpColumn {
+		input.countColumn(a.Value.Text, request)
+	} else {
+		input.program.bind(typed.Value, request.Need)
+	}
 	input.program.bind(typed.Where, request.Need)
 	return input, nil
+}
+
+// countColumn reads a column as numbers if they are parsed anyway, which saves a
+// dictionary of them all, and else as text.
+func (in *Input) countColumn(name string, request *source.Request) {
+	column := &Node{Op: OpColumn, Text: name, Type: Number}
+	need := source.Need{Column: name, Kind: source.Number}
+	if !slices.Contains(request.Needs, need) {
+		column.Type = Text
+		need = source.Need{Column: name, Counted: true}
+	}
+	if !slices.Contains(request.Needs, need) {
+		request.Needs = append(request.Needs, need)
+	}
+	in.typed.Value = column
+	in.program.needs[column] = slices.Index(request.Needs, need)
 }
 
 // Check takes the outcome of the scan. It returns that, unless texts that the
@@ -88,20 +104,30 @@ func (r *Reader) Numbers(batch source.Batch, rows source.Rows) source.Numbers {
 		return values
 	}
 	copyVector(&r.out, values.Vector)
-	if unreadable { // a value need not be a number to count
-		for _, fault := range values.Faults {
-			r.out.Set(fault.Row, decimal.Decimal{})
-		}
-		values.Faults = nil
+	if unreadable {
+		values.Faults = r.countTexts(values.Faults)
 	}
 	if r.where == nil {
-		return source.Numbers{Vector: &r.out}
+		return source.Numbers{Vector: &r.out, Faults: values.Faults}
 	}
 	holds, faults := r.where.truths(s)
 	keepWhere(&r.out, holds)
 	r.faults.of(faults)
 	r.faults.add(values.Faults, func(row int) bool { return holds[row] == yes })
 	return source.Numbers{Vector: &r.out, Faults: r.faults.list}
+}
+
+// countTexts counts the values that are no numbers, and returns the other faults,
+// such as a computed column's division by zero.
+func (r *Reader) countTexts(faults []source.Fault) (others []source.Fault) {
+	for _, fault := range faults {
+		if bad, ok := errors.AsType[*source.ValueError](fault.Err); ok && bad.Value != "" {
+			r.out.Set(fault.Row, decimal.Decimal{})
+		} else {
+			others = append(others, fault)
+		}
+	}
+	return others
 }
 
 func keepWhere(v *decimal.Vector, holds []truth) {

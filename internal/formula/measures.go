@@ -38,6 +38,8 @@ type term struct {
 	// parts counts the formula's nodes with its measures written out. It is 0
 	// until the formula is linked, and -1 meanwhile.
 	parts int
+	// isSum says that the term does nothing but add and subtract sums.
+	isSum bool
 }
 
 // NewMeasures parses and checks measures, which may come in any order.
@@ -54,7 +56,7 @@ func NewMeasures(definitions []Definition) (*Measures, error) {
 	parser := builder{aggregate: func(a Aggregate) *Node {
 		key := a.String()
 		if _, known := slots[key]; !known {
-			slots[key], m.terms = len(m.terms), append(m.terms, &term{aggregate: &a, parts: 1})
+			slots[key], m.terms = len(m.terms), append(m.terms, &term{aggregate: &a, parts: 1, isSum: a.Func == Sum})
 		}
 		return &Node{Op: opRolledUp, Text: key, slot: slots[key]}
 	}}
@@ -110,8 +112,9 @@ func (m *Measures) link(t *term, path []*term) error {
 	if t.parts = parts; parts > maxParts {
 		return t.fail("measure", errTooLarge)
 	}
+	linked, t.isSum = m.zeroEmptySums(linked)
 	var err error
-	if t.formula, err = m.zeroEmptySums(linked, false).As(Number); err != nil {
+	if t.formula, err = linked.As(Number); err != nil {
 		return t.fail("measure", err)
 	}
 	return nil
@@ -136,16 +139,25 @@ func cycle(terms []*term) error {
 }
 
 // zeroEmptySums has each sum that is added or subtracted count as 0 where it is empty.
-func (m *Measures) zeroEmptySums(n *Node, added bool) *Node {
-	if a := m.aggregateOf(n); added && a != nil && a.Func == Sum {
-		return apply(OpCoalesce, n, &Node{Op: OpNumber})
+// It also reports whether n is a sum itself, as sum(a) - sum(b) and its negation are.
+func (m *Measures) zeroEmptySums(n *Node) (_ *Node, isSum bool) {
+	if n.Op == opRolledUp {
+		return n, m.terms[n.slot].isSum
 	}
 	copied := *n
 	copied.Args = nil
-	for _, arg := range n.Args {
-		copied.Args = append(copied.Args, m.zeroEmptySums(arg, n.Op.binds() == bindsSum || added && n.Op == OpNegate))
+	adds := n.Op.binds() == bindsSum
+	isSum = adds || n.Op == OpNegate
+	for _, written := range n.Args {
+		arg, argIsSum := m.zeroEmptySums(written)
+		if adds && argIsSum {
+			arg = apply(OpCoalesce, arg, &Node{Op: OpNumber})
+		}
+		copied.Args = append(copied.Args, arg)
+		isSum = isSum && argIsSum
 	}
-	return &copied
+	copied.ofSums = adds && isSum
+	return &copied, isSum
 }
 
 // aggregateOf returns the aggregate that a linked formula is no more than, or nil.

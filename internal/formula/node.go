@@ -56,6 +56,8 @@ const (
 	OpConcat   // any number of texts
 	OpMonth
 	OpConvert // a value of another type; only [Node.As] makes these
+	OpPresent // a text; it gives 1 unless that is empty or marks a missing value
+	OpTest    // a text; a condition that only Go can work out
 
 	opRolledUp // an aggregate or a measure, as a measure's formula sees it
 )
@@ -97,6 +99,8 @@ func (op Op) binds() int {
 		return bindsAnd
 	case OpNot:
 		return bindsNot
+	case OpTest:
+		return bindsComparison
 	case OpAdd, OpSubtract:
 		return bindsSum
 	case OpMultiply, OpDivide:
@@ -119,7 +123,9 @@ type Node struct {
 	// Type is [Untyped] except in the trees that [Node.As] returns.
 	Type Type
 
-	slot int // which vector an opRolledUp stands for
+	slot   int  // which vector an opRolledUp stands for
+	ofSums bool // an OpAdd or OpSubtract has sums on both sides, each in a coalesce with 0
+	test   Test // of an OpTest, whose Text is the comparison that it replaces
 }
 
 // Column returns the formula that reads one column.
@@ -190,9 +196,9 @@ func (n *Node) write(out *strings.Builder, demanded int) {
 		out.WriteString(n.Number.String())
 	case OpText:
 		out.WriteString(quote(n.Text, "'"))
-	case opRolledUp:
+	case opRolledUp, OpTest:
 		out.WriteString(n.Text)
-	case OpConvert:
+	case OpConvert, OpPresent:
 		n.Args[0].write(out, demanded)
 	case OpNot:
 		out.WriteString("not ")

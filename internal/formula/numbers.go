@@ -62,13 +62,34 @@ func (m stepMaker) number(n *Node) numberStep {
 		awaited := m
 		awaited.lenient = true
 		return &numberChoice{first: awaited.number(n.Args[0]), second: m.number(n.Args[1])}
+	case OpPresent:
+		return &presence{text: m.under().text(n.Args[0])}
 	case OpRound:
 		return &rounding{numberStep: m.under().number(n.Args[0]), places: n.Args[1].Int(), node: n}
 	case OpAbs, OpNegate:
 		return &signChange{numberStep: m.under().number(n.Args[0]), negate: n.Op == OpNegate}
 	}
 	m = m.under()
-	return &arithmetic{node: n, left: m.number(n.Args[0]), right: m.number(n.Args[1]), lenient: m.lenient, exact: m.rolledUp}
+	step := &arithmetic{node: n, left: m.number(n.Args[0]), right: m.number(n.Args[1]), lenient: m.lenient, rolledUp: m.rolledUp}
+	if n.ofSums {
+		return sumOfSums{step}
+	}
+	return step
+}
+
+// A sumOfSums adds or subtracts two sums. Either counts as 0 where it is empty,
+// but where both are, so is the result: no actual and no budget is no variance.
+type sumOfSums struct{ *arithmetic }
+
+func (c sumOfSums) numbers(s *scope) source.Numbers {
+	result := c.arithmetic.numbers(s)
+	right := c.right.(*numberChoice).picks
+	for row, left := range c.left.(*numberChoice).picks {
+		if left == no && right[row] == no {
+			result.SetEmpty(row)
+		}
+	}
+	return result
 }
 
 type constant struct {

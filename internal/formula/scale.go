@@ -21,7 +21,7 @@ func (n *Node) scale(input func(*Node) int) int {
 		return max(n.Args[0].scale(input), n.Args[1].scale(input))
 	case OpIf:
 		return max(n.Args[1].scale(input), n.Args[2].scale(input))
-	case OpDivide:
+	case OpDivide, OpPresent:
 		return 0
 	}
 	return input(n)

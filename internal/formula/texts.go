@@ -48,7 +48,7 @@ func textFunction(n *Node) func(string) string {
 		length := n.Args[1].Int()
 		return func(s string) string { return text.Clean(left(s, length)) }
 	}
-	return func(date string) string { return left(date, monthLength) }
+	return func(date string) string { return left(date, len("2024-03")) }
 }
 
 func splitPart(s, mark string, position int) string {

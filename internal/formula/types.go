@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 
+	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -48,18 +49,22 @@ func (n *Node) natural() Type {
 	return Number
 }
 
-const monthLength = len("2006-01")
-
+// literalType takes a year for a text: see [Node.IsYear].
 func literalType(literal string) Type {
 	if literal == "" {
 		return Untyped
 	}
-	for _, layout := range []string{time.DateOnly, time.DateOnly[:monthLength]} {
-		if _, err := time.Parse(layout, literal); err == nil {
-			return Date
-		}
+	if _, unit, ok := calendar.Parse(literal); ok && unit != calendar.Years {
+		return Date
 	}
 	return Text
+}
+
+// IsYear reports whether n is a text such as '2026'. Beside a date it stands for
+// its days, and beside any other value, such as an account's number, for itself.
+func (n *Node) IsYear() bool {
+	_, ok := filter.Year(n.Text)
+	return n.Op == OpText && ok
 }
 
 // As returns n as a tree that gives the wanted type. Each of its nodes has a
@@ -84,7 +89,7 @@ func mismatch(n *Node, have, want Type) error {
 	case have == Condition && want == Number:
 		advice = "; if(condition, 1, 0) makes it one"
 	case n.Op == OpText && want == Date:
-		advice = "; write a date as '2024-03-31' or '2024-03'"
+		advice = "; write a date as '2024-03-31', '2024-03', '2024-Q1' or '2024'"
 	case n.Op == OpText && want == Number:
 		advice = "; the name of a column goes in `backticks`"
 	}
@@ -112,6 +117,10 @@ func (n *Node) typed(want Type) (*Node, error) {
 		return n.with(Condition, Condition, Condition)
 	case OpSplit, OpLeft:
 		return n.with(Text, Text)
+	case OpPresent:
+		return n.with(Number, Text)
+	case OpTest:
+		return n.with(Condition, n.test.Reads)
 	case OpConcat:
 		return n.typedConcat()
 	case OpMonth:
@@ -147,7 +156,7 @@ func (n *Node) with(own Type, args ...Type) (*Node, error) {
 func (n *Node) typedLiteral(want Type) (*Node, error) {
 	literal := &Node{Op: OpText, Text: text.Clean(n.Text), Type: Text}
 	switch have := literalType(literal.Text); {
-	case have == Date && want == Date:
+	case want == Date && (have == Date || literal.IsYear()):
 		literal.Type = Date
 	case have != Untyped && want != Text && want != Untyped:
 		return nil, mismatch(n, Text, want)
@@ -202,6 +211,8 @@ func (n *Node) comparedAs() (Type, error) {
 	case a == Number || b == Number:
 		return Number, nil
 	case left.Op == OpMonth || right.Op == OpMonth:
+		return Date, nil
+	case a == Date && right.IsYear(), b == Date && left.IsYear():
 		return Date, nil
 	case n.Op.orders() || left.Op == OpColumn && right.Op == OpColumn:
 		return max(a, b), nil

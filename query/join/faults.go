@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/criteria"
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -154,9 +154,9 @@ func (m *member) adviceOn(value string, origin source.Place) string {
 		advice = fmt.Sprintf(" (the key is from %s)", origin)
 	}
 	if len(m.own) == 1 {
-		look := criteria.Look(value)
+		look := filter.Look(value)
 		for row := range m.table.blank() {
-			if key := m.own[0].textAt(row); key != "" && criteria.Look(key) == look {
+			if key := m.own[0].textAt(row); key != "" && filter.Look(key) == look {
 				advice += fmt.Sprintf(", which has %s (keys compare as text)", text.Quote(key))
 				break
 			}

@@ -4,24 +4,21 @@ import (
 	"context"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // shareWanted gives each member the conditions on its own columns. A member that
 // some list does not mention gets none, since any of its rows may pass that list.
-func (p *plan) shareWanted() error {
+func (p *plan) shareWanted() {
 	for _, m := range p.members {
 		for _, list := range p.request.Wanted {
 			var own []condition
 			for _, c := range list {
 				if r := p.served[c.Need]; r.member == m {
 					c.Need = r.need
-					compiled, err := newCondition(c, m.needs[r.need].Kind)
-					if err != nil {
-						return err
-					}
-					own = append(own, compiled)
+					own = append(own, condition{c, filter.Read(c, m.needs[r.need].Kind)})
 				}
 			}
 			if own == nil {
@@ -31,7 +28,6 @@ func (p *plan) shareWanted() error {
 			m.wanted = append(m.wanted, own)
 		}
 	}
-	return nil
 }
 
 // filter sets the state of each of a loaded member's rows.

@@ -98,7 +98,7 @@ func (all members) resolve(need source.Need) (ref, error) {
 	owner, column, err := all.find(need.Column)
 	switch {
 	case err == nil:
-		return owner.need(source.Need{Column: column, Kind: need.Kind}), nil
+		return owner.need(source.Need{Column: column, Kind: need.Kind, Counted: need.Counted}), nil
 	case need.Optional && errors.Is(err, source.ErrNoColumn):
 		return all[0].need(need), nil
 	}

@@ -47,7 +47,8 @@ func (j *joined) plan(ctx context.Context, request source.Request, likely ...str
 	if err := p.serve(request.Needs); err != nil {
 		return nil, err
 	}
-	return p, p.shareWanted()
+	p.shareWanted()
+	return p, nil
 }
 
 func (p *plan) serve(needs []source.Need) error {
@@ -131,7 +132,7 @@ func (p *plan) factsRequest() source.Request {
 	for _, list := range p.facts().wanted {
 		var conditions []source.Condition
 		for _, c := range list {
-			conditions = append(conditions, c.Condition)
+			conditions = append(conditions, c.written)
 		}
 		request.Wanted = append(request.Wanted, conditions)
 	}

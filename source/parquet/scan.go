@@ -6,6 +6,7 @@ import (
 	"io"
 	"sort"
 
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
@@ -27,6 +28,7 @@ type scan struct {
 	*layout
 	data    io.ReaderAt
 	request source.Request
+	wanted  [][]filter.Filter
 	// used has the index of each column that is needed, or -1 for a missing one.
 	// slots says, for each need, where in used its column is.
 	used, slots []int
@@ -51,7 +53,7 @@ func newScan(f *file, data io.ReaderAt, l *layout, request source.Request) (*sca
 	if err != nil {
 		return nil, err
 	}
-	s := &scan{file: f, layout: l, data: data, request: request}
+	s := &scan{file: f, layout: l, data: data, request: request, wanted: filter.Wanted(request)}
 	slotOf := map[int]int{}
 	for _, index := range found {
 		if c := s.column(index); c.problem != nil {

@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
-	"github.com/marrow-olap/marrow/internal/criteria"
+	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -24,12 +22,12 @@ func (s *scan) mayBeWanted(group *rowGroup, st *stretch) bool {
 			return true
 		}
 	}
-	rulesOut := func(condition source.Condition) bool {
-		b, ok := s.boundsOf(group, s.used[s.slots[condition.Need]])
-		return ok && b.ruleOut(condition, s.request.Needs[condition.Need].Kind)
+	rulesOut := func(f filter.Filter) bool {
+		b, ok := s.boundsOf(group, s.used[s.slots[f.Need]])
+		return ok && b.ruleOut(f)
 	}
-	for _, conditions := range s.request.Wanted {
-		if !slices.ContainsFunc(conditions, rulesOut) {
+	for _, filters := range s.wanted {
+		if !slices.ContainsFunc(filters, rulesOut) {
 			return true
 		}
 	}
@@ -62,76 +60,58 @@ func (s *scan) boundsOf(group *rowGroup, index int) (b bounds, ok bool) {
 }
 
 // ruleOut reports whether the chunk has no row that a scan must deliver.
-func (b bounds) ruleOut(c source.Condition, kind source.Kind) bool {
-	if c.Min == "" && c.Max == "" {
-		// The rows that a negated list refuses are the proof that its values occur.
-		return !c.Not && kind == source.Text && !slices.ContainsFunc(c.Values, b.mayResemble)
-	}
+func (b bounds) ruleOut(f filter.Filter) bool {
 	var outside, inside bool
 	switch {
-	case kind == source.Number && b.isNumber():
-		outside, inside = b.compareNumbers(c)
-	case kind == source.Date && b.isCalendar():
-		outside, inside = b.compareDates(c)
+	case f.Texts != nil:
+		return !b.mayResemble(f.Texts)
+	case f.Numbers != nil && b.isNumber():
+		outside, inside = b.compareNumbers(f.Numbers.Floats())
+	case f.Days != nil && b.isCalendar():
+		outside, inside = b.compareDays(*f.Days)
 	}
-	if c.Not {
+	if f.Not {
 		return inside && !b.mayBeEmpty
 	}
 	return outside
 }
 
 // compareNumbers compares floats. Rounding may hide a difference, but never makes one.
-func (b bounds) compareNumbers(c source.Condition) (outside, inside bool) {
+func (b bounds) compareNumbers(from, to float64) (outside, inside bool) {
 	least, greatest := b.float(b.least), b.float(b.greatest)
-	from, errFrom := parseBound(c.Min, -1)
-	to, errTo := parseBound(c.Max, 1)
-	if errFrom != nil || errTo != nil || !(-math.MaxFloat64 <= least && least <= greatest && greatest <= math.MaxFloat64) {
+	if !(-math.MaxFloat64 <= least && least <= greatest && greatest <= math.MaxFloat64) {
 		return false, false
 	}
 	return greatest < from || least > to, least > from && greatest < to
 }
 
-func parseBound(bound string, side int) (float64, error) {
-	if bound == "" {
-		return math.Inf(side), nil
-	}
-	return strconv.ParseFloat(bound, 64)
-}
-
-// compareDates cuts the days to the length of a bound, which may be a month.
-func (b bounds) compareDates(c source.Condition) (outside, inside bool) {
+func (b bounds) compareDays(days calendar.Period) (outside, inside bool) {
 	first, last := b.instant(b.least), b.instant(b.greatest)
 	if first.Year() < 1 || last.Year() > 9999 || last.Before(first) {
 		return false, false
 	}
-	compare := func(day time.Time, bound string) int {
-		printed := day.Format(time.DateOnly)
-		return strings.Compare(printed[:min(len(printed), len(bound))], bound)
-	}
-	return compare(last, c.Min) < 0 || compare(first, c.Max) > 0, compare(first, c.Min) >= 0 && compare(last, c.Max) <= 0
+	own := calendar.Period{First: calendar.DayOf(first), Last: calendar.DayOf(last)}
+	return !days.Overlaps(own), days.Contains(own)
 }
 
-// mayResemble reports whether the chunk may hold a text, or one that looks like it.
-func (b bounds) mayResemble(value string) bool {
+// mayResemble reports whether the chunk may hold a text that a list keeps.
+func (b bounds) mayResemble(list *filter.List) bool {
 	switch {
-	case value == "" && b.mayBeEmpty:
+	case list.Empty && b.mayBeEmpty:
 		return true
-	case b.meaning == isDate && isDay(value):
-		outside, _ := b.compareDates(source.Condition{Min: value, Max: value})
-		return !outside
-	case b.isInteger() || b.meaning == isBigEndian:
-		outside, _ := b.compareNumbers(source.Condition{Min: value, Max: value})
-		return value != "" && !outside
-	case !bytes.Equal(b.least, b.greatest):
-		// Text is ordered by its bytes, so a look-alike could lie anywhere between.
-		return true
+	case bytes.Equal(b.least, b.greatest):
+		return list.Keeps(text.Clean(b.print(b.least)))
+	case b.meaning == isDate:
+		return slices.ContainsFunc(list.Periods, func(days calendar.Period) bool {
+			outside, _ := b.compareDays(days)
+			return !outside
+		})
+	case b.isInteger(), b.meaning == isBigEndian && list.Years == nil:
+		return slices.ContainsFunc(list.Numbers, func(r filter.Range) bool {
+			outside, _ := b.compareNumbers(r.Floats())
+			return !outside
+		})
 	}
-	only, look := text.Clean(b.print(b.least)), criteria.Look(value)
-	year, isDate := criteria.Year(only)
-	return criteria.Look(only) == look || isDate && year == look
-}
-
-func isDay(value string) bool {
-	day, err := time.Parse(time.DateOnly, value)
-	return err == nil && day.Year() > 0
+	// Text is ordered by its bytes, so a look-alike could lie anywhere between.
+	return true
 }

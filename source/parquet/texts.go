@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/typed"
@@ -170,4 +171,9 @@ func (n *need) readDays(rows source.Rows) source.Texts {
 	}
 	n.numbers.integers, n.texts.days.Print = days, typed.PrintDay
 	return n.texts.days.Texts(days)
+}
+
+func isDay(value string) bool {
+	days, unit, ok := calendar.Parse(value)
+	return ok && unit == calendar.Days && days.First >= calendar.Date(1, 1, 1)
 }

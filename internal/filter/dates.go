@@ -1,0 +1,106 @@
+package filter
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// recent are the days of the dates that facts have. Outside them, 4711 and 4711-05
+// are likelier to be an account and a part than a year and a month.
+var recent = calendar.Period{First: calendar.Date(1800, 1, 1), Last: calendar.Date(2200, 1, 1) - 1}
+
+// Dates are the days that a filter selects in a column that is read as dates.
+type Dates struct {
+	Periods []calendar.Period
+	// Codes lets the column hold texts that are no dates, as the school year
+	// 2012-13 stands beside 2011-12. They lie in no period.
+	Codes bool
+	// Column and Filter are for errors.
+	Column, Filter string
+}
+
+// Hold reports whether all of a value's days are selected. An empty value has none.
+// If only some are, as those of 2026-03 by "up to 2026-03-15", that is an error.
+//
+// The fault is the source's, for a value that it could not read. It stands, unless
+// the value is a code, a quarter or a year.
+func (d Dates) Hold(value string, fault error) (bool, error) {
+	days, unit, isPeriod := calendar.Parse(value)
+	switch {
+	case fault != nil && (!isPeriod || unit > calendar.Quarters || !recent.Contains(days)):
+		if d.isCode(value) {
+			return false, nil
+		}
+		return false, fault
+	case value == "":
+		return false, nil
+	case slices.ContainsFunc(d.Periods, func(p calendar.Period) bool { return p.Contains(days) }):
+		return true, nil
+	case !slices.ContainsFunc(d.Periods, days.Overlaps):
+		return false, nil
+	case fault != nil && d.Codes: // the row for 2026 is not one of those for 2026-03
+		return false, nil
+	}
+	return false, &source.ValueError{Column: d.Column, Value: value, Problem: "lies only partly where " + d.Filter}
+}
+
+// isCode takes a longer text with digits for a mistyped date, unless the filter's
+// own dates are no such thing.
+func (d Dates) isCode(value string) bool {
+	return d.Codes && (len(value) <= len("2012-13") || !hasDigit(value) || !slices.ContainsFunc(d.Periods, recent.Overlaps))
+}
+
+// Year returns the days of a filter's text that may be a year. Since 2026 may also
+// be a code or a number, its column is read as text, and tested with [YearOf].
+func Year(value string) (calendar.Period, bool) {
+	days, unit, ok := calendar.Parse(value)
+	return days, ok && unit == calendar.Years && recent.Contains(days)
+}
+
+var dayShape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4})$`)
+})
+
+// YearOf returns the year in which a column's text lies, if that is a date, a month
+// or a quarter. The year of 01/02/2026 does not depend on which part is the day.
+// A day that does not exist, such as 2026-02-30, is an error.
+func YearOf(column, value string) (year calendar.Period, isDate bool, err error) {
+	if len(value) < len("1/2026") || !hasDigit(value) || isNumeral(value) {
+		return year, false, nil
+	}
+	days, _, isDate := calendar.Parse(value)
+	if !isDate {
+		order, exists := source.OrderOf(value)
+		if !exists && !dayShape().MatchString(source.CutTime(value)) {
+			return year, false, nil
+		}
+		if order == source.UnknownOrder {
+			order = source.DayFirst
+		}
+		date, err := (&source.Notation{Order: order}).ParseDate(column, value)
+		if err != nil {
+			return year, false, err
+		}
+		days, _, isDate = calendar.Parse(date)
+	}
+	return calendar.ISO.Period(calendar.Years, days.First), isDate, nil
+}
+
+// isNumeral is true for 123456, and for 2000.10, which is likelier an account than a month.
+func isNumeral(s string) bool {
+	if s[4] == '.' {
+		return isDigits(s[:4]) && isDigits(s[5:])
+	}
+	return isDigits(s) && len(s) != len("20260331")
+}
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+func isDigits(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+}
