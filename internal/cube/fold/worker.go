@@ -93,10 +93,9 @@ func (w *workerFold) improve(more int) bool {
 }
 
 func (w *workerFold) moveToDense(sizes cube.Grid, held float64) bool {
-	// An array pays while it takes about the memory of a hashed table, since it is
-	// faster. By [hashed.cellBytes], a cell with four keys and one sum takes 88 bytes
-	// there, or 11 places of 8; twice that allows for the cells that are yet to come.
-	// Without states the same cell takes 72 bytes, which is 576 places of one bit.
+	// An array pays while it has no more than so many places for each cell. In
+	// BenchmarkTables it takes 0.6 of a hashed table's time at 12 places, 0.9 at 24,
+	// and 1.7 at 48. Without states a place is one bit, so many more will do.
 	places, cells := 24.0, 1.0
 	if len(w.kinds) == 0 {
 		places = 256

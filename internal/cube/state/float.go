@@ -29,13 +29,15 @@ func addFloats(highs, lows []float64, into []uint32, values []float64, from []ui
 	lows = lows[:len(highs)]
 	for i, cell := range into {
 		value := values[from[i]]
+		if math.IsNaN(highs[cell]) {
+			highs[cell] = value
+			continue
+		}
 		high, lost := twoSum(highs[cell], value)
 		low := lows[cell] + lost
 		switch {
 		case isSumOf(low, lows[cell], lost):
 			highs[cell], lows[cell] = high, low
-		case math.IsNaN(highs[cell]):
-			highs[cell] = value
 		case !math.IsNaN(value):
 			return i
 		}
@@ -78,7 +80,7 @@ func twoSum(a, b float64) (sum, lost float64) {
 // of the two is always exact (Dekker), so one of the tests would show the loss.
 func isSumOf(sum, a, b float64) bool { return sum-a == b && sum-b == a }
 
-// addWeighted adds a sum of floats times a whole weight. It declines all else.
+// addWeighted adds a sum of floats times a weight that is a float too. It declines all else.
 func (n *Numbers) addWeighted(cell int, source *Numbers, from int, weight decimal.Decimal) (added bool) {
 	if _, isExact := source.Values.Exact(from); isExact {
 		return false
@@ -88,18 +90,33 @@ func (n *Numbers) addWeighted(cell int, source *Numbers, from int, weight decima
 		n.Values.Floats[cell] = high
 		return true
 	}
-	// Below these, a factor is exact as a float, and a product finite.
-	const largestFactor, largestValue = 1 << 53, 0x1p960
-	whole, isWhole := weight.Scaled(0)
-	if !isWhole || magnitude(whole) > largestFactor || max(math.Abs(high), math.Abs(low)) > largestValue || source.rest.of(from) != nil {
+	factor, isFloat := asFloat(weight)
+	if !isFloat || !isModerate(high) || !isModerate(low) || source.rest.of(from) != nil {
 		return false
 	}
 	n.fillLow()
-	n.addProduct(cell, high, float64(whole))
+	n.addProduct(cell, high, factor)
 	if low != 0 {
-		n.addProduct(cell, low, float64(whole))
+		n.addProduct(cell, low, factor)
 	}
 	return true
+}
+
+// asFloat returns a weight that a float holds exactly, such as -1, 12 or 0.25, but not 0.3.
+func asFloat(weight decimal.Decimal) (float64, bool) {
+	const binaryPlaces = 10
+	scaled := weight.Float64() * (1 << binaryPlaces)
+	// Within these digits, no other decimal has the same nearest float.
+	const mostDigits = 15
+	isShort := weight.Scale() <= binaryPlaces && weight.WholeDigits()+binaryPlaces <= mostDigits
+	isWhole := weight.Scale() == 0 && weight.WholeDigits() <= mostDigits
+	return scaled / (1 << binaryPlaces), isWhole || isShort && scaled == math.Trunc(scaled)
+}
+
+// isModerate reports whether a value times such a weight can neither overflow nor underflow.
+func isModerate(value float64) bool {
+	size := math.Abs(value)
+	return size == 0 || 0x1p-900 < size && size < 0x1p900
 }
 
 func (n *Numbers) addProduct(cell int, value, factor float64) {

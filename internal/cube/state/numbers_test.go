@@ -53,7 +53,7 @@ var (
 			return residue(r, v, row)
 		},
 	}
-	weights = []decimal.Decimal{decimal.New(1, 0), decimal.New(-1, 0), decimal.New(3, 1), decimal.New(7, 0), decimal.New(1<<60+1, 0)}
+	weights = []decimal.Decimal{decimal.New(1, 0), decimal.New(-1, 0), decimal.New(75, 2), decimal.New(3, 1), decimal.New(7, 0), decimal.New(1<<60+1, 0)}
 )
 
 // A modelled state has the true sum of each cell beside it, or nil.
@@ -167,5 +167,34 @@ func TestExtremesIgnoreTheSignOfZero(t *testing.T) {
 		if got := storeAndLoad(t, kept).Vector().Floats; math.Float64bits(got[0]) != 0 || got[1] != want {
 			t.Errorf("op %d: got %v, want 0 and %v", op, got, want)
 		}
+	}
+}
+
+func BenchmarkSums(b *testing.B) {
+	const cells = 80_000
+	r := rand.New(rand.NewPCG(1, 1))
+	into := make([]uint32, 1<<18)
+	for i := range into {
+		into[i] = r.Uint32N(cells)
+	}
+	for name, draw := range map[string]kind{"floats": prices, "narrow": decimals("12.50", "7.25"), "wide": decimals("14285.510206997043", "0.00014285510206997")} {
+		facts := &state.Numbers{}
+		facts.Resize(4096)
+		for row := range 4096 {
+			draw(r, &facts.Values, row)
+		}
+		b.Run(name, func(b *testing.B) {
+			sums := &state.Numbers{}
+			sums.Resize(cells)
+			pass := func() {
+				for first := 0; first < len(into); first += 4096 {
+					sums.Merge(into[first:first+4096], facts, cube.Sequence(4096), nil)
+				}
+			}
+			pass() // fills the cells
+			for b.Loop() {
+				pass()
+			}
+		})
 	}
 }
