@@ -48,6 +48,31 @@ func expect(t *testing.T, what string, want *big.Rat, scale int, got decimal.Dec
 	}
 }
 
+func TestExactRowsOutliveAFloatBesideThem(t *testing.T) {
+	tenth := decimal.New(1, 1)
+	var v, taken, joined decimal.Vector
+	v.Reset(3)
+	v.Set(0, tenth)
+	v.SetFloat(1, 0.1)
+	taken.Take(&v, []uint32{0, 1, 2})
+	sliced := v.Slice(0, 3)
+	joined.Concat(&v)
+	for name, copied := range map[string]*decimal.Vector{"set": &v, "taken": &taken, "sliced": &sliced, "joined": &joined} {
+		for row, want := range []bool{true, false, false} {
+			if value, exact := copied.Exact(row); exact != want || exact && value != tenth {
+				t.Errorf("%s, row %d: got %v, %t", name, row, value, exact)
+			}
+		}
+	}
+	v.Floats[0] = 2
+	joined.Widen(decimal.Float)
+	for _, changed := range []*decimal.Vector{&v, &joined} {
+		if value, exact := changed.Exact(0); exact {
+			t.Errorf("a float is taken for %v", value)
+		}
+	}
+}
+
 func TestArithmeticAgreesWithBig(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for range 20000 {

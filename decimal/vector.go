@@ -295,6 +295,40 @@ func (v *Vector) Take(from *Vector, rows []uint32) {
 	}
 }
 
+// Slice returns the rows from first up to end, in v's own memory.
+func (v *Vector) Slice(first, end int) Vector {
+	part := Vector{Form: v.Form, Scale: v.Scale}
+	switch v.Form {
+	case Narrow:
+		part.Ints = v.Ints[first:end:end]
+	case Wide:
+		part.Decimals = v.Decimals[first:end:end]
+	case Float:
+		part.Floats = v.Floats[first:end:end]
+		if v.IsMixed() {
+			part.originals = v.originals[first:end:end]
+		}
+	}
+	return part
+}
+
+// Concat adds the rows of another vector at the end. It is quick if both have one form and scale.
+func (v *Vector) Concat(from *Vector) {
+	switch had := v.Len(); {
+	case v.Form != from.Form || v.Scale != from.Scale && v.Form != Float || v.IsMixed() || from.IsMixed():
+		v.Resize(had + from.Len())
+		for row := range from.Len() {
+			v.SetFrom(had+row, from, row)
+		}
+	case v.Form == Narrow:
+		v.Ints = append(v.Ints, from.Ints...)
+	case v.Form == Wide:
+		v.Decimals = append(v.Decimals, from.Decimals...)
+	default:
+		v.Floats = append(v.Floats, from.Floats...)
+	}
+}
+
 func take[T any](into, from []T, rows []uint32) {
 	into = into[:len(rows)]
 	for i, row := range rows {

@@ -186,6 +186,9 @@ type Numbers struct {
 	*decimal.Vector
 	// Faults are in the order of their rows.
 	Faults []Fault
+	// Unrounded is for marrow's own sources that add up their rows; others leave it nil.
+	// It has the same sums as the vector, but in full where that had to round them.
+	Unrounded any
 }
 
 // A Fault is a value that could not be read.

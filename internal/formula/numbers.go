@@ -289,22 +289,17 @@ func recast(room, v *decimal.Vector, form decimal.Form, scale int) *decimal.Vect
 		}
 		return room
 	}
-	copyVector(room, v)
+	if room != v {
+		copyVector(room, v)
+	}
 	room.Widen(form)
 	room.Rescale(scale)
 	return room
 }
 
 func copyVector(into, from *decimal.Vector) {
-	into.Shape(from.Form, from.Scale, from.Len())
-	switch from.Form {
-	case decimal.Narrow:
-		copy(into.Ints, from.Ints)
-	case decimal.Wide:
-		copy(into.Decimals, from.Decimals)
-	case decimal.Float:
-		copy(into.Floats, from.Floats)
-	}
+	into.Shape(from.Form, from.Scale, 0)
+	into.Concat(from)
 }
 
 // maxExactPower is the largest power of ten that a float holds exactly.

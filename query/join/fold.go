@@ -179,5 +179,7 @@ func (f *foldedBatch) Numbers(need int, rows source.Rows) source.Numbers {
 	if values == nil {
 		values = &f.totals.counts
 	}
-	return f.pickers[i].Numbers(source.Numbers{Vector: values.Vector(), Faults: f.weigher.faults[i]}, rows)
+	numbers := f.pickers[i].Numbers(source.Numbers{Vector: values.Vector(), Faults: f.weigher.faults[i]}, rows)
+	numbers.Unrounded = f.totals.unrounded(i, rows)
+	return numbers
 }

@@ -81,7 +81,7 @@ func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *
 	if kind == source.Number {
 		numbers := b.Numbers(need, nil)
 		c.numbers = decimal.Vector{Form: numbers.Form, Scale: numbers.Scale}
-		appendVector(&c.numbers, numbers.Vector)
+		c.numbers.Concat(numbers.Vector)
 		for _, fault := range numbers.Faults {
 			c.faults = append(c.faults, source.Fault{Row: fault.Row, Err: sourcekit.Placed(b.Place(fault.Row), fault.Err)})
 		}
@@ -153,20 +153,7 @@ func (c *column) concatNumbers(parts []*column) {
 	c.numbers.Shape(form, scale, c.rows+spareRows)
 	c.numbers.Resize(0)
 	for _, part := range parts {
-		part.numbers.Widen(form)
-		appendVector(&c.numbers, &part.numbers)
+		c.numbers.Concat(&part.numbers)
 	}
 	c.numbers.Resize(c.rows + spareRows)
-}
-
-// appendVector joins two vectors of the same form and scale.
-func appendVector(to, from *decimal.Vector) {
-	switch to.Form {
-	case decimal.Narrow:
-		to.Ints = append(to.Ints, from.Ints...)
-	case decimal.Wide:
-		to.Decimals = append(to.Decimals, from.Decimals...)
-	case decimal.Float:
-		to.Floats = append(to.Floats, from.Floats...)
-	}
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/source"
 )
 
 // totals hold, for each of some cells, a number of rows and their partials.
@@ -14,10 +16,12 @@ type totals struct {
 	counts state.Numbers
 	// values are by partial, and nil for those that these rows have no part in.
 	values []*state.Numbers
+	picked []state.Numbers
 }
 
 func (p *plan) newTotals() *totals {
-	return &totals{counts: state.Numbers{Op: state.Count}, values: make([]*state.Numbers, len(p.partials))}
+	n := len(p.partials)
+	return &totals{counts: state.Numbers{Op: state.Count}, values: make([]*state.Numbers, n), picked: make([]state.Numbers, n)}
 }
 
 // reset leaves that many cells, all empty.
@@ -38,6 +42,22 @@ func (t *totals) value(i int, f formula.Func) *state.Numbers {
 		t.values[i].Resize(t.counts.Values.Len())
 	}
 	return t.values[i]
+}
+
+// unrounded returns some cells of a partial for [source.Numbers.Unrounded]. Three
+// times the float 0.1 is no float, and rounded here it would differ from three facts.
+func (t *totals) unrounded(i int, rows source.Rows) any {
+	all := t.values[i]
+	switch {
+	case all == nil || all.IsWhole():
+		return nil
+	case rows == nil:
+		return all
+	}
+	picked := &t.picked[i]
+	picked.Values.Reset(0)
+	cube.States{picked}.Take(cube.States{all}, rows)
+	return picked
 }
 
 // sumRows makes a step in which one row stands for each cell of the head. The cell

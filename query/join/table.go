@@ -159,15 +159,7 @@ func (s *span) Integers(need int, rows source.Rows) ([]int64, bool) {
 
 func (s *span) Numbers(need int, rows source.Rows) source.Numbers {
 	c := s.member.columns[need]
-	whole := decimal.Vector{Form: c.numbers.Form, Scale: c.numbers.Scale}
-	switch whole.Form {
-	case decimal.Narrow:
-		whole.Ints = c.numbers.Ints[s.from:s.to]
-	case decimal.Wide:
-		whole.Decimals = c.numbers.Decimals[s.from:s.to]
-	case decimal.Float:
-		whole.Floats = c.numbers.Floats[s.from:s.to]
-	}
+	whole := c.numbers.Slice(s.from, s.to)
 	numbers := source.Numbers{Vector: &whole}
 	for _, fault := range c.faultsIn(s.stretch) {
 		numbers.Faults = append(numbers.Faults, source.Fault{Row: fault.Row - s.from, Err: fault.Err})

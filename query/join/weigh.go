@@ -156,7 +156,11 @@ func (w *weigher) find(i int) (*state.Numbers, factor) {
 	default:
 		return nil, own
 	}
-	w.faults[i], w.read.Values = append(w.faults[i][:0], numbers.Faults...), *numbers.Vector
+	w.faults[i] = append(w.faults[i][:0], numbers.Faults...)
+	if sums, ok := numbers.Unrounded.(*state.Numbers); ok && a.Func == formula.Sum {
+		return sums, own
+	}
+	w.read.Values = *numbers.Vector
 	return &w.read, own
 }
 

@@ -89,14 +89,7 @@ func lines(batch source.Batch) []int64 {
 
 func copyNumbers(numbers source.Numbers) source.Numbers {
 	own := &decimal.Vector{Form: numbers.Form, Scale: numbers.Scale}
-	switch numbers.Form {
-	case decimal.Narrow:
-		own.Ints = slices.Clone(numbers.Ints)
-	case decimal.Wide:
-		own.Decimals = slices.Clone(numbers.Decimals)
-	case decimal.Float:
-		own.Floats = slices.Clone(numbers.Floats)
-	}
+	own.Concat(numbers.Vector)
 	return source.Numbers{Vector: own, Faults: slices.Clone(numbers.Faults)}
 }
 
