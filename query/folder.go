@@ -1,11 +1,6 @@
 package query
 
-import (
-	"context"
-
-	"github.com/marrow-olap/marrow/internal/formula"
-	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
-)
+import "github.com/marrow-olap/marrow/internal/formula"
 
 // A Folder is a source that can add facts up by itself, as a database or a join
 // can, and so deliver far fewer rows.
@@ -13,10 +8,3 @@ import (
 // Its method Fold is like Scan, but a row stands for any number of facts, and comes
 // with their sums and counts. Its method Explain says how it would go about that.
 type Folder = formula.Folder
-
-func (r *run) announce(ctx context.Context) {
-	for _, s := range r.scans {
-		request := s.fullRequest()
-		ability.Expect(ctx, s.facts, request, s.partials(len(request.Needs)))
-	}
-}

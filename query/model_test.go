@@ -13,6 +13,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/testkit/graphtest"
 	"github.com/marrow-olap/marrow/query"
+	"github.com/marrow-olap/marrow/rollup"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/csv"
 )
@@ -356,7 +357,7 @@ func TestRandomJobsAgreeWithModel(t *testing.T) {
 				want = append(want, m.rows(table))
 			}
 			var firstBytes []string
-			for _, strategy := range []string{"auto", "prune", "sweep", "push"} {
+			for _, strategy := range []rollup.Strategy{"auto", "prune", "sweep", "push"} {
 				options := query.Options{Strategy: strategy, Threads: 1 + r.IntN(4), Memory: pick[int64](r, 0, 0, 1, 8000)}
 				outcome := run(t, m.planWith(t, pick(r, 0, 40, 300)), options)
 				for i, table := range m.plan.Tables {

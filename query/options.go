@@ -9,6 +9,7 @@ import (
 	"github.com/pbnjay/memory"
 
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
+	"github.com/marrow-olap/marrow/rollup"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -19,8 +20,8 @@ const DefaultMaxCells = 2_000_000_000
 type Options struct {
 	// Threads defaults to one per core.
 	Threads int
-	// Strategy is "auto" (the default), "prune", "sweep" or "push".
-	Strategy string
+	// Strategy defaults to [rollup.Auto].
+	Strategy rollup.Strategy
 	// Memory is the budget in bytes, past which cells go to temporary files. The
 	// default is half of what the machine or its control group allows.
 	Memory int64

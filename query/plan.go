@@ -2,6 +2,7 @@ package query
 
 import (
 	"github.com/marrow-olap/marrow/frame"
+	"github.com/marrow-olap/marrow/query/internal/where"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -48,28 +49,41 @@ type Dimension struct {
 
 	// Total renames the root over members found in the facts.
 	Total string
-	// Case is for found members that differ only in letter case: [Fold] or [Keep].
-	Case Policy
-	// Unknown is for facts that name no member: [Drop] or [Keep].
-	Unknown Policy
-	// Inner is for facts that name a member with children: [Add] or [Drop].
-	Inner Policy
-	// Ambiguous is for labels that several members bear: [All].
-	Ambiguous Policy
+	// Case is for implied members that differ only in letter case.
+	Case CasePolicy
+	// Unknown is for facts that name no member.
+	Unknown UnknownPolicy
+	// Inner is for facts that name a member with children.
+	Inner InnerPolicy
+	// Ambiguous is for labels that several members bear.
+	Ambiguous AmbiguousPolicy
 
 	At source.Place
 }
 
-// A Policy settles a doubtful case. The zero value makes that case an error.
-type Policy string
+// The policies settle doubtful cases. The zero value of each makes its case an error.
+type (
+	// A CasePolicy is [Fold] or [Keep].
+	CasePolicy string
+	// An UnknownPolicy is [Drop] or [Keep].
+	UnknownPolicy string
+	// An InnerPolicy is [Add] or [Drop].
+	InnerPolicy string
+	// An AmbiguousPolicy is [All].
+	AmbiguousPolicy string
+)
 
-// The policies. Each field of [Dimension] says which of them it takes.
+// The choices that one policy has.
 const (
-	Add  Policy = "add"
-	All  Policy = "all"
-	Drop Policy = "drop"
-	Fold Policy = "fold"
-	Keep Policy = "keep"
+	Fold CasePolicy      = "fold" // merge web and Web
+	Add  InnerPolicy     = "add"  // count the fact as the member's own
+	All  AmbiguousPolicy = "all"  // count the fact under each member that bears the label
+)
+
+// The choices that two policies share.
+const (
+	Drop = "drop" // leave the fact out
+	Keep = "keep" // keep both spellings, or gather the facts in (unknown)
 )
 
 // A Measure is a named formula, such as sum(price * quantity).
@@ -97,7 +111,8 @@ type Table struct {
 	Pivot string
 	// Check compares the totals that Inner: Drop set aside with the computed ones.
 	Check *Check
-	// Publish and Review say which results a confidential plan must make.
+	// Publish and Review say which results a confidential plan must make. With
+	// neither, the table is published.
 	Publish, Review bool
 
 	At source.Place
@@ -128,6 +143,9 @@ type Filter struct {
 
 	At source.Place
 }
+
+// String writes the filter for people.
+func (f Filter) String() string { return where.Filter(f).String() }
 
 // A Check says how far a reported total may be from the computed one.
 type Check struct {

@@ -1,67 +1,59 @@
 package query
 
-import (
-	"context"
-
-	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/frame"
-)
+import "github.com/marrow-olap/marrow/internal/result"
 
 // A Result is a table whose rows are worked out as they are read, so it may be
-// far larger than memory.
-type Result struct {
-	Name    string
-	Keys    []Key
-	Columns []Column
-	// Stream delivers the rows, and may be called again for the same rows. It
-	// calls newPart a few times per worker, never twice at once.
-	Stream func(ctx context.Context, newPart func() Part) error
-}
+// far larger than memory. It has a Name, a [Key] for each dimension in Keys, and a
+// [Column] for each measure in Columns. There are three ways to read it, each as
+// often as you like:
+//
+//	Rows(ctx) iter.Seq2[Row, error]                 the plainest; a break stops the work
+//	Each(ctx, visit func(*Block) error) error       blocks in order, which visit may keep
+//	Stream(ctx, newPart func() Part) error          the fastest, on all workers
+type Result = result.Result
 
-// A Key is a dimension of a result.
-type Key struct {
-	Name  string
-	Frame *frame.Frame
-	// ShowLabel and ShowLevel ask for NAME_label and NAME_level after the id.
-	ShowLabel, ShowLevel bool
-}
+// A Key is a dimension of a result: its Name and its Frame. ShowLabel and ShowLevel
+// ask an output for NAME_label and NAME_level after the id.
+type Key = result.Key
 
 // A Column is a measure of a result, or a column of a few words such as status.
-type Column struct {
-	Name string
-	// Float says that the numbers are floats, and not exact.
-	Float bool
-	// Scale is how many places an exact number prints with. If Finer is set,
-	// some may need more.
-	Scale int
-	Finer bool
-	// Words are the texts that can stand in place of a number, from mark 1 on.
-	Words []string
-	// OnlyWords says that every row has a word.
-	OnlyWords bool
-}
+//
+//	Name       string
+//	Float      bool       the numbers are floats, and not exact
+//	Scale      int        how many places an exact number prints with
+//	Finer      bool       some numbers may need more places
+//	Words      []string   the texts that can stand in place of a number, from mark 1 on
+//	OnlyWords  bool       every row has a word
+type Column = result.Column
 
-// A Block is consecutive rows of a result.
-type Block struct {
-	Len int
-	// Members holds, for each key, each row's member as its position in the frame.
-	Members [][]uint32
-	Values  []Values
-}
+// A Row is one row of a result. Keys has a bone for each of the result's keys, and
+// Values a [Value] for each column. Two methods find them by name:
+//
+//	Key(dimension string) (bone.Bone, bool)
+//	Value(column string) (Value, bool)
+type Row = result.Row
 
-// Values is one column of a block.
-type Values struct {
-	// Numbers is nil in a column of only words.
-	Numbers *decimal.Vector
-	// Marks is nil, or has an entry per row: 0 for the number, else which word.
-	Marks []uint8
-}
+// A Value is a number, a word that stands in place of one, or empty, as the zero value is.
+//
+//	Decimal() (decimal.Decimal, bool)   the value, if it is an exact number
+//	Float64() float64                   the nearest float, or NaN if it is no number
+//	String() string                     as CSV output prints it
+type Value = result.Value
 
-// A Part takes one stretch of a result after another. It does the costly work,
-// such as formatting, in Add, while other parts do the same for other stretches.
-type Part interface {
-	// Add takes the next block of the stretch, which is valid until it returns.
-	Add(block *Block) error
-	// Flush ends the stretch. Stretches are flushed one at a time, in order.
-	Flush() error
-}
+// A Block is Len consecutive rows of a result. Members has, for each key, each row's
+// member as its position in the frame. Values has the [Values] of each column.
+type Block = result.Block
+
+// Values is one column of a block. Numbers is a vector, or nil in a column of only
+// words. Marks is nil, or has an entry per row: 0 for the number, else which word.
+type Values = result.Values
+
+// A Part takes one stretch of a result after another. Stream makes a few for each
+// worker, never two at once.
+//
+//	Add(*Block) error   takes the stretch's next block, which is valid until it returns
+//	Flush() error       ends the stretch
+//
+// Parts do the costly work, such as formatting, in Add, all at the same time.
+// Stretches are flushed one at a time, in order.
+type Part = result.Part

@@ -3,53 +3,30 @@ package query
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/roll"
-	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
-	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/internal/result"
+	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/query/internal/protect"
+	"github.com/marrow-olap/marrow/query/internal/scan"
+	"github.com/marrow-olap/marrow/query/internal/table"
 )
-
-// An Outcome holds the folded facts, from which results are read until it is closed.
-type Outcome struct {
-	// Tables are in the order of the plan's.
-	Tables []TableOutcome
-	// Facts is how many were read. A source may skip those that no filter lets through.
-	Facts   int64
-	Dropped []Dropped
-
-	budget *cube.Budget
-}
-
-// A TableOutcome has what one table gives. Results that it does not give are nil.
-type TableOutcome struct {
-	Result *Result
-	// Review is a confidential table with all its values, for the office alone.
-	Review *Result
-	// Differences lists the reported totals that fail the table's check, and
-	// Differing counts them.
-	Differences *Result
-	Differing   int
-}
-
-// Dropped counts the facts that a dimension or a join left out for one reason.
-type Dropped struct {
-	// Reason follows the word "facts" in a sentence.
-	Reason string
-	Facts  int64
-}
-
-// Close removes the outcome's temporary files.
-func (o *Outcome) Close() error { return o.budget.Close() }
 
 // Run reads and checks all the facts of a plan. An error in the input is a
 // [*source.Error]: the earliest one, whatever the options.
 func Run(ctx context.Context, plan *Plan, options Options) (*Outcome, error) {
-	r, err := compile(ctx, plan, options)
+	p, err := prepare(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	return p.run(ctx, options)
+}
+
+func (p *prepared) run(ctx context.Context, options Options) (*Outcome, error) {
+	r, err := p.start(options)
 	if err != nil {
 		return nil, err
 	}
@@ -60,168 +37,134 @@ func Run(ctx context.Context, plan *Plan, options Options) (*Outcome, error) {
 	return outcome, nil
 }
 
-// A run is a plan at work.
+// A run is a prepared plan at work. Its budget must be closed.
 type run struct {
-	plan     *Plan
-	options  Options // with the defaults filled in
-	strategy roll.Strategy
-	budget   *cube.Budget
-	measures *formula.Measures
-	scans    []*scan
-	tables   []*table
-	secrecy  *secrecy // nil unless the plan is confidential
-
-	reporting sync.Mutex
+	threads    int
+	budget     *cube.Budget
+	scans      []*scan.Scan
+	tables     []*table.Table
+	protection *protect.Run // nil unless the plan is confidential
 }
 
-func compile(ctx context.Context, plan *Plan, options Options) (*run, error) {
-	if plan == nil {
-		return nil, errors.New("there is no plan")
-	}
-	r := &run{plan: plan, options: options.withDefaults()}
-	r.budget = cube.NewBudget(r.options.Memory)
-	var err error
-	if r.strategy, err = roll.ParseStrategy(options.Strategy); err != nil {
+func (p *prepared) start(options Options) (*run, error) {
+	options = options.withDefaults()
+	strategy, err := roll.ParseStrategy(string(options.Strategy))
+	if err != nil {
 		return nil, err
 	}
-	definitions := make([]formula.Definition, len(plan.Measures))
-	for i, measure := range plan.Measures {
-		definitions[i] = formula.Definition(measure)
+	r := &run{threads: options.Threads, budget: cube.NewBudget(options.Memory)}
+	reading := scan.Options{Workers: options.Threads, Memory: options.Memory, Budget: r.budget, Problems: &pass.Problems{Collect: options.Problem}}
+	if options.Progress != nil {
+		reading.Progress = func(share float64) { options.Progress(share / float64(len(p.scans))) }
 	}
-	if r.measures, err = formula.NewMeasures(definitions); err != nil {
-		return nil, err
-	}
-	if r.secrecy, err = newSecrecy(plan.Confidentiality); err != nil {
-		return nil, err
-	}
-	for i := range plan.Tables {
-		t, err := r.newTable(ctx, &plan.Tables[i])
+	for _, planned := range p.scans {
+		s, err := planned.Start(reading)
 		if err != nil {
 			return nil, err
 		}
-		r.tables = append(r.tables, t)
+		r.scans = append(r.scans, s)
 	}
-	if err := r.secrecy.prepare(r.tables); err != nil {
-		return nil, err
+	for _, planned := range p.tables {
+		s := r.scans[slices.Index(p.scans, planned.Scan)]
+		r.tables = append(r.tables, planned.Start(s, table.Options{Strategy: strategy, MaxCells: options.MaxCells}))
 	}
-	// The widest tables go first, so that narrower ones can use their folds.
-	widest := slices.SortedStableFunc(slices.Values(r.tables), func(a, b *table) int { return len(b.axes) - len(a.axes) })
-	for _, t := range widest {
-		t.chooseFolds()
+	if p.protection != nil && len(r.scans) > 0 {
+		r.protection = &protect.Run{Plan: p.protection, Scan: r.scans[0], Tables: r.tables}
 	}
 	return r, nil
 }
 
-// scanOf returns the one scan of a table's facts.
-func (r *run) scanOf(ctx context.Context, t *Table) (*scan, error) {
-	facts := t.Facts
-	if facts == nil {
-		facts = r.plan.Facts
+// with starts a run for as long as a function uses it.
+func (p *prepared) with(options Options, use func(*run) error) (err error) {
+	r, err := p.start(options)
+	if err != nil {
+		return err
 	}
-	if facts == nil {
-		return nil, t.At.Errorf("table %s has no facts; give the job or the table a facts key", t.Name)
-	}
-	for _, s := range r.scans {
-		if s.facts == facts {
-			return s, nil
-		}
-	}
-	s, err := newScan(ctx, r, facts)
-	if err == nil {
-		r.scans = append(r.scans, s)
-	}
-	return s, err
+	defer func() { err = errors.Join(err, r.budget.Close()) }()
+	return use(r)
 }
 
 // read folds the facts, and leaves each table ready to roll up.
 func (r *run) read(ctx context.Context) error {
-	r.announce(ctx)
+	reading, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	// Targets are read beside the facts, and first, so that their errors come quickly.
 	var steps []func() error
 	for _, t := range r.tables {
-		if t.Targets != nil {
-			steps = append(steps, func() error { return t.readTargets(ctx) })
+		if t.Targets == nil {
+			continue
 		}
+		steps = append(steps, func() error {
+			err := t.ReadTargets(ctx)
+			if err != nil {
+				stop(err)
+			}
+			return err
+		})
 	}
-	reading, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	targetSteps := len(steps)
 	for _, s := range r.scans {
-		steps = append(steps, func() error { return s.read(reading) })
+		s.Announce(ctx)
+		steps = append(steps, func() error { return s.Read(reading) })
 	}
-	if err := parallel.Each(ctx, r.options.Threads, len(steps), func(_, step int) error {
-		err := steps[step]()
-		if err != nil && step < targetSteps {
-			stop(err)
-		}
-		return err
-	}); err != nil {
+	if err := parallel.Each(ctx, r.threads, len(steps), func(_, step int) error { return steps[step]() }); err != nil {
 		return err
 	}
 	for _, t := range r.tables {
-		if err := t.bind(); err != nil {
+		if err := t.Bind(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *run) outcome(ctx context.Context) (*Outcome, error) {
+func (r *run) outcome(ctx context.Context) (_ *Outcome, err error) {
 	if err := r.read(ctx); err != nil {
 		return nil, err
 	}
 	outcome := &Outcome{budget: r.budget, Tables: make([]TableOutcome, len(r.tables))}
 	for _, s := range r.scans {
-		outcome.Facts += s.count()
-		outcome.Dropped = append(outcome.Dropped, s.droppedFacts()...)
+		outcome.Facts += s.Count()
+		for _, dropped := range s.Dropped() {
+			outcome.Dropped = append(outcome.Dropped, Dropped(dropped))
+		}
 	}
-	pattern, err := r.secrecy.protect(ctx)
-	if err != nil {
-		return nil, err
+	if r.protection != nil {
+		if err := r.protection.Protect(ctx); err != nil {
+			return nil, err
+		}
 	}
-	for i, t := range r.tables {
-		if outcome.Tables[i], err = t.outcome(ctx, statusIn(pattern, i)); err != nil {
+	for i := range r.tables {
+		if outcome.Tables[i], err = r.tableOutcome(ctx, i); err != nil {
 			return nil, err
 		}
 	}
 	return outcome, nil
 }
 
-// tolerate hands a problem in the input to whoever collects them, and else returns it.
-func (r *run) tolerate(err error) error {
-	var problem *source.Error
-	if r.options.Problem == nil || !errors.As(err, &problem) {
-		return err
+func (r *run) tableOutcome(ctx context.Context, i int) (outcome TableOutcome, err error) {
+	t := r.tables[i]
+	outcome.Name = t.Name
+	if r.protection != nil {
+		outcome.Review, err = r.protection.Review(ctx, i)
 	}
-	r.reporting.Lock()
-	defer r.reporting.Unlock()
-	r.options.Problem(problem)
-	return nil
+	if stages, ok := r.stagesOf(i); ok && err == nil {
+		outcome.Result, err = t.Rollup().ForPivot().Through(ctx, stages...)
+	}
+	if t.Check != nil && err == nil {
+		outcome.Differences, outcome.Differing, err = t.Differences(ctx)
+	}
+	return outcome, err
 }
 
-// tolerateAll is tolerate for several problems, the earliest first.
-func (r *run) tolerateAll(problems []*source.Error) error {
-	slices.SortStableFunc(problems, func(a, b *source.Error) int { return a.Place.Compare(b.Place) })
-	for _, problem := range problems {
-		if err := r.tolerate(problem); err != nil {
-			return err
+// stagesOf lists what lies between a table's rollup and its result. A confidential
+// table that is not published has no result.
+func (r *run) stagesOf(i int) (stages []result.Stage, hasResult bool) {
+	if r.protection != nil {
+		publication := r.protection.Publication(i)
+		if publication == nil {
+			return nil, false
 		}
+		stages = append(stages, publication)
 	}
-	return nil
-}
-
-// placed gives an error a place, unless it has one.
-func placed(at source.Place, err error) *source.Error {
-	if has, ok := errors.AsType[*source.Error](err); ok {
-		return has
-	}
-	return &source.Error{Place: at, Err: err}
-}
-
-// plural is "1 fact" or "2 facts".
-func plural[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return append(stages, r.tables[i].Arrangement()...), true
 }

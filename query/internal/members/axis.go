@@ -1,0 +1,221 @@
+package members
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/criteria"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A Selection says which members of a dimension a table writes: all of them,
+// unless one of the fields is set.
+type Selection struct {
+	Leaves  bool
+	Levels  []int
+	Members []string
+	Under   string
+
+	At source.Place
+}
+
+func (s Selection) isAll() bool {
+	return !s.Leaves && s.Levels == nil && s.Members == nil && s.Under == ""
+}
+
+func (s Selection) names() []string {
+	if s.Under == "" {
+		return s.Members
+	}
+	return append(slices.Clone(s.Members), s.Under)
+}
+
+// A Mention is a member as a job or its targets name it, and where they first do.
+type Mention struct {
+	Name string
+	At   source.Place
+}
+
+// An Axis is a dimension as one table shows it.
+type Axis struct {
+	*Dimension
+	// Graph is the dimension's, or one that also has members which the table names
+	// and no fact does. Then Recode leads from the one to the other.
+	Graph  *graph.Graph
+	Recode []uint32
+	// Wanted marks, by code, the members to write. It is nil for all.
+	Wanted []bool
+
+	members []Member // by id
+}
+
+// Select returns the axis of a declared dimension. It needs no facts, so a
+// mistyped member is refused before they are read.
+func (d *Dimension) Select(s Selection) (*Axis, error) {
+	a := &Axis{Dimension: d, Graph: d.declared}
+	return a, a.choose(s)
+}
+
+// Of returns the axis of a declared dimension with the ids of one pass.
+func (a Axis) Of(e *Encoder) *Axis {
+	a.members = e.members
+	return &a
+}
+
+// Axis returns all the members of a sealed dimension.
+func (e *Encoder) Axis() *Axis {
+	return &Axis{Dimension: e.Dimension, Graph: e.graph, members: e.members}
+}
+
+// SelectImplied returns the axis of a sealed dimension of implied members. It has
+// the targets even if no fact names them, and likewise the selection's members if
+// the table writes empty cells.
+func (e *Encoder) SelectImplied(s Selection, targets []Mention, empty bool) (*Axis, error) {
+	a, mentions := e.Axis(), slices.Clone(targets)
+	for _, name := range s.names() {
+		mentions = append(mentions, Mention{name, s.At})
+	}
+	absent, err := a.absentPaths(mentions)
+	if err == nil && absent != nil && (empty || len(targets) > 0) {
+		err = a.extend(absent)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a, a.choose(s)
+}
+
+// choose works out Wanted.
+func (a *Axis) choose(s Selection) error {
+	if s.isAll() {
+		return nil
+	}
+	g := a.Graph
+	a.Wanted = make([]bool, g.Len())
+	for code := range uint32(g.Len()) {
+		// With no facts, a root over implied members has nothing under it, yet is no leaf.
+		isLeaf := s.Leaves && g.IsLeaf(code) && (a.IsDeclared() || code > 0)
+		a.Wanted[code] = isLeaf || slices.Contains(s.Levels, g.Level(code))
+	}
+	for _, name := range s.names() {
+		codes, err := a.LookUp(g, a.IDOf(name))
+		if err != nil && a.IsDeclared() {
+			return sourcekit.Placed(s.At, err)
+		}
+		a.want(slices.Clone(codes), name == s.Under)
+	}
+	if a.IsDeclared() && len(s.Levels) > 0 && !slices.Contains(a.Wanted, true) {
+		return s.At.Errorf("dimension %s has no member at levels %v; roots are at level 0", a.Name, s.Levels)
+	}
+	return nil
+}
+
+func (a *Axis) want(codes []uint32, andBelow bool) {
+	for _, code := range codes {
+		a.Wanted[code] = true
+	}
+	for next := 0; andBelow && next < len(codes); next++ {
+		for _, child := range a.Graph.Children(codes[next]) {
+			if !a.Wanted[child.Member] {
+				a.Wanted[child.Member] = true
+				codes = append(codes, child.Member)
+			}
+		}
+	}
+}
+
+// absentPaths returns the paths of the mentioned members that no fact has. A near
+// miss is an error: a target 50 would stay empty while the facts are under 050.
+func (a *Axis) absentPaths(mentions []Mention) (absent [][]string, err error) {
+	var idOfLook map[string]string
+	for _, m := range mentions {
+		if len(a.Graph.Match(a.IDOf(m.Name), false)) > 0 {
+			continue
+		}
+		if idOfLook == nil {
+			idOfLook = map[string]string{}
+			for id := range a.Graph.IDs() {
+				idOfLook[criteria.Look(id)] = id
+			}
+		}
+		if other, ok := idOfLook[criteria.Look(m.Name)]; ok {
+			return nil, m.At.Errorf("%s never occurs in %s, but %s does; write it as the facts do", text.Quote(m.Name), a.Name, text.Quote(other))
+		}
+		path, err := a.pathOf(m.Name)
+		if err != nil {
+			return nil, sourcekit.Placed(m.At, fmt.Errorf("dimension %s: %w", a.Name, err))
+		}
+		absent = append(absent, path)
+	}
+	return absent, nil
+}
+
+// extend gives the axis a graph of its own, with more members.
+func (a *Axis) extend(absent [][]string) (err error) {
+	g := a.Graph
+	paths := make([][]string, g.Len(), g.Len()+len(absent))
+	for code := uint32(1); int(code) < g.Len(); code++ {
+		paths[code] = append(slices.Clone(paths[g.Parents(code)[0].Member]), g.ID(code))
+	}
+	shape := a.Shape
+	shape.Ragged = len(shape.Prefixes) > 0 // an absent prefix is no short leaf
+	a.Graph, a.Recode, err = shape.Seal(a.Name, append(paths, absent...))
+	return err
+}
+
+// Find returns the one member that a name stands for.
+func (a *Axis) Find(name string) (uint32, error) {
+	if code, ok := a.Graph.Find(name, false); ok {
+		return code, nil
+	}
+	codes, err := a.LookUp(a.Graph, a.IDOf(name))
+	if err != nil {
+		return 0, err
+	}
+	if len(codes) > 1 {
+		return 0, fmt.Errorf("several members of %s have the label %s; name one by its id", a.Name, text.Quote(name))
+	}
+	return codes[0], nil
+}
+
+// Only returns the first wanted member, and whether it is the only one.
+func (a *Axis) Only() (code uint32, ok bool) {
+	first := slices.Index(a.Wanted, true)
+	return uint32(first), !slices.Contains(a.Wanted[first+1:], true)
+}
+
+func (a *Axis) code(m Member) uint32 {
+	if a.Recode != nil {
+		return a.Recode[m.Code]
+	}
+	return m.Code
+}
+
+// Codes returns the code of each id, or [cube.Omitted] for the reported totals that are dropped.
+func (a *Axis) Codes() []uint32 {
+	codes := make([]uint32, len(a.members))
+	for id, m := range a.members {
+		codes[id] = a.code(m)
+		if a.Drops(m) {
+			codes[id] = cube.Omitted
+		}
+	}
+	return codes
+}
+
+// ReportedCodes is [Axis.Codes] for a check. It omits nothing, and marks the ids of reported totals.
+func (a *Axis) ReportedCodes() (codes []uint32, isTotal []bool) {
+	for _, m := range a.members {
+		code := a.code(m)
+		if a.Graph.Hidden(code) && !m.inner { // the leaves that share a label have the same facts
+			code = a.Graph.Parents(code)[0].Member
+		}
+		codes = append(codes, code)
+		isTotal = append(isTotal, a.Drops(m))
+	}
+	return codes, isTotal
+}

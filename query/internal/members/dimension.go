@@ -1,0 +1,127 @@
+// Package members turns what facts say into members of dimensions, and applies
+// the policies for facts that name no member, or a total.
+//
+// Members that come from the facts are known only after the scan. So an [Encoder]
+// gives each member an id when it first appears, and facts are folded by those
+// ids. Sealing then makes the graph, in which each member has a code, and an
+// [Axis] says which of those members a table shows.
+//
+//	"Costs:Travel"  →  id 7  →  (after the scan)  code 2, under Costs, under Total
+package members
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A Spec is a dimension as a plan describes it.
+type Spec struct {
+	Name    string
+	Columns []string
+	// Hierarchy declares the members. Without one, they are implied by the values,
+	// in the way that Shape says.
+	Hierarchy  *graph.Graph
+	MatchLabel bool
+	Shape      implied.Shape
+
+	// These are for facts that name no member, a member with children, and a label
+	// that several members bear.
+	Unknown, Inner, Ambiguous Policy
+
+	At source.Place
+}
+
+// A Policy settles a doubtful fact.
+type Policy string
+
+// The policies.
+const (
+	Refuse Policy = ""
+	Add    Policy = "add"
+	All    Policy = "all"
+	Drop   Policy = "drop"
+	Keep   Policy = "keep"
+)
+
+// A Dimension is a prepared [Spec].
+type Dimension struct {
+	Spec
+	// declared is the hierarchy with the members that the policies add to it.
+	declared *graph.Graph
+}
+
+// Prepare checks a dimension.
+func Prepare(spec Spec) (*Dimension, error) {
+	d := &Dimension{Spec: spec, declared: spec.Hierarchy}
+	if err := errors.Join(d.Shape.Validate(), d.validate()); err != nil {
+		return nil, d.At.Errorf("dimension %s: %w", d.Name, err)
+	}
+	if !d.IsDeclared() {
+		return d, nil
+	}
+	d.MatchLabel = d.MatchLabel || d.declared.Naming().ByLabel
+	if d.Unknown == Keep {
+		d.declared = d.declared.WithUnknown()
+	}
+	if d.Ambiguous == All && d.MatchLabel {
+		shared, err := d.declared.WithSharedLabels()
+		if err != nil {
+			return nil, &source.Error{Place: d.At, Err: err}
+		}
+		d.declared = shared
+	}
+	return d, nil
+}
+
+func (d *Dimension) validate() error {
+	switch {
+	case d.Name == "":
+		return errors.New("it needs a name")
+	case d.IsDeclared() && d.Hierarchy.Len() == 0:
+		return errors.New("its frame is empty; package factory builds frames")
+	case d.IsDeclared() && d.hasShape():
+		return errors.New("a hierarchy does not go with levels, prefixes, separator or calendar")
+	}
+	return errors.Join(oneOf("unknown", d.Unknown, Drop, Keep), oneOf("inner", d.Inner, Add, Drop), oneOf("ambiguous", d.Ambiguous, All))
+}
+
+func oneOf(key string, policy Policy, allowed ...Policy) error {
+	if policy == Refuse || slices.Contains(allowed, policy) {
+		return nil
+	}
+	return fmt.Errorf("%s must be one of %v, not %s", key, allowed, text.Quote(string(policy)))
+}
+
+func (d *Dimension) hasShape() bool {
+	return d.Shape.Levels > 0 || len(d.Shape.Prefixes) > 0 || d.Shape.Separator != "" || d.IsCalendar()
+}
+
+// IsDeclared reports whether the members are known before the facts are read.
+func (d *Dimension) IsDeclared() bool { return d.Hierarchy != nil }
+
+// IsFlat reports whether the members are simply the values of one column.
+func (d *Dimension) IsFlat() bool { return !d.IsDeclared() && !d.hasShape() }
+
+// IsCalendar reports whether the members are periods.
+func (d *Dimension) IsCalendar() bool { return len(d.Shape.Calendar) > 0 }
+
+// HasWeights reports whether a table's sums depend on where it stands in this dimension.
+func (d *Dimension) HasWeights() bool {
+	return d.IsDeclared() && (d.declared.HasWeights() || d.declared.Weighted())
+}
+
+// Declared returns the members of a declared dimension, and else nil.
+func (d *Dimension) Declared() *graph.Graph { return d.declared }
+
+// Columns lists the columns in which facts name their member.
+func (d *Dimension) Columns() []string { return d.Spec.Columns }
+
+// ColumnNames is [Dimension.Columns] for people.
+func (d *Dimension) ColumnNames() string { return strings.Join(d.Columns(), " > ") }

@@ -1,0 +1,266 @@
+package members
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// An Encoder is a dimension at work in one pass. It numbers the members that the
+// facts name, as they appear.
+type Encoder struct {
+	*Dimension
+	needs []int
+	// graph is the declared one, or nil until the implied members are sealed.
+	graph *graph.Graph
+
+	lock     sync.Mutex
+	members  []Member         // by id
+	idOfCode []uint32         // plus 1, for declared members
+	idOfPath dictionary.Table // for implied ones
+
+	workers []worker
+}
+
+// A Member is what one or more spellings in the facts come to.
+type Member struct {
+	Path []string // of an implied member
+	Code uint32   // of a declared member, or of any once sealed
+	// inner says that the member has children, or is a word for a total. Of some
+	// implied members, only sealing shows it.
+	inner bool
+	blank bool
+}
+
+// An id has the flag doubtful if [Encoder.Judge] must look at its fact. Two such
+// ids stand for no member.
+const (
+	doubtful = 1 << 31
+	// None and the id above it are those of facts without a member.
+	None      = doubtful - 2 // the fact is an error
+	droppedID = doubtful - 1
+)
+
+// A worker is what one goroutine has worked out about the dimension's values.
+type worker struct {
+	columns []column
+	ids     []uint32
+	idOf    source.Memo[uint32] // by code, for one column
+	pending []match             // that wait for their ids
+	keys    dictionary.List
+	values  []string
+
+	// For levels, a row's values are numbered, and then their combinations.
+	combinations    dictionary.Table
+	rows            dictionary.List
+	idOfCombination []uint32
+
+	limit uint32 // above every id that the worker has given
+	// kept has the members of the facts that stay. Where totals are deferred, all has
+	// those of every fact, also of one that a filter rejects.
+	kept, all firstOccurrences
+
+	droppedUnknown, droppedInner int64
+}
+
+type column struct {
+	texts    source.Texts
+	numbers  source.Memo[uint32]
+	numberOf []uint32 // by code
+	values   dictionary.Table
+}
+
+// Encoder returns the dimension's working half.
+func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
+	return pass.Working(p, d, func() *Encoder {
+		e := &Encoder{Dimension: d, graph: d.declared, workers: make([]worker, p.Workers())}
+		kind := source.Text
+		if d.IsCalendar() {
+			kind = source.Date
+		}
+		for _, column := range d.Columns() {
+			e.needs = append(e.needs, p.Request.Need(column, kind))
+		}
+		if slices.Contains(d.Shape.Calendar, "day") {
+			p.NeedDays(e.needs[0])
+		}
+		if d.IsDeclared() {
+			e.idOfCode = make([]uint32, d.declared.Len())
+		}
+		return e
+	})
+}
+
+// Start implements [pass.Key].
+func (d *Dimension) Start(p *pass.Pass) (pass.KeyReader, error) { return d.Encoder(p), nil }
+
+// Read returns the ids of the picked rows, and whether [Encoder.Judge] must see
+// them. Only after that are they fit for a fold.
+func (e *Encoder) Read(c *pass.Cursor, rows source.Rows) (ids []uint32, inDoubt bool) {
+	w := &e.workers[c.Worker]
+	if w.columns == nil {
+		w.columns = make([]column, len(e.needs))
+	}
+	for i, need := range e.needs {
+		w.columns[i].texts = c.Batch.Texts(need, rows)
+	}
+	var table, codes []uint32
+	if len(e.needs) > 1 {
+		codes = e.combine(w, c.Size(rows))
+		table = w.idOfCombination
+	} else {
+		texts := w.columns[0].texts
+		codes = texts.Codes
+		table = w.idOf.Extend(texts.Dict, func(ids []uint32) []uint32 { return e.resolve(w, texts.Dict, ids) })
+	}
+	var flags uint32
+	w.ids, flags = mem.Translate(w.ids, table, codes)
+	return w.ids, flags&doubtful != 0
+}
+
+// Finish implements [pass.KeyReader]. [Encoder.Seal] has done the work.
+func (e *Encoder) Finish() {}
+
+// Positions is [Encoder.Read] for a filter. It gives each row its member's position
+// in [Encoder.Known] plus 1, or 0 if it has none.
+func (e *Encoder) Positions(c *pass.Cursor, rows source.Rows) []uint32 {
+	ids, _ := e.Read(c, rows)
+	for i, id := range ids {
+		position := id&^doubtful + 1
+		if position > None {
+			position = 0
+		}
+		ids[i] = position
+	}
+	return ids
+}
+
+// Known returns the members so far, by id.
+func (e *Encoder) Known() []Member {
+	e.lock.Lock()
+	defer e.lock.Unlock()
+	return e.members
+}
+
+// Limit is above every id that a worker has given.
+func (e *Encoder) Limit(worker int) uint32 { return e.workers[worker].limit }
+
+// resolve appends the ids of the entries that are new in the dictionary of the one column.
+func (e *Encoder) resolve(w *worker, dict *source.Dict, ids []uint32) []uint32 {
+	const atOnce = 4096
+	for len(ids) < dict.Len() {
+		first, end := uint32(len(ids)), uint32(min(dict.Len(), len(ids)+atOnce))
+		var exact []uint32
+		if e.IsDeclared() && !dict.HasFaults() {
+			for code := first; code < end; code++ {
+				w.keys.Append(dict.Text(code))
+			}
+			exact = e.graph.FindAll(&w.keys, e.MatchLabel)
+		}
+		for code := first; code < end; code++ {
+			if exact != nil && int(exact[code-first]) < e.graph.Len() {
+				w.pending = append(w.pending, e.declaredMember(exact[code-first]))
+				continue
+			}
+			m, _ := e.matchCodes(w, func(int) uint32 { return code }) // Judge asks again for the error
+			w.pending = append(w.pending, m)
+		}
+		ids = e.number(w, ids)
+	}
+	return ids
+}
+
+// combine numbers each row's combination of levels, and resolves the new ones.
+func (e *Encoder) combine(w *worker, rows int) []uint32 {
+	for i := range w.columns {
+		w.columns[i].numberValues()
+	}
+	for row := range rows {
+		key := w.rows.Open()
+		for i := range w.columns {
+			key = binary.LittleEndian.AppendUint32(key, w.columns[i].numberOf[w.columns[i].texts.Codes[row]])
+		}
+		w.rows.Close(key)
+	}
+	combinations := w.rows.AddTo(&w.combinations)
+	// New combinations are numbered in the order of their first rows.
+	for row, next := 0, len(w.idOfCombination); next < w.combinations.Len(); row++ {
+		if int(combinations[row]) == next {
+			m, _ := e.matchRow(w, row)
+			w.pending = append(w.pending, m)
+			next++
+		}
+	}
+	if len(w.pending) > 0 {
+		w.idOfCombination = e.number(w, w.idOfCombination)
+	}
+	return combinations
+}
+
+// numberValues gives equal texts one number, whichever dictionary they come in.
+func (c *column) numberValues() {
+	dict := c.texts.Dict
+	c.numberOf = c.numbers.Table(dict, func(code uint32) uint32 {
+		number, _ := c.values.Add([]byte(dict.Text(code)))
+		if dict.Fault(code) != nil {
+			number |= doubtful
+		}
+		return number
+	})
+}
+
+// number appends the id of each of the worker's pending matches, taking the lock once for all.
+func (e *Encoder) number(w *worker, ids []uint32) []uint32 {
+	for i := 0; i < len(w.pending) && !e.IsDeclared(); i++ {
+		if w.pending[i].noID == 0 {
+			w.keys.Close(w.pending[i].appendKey(w.keys.Open()))
+		}
+	}
+	e.lock.Lock()
+	defer e.lock.Unlock()
+	numbers := w.keys.AddTo(&e.idOfPath)
+	for _, m := range w.pending {
+		var id uint32
+		switch {
+		case m.noID != 0:
+			ids = append(ids, m.noID|doubtful)
+			continue
+		case !e.IsDeclared():
+			id, numbers = numbers[0], numbers[1:]
+		case e.idOfCode[m.Code] == 0:
+			id = uint32(len(e.members))
+			e.idOfCode[m.Code] = id + 1
+		default:
+			id = e.idOfCode[m.Code] - 1
+		}
+		if int(id) == len(e.members) {
+			e.members = append(mem.Reserve(e.members, len(e.members)+1), m.Member)
+		}
+		w.limit = max(w.limit, id+1)
+		if m.blank || m.inner && e.Inner != Add {
+			id |= doubtful
+		}
+		ids = append(ids, id)
+	}
+	w.pending = w.pending[:0]
+	return ids
+}
+
+// appendKey appends what tells an implied member from the others.
+func (m *Member) appendKey(key []byte) []byte {
+	for i, id := range m.Path {
+		if i == len(m.Path)-1 {
+			key = append(key, id...)
+		} else { // a value may hold the mark that joins the steps
+			key = binary.AppendUvarint(key, uint64(len(id)))
+		}
+	}
+	key = binary.BigEndian.AppendUint16(key, uint16(len(m.Path)))
+	return append(key, byte(mem.Bit(m.inner)+2*mem.Bit(m.blank)))
+}

@@ -1,0 +1,109 @@
+package members
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A match is what a fact's values come to: a member, or else None or droppedID.
+type match struct {
+	Member
+	noID uint32
+}
+
+func (e *Encoder) matchRow(w *worker, picked int) (match, error) {
+	return e.matchCodes(w, func(column int) uint32 { return w.columns[column].texts.Codes[picked] })
+}
+
+// matchCodes is match for an entry of each column's dictionary.
+func (e *Encoder) matchCodes(w *worker, codeIn func(column int) uint32) (match, error) {
+	w.values = w.values[:0]
+	for i := range w.columns {
+		dict, code := w.columns[i].texts.Dict, codeIn(i)
+		w.values = append(w.values, dict.Text(code))
+		// "Total" is no date, yet it has its meaning in a calendar.
+		if err := dict.Fault(code); err != nil && (!e.IsCalendar() || !e.Shape.IsTotal(w.values[i])) {
+			return match{noID: None}, err
+		}
+	}
+	if e.IsDeclared() {
+		return e.matchDeclared(w.values[0])
+	}
+	return e.matchImplied(w.values)
+}
+
+func (d *Dimension) matchImplied(values []string) (match, error) {
+	path, isTotal, err := d.Shape.Path(values)
+	switch {
+	case errors.Is(err, implied.ErrCrossTotal) && d.Inner == Drop:
+		return match{noID: droppedID}, nil
+	case errors.Is(err, implied.ErrCrossTotal):
+		return match{noID: None}, d.fault(strings.Join(values, " > "), "is a total across members", "; inner: drop leaves it out")
+	case err != nil:
+		return match{noID: None}, d.inColumn(err)
+	}
+	blank := !slices.ContainsFunc(values, func(value string) bool { return value != "" })
+	return match{Member: Member{Path: path, inner: isTotal, blank: blank}}, nil
+}
+
+func (d *Dimension) matchDeclared(value string) (match, error) {
+	g := d.declared
+	if code, ok := g.Find(value, d.MatchLabel); ok {
+		return d.declaredMember(code), nil
+	}
+	switch bearers := g.Match(value, d.MatchLabel); {
+	case len(bearers) > 1:
+		return match{noID: None}, d.fault(value, "is the label of several members",
+			fmt.Sprintf(" (%s, %s); name them by id, or say ambiguous: all to count the fact under each",
+				text.Quote(g.ID(bearers[0])), text.Quote(g.ID(bearers[1]))))
+	case d.Unknown == Drop:
+		return match{noID: droppedID}, nil
+	case d.Unknown == Keep:
+		code, _ := g.Find(graph.Unknown, false)
+		return d.declaredMember(code), nil
+	}
+	fault := d.fault(value, "is no member of "+d.Name, "")
+	fault.Advice = func() string {
+		return cmp.Or(d.suggest(value), ";") + " unknown: drop leaves such facts out, and unknown: keep gathers them"
+	}
+	return match{noID: None}, fault
+}
+
+func (d *Dimension) declaredMember(code uint32) match {
+	inner := d.hasChildren(code)
+	if d.declared.Hidden(code) {
+		inner = slices.ContainsFunc(d.declared.Parents(code), func(bearer graph.Edge) bool { return d.hasChildren(bearer.Member) })
+	}
+	return match{Member: Member{Code: code, inner: inner}}
+}
+
+// hasChildren does not count (unknown), which unknown: keep puts under the first root.
+func (d *Dimension) hasChildren(code uint32) bool {
+	if code == 0 {
+		return !d.Hierarchy.IsLeaf(0)
+	}
+	return !d.declared.IsLeaf(code)
+}
+
+func (d *Dimension) suggest(value string) string {
+	if d.MatchLabel {
+		return text.Suggest(value, d.declared.Labels())
+	}
+	return text.Suggest(value, d.declared.IDs())
+}
+
+func (d *Dimension) inColumn(err error) error {
+	return fmt.Errorf("column %s: %w", text.Quote(d.ColumnNames()), err)
+}
+
+func (d *Dimension) fault(value, problem, advice string) *source.ValueError {
+	return &source.ValueError{Column: d.ColumnNames(), Value: value, Problem: problem, Advice: func() string { return advice }}
+}

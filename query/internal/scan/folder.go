@@ -1,0 +1,112 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/fold"
+	"github.com/marrow-olap/marrow/internal/cube/state"
+	"github.com/marrow-olap/marrow/query/internal/measure"
+	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A folder is a [Fold] at work.
+type folder struct {
+	keys   []foldKey
+	inputs []*measure.Reader
+	cells  *fold.Fold
+}
+
+type foldKey struct {
+	pass.KeyReader
+	// encoder is set for a dimension, whose ids the feeder has already, at this position.
+	encoder  *members.Encoder
+	position int
+}
+
+func (f *feeder) startFold(planned *Fold) (*folder, error) {
+	s, started := f.scan, &folder{}
+	for _, k := range planned.Keys {
+		reader, err := s.startKey(k)
+		if err != nil {
+			return nil, err
+		}
+		key := foldKey{KeyReader: reader}
+		if d, ok := k.(*members.Dimension); ok {
+			key.encoder = d.Encoder(s.Pass)
+			f.encoders = Union(f.encoders, key.encoder)
+			key.position = slices.Index(f.encoders, key.encoder)
+		}
+		started.keys = append(started.keys, key)
+	}
+	var kinds []cube.State
+	for _, p := range planned.Partials {
+		started.inputs = append(started.inputs, p.Input.Reader(s.Pass))
+		kinds = append(kinds, &state.Numbers{Op: p.Op})
+	}
+	started.cells = fold.New(len(planned.Keys), kinds, s.Workers, s.Budget)
+	s.cells[planned] = started.cells
+	return started, nil
+}
+
+// add folds the picked rows. The values that it reads stay with the worker for the next fold.
+func (f *folder) add(c *pass.Cursor, rows source.Rows, w *feedWorker) error {
+	chunk := &w.chunk
+	*chunk = cube.Chunk{Rows: cube.Sequence(c.Size(rows)), Codes: chunk.Codes[:0], States: chunk.States[:0], Limits: chunk.Limits[:0]}
+	for _, in := range f.inputs {
+		chunk.States = append(chunk.States, in.Read(c, rows, w.values))
+	}
+	omits := false
+	for _, k := range f.keys {
+		if k.encoder == nil {
+			ids, some := k.Read(c, rows)
+			chunk.Codes = append(chunk.Codes, ids)
+			omits = omits || some
+			continue
+		}
+		if len(chunk.Limits) == len(chunk.Codes) {
+			chunk.Limits = append(chunk.Limits, k.encoder.Limit(c.Worker))
+		}
+		chunk.Codes = append(chunk.Codes, w.ids[k.position])
+	}
+	if omits {
+		chunk = w.omit(chunk)
+	}
+	if len(chunk.Rows) == 0 {
+		return nil
+	}
+	return f.cells.Add(c.Worker, chunk)
+}
+
+// omit takes out the entries whose last key says so.
+func (w *feedWorker) omit(chunk *cube.Chunk) *cube.Chunk {
+	w.entries = w.entries[:0]
+	for entry, id := range chunk.Codes[len(chunk.Codes)-1] {
+		if id != cube.Omitted {
+			w.entries = append(w.entries, uint32(entry))
+		}
+	}
+	w.picked.Pick(chunk, w.entries)
+	return &w.picked
+}
+
+// BaseCells returns what a fold holds, by its keys' ids.
+func (s *Scan) BaseCells(f *Fold) cube.Cells { return s.cells[f] }
+
+// View shows a fold by some of its keys and partials. Codes gives the code of each
+// of a key's ids, or nil to keep them.
+func (s *Scan) View(f *Fold, keys []pass.Key, partials []measure.Partial, codes func(pass.Key) []uint32) *cube.View {
+	view := &cube.View{Of: s.cells[f]}
+	for _, k := range f.Keys {
+		view.Codes = append(view.Codes, codes(k))
+	}
+	for _, k := range keys {
+		view.Keys = append(view.Keys, slices.Index(f.Keys, k))
+	}
+	for _, p := range partials {
+		view.States = append(view.States, slices.Index(f.Partials, p))
+	}
+	return view
+}

@@ -1,0 +1,152 @@
+// Package scan makes the one pass over a source that feeds all its tables.
+//
+// Tables with the same filters share a [Feed], and within a feed a table uses
+// another's [Fold] if that has its keys. Each batch then goes one way:
+//
+//	filter (package where) → encode (members) → read values (measure) → fold
+//
+// A value that cannot be read does not stop a batch. It becomes an error only if its
+// row passes some table's filters and no dimension drops it.
+package scan
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/query/internal/measure"
+	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/query/internal/where"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A Plan is what the tables over one source need of it. They add to it while they
+// are prepared, and nothing changes it after that.
+type Plan struct {
+	Facts  source.Source
+	Inputs *measure.Inputs
+	// Declared judge every fact, whether or not a table shows them. Dimensions also
+	// has the flat ones that only tables name.
+	Declared, Dimensions []*members.Dimension
+	// ByRow says that facts must come one by one, even from a source that could add them up.
+	ByRow bool
+
+	feeds []*Feed
+}
+
+// A Feed is the facts that some tables want, and the folds that they go into.
+type Feed struct {
+	// Filters has one set for each of those tables' wheres. A fact must pass one of them.
+	Filters []*where.Set
+	// setsAside keeps the reported totals that a dimension drops, for a check.
+	setsAside bool
+	folds     []*Fold
+}
+
+// A Fold merges a feed's facts by some keys, for one table or several.
+type Fold struct {
+	Keys     []pass.Key
+	Partials []measure.Partial
+	// trailing is the last of the keys, if that is never rolled up.
+	trailing pass.Key
+}
+
+// NewPlan returns a plan without tables.
+func NewPlan(facts source.Source, declared []*members.Dimension, inputs *measure.Inputs) *Plan {
+	return &Plan{Facts: facts, Inputs: inputs, Declared: declared, Dimensions: slices.Clone(declared)}
+}
+
+// Dimension returns the dimension of that name: a flat one, unless it is declared.
+func (p *Plan) Dimension(name string, at source.Place) (*members.Dimension, error) {
+	known := named(p.Dimensions, name)
+	if known != nil {
+		return known, nil
+	}
+	d, err := members.Prepare(members.Spec{Name: name, Columns: []string{name}, At: at})
+	if err == nil {
+		p.Dimensions = append(p.Dimensions, d)
+	}
+	return d, err
+}
+
+func named(dimensions []*members.Dimension, name string) *members.Dimension {
+	for _, d := range dimensions {
+		if d.Name == name {
+			return d
+		}
+	}
+	return nil
+}
+
+// DeferredKeys are those that every fold needs, since only the end of the scan
+// shows which of their members are totals to drop.
+func (p *Plan) DeferredKeys() (keys []pass.Key) {
+	for _, d := range p.Declared {
+		if d.DefersTotals() {
+			keys = append(keys, d)
+		}
+	}
+	return keys
+}
+
+// FeedFor returns the feed of the facts that pass these filters.
+func (p *Plan) FeedFor(filters []where.Filter, setsAside bool) (*Feed, error) {
+	for _, f := range p.feeds {
+		if len(f.Filters) == 1 && f.Filters[0].Is(filters) && f.setsAside == setsAside {
+			return f, nil
+		}
+	}
+	set, err := where.Prepare(filters, func(name string) *members.Dimension { return named(p.Declared, name) })
+	if err != nil {
+		return nil, err
+	}
+	f := p.NewFeed(set)
+	f.setsAside = setsAside
+	return f, nil
+}
+
+// NewFeed adds a feed of the facts that pass any of the sets.
+func (p *Plan) NewFeed(filters ...*where.Set) *Feed {
+	f := &Feed{Filters: filters}
+	p.feeds = append(p.feeds, f)
+	return f
+}
+
+// FoldFor returns a fold that has these keys and partials, and perhaps more. A fold
+// by region and month serves a table by region, unless that would add partials to it.
+func (f *Feed) FoldFor(keys []pass.Key, trailing pass.Key, partials []measure.Partial) *Fold {
+	if trailing != nil {
+		keys = append(slices.Clone(keys), trailing)
+	}
+	for _, other := range f.folds {
+		if other.trailing == trailing && includes(other.Keys, keys) && (len(other.Keys) == len(keys) || includes(other.Partials, partials)) {
+			other.Partials = Union(other.Partials, partials...)
+			return other
+		}
+	}
+	own := &Fold{Keys: keys, trailing: trailing, Partials: Union(nil, partials...)}
+	f.folds = append(f.folds, own)
+	return own
+}
+
+// FoldNumber counts from 1, and shows which tables share a fold.
+func (p *Plan) FoldNumber(of *Fold) int {
+	var all []*Fold
+	for _, f := range p.feeds {
+		all = append(all, f.folds...)
+	}
+	return slices.Index(all, of) + 1
+}
+
+func includes[T comparable](all, some []T) bool {
+	return !slices.ContainsFunc(some, func(one T) bool { return !slices.Contains(all, one) })
+}
+
+// Union appends those that a list lacks.
+func Union[T comparable](all []T, more ...T) []T {
+	for _, one := range more {
+		if !slices.Contains(all, one) {
+			all = append(all, one)
+		}
+	}
+	return all
+}

@@ -1,0 +1,71 @@
+package table
+
+import (
+	"github.com/marrow-olap/marrow/internal/cube/roll"
+	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/query/internal/scan"
+)
+
+// Options are what a table takes from its run.
+type Options struct {
+	Strategy roll.Strategy
+	MaxCells int64
+}
+
+// A Table is a [Plan] in one run.
+type Table struct {
+	*Plan
+	// Axes are set by [Table.Bind]: those of By, and then the weighted dimensions
+	// that it leaves out, which each want one member.
+	Axes []*members.Axis
+
+	scan    *scan.Scan
+	options Options
+	targets *targets
+}
+
+// Start returns the table of a scan that has yet to read its facts.
+func (p *Plan) Start(s *scan.Scan, options Options) *Table {
+	return &Table{Plan: p, scan: s, options: options}
+}
+
+// Bind settles the table's members, once the facts and the targets are read.
+func (t *Table) Bind() error {
+	for i, planned := range t.axes {
+		encoder := planned.dimension.Encoder(t.scan.Pass)
+		if planned.declared != nil {
+			t.Axes = append(t.Axes, planned.declared.Of(encoder))
+			continue
+		}
+		var mentions []members.Mention
+		if t.targets != nil {
+			mentions = t.targets.mentions[i]
+		}
+		a, err := encoder.SelectImplied(planned.selection, mentions, t.Empty)
+		if err != nil {
+			return t.Fail(err)
+		}
+		t.Axes = append(t.Axes, a)
+	}
+	if t.targets != nil {
+		return t.bindTargets()
+	}
+	return nil
+}
+
+// Cells returns the table's targets, or nil if it has none.
+func (t *Table) Cells() *roll.Targets {
+	if t.targets == nil {
+		return nil
+	}
+	return &t.targets.Targets
+}
+
+// StandsAt returns the one member of each axis that the table does not show.
+func (t *Table) StandsAt() (codes []uint32) {
+	for _, a := range t.Axes[len(t.By):] {
+		code, _ := a.Only()
+		codes = append(codes, code)
+	}
+	return codes
+}

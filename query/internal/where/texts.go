@@ -1,0 +1,72 @@
+package where
+
+import (
+	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A textList tests a column against a list of texts.
+type textList struct{ Filter }
+
+func (t textList) start(p *pass.Pass, s *Selector) {
+	need, list := p.Request.Need(t.Name, source.Text), s.newList(t.Filter, implied.Keep)
+	list.column = t.Name
+	s.testTexts(p, need, func(value string, fault error) (bool, error) { return list.hasText(value) != t.Not, fault })
+	// Rows that a negated list rejects must still be seen, to tell whether its values occur.
+	values := list.hints()
+	if !t.Not && len(values) > 0 {
+		s.Hints = append(s.Hints, source.Condition{Need: need, Values: values})
+	}
+}
+
+// A textTester judges each entry of a column's dictionary once.
+type textTester struct {
+	need    int
+	judge   judge
+	workers []textWorker
+}
+
+// A judge is told of a value's fault, and returns it if that leaves it in doubt.
+type judge func(value string, fault error) (passes bool, doubt error)
+
+type textWorker struct {
+	passes source.Memo[bool]
+	// doubtful says that some entry, of any dictionary so far, passed in doubt.
+	doubtful bool
+}
+
+func (s *Selector) testTexts(p *pass.Pass, need int, judge judge) {
+	s.testers = append(s.testers, &textTester{need: need, judge: judge, workers: make([]textWorker, p.Workers())})
+}
+
+func (t *textTester) table(w *textWorker, dict *source.Dict) []bool {
+	return w.passes.Table(dict, func(code uint32) bool {
+		passes, doubt := t.judge(dict.Text(code), dict.Fault(code))
+		w.doubtful = w.doubtful || doubt != nil
+		return passes || doubt != nil
+	})
+}
+
+// sift reports whether the batch did the whole test.
+func (t *textTester) sift(c *pass.Cursor, batch ability.Sifter, mask []uint64) bool {
+	w := &t.workers[c.Worker]
+	return batch.Sift(t.need, func(dict *source.Dict) []bool { return t.table(w, dict) }, mask) && !w.doubtful
+}
+
+func (t *textTester) narrow(c *pass.Cursor, rows source.Rows, passed []uint32, doubts *[]source.Fault) []uint32 {
+	w, texts := &t.workers[c.Worker], c.Batch.Texts(t.need, rows)
+	passes := t.table(w, texts.Dict)
+	for i := 0; w.doubtful && i < len(texts.Codes); i++ {
+		code := texts.Codes[i]
+		if !passes[code] {
+			continue
+		}
+		if _, err := t.judge(texts.Dict.Text(code), texts.Dict.Fault(code)); err != nil {
+			*doubts = append(*doubts, source.Fault{Row: sourcekit.RowAt(rows, i), Err: err})
+		}
+	}
+	return keep(passed, rows, texts.Codes, passes)
+}

@@ -1,0 +1,232 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/query/internal/measure"
+	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/query/internal/protect"
+	"github.com/marrow-olap/marrow/query/internal/scan"
+	"github.com/marrow-olap/marrow/query/internal/table"
+	"github.com/marrow-olap/marrow/query/internal/where"
+	"github.com/marrow-olap/marrow/source"
+)
+
+var errNoPlan = errors.New("there is no plan")
+
+// A prepared plan is checked, and split among the stages. No run changes it.
+type prepared struct {
+	scans      []*scan.Plan
+	tables     []*table.Plan
+	protection *protect.Plan // nil unless the plan is confidential
+}
+
+// A preparer is a plan on its way to being prepared.
+type preparer struct {
+	prepared
+	plan     *Plan
+	measures *formula.Measures
+	// withholds says that a confidential table which asks for no result gives none.
+	withholds bool
+}
+
+func prepare(ctx context.Context, plan *Plan) (*prepared, error) {
+	return (&preparer{plan: plan}).prepare(ctx)
+}
+
+func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
+	if p.plan == nil {
+		return nil, errNoPlan
+	}
+	if p.measures, err = formula.NewMeasures(definitions(p.plan.Measures)); err != nil {
+		return nil, err
+	}
+	confidentiality := (*protect.Spec)(p.plan.Confidentiality)
+	if confidentiality != nil {
+		if err := confidentiality.Validate(); err != nil {
+			return nil, err
+		}
+	}
+	for i := range p.plan.Tables {
+		if err := p.addTable(ctx, &p.plan.Tables[i]); err != nil {
+			return nil, err
+		}
+	}
+	if confidentiality != nil {
+		if p.protection, err = protect.Prepare(*confidentiality, p.measures, p.protectedTables()); err != nil {
+			return nil, err
+		}
+	}
+	table.ChooseFolds(p.tables)
+	return &p.prepared, nil
+}
+
+func definitions(measures []Measure) []formula.Definition {
+	all := make([]formula.Definition, len(measures))
+	for i, m := range measures {
+		all[i] = formula.Definition(m)
+	}
+	return all
+}
+
+func (p *preparer) protectedTables() (tables []protect.Table) {
+	for i, t := range p.plan.Tables {
+		publish := t.Publish || !t.Review && !p.withholds
+		tables = append(tables, protect.Table{Plan: p.tables[i], Publish: publish, Review: t.Review, OwnFacts: t.Facts != nil})
+	}
+	return tables
+}
+
+func (p *preparer) addTable(ctx context.Context, t *Table) error {
+	facts, err := p.scanOf(ctx, t)
+	if err != nil {
+		return err
+	}
+	spec, err := p.specOf(t)
+	if err != nil {
+		return err
+	}
+	made, err := table.Prepare(spec, facts)
+	p.tables = append(p.tables, made)
+	return err
+}
+
+func (p *preparer) specOf(t *Table) (spec table.Spec, err error) {
+	spec = table.Spec{
+		Name: t.Name, Targets: t.Targets, Measures: definitions(p.measuresOf(t)),
+		Empty: t.Empty, ShowLabel: t.ShowLabel, ShowLevel: t.ShowLevel, Pivot: t.Pivot, At: t.At,
+	}
+	for _, by := range t.By {
+		selection := members.Selection{Leaves: by.Leaves, Levels: by.Levels, Members: by.Members, Under: by.Under, At: by.At}
+		spec.By = append(spec.By, table.By{Dimension: by.Dimension, Selection: selection})
+	}
+	for _, f := range t.Where {
+		spec.Where = append(spec.Where, where.Filter(f))
+	}
+	if t.Check != nil {
+		spec.Check = &t.Check.Tolerance
+	}
+	if t.Targets != nil && sourcekit.IsNil(t.Targets) {
+		return spec, spec.Fail(errors.New("its targets are a nil source"))
+	}
+	// Nil would select all the measures.
+	if spec.Formulas, err = p.measures.Select(append([]string{}, spec.MeasureNames()...)); err != nil {
+		return spec, spec.Fail(err)
+	}
+	return spec, nil
+}
+
+// measuresOf returns a table's measures. One that the plan lacks has only its name.
+func (p *preparer) measuresOf(t *Table) []Measure {
+	if t.Measures == nil {
+		return p.plan.Measures
+	}
+	byName := map[string]Measure{}
+	for _, m := range p.plan.Measures {
+		byName[m.Name] = m
+	}
+	measures := make([]Measure, len(t.Measures))
+	for i, name := range t.Measures {
+		measures[i] = cmp.Or(byName[name], Measure{Name: name})
+	}
+	return measures
+}
+
+// scanOf returns the one scan of a table's facts.
+func (p *preparer) scanOf(ctx context.Context, t *Table) (*scan.Plan, error) {
+	facts := t.Facts
+	if facts == nil {
+		facts = p.plan.Facts
+	}
+	if sourcekit.IsNil(facts) {
+		return nil, t.At.Errorf("table %s has no facts; give the job or the table a facts key", t.Name)
+	}
+	for _, s := range p.scans {
+		if s.Facts == facts {
+			return s, nil
+		}
+	}
+	applicable, err := p.dimensionsOf(ctx, facts)
+	if err != nil {
+		return nil, err
+	}
+	declared := make([]*members.Dimension, len(applicable))
+	for i, d := range applicable {
+		if declared[i], err = members.Prepare(d.spec()); err != nil {
+			return nil, err
+		}
+	}
+	weight := ""
+	if p.plan.Confidentiality != nil {
+		weight = p.plan.Confidentiality.Weight
+	}
+	s := scan.NewPlan(facts, declared, measure.NewInputs(weight))
+	p.scans = append(p.scans, s)
+	return s, nil
+}
+
+// dimensionsOf returns the declared dimensions, but for those whose columns a
+// table's own facts lack. So a budget without products can stand beside the sales.
+func (p *preparer) dimensionsOf(ctx context.Context, facts source.Source) ([]Dimension, error) {
+	all := p.plan.Dimensions
+	if facts == p.plan.Facts || len(all) == 0 {
+		return all, nil
+	}
+	var likely []string
+	for _, d := range all {
+		likely = append(likely, d.columns()...)
+	}
+	named, measured := p.namesUsedOn(facts)
+	columns, err := facts.Columns(ctx, slices.Concat(likely, measured, named))
+	isMissing := func(column string) bool {
+		_, err := source.Find(columns, column)
+		return errors.Is(err, source.ErrNoColumn)
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(d Dimension) bool {
+		return !slices.Contains(named, d.Name) && slices.ContainsFunc(d.columns(), isMissing)
+	}), err
+}
+
+// namesUsedOn lists what the tables over some facts name in By and Where, and the columns that they measure.
+func (p *preparer) namesUsedOn(facts source.Source) (named, measured []string) {
+	for _, t := range p.plan.Tables {
+		if t.Facts != facts {
+			continue
+		}
+		spec, err := p.specOf(&t)
+		named = append(named, spec.DimensionNames()...)
+		for _, f := range t.Where {
+			named = append(named, f.Name)
+		}
+		for i := 0; err == nil && i < len(spec.Formulas.Aggregates); i++ { // the error comes in the table's turn
+			measured = append(measured, spec.Formulas.Aggregates[i].Value.Columns()...)
+		}
+	}
+	return named, measured
+}
+
+func (d Dimension) columns() []string {
+	if len(d.Levels) > 0 {
+		return d.Levels
+	}
+	return []string{cmp.Or(d.Column, d.Name)}
+}
+
+func (d Dimension) spec() members.Spec {
+	return members.Spec{
+		Name: d.Name, Columns: d.columns(), Hierarchy: (*graph.Graph)(d.Frame), MatchLabel: d.MatchLabel,
+		Shape: implied.Shape{
+			Levels: len(d.Levels), Prefixes: d.Prefixes, Pad: d.Pad, Ragged: d.Ragged, Separator: d.Separator,
+			Calendar: d.Calendar, YearStarts: d.YearStarts, Total: d.Total, Case: implied.Case(d.Case),
+		},
+		Unknown: members.Policy(d.Unknown), Inner: members.Policy(d.Inner), Ambiguous: members.Policy(d.Ambiguous),
+		At: d.At,
+	}
+}
