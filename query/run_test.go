@@ -119,7 +119,7 @@ func TestResults(t *testing.T) {
 		want string
 	}{
 		"the scale is that of the whole column": {sketch{facts: "k,v a,1 b,0.125", table: where(query.Filter{Name: "k", Values: []string{"a"}})}, "v 1.000"},
-		"a span past 38 digits gives floats":    {sketch{facts: "k,v a,1e30 b,1e-20 a,-1e30"}, "k,v Total,0.00000000000000000001 a,0 b,0.00000000000000000001"},
+		"values that span over 38 digits may add up exactly":    {sketch{facts: "k,v a,1e30 b,1e-20 a,-1e30"}, "k,v Total,0.00000000000000000001 a,0.00000000000000000000 b,0.00000000000000000001"},
 		"a mean ignores weights":                {sketch{facts: "k,v Sales,9 Rent,3", formula: "mean(v)", k: &query.Dimension{Frame: accounts(t)}, table: query.Table{By: by()}}, "v 6"},
 		"no facts still give the one row":       {sketch{facts: "k,v", formula: "count()", table: query.Table{By: by()}}, "v 0"},
 		"a blank can be filtered for":           {sketch{facts: "k,v a,1 ,2", table: where(query.Filter{Name: "k", Values: []string{"(blank)"}})}, "v 2"},

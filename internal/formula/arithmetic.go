@@ -17,8 +17,7 @@ type arithmetic struct {
 	node        *Node
 	left, right numberStep
 	lenient     bool
-	// rolledUp says that the rows are cells. Then too long a fraction is a fault, not
-	// a float, and a division by zero is empty, not a fault.
+	// rolledUp says that the rows are cells. Then a division by zero is empty, not a fault.
 	rolledUp bool
 
 	a, b   *decimal.Vector
@@ -193,7 +192,7 @@ func (c *arithmetic) miss(row int) error {
 		result = combineFloat(op, c.a.Float64(row), c.b.Float64(row))
 	}
 	switch size := math.Abs(result); {
-	case !(size <= math.MaxFloat64), exact && op != OpDivide && (c.rolledUp || size >= 1e38):
+	case !(size <= math.MaxFloat64), exact && op != OpDivide && size >= 1e38:
 		return overflow(c.node)
 	case op == OpDivide || !exact && !goesByRow(c.a, c.b):
 		c.out.SetFloat(row, result)

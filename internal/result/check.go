@@ -44,7 +44,7 @@ func (t Tolerance) exceeded(reported, computed *decimal.Vector, cell int) bool {
 	if t.isShare {
 		allowed.Mul(allowed, size)
 	}
-	if reported.Form == decimal.Float { // their last digits mean nothing
+	if max(reported.Form, computed.Form) == decimal.Float { // their last digits mean nothing
 		allowed.Add(allowed, size.Mul(size, big.NewRat(1, 1e14)))
 	}
 	difference := new(big.Rat).Sub(ratOrZero(computed, cell), said)
@@ -93,7 +93,7 @@ func (c Check) Apply(ctx context.Context, totals *Result) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	differences, rows := c.newDifferences(totals)
+	differences, rows := c.newDifferences(totals, sums)
 	for cell := range reported.Len {
 		for word, measure := range c.Measures {
 			said, found := reported.Values[measure].Numbers, computed.Values[measure].Numbers
@@ -113,12 +113,12 @@ func (c Check) Apply(ctx context.Context, totals *Result) (*Result, error) {
 }
 
 // newDifferences returns a result that delivers the block, which has no rows yet.
-func (c Check) newDifferences(totals *Result) (*Result, *Block) {
+func (c Check) newDifferences(totals, sums *Result) (*Result, *Block) {
 	words, number := Column{Name: "measure", OnlyWords: true}, Column{Scale: math.MaxInt, Finer: true}
 	for _, measure := range c.Measures {
 		column := totals.Columns[measure]
 		words.Words = append(words.Words, column.Name)
-		number.Float = number.Float || column.Float
+		number.Float = number.Float || column.Float || sums.Columns[measure].Float
 		number.Scale = min(number.Scale, column.Scale)
 	}
 	rows := &Block{Members: make([][]uint32, len(totals.Keys)), Values: []Values{{}}}
@@ -143,7 +143,7 @@ func addDifference(rows *Block, reported, computed *decimal.Vector, cell int) (e
 	}
 	rows.Values[1].Numbers.SetFrom(row, reported, cell)
 	rows.Values[2].Numbers.SetFrom(row, computed, cell)
-	if reported.Form == decimal.Float {
+	if max(reported.Form, computed.Form) == decimal.Float {
 		difference, _ := new(big.Rat).Sub(ratOrZero(computed, cell), ratOrZero(reported, cell)).Float64()
 		rows.Values[3].Numbers.SetFloat(row, difference)
 		return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/marrow-olap/marrow/internal/formula"
@@ -33,8 +34,10 @@ func TestFoldDoesNotBuildTheRows(t *testing.T) {
 	}
 	_, err = foldSum(t, star(t, 1000, 7, "1"), "t2.v")
 	wantError(t, err, "more than 1000000000000000000 rows")
-	_, err = foldSum(t, star(t, 1000, 4, "1e30"), "t2.v")
-	wantError(t, err, "t2.v", "38 digits")
+	// Whether so large a sum is an error is for the whole cell to say.
+	if rows, err = foldSum(t, star(t, 1000, 4, "1e30"), "t2.v"); err != nil || rows[0]["sum"] != "1"+strings.Repeat("0", 42) {
+		t.Errorf("got %v, %v", rows[:min(len(rows), 1)], err)
+	}
 }
 
 func TestFoldKeepsApartWhatIsNeeded(t *testing.T) {

@@ -76,11 +76,7 @@ func (w *weigher) addTo(t *totals, cells []uint32) error {
 		if values == nil {
 			continue
 		}
-		sum := t.value(i, a.Func)
-		sum.Merge(cells, values, own.cells, w.without(own))
-		if sum.Values.Form != decimal.Float && sum.Vector().Form == decimal.Float {
-			return fmt.Errorf("%s: %w", a, decimal.ErrOverflow)
-		}
+		t.value(i, a.Func).Merge(cells, values, own.cells, w.without(own))
 	}
 	return nil
 }

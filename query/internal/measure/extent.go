@@ -4,8 +4,10 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 )
 
@@ -15,24 +17,43 @@ type Extent struct {
 	Scale int
 	Float bool
 
-	wholeDigits int
+	// Sums are bounded by the digits of the largest value, and the number of values.
+	wholeDigits, values int
 }
 
 // Extent covers all the values that were read.
 func (r *Reader) Extent() (all Extent) {
 	for i := range r.workers {
 		e := r.workers[i].extent
-		all = Extent{max(all.Scale, e.Scale), all.Float || e.Float, max(all.wholeDigits, e.wholeDigits)}
-	}
-	if r.Func == formula.Sum && all.Scale+all.wholeDigits > decimal.MaxDigits {
-		all.Float = true
+		all = Extent{max(all.Scale, e.Scale), all.Float || e.Float, max(all.wholeDigits, e.wholeDigits), all.values + e.values}
 	}
 	return all
+}
+
+// Digits bounds each value.
+func (e Extent) Digits() formula.Digits {
+	return formula.Digits{Whole: e.wholeDigits, Places: e.Scale, Float: e.Float}
+}
+
+// SumDigits bounds any sum of the values: 500 values below 1,000 stay below 1,000,000.
+func (e Extent) SumDigits() formula.Digits {
+	digits := e.Digits()
+	digits.Whole += len(strconv.Itoa(e.values))
+	return digits
+}
+
+// coverSums is cover for sums that a source hands on unrounded.
+func (e *Extent) coverSums(sums *state.Numbers) {
+	e.cover(&sums.Values)
+	if !sums.IsWhole() {
+		e.wholeDigits = decimal.MaxDigits
+	}
 }
 
 // cover widens the extent to hold more values.
 func (e *Extent) cover(values *decimal.Vector) {
 	e.Scale = max(e.Scale, values.Scale)
+	e.values += values.Len()
 	switch values.Form {
 	case decimal.Narrow:
 		for !fitDigits(values.Ints, values.Scale+e.wholeDigits) {
@@ -66,17 +87,22 @@ func fitDigits(values []int64, digits int) bool {
 
 var errFloatOverflow = errors.New("the number outgrows what a float can hold")
 
-// Settle brings rolled-up values to the form and scale of their column.
-func (e Extent) Settle(values *decimal.Vector) error {
-	switch {
-	case e.Float:
-		values.Widen(decimal.Float)
+// Settle reads rolled-up values at the scale of their column. If any fact is a float,
+// all are. Otherwise only a sum that passes 38 digits through its fraction is one.
+func (e Extent) Settle(cells *state.Numbers) (*decimal.Vector, error) {
+	if e.Float {
+		values := cells.Floats()
 		if slices.ContainsFunc(values.Floats, func(value float64) bool { return math.IsInf(value, 0) }) {
-			return errFloatOverflow
+			return nil, errFloatOverflow
 		}
-	case values.Form == decimal.Float:
-		return decimal.ErrOverflow
+		return values, nil
+	}
+	values := cells.Vector()
+	for row := 0; values.Form == decimal.Float && row < values.Len(); row++ {
+		if _, exact := values.Exact(row); !exact && math.Abs(values.Floats[row]) >= 1e38 {
+			return nil, decimal.ErrOverflow
+		}
 	}
 	values.Rescale(e.Scale)
-	return nil
+	return values, nil
 }

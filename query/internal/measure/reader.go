@@ -83,13 +83,18 @@ func (r *Reader) read(c *pass.Cursor, rows source.Rows, cache Cache) *state.Numb
 	case r.Func == formula.Count:
 		w.state.Values = decimal.Vector{Ints: r.Counts(c, rows)}
 	default:
-		w.state.Values = *r.numbers(c, rows)
+		numbers := r.numbers(c, rows)
+		if sums, ok := numbers.Unrounded.(*state.Numbers); ok && r.Func == formula.Sum {
+			w.extent.coverSums(sums)
+			return sums
+		}
+		w.state.Values = *numbers.Vector
 		w.extent.cover(&w.state.Values)
 	}
 	return &w.state
 }
 
-func (r *Reader) numbers(c *pass.Cursor, rows source.Rows) *decimal.Vector {
+func (r *Reader) numbers(c *pass.Cursor, rows source.Rows) source.Numbers {
 	var numbers source.Numbers
 	if c.Folded && r.need >= 0 {
 		numbers = c.Batch.Numbers(r.need, rows)
@@ -101,7 +106,7 @@ func (r *Reader) numbers(c *pass.Cursor, rows source.Rows) *decimal.Vector {
 		numbers = w.formula.Numbers(c.Batch, rows)
 	}
 	c.RefuseValues(rows, numbers.Faults...)
-	return numbers.Vector
+	return numbers
 }
 
 // Counts returns what each picked row adds to a count.
@@ -123,7 +128,7 @@ func (r *Reader) Counts(c *pass.Cursor, rows source.Rows) []int64 {
 		}
 		return w.ones[:size]
 	}
-	return w.countValues(r.numbers(c, rows))
+	return w.countValues(r.numbers(c, rows).Vector)
 }
 
 // countValues gives 1 for each value, and 0 where there is none.
@@ -157,15 +162,27 @@ func (r *Reader) grossUp(products *decimal.Vector, c *pass.Cursor, rows source.R
 				Column: r.weights.Value.Text, Value: string(weights.Append(nil, row, 0)),
 				Problem: "is no sampling weight, which must be a number and not negative",
 			}
-		case values.Form == decimal.Float || weights.Form == decimal.Float:
-			products.SetFloat(row, values.Float64(row)*weights.Float64(row))
 		default:
-			var product decimal.Decimal
-			product, err = values.Decimal(row).Mul(weights.Decimal(row))
-			products.Set(row, product)
+			err = multiply(products, values, weights, row)
 		}
 		if err != nil {
 			c.RefuseValues(rows, source.Fault{Row: row, Err: err})
 		}
 	}
+}
+
+// multiply stores the product of a row, which is exact if both sides are and it fits 38 digits.
+func multiply(products, a, b *decimal.Vector, row int) error {
+	x, exactX := a.Exact(row)
+	y, exactY := b.Exact(row)
+	if !exactX || !exactY {
+		products.SetFloat(row, a.Float64(row)*b.Float64(row))
+		return nil
+	}
+	product, err := x.Mul(y)
+	if err != nil { // perhaps only through the zeros that pad a batch
+		product, err = x.Trim(0).Mul(y.Trim(0))
+	}
+	products.Set(row, product)
+	return err
 }

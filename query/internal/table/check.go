@@ -48,7 +48,7 @@ func (p *Plan) plainSums() (measures []int) {
 func (t *Table) Differences(ctx context.Context) (differences *result.Result, count int, err error) {
 	reported := t.Rollup()
 	reported.adjust = t.leaveAsReported
-	if differences, err = reported.Through(ctx, t.checkStage()); err != nil {
+	if differences, err = reported.Through(ctx, t.checkStage(ctx)); err != nil {
 		return nil, 0, err
 	}
 	err = differences.Each(ctx, func(block *result.Block) error {
@@ -58,11 +58,11 @@ func (t *Table) Differences(ctx context.Context) (differences *result.Result, co
 	return differences, count, err
 }
 
-func (t *Table) checkStage() result.Stage {
+func (t *Table) checkStage(ctx context.Context) result.Stage {
 	compute := func(cells *result.Block) (*result.Result, error) {
 		computed := t.Rollup()
 		computed.targets = t.targetsOf(cells.Len, cells.Members)
-		return computed.Result()
+		return computed.Result(ctx)
 	}
 	return result.Check{Tolerance: t.tolerance, Measures: t.plainSums(), Compute: compute}
 }

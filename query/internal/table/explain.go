@@ -54,7 +54,7 @@ func (t *Table) Explain(ctx context.Context, out io.Writer, stages []result.Stag
 		line("then", "%s", stage)
 	}
 	if t.Check != nil {
-		line("check", "%s", t.checkStage())
+		line("check", "%s", result.Check{})
 	}
 	return err
 }

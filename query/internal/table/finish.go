@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -25,58 +24,26 @@ func (t *Table) Extent(aggregate int) measure.Extent {
 	return values.Reader(t.scan.Pass).Extent()
 }
 
-// columns learns the form and scale of each measure by working it out for no rows:
-// once as it is, and once as it would be if weights and interpolation added a place.
-func (t *Table) columns() ([]result.Column, error) {
-	plain, err := t.Formulas.NewCombiner().Combine(0, t.samples(0))
-	if err != nil {
-		return nil, t.Fail(err)
-	}
-	finer, err := t.Formulas.NewCombiner().Combine(0, t.samples(1))
-	if err != nil {
-		return nil, t.Fail(err)
-	}
-	columns := make([]result.Column, len(t.Measures))
-	for i, values := range plain {
-		isFloat := values.Form == decimal.Float
-		columns[i] = result.Column{Name: t.Measures[i].Name, Float: isFloat, Scale: values.Scale, Finer: !isFloat && finer[i].Scale > values.Scale}
-	}
-	return columns, nil
-}
-
-// samples returns a vector without rows for each aggregate.
-func (t *Table) samples(extraPlaces int) []*decimal.Vector {
-	samples := make([]*decimal.Vector, len(t.aggregates))
-	for i, a := range t.aggregates {
-		extent := t.Extent(i)
-		samples[i] = &decimal.Vector{Scale: extent.Scale}
-		if a.Func == formula.Percentile || a.Func == formula.Sum && t.weighted() {
-			samples[i].Scale += extraPlaces
-		}
-		if extent.Float || a.Func == formula.Mean {
-			samples[i].Form = decimal.Float
-		}
-	}
-	return samples
-}
-
 // A finisher turns the states of a block into measures, for the part behind it.
 type finisher struct {
 	result.Part
 	Rollup
+	columns  []result.Column // nil while they are being decided
 	extents  []measure.Extent
 	firsts   []int // by aggregate, its layer's first state
 	combiner *formula.Combiner
 
 	aggregates []*decimal.Vector
 	means      []decimal.Vector
+	floats     []decimal.Vector // by measure
 	block      result.Block
 }
 
-func (r Rollup) newFinisher(next result.Part) *finisher {
+func (r Rollup) newFinisher(columns []result.Column, next result.Part) *finisher {
 	t := r.table
 	f := &finisher{
-		Part: next, Rollup: r, combiner: t.Formulas.NewCombiner(),
+		Part: next, Rollup: r, columns: columns, floats: make([]decimal.Vector, len(columns)),
+		combiner:   t.Formulas.NewCombiner(),
 		aggregates: make([]*decimal.Vector, len(t.aggregates)), means: make([]decimal.Vector, len(t.aggregates)),
 	}
 	for i, a := range t.aggregates {
@@ -105,7 +72,10 @@ func (f *finisher) Add(cells *roll.Block) error {
 		return f.table.Fail(err)
 	}
 	f.block = result.Block{Len: cells.Len, Members: cells.Codes[:len(f.table.By)], Values: f.block.Values[:0]}
-	for _, values := range measures {
+	for i, values := range measures {
+		if values, err = f.conform(i, values); err != nil {
+			return f.table.Fail(err)
+		}
 		f.block.Values = append(f.block.Values, result.Values{Numbers: values})
 	}
 	if f.extra != nil {
@@ -116,47 +86,56 @@ func (f *finisher) Add(cells *roll.Block) error {
 	return f.Part.Add(&f.block)
 }
 
-// settle works out one aggregate from the states of its layer.
-func (f *finisher) settle(i int, states []cube.State) error {
-	a := &f.table.aggregates[i]
-	values := states[a.state].(*state.Numbers).Vector()
-	if err := f.extents[i].Settle(values); err != nil {
-		return err
+// conform gives a measure's values the form of their column.
+func (f *finisher) conform(i int, values *decimal.Vector) (*decimal.Vector, error) {
+	switch {
+	case f.columns == nil:
+	case f.columns[i].Float && (values.Form != decimal.Float || values.IsMixed()):
+		floats := &f.floats[i]
+		floats.Take(values, cube.Sequence(values.Len()))
+		floats.Widen(decimal.Float)
+		return floats, nil
+	case !f.columns[i].Float && values.Form == decimal.Float:
+		return nil, fmt.Errorf("%s: %w", f.columns[i].Name, decimal.ErrOverflow)
 	}
-	f.aggregates[i] = values
-	if a.Func != formula.Mean {
-		return nil
-	}
-	f.aggregates[i] = &f.means[i]
-	divisor := states[a.count].(*state.Numbers)
-	if divisor.Op == state.Count {
-		divideByCounts(&f.means[i], values, divisor.Values.Ints)
-	} else {
-		divideByWeights(&f.means[i], values, divisor.Vector())
-	}
-	return nil
+	return values, nil
 }
 
-func divideByCounts(means, sums *decimal.Vector, counts []int64) {
+// settle works out one aggregate from the states of its layer.
+func (f *finisher) settle(i int, states []cube.State) (err error) {
+	a := &f.table.aggregates[i]
+	cells, divisor := states[a.state].(*state.Numbers), states[a.count].(*state.Numbers)
+	if a.Func == formula.Mean && divisor.Op == state.Count && !f.extents[i].Float {
+		f.aggregates[i] = &f.means[i]
+		divideExactly(&f.means[i], cells, divisor.Values.Ints)
+		return nil
+	}
+	f.aggregates[i], err = f.extents[i].Settle(cells)
+	if err == nil && a.Func == formula.Mean {
+		divideFloats(&f.means[i], f.aggregates[i], divisor.Vector())
+		f.aggregates[i] = &f.means[i]
+	}
+	return err
+}
+
+// divideExactly makes means of exact sums, each rounded once.
+func divideExactly(means *decimal.Vector, sums *state.Numbers, counts []int64) {
 	means.Shape(decimal.Float, 0, len(counts))
 	const exactFloat = 1 << 53
-	power := math.Pow10(sums.Scale)
+	ints, power := sums.Values.Ints, math.Pow10(sums.Values.Scale)
+	narrow := sums.Values.Form == decimal.Narrow && sums.IsWhole()
 	for row, count := range counts {
 		// One division rounds once, if both sides are exact as floats.
-		switch divisor := float64(count) * power; {
-		case sums.Form == decimal.Narrow && divisor < exactFloat && -exactFloat < sums.Ints[row] && sums.Ints[row] < exactFloat:
-			means.Floats[row] = float64(sums.Ints[row]) / divisor
-		case sums.Form == decimal.Float || sums.IsEmpty(row):
-			means.Floats[row] = sums.Float64(row) / float64(count)
-		default:
-			sum := sums.Decimal(row).Rat()
-			means.Floats[row], _ = sum.Quo(sum, new(big.Rat).SetInt64(count)).Float64()
+		if divisor := float64(count) * power; narrow && divisor < exactFloat && -exactFloat < ints[row] && ints[row] < exactFloat {
+			means.Floats[row] = float64(ints[row]) / divisor
+		} else {
+			means.Floats[row] = sums.Mean(row, count)
 		}
 	}
 }
 
-// divideByWeights makes means of sums and the sampling weights behind them.
-func divideByWeights(means, sums, weights *decimal.Vector) {
+// divideFloats makes means of sums and the counts or sampling weights behind them.
+func divideFloats(means, sums, weights *decimal.Vector) {
 	means.Shape(decimal.Float, 0, sums.Len())
 	for row := range means.Floats {
 		means.Floats[row] = sums.Float64(row) / weights.Float64(row)
@@ -165,13 +144,13 @@ func divideByWeights(means, sums, weights *decimal.Vector) {
 
 // OnlyCell prints the aggregates and the measures of a table that has one cell.
 func (t *Table) OnlyCell(ctx context.Context) (aggregates, measures []string, err error) {
-	columns, err := t.columns()
+	r := t.Rollup()
+	columns, err := r.columns(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	r := t.Rollup()
 	err = r.run(ctx, func() roll.Part {
-		f := r.newFinisher(nil)
+		f := r.newFinisher(columns, nil)
 		f.Part = observer(func(block *result.Block) {
 			for i, values := range f.aggregates {
 				aggregates = append(aggregates, string(values.Append(nil, 0, f.extents[i].Scale)))

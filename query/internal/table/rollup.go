@@ -76,7 +76,7 @@ func (t *Table) Arrangement() []result.Stage {
 
 // Through returns the rollup's result after some stages.
 func (r Rollup) Through(ctx context.Context, stages ...result.Stage) (*result.Result, error) {
-	rolled, err := r.Result()
+	rolled, err := r.Result(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -88,15 +88,15 @@ func (r Rollup) Through(ctx context.Context, stages ...result.Stage) (*result.Re
 }
 
 // Result returns the table's measures for each of its cells.
-func (r Rollup) Result() (*result.Result, error) {
+func (r Rollup) Result(ctx context.Context) (*result.Result, error) {
 	t := r.table
-	columns, err := t.columns()
+	columns, err := r.columns(ctx)
 	made := &result.Result{Name: t.Name, Columns: columns}
 	for _, a := range r.axes[:len(t.By)] {
 		made.Keys = append(made.Keys, result.Key{Name: a.Name, Frame: (*frame.Frame)(a.Graph), ShowLabel: t.ShowLabel, ShowLevel: t.ShowLevel})
 	}
 	made.Stream = func(ctx context.Context, newPart func() result.Part) error {
-		return r.run(ctx, func() roll.Part { return r.newFinisher(newPart()) })
+		return r.run(ctx, func() roll.Part { return r.newFinisher(columns, newPart()) })
 	}
 	return made, err
 }
