@@ -101,12 +101,20 @@ type Dimension struct {
 	Hierarchy []Hierarchy
 	// ManyRoots makes a root of each parent that has no row of its own.
 	ManyRoots bool
-	// Overlap is for weighted members that reach an ancestor by several paths:
-	// "sum" or "once".
-	Overlap string
+	// Overlap is for weighted members that reach an ancestor by several paths.
+	Overlap OverlapPolicy
 
 	lines form.Lines
 }
+
+// An OverlapPolicy says how a member counts in an ancestor that it reaches twice.
+type OverlapPolicy string
+
+// The choices. The zero value is an error wherever they would differ.
+const (
+	OverlapSum  OverlapPolicy = "sum"  // along every path
+	OverlapOnce OverlapPolicy = "once" // along one, if all weigh the same
+)
 
 // A Hierarchy declares members: in a tree, or else in a source that has a row
 // per link or a column per level.

@@ -144,7 +144,7 @@ func (d *Dimension) keys() form.Keys {
 		{Name: "total", Form: form.Name(&d.Total), Help: "Another name for Total."},
 		{Name: "case", Form: form.Choice(&d.Case, query.Fold, query.Keep), For: only(kindFlat, kindLevels, kindPrefixes, kindSeparator), Help: "What becomes of members that differ only in letter case."},
 		{Name: "roots", Form: form.Switch(&d.ManyRoots, "one", "many"), For: declared, Help: "With many, each parent that has no row is a root."},
-		{Name: "overlap", Form: form.Choice(&d.Overlap, "sum", "once"), For: declared, Help: "How a weighted member counts in an ancestor that it reaches by several paths."},
+		{Name: "overlap", Form: form.Choice(&d.Overlap, OverlapSum, OverlapOnce), For: declared, Help: "How a weighted member counts in an ancestor that it reaches by several paths."},
 		{Name: "match", Form: form.Switch(&d.MatchLabel, "id", "label"), For: declared, Help: "By what the facts name members."},
 		{Name: "unknown", Form: form.Choice(&d.Unknown, query.Drop, query.Keep), For: declared, Help: "What becomes of a fact that names no member."},
 		{Name: "inner", Form: form.Choice(&d.Inner, query.Add, query.Drop), Help: "What becomes of a fact that names a member with children, or a total."},

@@ -34,13 +34,15 @@ func ExampleResult_Rows() {
 		log.Fatal(err)
 	}
 	defer outcome.Close()
-	for row, err := range outcome.Tables[0].Result.Rows(ctx) {
+	table, _ := outcome.Table("sales")
+	for row, err := range table.Result.Rows(ctx) {
 		if err != nil {
 			log.Print(err)
 			return
 		}
-		revenue, _ := row.Values[0].Decimal()
-		fmt.Println(row.Keys[0].Label(), revenue, row.Values[1].Float64())
+		place, _ := row.Key("geo")
+		revenue, _ := row.Value("revenue")
+		fmt.Println(place.Label(), revenue, row.Values[1].Float64())
 	}
 	// Output:
 	// France 20.00 3

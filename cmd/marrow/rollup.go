@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/job"
 	"github.com/marrow-olap/marrow/query"
 )
@@ -85,7 +84,7 @@ func (q *question) addAggregate(function, column string) error {
 	if function != "sum" {
 		name = function + "_" + column
 	}
-	q.measures = append(q.measures, query.Measure{Name: name, Formula: function + "(" + formula.Column(column).String() + ")"})
+	q.measures = append(q.measures, query.Measure{Name: name, Formula: function + "(`" + strings.ReplaceAll(column, "`", "``") + "`)"})
 	return nil
 }
 

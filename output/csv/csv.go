@@ -24,6 +24,9 @@ type Options struct {
 // Write formats the rows in parallel and writes them in order, in large
 // pieces: w needs no buffer.
 func Write(ctx context.Context, w io.Writer, result *query.Result, options Options) error {
+	if err := layout.Check(result); err != nil {
+		return err
+	}
 	file := &file{w: w, result: result, dialect: dialect{separator: ',', raw: options.Raw}}
 	if options.Tabs {
 		file.separator = '\t'

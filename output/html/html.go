@@ -17,6 +17,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/marrow-olap/marrow/output/internal/layout"
 	"github.com/marrow-olap/marrow/query"
 )
 
@@ -25,6 +26,9 @@ var assets embed.FS
 
 // Write makes a page with that title, and a tab for each result.
 func Write(ctx context.Context, w io.Writer, title string, results ...*query.Result) error {
+	if err := layout.Check(results...); err != nil {
+		return err
+	}
 	if len(results) == 0 {
 		return errors.New("a report needs a table")
 	}

@@ -20,6 +20,9 @@ import (
 // digits, and floats are doubles. A column that mixes numbers and words, as a
 // pivot with hidden cells does, is text.
 func Write(ctx context.Context, w io.Writer, r *query.Result) error {
+	if err := layout.Check(r); err != nil {
+		return err
+	}
 	scales, err := findScales(ctx, r)
 	if err != nil {
 		return err

@@ -31,6 +31,9 @@ const (
 
 // Write shows the same rows and digits as CSV does.
 func Write(ctx context.Context, w io.Writer, result *query.Result, options Options) error {
+	if err := layout.Check(result); err != nil {
+		return err
+	}
 	p := &page{Options: options, w: w, result: result, outlines: layout.NewOutlines(result)}
 	err := layout.Blocks(ctx, result, func(block *query.Block) error {
 		p.outlines.Show(block)

@@ -18,6 +18,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/output/internal/layout"
 	"github.com/marrow-olap/marrow/query"
 )
 
@@ -27,6 +28,9 @@ import (
 // Text is never a formula. An exact number of more than 15 significant digits,
 // which a spreadsheet would round, is stored as text.
 func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
+	if err := layout.Check(results...); err != nil {
+		return err
+	}
 	if len(results) == 0 {
 		return errors.New("a workbook needs a table")
 	}

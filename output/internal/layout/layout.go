@@ -4,9 +4,19 @@ package layout
 
 import (
 	"context"
+	"slices"
 
+	"github.com/marrow-olap/marrow/internal/result"
 	"github.com/marrow-olap/marrow/query"
 )
+
+// Check refuses a result that is nil, as a table's review is unless it was asked for.
+func Check(results ...*query.Result) error {
+	if slices.Contains(results, nil) {
+		return result.ErrNone
+	}
+	return nil
+}
 
 // Headers names a result's columns: each key with its label and level, then the rest.
 func Headers(result *query.Result) []string {
