@@ -118,14 +118,14 @@ func TestResults(t *testing.T) {
 		sketch
 		want string
 	}{
-		"the scale is that of the whole column": {sketch{facts: "k,v a,1 b,0.125", table: where(query.Filter{Name: "k", Values: []string{"a"}})}, "v 1.000"},
-		"values that span over 38 digits may add up exactly":    {sketch{facts: "k,v a,1e30 b,1e-20 a,-1e30"}, "k,v Total,0.00000000000000000001 a,0.00000000000000000000 b,0.00000000000000000001"},
-		"a mean ignores weights":                {sketch{facts: "k,v Sales,9 Rent,3", formula: "mean(v)", k: &query.Dimension{Frame: accounts(t)}, table: query.Table{By: by()}}, "v 6"},
-		"no facts still give the one row":       {sketch{facts: "k,v", formula: "count()", table: query.Table{By: by()}}, "v 0"},
-		"a blank can be filtered for":           {sketch{facts: "k,v a,1 ,2", table: where(query.Filter{Name: "k", Values: []string{"(blank)"}})}, "v 2"},
-		"a month stands for its days":           {sketch{facts: days, table: where(query.Filter{Name: "k", Values: []string{"2024-03"}})}, "v 4"},
-		"a quarter that the calendar lacks":     {sketch{facts: days, k: months, table: where(query.Filter{Name: "k", Values: []string{"2024-Q1"}})}, "v 6"},
-		"a range of months":                     {sketch{facts: days, table: where(query.Filter{Name: "k", Min: "2024-01", Max: "2024-03"})}, "v 6"},
+		"the scale is that of the whole column":              {sketch{facts: "k,v a,1 b,0.125", table: where(query.Filter{Name: "k", Values: []string{"a"}})}, "v 1.000"},
+		"values that span over 38 digits may add up exactly": {sketch{facts: "k,v a,1e30 b,1e-20 a,-1e30"}, "k,v Total,0.00000000000000000001 a,0.00000000000000000000 b,0.00000000000000000001"},
+		"a mean ignores weights":                             {sketch{facts: "k,v Sales,9 Rent,3", formula: "mean(v)", k: &query.Dimension{Frame: accounts(t)}, table: query.Table{By: by()}}, "v 6"},
+		"no facts still give the one row":                    {sketch{facts: "k,v", formula: "count()", table: query.Table{By: by()}}, "v 0"},
+		"a blank can be filtered for":                        {sketch{facts: "k,v a,1 ,2", table: where(query.Filter{Name: "k", Values: []string{"(blank)"}})}, "v 2"},
+		"a month stands for its days":                        {sketch{facts: days, table: where(query.Filter{Name: "k", Values: []string{"2024-03"}})}, "v 4"},
+		"a quarter that the calendar lacks":                  {sketch{facts: days, k: months, table: where(query.Filter{Name: "k", Values: []string{"2024-Q1"}})}, "v 6"},
+		"a range of months":                                  {sketch{facts: days, table: where(query.Filter{Name: "k", Min: "2024-01", Max: "2024-03"})}, "v 6"},
 		"a range of fiscal years": {
 			sketch{facts: days, k: &query.Dimension{Calendar: []string{"year"}, YearStarts: 4}, table: where(query.Filter{Name: "k", Max: "2023/24"})}, "v 7",
 		},

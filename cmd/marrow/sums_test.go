@@ -102,9 +102,10 @@ measures:
   v: sum(v / 7)
   w: sum(w / 7)
 tables:
-  t: {by: [k], output: out.csv}
+  t: {by: [k], where: {k: [0, 3, 4, 9, 11, 12, 17]}, output: out.csv}
+  whole: {by: [k], output: whole.csv}
 `}, "k,v", facts)
-	for key := range keys {
+	for _, key := range []int{0, 3, 4, 9, 11, 12, 17} {
 		times := func(sum *big.Rat) string { return nearest(sum.Mul(sum, big.NewRat(partners, 1))) }
 		if want := fmt.Sprintf("\n%d,%s,%s\n", key, times(&own[key]), times(&joined[key])); !strings.Contains(got, want) {
 			t.Fatalf("the result lacks %q: %s", want, got)
@@ -121,11 +122,26 @@ func TestOnlyWholeSumsDecideTheForm(t *testing.T) {
 		{"sum(v) * 2.5", "600000.00 " + residue, "1500000"},
 		{"sum(v) * sum(v)", "0.5 " + residue, "0.2500000000000001"},
 		{"round(sum(v), 2)", "600000.00 600000.00 " + residue, "1200000.00"},
+		{"median(v)", "600000.00 " + residue, "300000"},
 		{"mean(v)", "600000.00 600000.00 " + residue, "400000"},
 	} {
 		job := fmt.Sprintf("facts: facts.csv\nmeasures:\n  m: %s\ntables:\n  t: {by: [], output: out.csv}\n", c.measure)
 		if got := oneAnswer(t, map[string]string{"job.yaml": job}, "v", strings.Fields(c.facts)); got != "m\n"+c.want+"\n" {
 			t.Errorf("%s of %s is %q, want %s", c.measure, c.facts, got, c.want)
 		}
+	}
+}
+
+func TestAResidueDoesNotStopAConfidentialTable(t *testing.T) {
+	got := oneAnswer(t, map[string]string{"job.yaml": `
+facts: facts.csv
+confidentiality: {contributor: firm, min_contributors: 3, p_percent: 10}
+measures:
+  v: sum(v)
+tables:
+  t: {by: [k], output: out.csv}
+`}, "k,firm,v", strings.Fields("a,p,600000.00 a,q,600000.00 a,r,600000.00 a,s,5.551115123125783e-17 b,t,7 c,u,90000 c,v,90000 c,w,90000"))
+	if !strings.Contains(got, "Total,2070007,") || strings.Contains(got, "\nb,7,") {
+		t.Errorf("the total must show, and the lone firm must not: %s", got)
 	}
 }

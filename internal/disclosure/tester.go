@@ -129,16 +129,33 @@ func (t *Tester) level() exact.Number {
 	return exact.Number{}
 }
 
-func (t *Tester) gather(a Amounts, from, to int) (err error) {
-	t.cell = Contributions{Largest: t.cell.Largest[:0]}
+// gather takes a cell's contributions as they are if they are exact, and their total
+// fits 38 digits. Otherwise it rounds them, as it must 600000.00 twice and 5.55e-17.
+func (t *Tester) gather(a Amounts, from, to int) error {
+	var err error
 	if a.Plain.Form == decimal.Float || a.Grossed.Form == decimal.Float {
-		for i, values := range []*decimal.Vector{a.Plain, a.Grossed} {
-			if err := makeExact(&t.rounded[i], values, from, to); err != nil {
-				return err
-			}
-		}
-		a.Plain, a.Grossed, from, to = &t.rounded[0], &t.rounded[1], 0, to-from
+		err = t.gatherCopy(a, from, to, makeExact)
+	} else {
+		err = t.gatherExact(a, from, to)
 	}
+	if err != nil {
+		return t.gatherCopy(a, from, to, round)
+	}
+	return nil
+}
+
+func (t *Tester) gatherCopy(a Amounts, from, to int, copyRows func(into, values *decimal.Vector, from, to int) error) error {
+	for i, values := range []*decimal.Vector{a.Plain, a.Grossed} {
+		if err := copyRows(&t.rounded[i], values, from, to); err != nil {
+			return err
+		}
+	}
+	a.Plain, a.Grossed = &t.rounded[0], &t.rounded[1]
+	return t.gatherExact(a, 0, to-from)
+}
+
+func (t *Tester) gatherExact(a Amounts, from, to int) (err error) {
+	t.cell = Contributions{Largest: t.cell.Largest[:0]}
 	if a.Plain.Form == decimal.Narrow && a.Grossed.Form == decimal.Narrow {
 		return t.gatherNarrow(a, from, to)
 	}
@@ -198,28 +215,36 @@ func keepLargest(list []decimal.Decimal, most int, value decimal.Decimal) []deci
 	return list[:min(most, len(list))]
 }
 
-// floatDigits is how many digits of a float sum are the same in any order of adding.
+// floatDigits is how many digits of a float are taken to mean something.
 const floatDigits = 13
 
-// makeExact copies some rows. It rounds floats, to the places that the largest of them has.
+// makeExact copies some rows, and rounds them if any is a float.
 func makeExact(into, values *decimal.Vector, from, to int) error {
 	into.Reset(to - from)
-	if values.Form != decimal.Float {
-		for row := from; row < to; row++ {
-			into.SetFrom(row-from, values, row)
+	for row := from; row < to; row++ {
+		if value, ok := values.Exact(row); ok {
+			into.Set(row-from, value)
+		} else if !values.IsEmpty(row) {
+			return round(into, values, from, to)
 		}
-		return nil
 	}
+	return nil
+}
+
+// round copies some rows, rounded to the places that the largest of them has as a float.
+func round(into, values *decimal.Vector, from, to int) error {
+	into.Reset(to - from)
 	largest := 0.0
-	for _, value := range values.Floats[from:to] {
-		if math.Abs(value) > largest {
-			largest = math.Abs(value)
+	for row := from; row < to; row++ {
+		if size := math.Abs(values.Float64(row)); size > largest {
+			largest = size
 		}
 	}
 	if largest > 0 {
 		into.Scale = int(min(300, max(0, floatDigits-1-math.Floor(math.Log10(largest)))))
 	}
-	for i, value := range values.Floats[from:to] {
+	for i := range to - from {
+		value := values.Float64(from + i)
 		if digits := math.Round(value * math.Pow10(into.Scale)); math.Abs(digits) < 1<<62 {
 			into.Set(i, decimal.New(int64(digits), into.Scale))
 		} else if !math.IsNaN(value) {

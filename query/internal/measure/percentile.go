@@ -52,13 +52,22 @@ func (r *rankingReader) interpolate(into *decimal.Vector, cell int, ranks []uint
 		return err
 	}
 	below, above := int(ranks[at]), int(ranks[at+1])
-	if r.sorted.Form == decimal.Float {
-		into.SetFloat(cell, r.sorted.Floats[below]+(r.sorted.Floats[above]-r.sorted.Floats[below])*share.Float64())
-		return err
+	if r.sorted.Form != decimal.Float {
+		value, tooLong := between(r.sorted.Decimal(below), r.sorted.Decimal(above), share)
+		into.Set(cell, value.Trim(r.sorted.Scale)) // also where a float follows, so that other cells stay exact
+		if tooLong == nil {
+			return err
+		}
 	}
-	gap, gapErr := r.sorted.Decimal(above).Sub(r.sorted.Decimal(below))
+	low, high := r.sorted.Float64(below), r.sorted.Float64(above)
+	into.SetFloat(cell, low+float64((high-low)*share.Float64())) // the conversion forbids fusing
+	return err
+}
+
+// between returns the number that lies a share of the way from low to high.
+func between(low, high, share decimal.Decimal) (decimal.Decimal, error) {
+	gap, gapErr := high.Trim(0).Sub(low.Trim(0))
 	part, partErr := gap.Mul(share.Trim(0))
-	value, sumErr := part.Add(r.sorted.Decimal(below))
-	into.Set(cell, value.Trim(r.sorted.Scale))
-	return cmp.Or(err, gapErr, partErr, sumErr)
+	value, sumErr := part.Add(low.Trim(0))
+	return value, cmp.Or(gapErr, partErr, sumErr)
 }

@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -13,8 +12,8 @@ import (
 
 // columns decides the form and scale of each measure before any row is written.
 //
-// An exact measure is written as floats if one of its cells passes 38 digits through
-// its fraction. Beside 5.551115123125783e-17, which has 32 places, a sum of 600,000
+// An exact measure is written as floats if its cells pass 38 digits through their
+// fractions. Beside 5.551115123125783e-17, which has 32 places, a sum of 600,000
 // stays exact, and one of 1,200,000 does not. Only the cells can tell, so where the
 // digits of the facts leave a doubt, the table is rolled up once more to see.
 func (r Rollup) columns(ctx context.Context) ([]result.Column, error) {
@@ -24,18 +23,23 @@ func (r Rollup) columns(ctx context.Context) ([]result.Column, error) {
 		return columns, err
 	}
 	var lock sync.Mutex
-	decided := slices.Clone(columns)
+	needed := make([]formula.Digits, len(columns))
 	look := observer(func(block *result.Block) {
+		lock.Lock()
+		defer lock.Unlock()
 		for i, column := range columns {
-			if !column.Float && t.outgrows(i, block.Values[i].Numbers, column.Scale) {
-				lock.Lock()
-				decided[i] = result.Column{Name: column.Name, Float: true}
-				lock.Unlock()
+			if !column.Float && !t.isFactValue(i) {
+				cover(&needed[i], block.Values[i].Numbers, column.Scale)
 			}
 		}
 	})
 	err = r.run(ctx, func() roll.Part { return r.newFinisher(nil, look) })
-	return decided, err
+	for i, digits := range needed {
+		if digits.Float || digits.Whole+digits.Places > decimal.MaxDigits {
+			columns[i] = result.Column{Name: columns[i].Name, Float: true}
+		}
+	}
+	return columns, err
 }
 
 // digits bounds the cells of each aggregate.
@@ -65,22 +69,22 @@ func (r Rollup) digits() []formula.Digits {
 	return digits
 }
 
-// outgrows reports whether some value of a measure needs over 38 digits at the scale
-// of its column. A plain minimum, maximum or percentile is kept as it is.
-func (t *Table) outgrows(measure int, values *decimal.Vector, scale int) bool {
-	if a, ok := t.Formulas.Direct(measure); ok && t.aggregates[a].Func != formula.Sum {
-		return false
-	}
-	for row := range values.Len() {
-		if values.IsEmpty(row) {
-			continue
+// isFactValue reports whether a measure is a plain minimum or maximum, which stays as the fact has it.
+func (t *Table) isFactValue(measure int) bool {
+	a, ok := t.Formulas.Direct(measure)
+	return ok && (t.aggregates[a].Func == formula.Min || t.aggregates[a].Func == formula.Max)
+}
+
+// cover raises digits to those that some values need in a column of that scale.
+func cover(digits *formula.Digits, values *decimal.Vector, scale int) {
+	for row := 0; row < values.Len() && !digits.Float; row++ {
+		if value, exact := values.Exact(row); exact {
+			digits.Whole = max(digits.Whole, value.WholeDigits())
+			digits.Places = max(digits.Places, scale, value.Trim(scale).Scale())
+		} else {
+			digits.Float = !values.IsEmpty(row)
 		}
-		value, exact := values.Exact(row)
-		if !exact || value.WholeDigits()+max(scale, value.Trim(scale).Scale()) > decimal.MaxDigits {
-			return true
-		}
 	}
-	return false
 }
 
 // plainColumns learns the form and scale of each measure by working it out for no rows:
