@@ -97,6 +97,9 @@ func newBatch(s *statement, currencies *sourcekit.Currencies) *batch {
 	b := &batch{statement: s, currencies: currencies, spans: make([][]dictionary.Span, len(s.results)+s.packed), columns: make([]column, len(s.outputs))}
 	for i, out := range s.outputs {
 		b.columns[i] = column{output: out, isDate: i < len(s.needs) && s.needs[i].Kind == source.Date, dates: sourcekit.DateReader{Column: out.field.Name}}
+		if from := out.field.table; from != nil && from != s.facts {
+			b.columns[i].dict.SetNotation(func() *source.Notation { return s.notation(out.field) })
+		}
 	}
 	return b
 }

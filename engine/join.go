@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/query/join"
@@ -41,6 +42,11 @@ type joined struct {
 	// joins and tables start with the facts.
 	joins  []join.Join
 	tables []*table
+}
+
+// Floats implements [ability.Floater].
+func (j *joined) Floats(ctx context.Context) (map[string]int, error) {
+	return ability.Floats(ctx, j.Folder)
 }
 
 // errLocal says that the server cannot be trusted with a join.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"sort"
 	"unsafe"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -15,6 +16,13 @@ type Dict struct {
 	bytes  []byte
 	ends   []int
 	faults map[uint32]error
+	runs   []notationRun
+}
+
+// A notationRun lasts from a code up to the next run.
+type notationRun struct {
+	from     uint32
+	notation func() *Notation
 }
 
 // Add appends a copy of a text, and returns its code.
@@ -53,6 +61,25 @@ func (d *Dict) Fault(code uint32) error { return d.faults[code] }
 
 // HasFaults reports whether any entry has a fault.
 func (d *Dict) HasFaults() bool { return len(d.faults) > 0 }
+
+// SetNotation says how the entries that are added from now on are written, where that
+// may differ from [Batch.Notation], as it does for a column of a joined table. The
+// function is called only if a value depends on it. Its nil stands for the batch's notation.
+func (d *Dict) SetNotation(notation func() *Notation) {
+	d.runs = append(d.runs, notationRun{uint32(d.Len()), notation})
+}
+
+// Notation returns how an entry is written, or nil if that is as its batch says.
+func (d *Dict) Notation(code uint32) *Notation {
+	if len(d.runs) == 0 || code < d.runs[0].from {
+		return nil
+	}
+	after := sort.Search(len(d.runs), func(i int) bool { return d.runs[i].from > code })
+	return d.runs[after-1].notation()
+}
+
+// HasNotations reports whether any entry may have a notation of its own.
+func (d *Dict) HasNotations() bool { return len(d.runs) > 0 }
 
 // A Memo keeps the result of a function for every entry of one worker's
 // dictionary. The zero value is ready to use.

@@ -156,7 +156,8 @@ type Batch interface {
 	// Lead returns the row's first field that is not empty, needed or not, where
 	// a footer would say "Total". Formats that have no footers return nil.
 	Lead(row int) []byte
-	// Notation is how the batch's file writes numbers and dates as text.
+	// Notation is how the batch's file writes numbers and dates as text. A text
+	// that comes from elsewhere brings its own: see [Dict.Notation].
 	Notation() *Notation
 }
 

@@ -74,6 +74,8 @@ func (b *derivedBatch) Integers(need int, rows source.Rows) ([]int64, bool) {
 	return nil, false
 }
 
+func (b *derivedBatch) Missing() []string { return ability.Missing(b.Batch) }
+
 func (b *derivedBatch) Faults(rows source.Rows) []source.Fault {
 	return source.RowFaults(b.Batch, rows)
 }
@@ -105,7 +107,7 @@ type keyStep struct {
 
 func (k *keyStep) texts(s *scope) source.Texts {
 	in, faults := k.text.texts(s)
-	k.codes = lookUp(k.codes, in.Codes, k.copied.Table(in.Dict, func(code uint32) uint32 { return k.add(in.Dict.Text(code)) }))
+	k.codes = lookUp(k.codes, in.Codes, k.copied.Table(in.Dict, func(code uint32) uint32 { return k.addIn(in.Dict.Text(code), in.Dict.Notation(code)) }))
 	for _, fault := range faults {
 		k.codes[fault.Row] = k.addFault(in.Dict.Text(in.Codes[fault.Row]), fault.Err)
 	}

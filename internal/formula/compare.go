@@ -6,6 +6,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/filter"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -139,7 +140,7 @@ type looseComparison struct {
 	sides  [2]textStep
 	labels [2]string
 
-	readings [2]source.Memo[reading]
+	readings [2]sourcekit.Readings[reading]
 	own      []source.Fault
 	verdict
 }
@@ -154,10 +155,10 @@ type reading struct {
 func (c *looseComparison) read(s *scope, side int) (codes []uint32, table []reading) {
 	in, faults := c.sides[side].texts(s)
 	c.faults.add(faults, nil)
-	return in.Codes, c.readings[side].Table(in.Dict, func(code uint32) reading {
+	return in.Codes, c.readings[side].Table(s, in.Dict, func(code uint32, notation *source.Notation) reading {
 		r := reading{text: in.Dict.Text(code)}
-		if r.figure, r.notNumber = s.Notation().ParseNumber(c.labels[side], r.text); r.notNumber != nil {
-			r.date, r.notDate = s.Notation().ParseDate(c.labels[side], r.text)
+		if r.figure, r.notNumber = notation.ParseNumber(c.labels[side], r.text); r.notNumber != nil {
+			r.date, r.notDate = notation.ParseDate(c.labels[side], r.text)
 		}
 		return r
 	})

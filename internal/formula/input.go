@@ -164,7 +164,7 @@ func (r *Reader) Integers(batch source.Batch, rows source.Rows) ([]int64, bool) 
 // presence is 1 for a text that is neither empty nor a mark for a missing value.
 type presence struct {
 	text textStep
-	ones source.Memo[int64]
+	ones sourcekit.Readings[int64]
 	out  decimal.Vector
 }
 
@@ -172,9 +172,8 @@ func (p *presence) origin(int) string { return "" }
 
 func (p *presence) numbers(s *scope) source.Numbers {
 	in, faults := p.text.texts(s)
-	p.out.Ints = lookUp(p.out.Ints, in.Codes, p.ones.Table(in.Dict, func(code uint32) int64 {
-		value, notation := in.Dict.Text(code), s.Notation()
-		if value == "" || notation != nil && slices.Contains(notation.Missing, value) {
+	p.out.Ints = lookUp(p.out.Ints, in.Codes, p.ones.Present(s, in.Dict, func(_ uint32, isPresent bool) int64 {
+		if !isPresent {
 			return decimal.EmptyInt
 		}
 		return 1

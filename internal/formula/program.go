@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -78,6 +79,13 @@ func (s *scope) Notation() *source.Notation {
 		return nil
 	}
 	return s.Batch.Notation()
+}
+
+func (s *scope) Missing() []string {
+	if s.Batch == nil {
+		return nil
+	}
+	return ability.Missing(s.Batch)
 }
 
 // A faultList gathers faults in the order of their rows, the first for each row.

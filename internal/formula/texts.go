@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
@@ -108,28 +109,39 @@ func (m stepMaker) concat(parts []*Node) textStep {
 
 // A lexicon is a dictionary that a step fills, with a code for each row.
 type lexicon struct {
-	dict  source.Dict
-	ids   dictionary.Table // an id is the code in dict
-	key   []byte
-	codes []uint32
+	dict      source.Dict
+	ids       dictionary.Table // an id is the code in dict
+	key       []byte
+	codes     []uint32
+	notations sourcekit.Notations
 }
 
 func (l *lexicon) result() source.Texts { return source.Texts{Codes: l.codes, Dict: &l.dict} }
 
-func (l *lexicon) add(s string) uint32 {
-	l.key = append(l.key[:0], s...)
+func (l *lexicon) add(s string) uint32 { return l.addIn(s, nil) }
+
+// addIn adds a text that keeps the [source.Dict.Notation] of the one it was made from.
+func (l *lexicon) addIn(s string, notation *source.Notation) uint32 {
+	if s == "" {
+		notation = nil // so that the empty text has just one code
+	}
+	l.key = l.notations.Tag(append(l.key[:0], s...), notation)
 	code, isNew := l.ids.Add(l.key)
 	if isNew {
+		l.notations.Enter(&l.dict, notation)
 		l.dict.Add(s)
 	}
 	return code
 }
 
 // addKey adds the text that has been built in key.
-func (l *lexicon) addKey() uint32 {
+func (l *lexicon) addKey(notation *source.Notation) uint32 {
+	length := len(l.key)
+	l.key = l.notations.Tag(l.key, notation)
 	code, isNew := l.ids.Add(l.key)
 	if isNew {
-		l.dict.Add(text.Clean(string(l.key)))
+		l.notations.Enter(&l.dict, notation)
+		l.dict.Add(text.Clean(string(l.key[:length])))
 	}
 	return code
 }
@@ -207,7 +219,7 @@ type mapped struct {
 
 func (m *mapped) texts(s *scope) (source.Texts, []source.Fault) {
 	in, faults := m.text.texts(s)
-	table := m.changed.Table(in.Dict, func(code uint32) uint32 { return m.add(m.change(in.Dict.Text(code))) })
+	table := m.changed.Table(in.Dict, func(code uint32) uint32 { return m.addIn(m.change(in.Dict.Text(code)), in.Dict.Notation(code)) })
 	m.codes = lookUp(m.codes, in.Codes, table)
 	return m.result(), faults
 }
@@ -236,7 +248,11 @@ func (p *printedNumber) texts(s *scope) (source.Texts, []source.Fault) {
 	p.codes = sized(p.codes, s.count)
 	for row := range p.codes {
 		p.key = in.Append(p.key[:0], row, p.places)
-		p.codes[row] = p.addKey()
+		var notation *source.Notation
+		if slices.Contains(p.key, '.') {
+			notation = printedNotation
+		}
+		p.codes[row] = p.addKey(notation)
 	}
 	return p.result(), in.Faults
 }
@@ -246,6 +262,7 @@ type concatenation struct {
 	// between holds the literals before, between and after the parts.
 	between []string
 	read    []source.Texts
+	blender blender
 	faults  faultList
 	lexicon
 }
@@ -257,13 +274,18 @@ func (c *concatenation) texts(s *scope) (source.Texts, []source.Fault) {
 		c.read[i], faults = part.texts(s)
 		c.faults.add(faults, nil)
 	}
+	blends := slices.ContainsFunc(c.read, func(part source.Texts) bool { return part.Dict.HasNotations() })
 	c.codes = sized(c.codes, s.count)
 	for row := range c.codes {
 		c.key = append(c.key[:0], c.between[0]...)
 		for i, part := range c.read {
 			c.key = append(append(c.key, part.Dict.Text(part.Codes[row])...), c.between[i+1]...)
 		}
-		c.codes[row] = c.addKey()
+		var notation *source.Notation
+		if blends {
+			notation = c.blender.of(s, c.read, row)
+		}
+		c.codes[row] = c.addKey(notation)
 	}
 	return c.result(), c.faults.list
 }
@@ -306,5 +328,5 @@ func (c *textChoice) texts(s *scope) (source.Texts, []source.Fault) {
 // branch returns a branch's codes, and a table from those to the choice's own.
 func (c *textChoice) branch(s *scope, i int) (codes, table []uint32, faults []source.Fault) {
 	in, faults := c.branches[i].texts(s)
-	return in.Codes, c.copied[i].Table(in.Dict, func(code uint32) uint32 { return c.add(in.Dict.Text(code)) }), faults
+	return in.Codes, c.copied[i].Table(in.Dict, func(code uint32) uint32 { return c.addIn(in.Dict.Text(code), in.Dict.Notation(code)) }), faults
 }

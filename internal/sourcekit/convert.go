@@ -28,14 +28,22 @@ func (p *Picker) Numbers(all source.Numbers, rows source.Rows) source.Numbers {
 		return all
 	}
 	p.vector.Take(all.Vector, rows)
+	return source.Numbers{Vector: &p.vector, Faults: p.Faults(all.Faults, rows)}
+}
+
+// Faults returns those of the rows picked.
+func (p *Picker) Faults(all []source.Fault, rows source.Rows) []source.Fault {
+	if rows == nil {
+		return all
+	}
 	p.faults = p.faults[:0]
-	for _, fault := range all.Faults {
+	for _, fault := range all {
 		at, _ := slices.BinarySearch(rows, uint32(fault.Row))
 		for ; at < len(rows) && rows[at] == uint32(fault.Row); at++ {
 			p.faults = append(p.faults, source.Fault{Row: at, Err: fault.Err})
 		}
 	}
-	return source.Numbers{Vector: &p.vector, Faults: p.faults}
+	return p.faults
 }
 
 // Texts returns the rows picked.
@@ -63,7 +71,7 @@ type NumberReader struct {
 	// Currencies, if set, hears of the signs that are dropped.
 	Currencies *Currencies
 
-	parsed source.Memo[parsedNumber]
+	parsed Readings[parsedNumber]
 	vector decimal.Vector
 	faults []source.Fault
 }
@@ -74,13 +82,13 @@ type parsedNumber struct {
 	told bool // whether Currencies has heard of it
 }
 
-// Read takes the texts of all the rows of a batch, and reads them in its notation.
+// Read takes the texts of all the rows of a batch, and reads each in its notation.
 func (r *NumberReader) Read(batch source.Batch, texts source.Texts) source.Numbers {
-	table := r.parsed.Table(texts.Dict, func(code uint32) parsedNumber {
+	table := r.parsed.Table(batch, texts.Dict, func(code uint32, in *source.Notation) parsedNumber {
 		if err := texts.Dict.Fault(code); err != nil {
 			return parsedNumber{Figure: source.Figure{Empty: true}, err: err}
 		}
-		figure, err := batch.Notation().ParseNumber(r.Column, texts.Dict.Text(code))
+		figure, err := in.ParseNumber(r.Column, texts.Dict.Text(code))
 		return parsedNumber{Figure: figure, err: err}
 	})
 	r.vector.Reset(len(texts.Codes))
@@ -103,23 +111,23 @@ type DateReader struct {
 	// Column is the name that errors give.
 	Column string
 
-	parsed source.Memo[uint32]
+	parsed Readings[uint32]
 	dates  Interner
 	codes  []uint32
 }
 
-// Read takes texts of a batch, and reads them in its notation.
+// Read takes texts of a batch, and reads each in its notation.
 func (r *DateReader) Read(batch source.Batch, texts source.Texts) source.Texts {
-	table := r.parsed.Table(texts.Dict, func(code uint32) uint32 {
+	table := r.parsed.Table(batch, texts.Dict, func(code uint32, in *source.Notation) uint32 {
 		written := texts.Dict.Text(code)
 		if err := texts.Dict.Fault(code); err != nil {
 			return r.dates.Dict.AddFault(written, err)
 		}
-		date, err := batch.Notation().ParseDate(r.Column, written)
+		date, err := in.ParseDate(r.Column, written)
 		if err != nil {
 			return r.dates.Dict.AddFault(written, err)
 		}
-		return r.dates.Add(date)
+		return r.dates.Add(date, nil)
 	})
 	r.codes = Translate(r.codes, texts.Codes, table)
 	return source.Texts{Codes: r.codes, Dict: &r.dates.Dict}
@@ -127,17 +135,19 @@ func (r *DateReader) Read(batch source.Batch, texts source.Texts) source.Texts {
 
 // An Interner fills a dictionary, and gives a text the same code each time.
 type Interner struct {
-	Dict  source.Dict
-	table dictionary.Table
-	codes []uint32 // by id in the table, which has no entries for faults
-	key   []byte
+	Dict      source.Dict
+	table     dictionary.Table
+	codes     []uint32 // by id in the table, which has no entries for faults
+	key       []byte
+	notations Notations
 }
 
-// Add returns the code of a text.
-func (n *Interner) Add(text string) uint32 {
-	n.key = append(n.key[:0], text...)
+// Add returns the code of a text, given its [source.Dict.Notation].
+func (n *Interner) Add(text string, notation *source.Notation) uint32 {
+	n.key = n.notations.Tag(append(n.key[:0], text...), notation)
 	id, isNew := n.table.Add(n.key)
 	if isNew {
+		n.notations.Enter(&n.Dict, notation)
 		n.codes = append(n.codes, n.Dict.Add(text))
 	}
 	return n.codes[id]

@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
 	"github.com/marrow-olap/marrow/source"
@@ -33,7 +34,7 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 	if err != nil {
 		return err
 	}
-	c := converter{copiers: make([]copier, len(needs)), note: converted.Note{Places: map[string]int{}}}
+	c := converter{needs: needs, copiers: make([]copier, len(needs)), note: converted.Note{Places: map[string]int{}}}
 	columns := make([]*column, len(needs))
 	for i, need := range needs {
 		if need.Kind == source.Number && types[i].scale > 0 {
@@ -52,6 +53,7 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 
 type converter struct {
 	file    *file
+	needs   []source.Need
 	copiers []copier
 	note    converted.Note
 }
@@ -59,13 +61,6 @@ type converter struct {
 func (c *converter) visit(_ int, batch source.Batch) error {
 	if batch.Len() == 0 {
 		return nil
-	}
-	if stretch := converted.Of(batch); len(c.note.Stretches) == 0 || !stretch.Continues(c.note.Stretches[len(c.note.Stretches)-1]) {
-		if err := c.file.endGroup(); err != nil {
-			return err
-		}
-		stretch.From = c.file.footer.NumRows
-		c.note.Stretches = append(c.note.Stretches, stretch)
 	}
 	var first source.Fault
 	for i := range c.copiers {
@@ -76,7 +71,38 @@ func (c *converter) visit(_ int, batch source.Batch) error {
 	if first.Err != nil {
 		return &source.Error{Place: batch.Place(first.Row), Err: first.Err}
 	}
+	if err := c.noteStretch(batch); err != nil {
+		return err
+	}
 	return c.file.add(batch.Len(), func(i, from, to int) error { return c.copiers[i].add(from, to) })
+}
+
+// noteStretch starts a new one, if the batch's texts are written in another way than the last's.
+func (c *converter) noteStretch(batch source.Batch) error {
+	stretch := converted.Of(batch)
+	stretch.Columns = map[string]source.Notation{}
+	for i := range c.copiers {
+		copier := &c.copiers[i]
+		if copier.asNumbers || copier.integers != nil {
+			continue
+		}
+		own, err := converted.ColumnNotation(batch, copier.texts, c.needs[i].Column)
+		if err != nil {
+			return err
+		}
+		if own != nil && !sourcekit.SameNotation(own, &stretch.Notation) {
+			stretch.Columns[c.needs[i].Column] = *own
+		}
+	}
+	if last := len(c.note.Stretches) - 1; last >= 0 && stretch.Continues(c.note.Stretches[last]) {
+		return nil
+	}
+	if err := c.file.endGroup(); err != nil {
+		return err
+	}
+	stretch.From = c.file.footer.NumRows
+	c.note.Stretches = append(c.note.Stretches, stretch)
+	return nil
 }
 
 func (c *converter) finish() error {
@@ -98,7 +124,7 @@ type copier struct {
 	numbers   source.Numbers
 	integers  []int64
 	readings  []reading
-	memo      source.Memo[reading]
+	memo      sourcekit.Readings[reading]
 }
 
 var errChanged = errors.New("the file changed while it was being converted")
@@ -112,7 +138,7 @@ func (c *copier) load(batch source.Batch, need int) (fault source.Fault) {
 		return fault
 	}
 	if c.kind == integer {
-		if integers, ok := batch.Integers(need, nil); ok {
+		if integers, ok := sourcekit.IntegersToCopy(batch, need); ok {
 			c.integers = integers
 			return c.checkIntegers()
 		}
@@ -122,7 +148,7 @@ func (c *copier) load(batch source.Batch, need int) (fault source.Fault) {
 		c.forgetCodes()
 	}
 	if c.texts = texts; c.kind != plainText {
-		c.readings = c.memo.Table(texts.Dict, func(code uint32) reading { return read(texts.Dict.Text(code), batch.Notation()) })
+		c.readings = c.memo.Table(batch, texts.Dict, func(code uint32, in *source.Notation) reading { return read(texts.Dict.Text(code), in) })
 	}
 	return c.checkTexts()
 }

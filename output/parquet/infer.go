@@ -7,6 +7,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/sourcekit/typed"
 	"github.com/marrow-olap/marrow/source"
@@ -105,7 +106,7 @@ func (e *extent) columnType() columnType {
 // An inference is one worker's look at one column.
 type inference struct {
 	verdict
-	judged source.Memo[bool]
+	judged sourcekit.Readings[bool]
 	extent extent
 }
 
@@ -151,19 +152,19 @@ func (s *inference) merge(other *inference) {
 }
 
 func (s *inference) look(batch source.Batch, need int) {
-	if integers, ok := batch.Integers(need, nil); ok {
+	if integers, ok := sourcekit.IntegersToCopy(batch, need); ok {
 		largest := decimal.New(max(-slices.Min(integers), slices.Max(integers), 1), 0)
 		s.admit(columnType{kind: exact, digits: largest.WholeDigits()})
 		return
 	}
 	texts := batch.Texts(need, nil)
-	judged := s.judged.Table(texts.Dict, func(uint32) bool { return false })
+	judged := s.judged.Table(batch, texts.Dict, func(uint32, *source.Notation) bool { return false })
 	for _, code := range texts.Codes {
 		if judged[code] {
 			continue
 		}
 		judged[code] = true
-		if r := read(texts.Dict.Text(code), batch.Notation()); !r.empty {
+		if r := read(texts.Dict.Text(code), sourcekit.NotationOf(batch, texts.Dict, code)); !r.empty {
 			s.admit(r.columnType)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // load gives the members their tables, within the memory that the request allows.
 func (p *plan) load(ctx context.Context) error {
 	facts := p.facts()
-	l := loader{workers: p.workers(), skip: p.request.Skip, maxBytes: p.request.Memory}
+	l := loader{workers: p.workers(), lenient: p.request.Skip != nil, maxBytes: p.request.Memory}
 	if l.maxRows = facts.shelf.factsLimit(); l.maxRows > 0 {
 		l.asFacts = true
 		if err := p.loadShelf(ctx, facts.shelf, p.members, l); err != nil && !errors.Is(err, errTooLarge) {
@@ -86,6 +86,7 @@ func (p *plan) loadShelf(ctx context.Context, s *shelf, candidates members, l lo
 		return errTooLarge
 	}
 	p.held += size
+	p.problems = append(p.problems, table.remarks.skipped...)
 	for _, m := range users {
 		m.table = table
 		for _, need := range m.needs {

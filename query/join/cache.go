@@ -110,6 +110,11 @@ func (s *shelf) load(ctx context.Context, needs []source.Need, l loader) (*table
 	case <-ctx.Done():
 		return nil, nil, ctx.Err()
 	}
+	if s.table != nil && !l.lenient {
+		if err := s.table.remarks.firstSkipped(); err != nil {
+			return nil, nil, err
+		}
+	}
 	if s.table != nil && l.asFacts && !s.table.forFacts {
 		s.table = nil
 	}
@@ -155,9 +160,6 @@ func (s *shelf) read(ctx context.Context, needs []source.Need, l loader) error {
 	adding := s.table != nil && !isRemote(s.source)
 	if adding {
 		needs, l.forFacts = s.missing(needs), false
-		if l.skip != nil {
-			l.skip = func(*source.Error) {} // they were told of the first time
-		}
 	}
 	table, columns, err := l.load(ctx, s.source, needs)
 	switch {

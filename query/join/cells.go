@@ -66,7 +66,7 @@ func (r ref) keepApart() {
 func (m *member) findCells(ctx context.Context, workers int) error {
 	cells := m.index.index
 	for _, r := range m.apart {
-		if r.column().numbers.Form != decimal.Narrow || 2*cells.distinct > m.table.rows {
+		if r.column().numbers.Form != decimal.Narrow || r.column().notations.areMixed() || 2*cells.distinct > m.table.rows {
 			return nil
 		}
 		x, err := r.column().index(ctx, workers)

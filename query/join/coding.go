@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -18,6 +19,8 @@ type coding struct {
 	// A code stands for keys[code], or where that is nil for low+code.
 	keys []int64
 	low  int64
+	// notations go by code.
+	notations notations
 	// integers says that all values are.
 	integers bool
 	// values has only the codes of values, and all has every code.
@@ -40,6 +43,11 @@ func newCoding(c *column, x *index) *coding {
 		k.low = x.low
 	} else {
 		k.closeGaps(c, x)
+	}
+	if c.notations.areMixed() {
+		k.splitByNotation(c)
+	} else {
+		k.notations = c.notations
 	}
 	k.limit = k.count + spareRows
 	if len(c.faults) > 0 {
@@ -89,6 +97,7 @@ func ranks(present []bool) []uint32 {
 
 func (k *coding) newDict(c *column, x *index) *source.Dict {
 	dict := &source.Dict{}
+	var written sourcekit.Notations
 	for code := range k.count {
 		key := k.low // a gap reads as a value that is there, so that the dictionary invents none
 		if k.keys != nil {
@@ -96,6 +105,7 @@ func (k *coding) newDict(c *column, x *index) *source.Dict {
 		} else if x.present[code] {
 			key += int64(code)
 		}
+		written.Enter(dict, k.notations.at(int(code)))
 		dict.Add(c.lexicon.text(key))
 	}
 	return dict

@@ -51,7 +51,7 @@ func (p *plan) checkKeys(ctx context.Context, m *member) error {
 		case p.request.Skip == nil:
 			return m.repeatedKey(key, row, int(firsts[group]-1))
 		default: // whoever takes malformed rows is listing all problems
-			p.request.Skip(m.repeatedKey(key, row, int(firsts[group]-1)))
+			p.problems = append(p.problems, *m.repeatedKey(key, row, int(firsts[group]-1)))
 		}
 	}
 	return nil

@@ -57,11 +57,16 @@ func (j *joined) Fold(ctx context.Context, request source.Request, partials []fo
 	return j.fold(ctx, request, partials, false, visit)
 }
 
-func (j *joined) fold(ctx context.Context, request source.Request, partials []formula.Aggregate, handDown bool, visit source.Visit) error {
+func (j *joined) fold(ctx context.Context, request source.Request, partials []formula.Aggregate, handDown bool, visit source.Visit) (err error) {
 	p, err := j.planFold(ctx, request, partials, handDown)
 	if err != nil {
 		return err
 	}
+	defer func() {
+		if !errors.Is(err, errors.ErrUnsupported) {
+			p.tell()
+		}
+	}()
 	if err := p.prepare(ctx); err != nil || p.empty != "" {
 		return err
 	}

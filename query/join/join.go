@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -78,8 +80,10 @@ func (j *Join) errorf(format string, args ...any) error {
 
 func (j *Join) validate(earlier []Join) error {
 	switch {
-	case j.Name == "" || j.Source == nil:
-		return j.errorf("it needs a name and a source")
+	case j.Name == "":
+		return j.errorf("it needs a name")
+	case j.Source == nil:
+		return j.errorf("%w", sourcekit.ErrNilSource)
 	case slices.ContainsFunc(earlier, func(e Join) bool { return text.Fold(e.Name) == text.Fold(j.Name) }):
 		return j.errorf("that name is taken; choose another")
 	case len(j.On) == 0:
@@ -100,7 +104,10 @@ func New(facts source.Source, joins []Join) (source.Source, error) {
 // others of this cache.
 func (c *Cache) New(facts source.Source, joins []Join) (source.Source, error) {
 	if facts == nil {
-		return nil, fmt.Errorf("there are no facts to join")
+		return nil, fmt.Errorf("there are no facts to join: %w", sourcekit.ErrNilSource)
+	}
+	if c == nil {
+		c = &Cache{}
 	}
 	j := &joined{cache: c, tables: []Join{{Name: factsName, Source: facts, Many: true, Unmatched: Drop}}}
 	for _, table := range joins {
@@ -134,13 +141,34 @@ func (j *joined) Columns(ctx context.Context, likely []string) ([]string, error)
 	return members.columnNames(), nil
 }
 
+func (j *joined) Size() int64  { return ability.Size(j.tables[0].Source) }
+func (j *joined) Serial() bool { return ability.IsSerial(j.tables[0].Source) }
+
+// Floats implements [ability.Floater], for each name that [joined.Columns] lists.
+func (j *joined) Floats(ctx context.Context) (map[string]int, error) {
+	floats := map[string]int{}
+	for _, table := range j.tables {
+		own, err := ability.Floats(ctx, table.Source)
+		if err != nil {
+			return nil, err
+		}
+		for name, bits := range own {
+			floats[name] = bits // a plain name that another table has too cannot be read at all
+			floats[table.Name+"."+name] = bits
+		}
+	}
+	return floats, nil
+}
+
 // Scan delivers a row for each fact and its matches.
 func (j *joined) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
 	p, err := j.plan(ctx, request)
 	if err != nil {
 		return err
 	}
-	if err := p.prepare(ctx); err != nil || p.empty != "" {
+	err = p.prepare(ctx)
+	p.tell()
+	if err != nil || p.empty != "" {
 		return err
 	}
 	line, err := p.pipeline(ctx, p.facts(), p.arrange())

@@ -149,7 +149,7 @@ func TestBadJoinsAreRefusedAtOnce(t *testing.T) {
 	at := source.Place{File: "job.yaml", Line: 4}
 	for want, j := range map[string]Join{
 		"name is taken":        {Name: "Facts", Source: src, On: on("a = b"), At: at},
-		"a name and a source":  {Name: "t", At: at},
+		"the source is nil":    {Name: "t", At: at},
 		"on: facts.key = t.id": {Name: "t", Source: src, At: at},
 		"drop or keep":         {Name: "t", Source: src, On: on("a = b"), Unmatched: "skip", At: at},
 	} {

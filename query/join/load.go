@@ -3,6 +3,7 @@ package join
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -18,6 +19,9 @@ const maxRows = 500_000_000
 
 var errTooLarge = errors.New("the table is too large")
 
+// errMustStream refuses to load facts that have faults of whole rows, which a filter may yet excuse.
+var errMustStream = fmt.Errorf("%w to keep with its faults", errTooLarge)
+
 // tableBytes is about the memory that a table takes at its peak: each value is
 // held twice, and each row has its entries in indexes and steps.
 func tableBytes(rows, columns int) int64 { return int64(rows) * int64(16*columns+24) }
@@ -25,7 +29,8 @@ func tableBytes(rows, columns int) int64 { return int64(rows) * int64(16*columns
 // A loader reads a source into memory.
 type loader struct {
 	workers int
-	skip    func(*source.Error)
+	// lenient leaves malformed rows out, in place of failing.
+	lenient bool
 	asFacts bool
 	// The reading ends with errTooLarge past so many rows or bytes.
 	maxRows  int
@@ -49,12 +54,17 @@ func (l loader) load(ctx context.Context, src source.Source, needs []source.Need
 	for worker := range readers {
 		readers[worker] = slices.Repeat([]keyReader{{lexicon: l.lexicon, learn: true}}, len(needs))
 	}
-	request := source.Request{Needs: needs, Workers: l.workers, Memory: l.maxBytes, Skip: l.skip}
+	request := source.Request{Needs: needs, Workers: l.workers, Memory: l.maxBytes}
+	heard := &remarks{}
+	heard.listen(&request, l.lenient)
 	err := src.Scan(ctx, request, func(worker int, b source.Batch) error {
 		if b.Len() == 0 {
 			return nil
 		}
 		if faults := source.RowFaults(b, nil); len(faults) > 0 {
+			if l.asFacts {
+				return errMustStream
+			}
 			return sourcekit.Placed(b.Place(faults[0].Row), faults[0].Err)
 		}
 		p := piece{chunk: newChunk(b, l.forFacts)}
@@ -73,7 +83,7 @@ func (l loader) load(ctx context.Context, src source.Source, needs []source.Need
 	if err != nil {
 		return nil, nil, err
 	}
-	return l.assemble(ctx, slices.Concat(pieces...), needs)
+	return l.assemble(ctx, slices.Concat(pieces...), needs, heard)
 }
 
 func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *column {
@@ -88,13 +98,17 @@ func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *
 		return c
 	}
 	if kind == source.Text {
-		if keys, ok := b.Integers(need, nil); ok {
+		if keys, ok := sourcekit.IntegersToCopy(b, need); ok {
 			c.keys = slices.Clone(keys)
+			c.notations = notations{{0, sourcekit.BatchNotation(b)}}
 			return c
 		}
 	}
 	texts := b.Texts(need, nil)
 	c.keys = slices.Clone(reader.translate(texts))
+	if kind == source.Text {
+		c.notations = notationsOf(b, texts)
+	}
 	for row, key := range c.keys {
 		if key == lostKey {
 			c.faults = append(c.faults, source.Fault{Row: row, Err: sourcekit.Placed(b.Place(row), texts.Dict.Fault(texts.Codes[row]))})
@@ -104,9 +118,9 @@ func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *
 }
 
 // assemble puts the pieces in the order of the rows, and makes whole columns of them.
-func (l loader) assemble(ctx context.Context, pieces []piece, needs []source.Need) (*table, []*column, error) {
+func (l loader) assemble(ctx context.Context, pieces []piece, needs []source.Need, heard *remarks) (*table, []*column, error) {
 	slices.SortStableFunc(pieces, func(a, b piece) int { return a.start.Compare(b.start) })
-	t := &table{forFacts: l.forFacts}
+	t := &table{forFacts: l.forFacts, remarks: heard}
 	for i := range pieces {
 		pieces[i].first = t.rows
 		t.rows += pieces[i].rows
@@ -121,9 +135,13 @@ func (l loader) assemble(ctx context.Context, pieces []piece, needs []source.Nee
 			for _, fault := range parts[n].faults {
 				c.faults = append(c.faults, source.Fault{Row: p.first + fault.Row, Err: fault.Err})
 			}
+			for _, run := range parts[n].notations {
+				c.notations = c.notations.with(p.first+run.from, run.notation)
+			}
 		}
 		if needs[i].Kind == source.Number {
 			c.concatNumbers(parts)
+			c.signs = slices.DeleteFunc(slices.Clone(heard.signs), func(s source.Sign) bool { return s.Column != needs[i].Column })
 		} else {
 			c.concatKeys(parts)
 		}

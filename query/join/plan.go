@@ -23,6 +23,8 @@ type plan struct {
 	partials []partial
 	handed   []formula.Aggregate
 
+	// problems are the rows of loaded tables that [source.Request.Skip] is to hear of.
+	problems []source.Error
 	// held is about how many bytes the loaded tables take.
 	held int64
 	// order lists the members but the facts.
@@ -125,6 +127,7 @@ func (p *plan) chooseOrder(ctx context.Context) error {
 func (p *plan) factsRequest() source.Request {
 	request := sourcekit.WithNeeds(p.request, p.facts().needs)
 	request.Workers = p.workers()
+	request.Currency = func(sign source.Sign) { p.tellCurrency(p.facts(), sign) }
 	if p.request.Memory > 0 {
 		request.Memory = max(p.request.Memory-p.held, 1)
 	}

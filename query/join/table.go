@@ -14,8 +14,9 @@ const spareRows = 2
 
 // A table is the rows of a source that was loaded, without their values.
 type table struct {
-	rows   int
-	chunks []chunk
+	rows    int
+	chunks  []chunk
+	remarks *remarks
 	// forFacts says that the chunks know all that batches of facts must tell.
 	forFacts bool
 }
@@ -104,8 +105,11 @@ type column struct {
 	keys    []int64
 	numbers decimal.Vector
 	// faults know their own places.
-	faults  []source.Fault
-	lexicon *lexicon
+	faults    []source.Fault
+	lexicon   *lexicon
+	notations notations
+	// signs are the currencies of its numbers.
+	signs []source.Sign
 
 	indexed lazy[index]
 	coded   lazy[coding]

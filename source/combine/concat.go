@@ -173,6 +173,8 @@ func (b partBatch) Place(row int) source.Place {
 	return place
 }
 
+func (b partBatch) Missing() []string { return ability.Missing(b.Batch) }
+
 func (b partBatch) Faults(rows source.Rows) []source.Fault { return source.RowFaults(b.Batch, rows) }
 
 func (b partBatch) Sift(need int, accept func(*source.Dict) []bool, mask []uint64) bool {

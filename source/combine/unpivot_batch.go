@@ -6,6 +6,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -19,7 +20,7 @@ type longBatch struct {
 	rows, columns, cells []uint32
 
 	filled   []bool // by column, then row, of the wide batch
-	hasValue []source.Memo[bool]
+	hasValue []sourcekit.Readings[bool]
 	names    source.Dict
 	needs    []longColumn
 	wideRows []uint32
@@ -49,7 +50,7 @@ type longColumn struct {
 }
 
 func newLongBatch(t *turning) *longBatch {
-	b := &longBatch{turning: t, needs: make([]longColumn, len(t.routes)), hasValue: make([]source.Memo[bool], len(t.headings))}
+	b := &longBatch{turning: t, needs: make([]longColumn, len(t.routes)), hasValue: make([]sourcekit.Readings[bool], len(t.headings))}
 	for _, heading := range t.headings {
 		b.names.Add(text.Clean(heading))
 	}
@@ -117,8 +118,8 @@ func (b *longBatch) findFilled(column int, filled []bool) {
 		return
 	}
 	texts := b.wide.Texts(b.tested.wide+column, nil)
-	sourcekit.Translate(filled, texts.Codes, b.hasValue[column].Table(texts.Dict, func(code uint32) bool {
-		return texts.Dict.Fault(code) != nil || !b.wide.Notation().IsMissing(texts.Dict.Text(code))
+	sourcekit.Translate(filled, texts.Codes, b.hasValue[column].Present(b.wide, texts.Dict, func(code uint32, isPresent bool) bool {
+		return isPresent || texts.Dict.Fault(code) != nil
 	}))
 }
 
@@ -126,6 +127,7 @@ func (b *longBatch) Len() int                   { return len(b.rows) }
 func (b *longBatch) Place(row int) source.Place { return b.wide.Place(int(b.rows[row])) }
 func (b *longBatch) Lead(row int) []byte        { return b.wide.Lead(int(b.rows[row])) }
 func (b *longBatch) Notation() *source.Notation { return b.wide.Notation() }
+func (b *longBatch) Missing() []string          { return ability.Missing(b.wide) }
 
 // Faults gives each cell the fault of its row.
 func (b *longBatch) Faults(rows source.Rows) []source.Fault {
@@ -186,7 +188,7 @@ func (b *longBatch) cellTexts(c *longColumn, first int) source.Texts {
 			if err := texts.Dict.Fault(code); err != nil {
 				return c.merged.Dict.AddFault(texts.Dict.Text(code), err)
 			}
-			return c.merged.Add(texts.Dict.Text(code))
+			return c.merged.Add(texts.Dict.Text(code), texts.Dict.Notation(code))
 		}))
 	}
 	c.codes = c.codes[:0]

@@ -72,6 +72,9 @@ func (b *batch) Lead(at int) []byte {
 
 func (b *batch) Notation() *source.Notation { return b.worker.forAll() }
 
+// Missing implements [ability.Marked].
+func (b *batch) Missing() []string { return b.worker.missing }
+
 // text returns that of the chunk, with room to read a few words past any field.
 func (b *batch) text() []byte {
 	text := b.worker.grid.text

@@ -54,6 +54,7 @@ type scan struct {
 	caches     []ability.WorkerCache // by worker
 	nextLine   int64                 // of the chunk to be cut next
 	currencies *sourcekit.Currencies
+	missing    []string
 	// The notation is worked out only if a value depends on it.
 	forNumbers, forDates, forAll func() *source.Notation
 }
@@ -62,6 +63,7 @@ func (s *scan) run(ctx context.Context) error {
 	s.in.Keep(sheet.SampleSize)
 	s.workers = make([]*worker, max(1, s.request.Workers))
 	s.nextLine, s.currencies = s.head.nextLine, sourcekit.WatchCurrencies(s.request)
+	s.missing = s.file.options.Spelling.Notation().Missing
 	s.forNumbers, s.forDates = sync.OnceValue(s.settleMark), sync.OnceValue(s.settleOrder)
 	s.forAll = sync.OnceValue(func() *source.Notation {
 		all := *s.forNumbers()

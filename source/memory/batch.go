@@ -17,6 +17,9 @@ type batch struct {
 
 	notation   *source.Notation
 	settledFor *part
+
+	guard       sourcekit.FaultGuard
+	faultPicker sourcekit.Picker
 }
 
 // A need is a column that is read in one way.
@@ -64,6 +67,11 @@ func (b *batch) Notation() *source.Notation {
 		}
 	}
 	return b.notation
+}
+
+func (b *batch) Faults(rows source.Rows) []source.Fault {
+	b.guard.Asked()
+	return b.faultPicker.Faults(b.faults, rows)
 }
 
 func (b *batch) Place(row int) source.Place {

@@ -1,12 +1,14 @@
 package memory
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/packed"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
@@ -14,6 +16,9 @@ import (
 
 // mostCodedIntegers is where integers stop repeating enough to pay for a dictionary.
 const mostCodedIntegers = 1 << 16
+
+// sampleEntries is how many of a column's first entries may settle its notation.
+const sampleEntries = 1 << 14
 
 // A column has the dictionary that its segments share.
 type column struct {
@@ -31,6 +36,10 @@ type builder struct {
 	table dictionary.Table
 	key   []byte
 	codes []uint32
+	// notations numbers those that entries bring along, and settled has a copy of each.
+	notations sourcekit.Notations
+	settled   []*source.Notation
+	entered   *source.Notation
 
 	integers            sourcekit.IntegerTexts
 	ofTexts, ofIntegers recoder
@@ -60,17 +69,42 @@ func newColumn(notation *source.Notation) *column {
 }
 
 // code returns the code of a text, which must be clean.
-func (c *column) code(text string, fault error) uint32 {
-	if c.key = append(append(c.key[:0], text...), 0); fault != nil {
-		c.key[len(text)] = 1
+func (c *column) code(text string, notation *source.Notation, fault error) uint32 {
+	if text == "" {
+		notation = nil
 	}
+	c.key = append(append(c.key[:0], text...), byte(mem.Bit(fault != nil)))
+	c.key = c.notations.Tag(c.key, notation)
 	code, isNew := c.table.Add(c.key)
-	if isNew && fault != nil {
-		c.dict.AddFault(text, fault)
-	} else if isNew {
-		c.dict.Add(text)
+	if !isNew {
+		return code
 	}
-	return code
+	c.enter(text, notation)
+	if fault != nil {
+		return c.dict.AddFault(text, fault)
+	}
+	return c.dict.Add(text)
+}
+
+// enter readies the dictionary for a new entry. If that has a notation of its own, it
+// may prove what that leaves open, as in [column.settle].
+func (c *column) enter(text string, notation *source.Notation) {
+	number := c.notations.Number(notation)
+	if number > len(c.settled) {
+		c.settled = append(c.settled, new(*notation))
+	}
+	var own *source.Notation
+	if number > 0 {
+		own = c.settled[number-1]
+	}
+	if own != nil && c.dict.Len() < sampleEntries {
+		prove(own, source.Number, text)
+		prove(own, source.Date, text)
+	}
+	if own != c.entered {
+		c.entered = own
+		c.dict.SetNotation(func() *source.Notation { return own })
+	}
 }
 
 // addTexts leaves the rows' codes in c.codes too.
@@ -79,7 +113,7 @@ func (c *column) addTexts(into *cells, texts source.Texts, memo *recoder) {
 	c.codes = slices.Grow(c.codes[:0], len(texts.Codes))[:len(texts.Codes)]
 	for i, code := range texts.Codes {
 		if known[code] == 0 {
-			known[code] = 1 + c.code(texts.Dict.Text(code), texts.Dict.Fault(code))
+			known[code] = 1 + c.code(texts.Dict.Text(code), texts.Dict.Notation(code), texts.Dict.Fault(code))
 		}
 		c.codes[i] = known[code] - 1
 	}
@@ -98,17 +132,24 @@ func (c *column) addIntegers(into *cells, integers []int64) {
 // settle lets the column's first entries prove what a notation leaves open. The
 // source could not do that, as it was not told how its columns would be read.
 func (c *column) settle(n *source.Notation, kind source.Kind) {
-	const sample = 1 << 14
-	for code := range uint32(min(c.dict.Len(), sample)) {
-		switch {
-		case kind == source.Number && n.Mark == source.UnknownMark:
-			n.Mark, _ = source.MarkOf(c.dict.Text(code))
-		case kind == source.Date && n.Order == source.UnknownOrder:
-			n.Order, _ = source.OrderOf(c.dict.Text(code))
-		default:
+	for code := range uint32(min(c.dict.Len(), sampleEntries)) {
+		if c.dict.Notation(code) == nil && !prove(n, kind, c.dict.Text(code)) {
 			return
 		}
 	}
+}
+
+// prove fills in what a text proves for that kind, and reports whether anything was open.
+func prove(n *source.Notation, kind source.Kind, text string) (wasOpen bool) {
+	switch {
+	case kind == source.Number && n.Mark == source.UnknownMark:
+		n.Mark, _ = source.MarkOf(text)
+	case kind == source.Date && n.Order == source.UnknownOrder:
+		n.Order, _ = source.OrderOf(text)
+	default:
+		return false
+	}
+	return true
 }
 
 func (c *column) parseEntries(notation *source.Notation) *decimal.Vector {
@@ -120,7 +161,7 @@ func (c *column) parseEntries(notation *source.Notation) *decimal.Vector {
 		if yesNo {
 			text = yesNoNumbers[text]
 		}
-		figure, err := notation.ParseNumber("", text)
+		figure, err := cmp.Or(c.dict.Notation(uint32(i)), notation).ParseNumber("", text)
 		if err != nil || figure.Currency != "" || c.dict.HasFaults() {
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -54,11 +55,12 @@ func (l *loader) add(batch source.Batch) {
 	}
 	s := l.newSegment(l.part, batch.Len(), batch.Place(0))
 	s.lines = lines(batch)
+	s.faults = slices.Clone(source.RowFaults(batch, nil))
 	l.hasGap = append(l.hasGap[:0], make([]bool, s.rows)...)
 	for i, c := range s.columns {
 		if l.floatBits[i] > 0 {
 			s.cells[i].numbers = copyNumbers(batch.Numbers(i, nil))
-		} else if integers, ok := batch.Integers(i, nil); ok {
+		} else if integers, ok := sourcekit.IntegersToCopy(batch, i); ok {
 			c.addIntegers(&s.cells[i], integers)
 		} else {
 			c.addTexts(&s.cells[i], batch.Texts(i, nil), &c.ofTexts)
@@ -105,7 +107,7 @@ func (l *loader) markGaps(c *column) {
 // which leaves some column empty.
 func (l *loader) addLeads(s *segment, batch source.Batch) {
 	c := s.part.leads
-	none := c.code("", nil)
+	none := c.code("", nil, nil)
 	l.leads = l.leads[:0]
 	for row, hasGap := range l.hasGap {
 		l.leads = append(l.leads, none)
@@ -113,7 +115,7 @@ func (l *loader) addLeads(s *segment, batch source.Batch) {
 			continue
 		}
 		if lead := batch.Lead(row); len(lead) > 0 && (lead[0] < '0' || lead[0] > '9') {
-			l.leads[row] = c.code(string(lead), nil)
+			l.leads[row] = c.code(string(lead), nil, nil)
 		}
 	}
 	s.leads.Pack(l.leads)

@@ -42,21 +42,34 @@ type segment struct {
 	rows  int
 	cells []cells
 	leads packed.Codes
+	// faults are those of whole rows: see [source.RowFaults].
+	faults []source.Fault
 	// first is the first row's place. The rest follow it, unless they have lines.
 	first source.Place
 	lines []int64
 }
 
 // Len is the number of rows.
-func (t *Table) Len() int64 { return t.rows }
+func (t *Table) Len() int64 {
+	if t == nil {
+		return 0
+	}
+	return t.rows
+}
 
 // Columns returns the names of the columns.
 func (t *Table) Columns(context.Context, []string) ([]string, error) {
+	if t == nil {
+		return nil, sourcekit.ErrNilSource
+	}
 	return slices.Clone(t.names), nil
 }
 
-// Floats implements [ability.Floater].
+// Floats names the columns of binary floats, so that a copy of the table keeps them as such.
 func (t *Table) Floats(context.Context) (map[string]int, error) {
+	if t == nil {
+		return nil, sourcekit.ErrNilSource
+	}
 	floats := map[string]int{}
 	for i, bits := range t.floatBits {
 		if bits > 0 {
@@ -68,6 +81,9 @@ func (t *Table) Floats(context.Context) (map[string]int, error) {
 
 // Scan calls visit with every batch.
 func (t *Table) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	if t == nil {
+		return sourcekit.ErrNilSource
+	}
 	found, err := request.Locate(t.names)
 	if err != nil {
 		return err
@@ -82,7 +98,7 @@ func (t *Table) Scan(ctx context.Context, request source.Request, visit source.V
 		if b.segment = t.segments[i]; request.Progress != nil {
 			request.Progress(float64(b.rows) / float64(t.rows))
 		}
-		return visit(worker, b)
+		return b.guard.Visit(visit, worker, b, request.Skip)
 	}))
 }
 

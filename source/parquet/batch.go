@@ -35,6 +35,8 @@ type batch struct {
 type need struct {
 	source.Need
 	*cursor
+	// stretch is the column's own, or else the batch's.
+	stretch *stretch
 	texts   textReader
 	numbers numberReader
 }
@@ -74,7 +76,13 @@ func (b *batch) enter(s *scan, st *stretch) {
 		c.batch, c.column, c.chunk, c.page = b, s.column(index), nil, nil
 	}
 	for i := range b.needs {
-		r := &b.needs[i].numbers
+		n := &b.needs[i]
+		n.stretch = st
+		if own, ok := st.own[n.column.name]; ok {
+			n.stretch = own
+			n.texts.dict.SetNotation(own.notation)
+		}
+		r := &n.numbers
 		r.parser, r.parsedAt = sourcekit.NumberReader{Column: b.needs[i].Column, Currencies: s.currencies}, source.Place{}
 	}
 }

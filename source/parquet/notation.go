@@ -25,6 +25,8 @@ type stretch struct {
 	// told is what the user says, and sampled lists the needs whose rows have a say.
 	told    source.Notation
 	sampled []int
+	// own has, by name, the same rows of each column that has a notation of its own.
+	own map[string]*stretch
 }
 
 // readNote takes in what a converted file says about its origin.
@@ -47,11 +49,24 @@ func (l *layout) readNote() error {
 }
 
 func (s *scan) newStretch(origin converted.Stretch) *stretch {
+	st := s.stretchOf(origin, func(column string) bool {
+		_, hasOwn := origin.Columns[column]
+		return !hasOwn
+	})
+	st.own = map[string]*stretch{}
+	for name, notation := range origin.Columns {
+		st.own[name] = s.stretchOf(converted.Stretch{From: origin.From, Notation: notation}, func(column string) bool { return column == name })
+	}
+	return st
+}
+
+// stretchOf makes the stretch that covers some of the columns.
+func (s *scan) stretchOf(origin converted.Stretch, covers func(column string) bool) *stretch {
 	told := s.options.Spelling.Notation()
 	told.Missing = append(told.Missing, origin.Missing...)
 	st := &stretch{Stretch: origin, told: told}
 	for i, need := range s.request.Needs {
-		if index := s.used[s.slots[i]]; need.Kind != source.Text && index >= 0 && s.columns[index].meaning == isText {
+		if index := s.used[s.slots[i]]; need.Kind != source.Text && index >= 0 && s.columns[index].meaning == isText && covers(s.columns[index].name) {
 			st.sampled = append(st.sampled, i)
 		}
 	}
@@ -75,7 +90,17 @@ func (s *scan) newStretch(origin converted.Stretch) *stretch {
 
 // isLike reports whether two stretches are sure to have the same notation.
 func (st *stretch) isLike(other *stretch) bool {
-	return len(st.sampled)+len(other.sampled) == 0 && st.Continues(other.Stretch) && reflect.DeepEqual(st.told, other.told)
+	return len(st.sampled)+len(other.sampled)+len(st.own) == 0 && st.Continues(other.Stretch) && reflect.DeepEqual(st.told, other.told)
+}
+
+// hasNumericMarks reports whether any column may have a number that stands for no value.
+func (st *stretch) hasNumericMarks() bool {
+	for _, own := range st.own {
+		if own.hasNumericMarks() {
+			return true
+		}
+	}
+	return len(st.numericMarks) > 0
 }
 
 // isMissing reports whether a typed number is written as a mark for no value.

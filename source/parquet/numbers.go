@@ -36,7 +36,7 @@ func (b *batch) Numbers(index int, rows source.Rows) source.Numbers {
 		return r.picker.Numbers(r.parsed, rows)
 	}
 	r.faults = r.faults[:0]
-	if p := n.pick(rows); len(b.stretch.numericMarks) > 0 || !n.readQuickly(p) {
+	if p := n.pick(rows); len(n.stretch.numericMarks) > 0 || !n.readQuickly(p) {
 		n.readEach(p)
 	}
 	return source.Numbers{Vector: &r.vector, Faults: r.faults}
@@ -174,7 +174,7 @@ func (n *need) gatherFloats(into []float64, p pick) bool {
 
 // readEach takes any type of number, a value at a time.
 func (n *need) readEach(p pick) {
-	r, c, s := &n.numbers, n.column, n.batch.stretch
+	r, c, s := &n.numbers, n.column, n.stretch
 	r.vector.Reset(len(p.indices))
 	if r.vector.Rescale(c.scale); c.meaning == isFloat {
 		r.vector.Widen(decimal.Float)

@@ -13,7 +13,7 @@ import (
 
 // mayBeWanted reports whether the request's conditions leave a row group a chance.
 func (s *scan) mayBeWanted(group *rowGroup, st *stretch) bool {
-	if len(s.request.Wanted) == 0 || len(st.numericMarks) > 0 {
+	if len(s.request.Wanted) == 0 || st.hasNumericMarks() {
 		return true
 	}
 	for i, need := range s.request.Needs {

@@ -3,6 +3,7 @@
 //	Folder    adds facts up by itself             a server, a join
 //	Expecter  reads once for several scans        the joins of one cache
 //	Sifter    filters codes that are still packed batches of Parquet and of memory
+//	Marked    knows its marks for no value        batches of CSV
 //	Sized     tells its bytes                     files
 //	Serial    has little use for more workers     compressed files, workbooks
 //	Reuser    goes on with another's dictionaries CSV, Parquet
@@ -63,6 +64,21 @@ type Sifter interface {
 func Sift(batch source.Batch, need int, accept func(*source.Dict) []bool, mask []uint64) bool {
 	sifter, ok := batch.(Sifter)
 	return ok && sifter.Sift(need, accept, mask)
+}
+
+// A Marked batch can tell [source.Notation.Missing] without working out the rest of
+// its notation, which takes a pass over a sample.
+type Marked interface{ Missing() []string }
+
+// Missing is [Marked.Missing] for any batch.
+func Missing(batch source.Batch) []string {
+	if marked, ok := batch.(Marked); ok {
+		return marked.Missing()
+	}
+	if notation := batch.Notation(); notation != nil {
+		return notation.Missing
+	}
+	return nil
 }
 
 // A Sized source tells its bytes, by which a list of files shares out its workers.

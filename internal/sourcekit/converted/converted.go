@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
@@ -30,6 +31,8 @@ type Stretch struct {
 	source.Notation
 	// Footers says that a row may start with a word such as "Total".
 	Footers bool
+	// Columns has the notations of those that came from elsewhere, such as a joined table.
+	Columns map[string]source.Notation `json:",omitempty"`
 }
 
 // Of describes the batch's file. The batch must have rows.
@@ -43,7 +46,8 @@ func Of(batch source.Batch) Stretch {
 
 // Continues reports whether s is of the same kind as the stretch before.
 func (s Stretch) Continues(before Stretch) bool {
-	return s.Mark == before.Mark && s.Order == before.Order && s.Footers == before.Footers && slices.Equal(s.Missing, before.Missing)
+	same := func(a, b source.Notation) bool { return sourcekit.SameNotation(&a, &b) }
+	return same(s.Notation, before.Notation) && s.Footers == before.Footers && maps.EqualFunc(s.Columns, before.Columns, same)
 }
 
 // Format gives the note as text.
@@ -58,8 +62,10 @@ func Parse(text string) (n Note, err error) {
 		return n, errors.New("the first rows have no notation")
 	}
 	for _, s := range n.Stretches {
-		if s.Mark > source.UnknownMark || s.Order > source.MonthFirst {
-			return n, errors.New("there is no such notation")
+		for _, notation := range append(slices.Collect(maps.Values(s.Columns)), s.Notation) {
+			if notation.Mark > source.UnknownMark || notation.Order > source.MonthFirst {
+				return n, errors.New("there is no such notation")
+			}
 		}
 	}
 	return n, err
