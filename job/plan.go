@@ -122,7 +122,7 @@ func (p *planner) join(j *Join) join.Join {
 	p.note(err)
 	planned := join.Join{Name: j.Name, Source: rows, Many: j.Many, Unmatched: j.Unmatched, At: j.Source.lines.Of("on")}
 	for _, written := range j.On {
-		equality, err := join.ParseEquality(written)
+		equality, err := parseEquality(written)
 		p.note(placed(planned.At, err))
 		planned.On = append(planned.On, equality)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/marrow-olap/marrow/internal/calendar"
 )
 
 // ParseDate reads a date or a month as people write it, and returns it in the
@@ -16,7 +18,7 @@ func (n *Notation) ParseDate(column, text string) (string, error) {
 	if _, err := time.Parse(time.DateOnly, text); err == nil && !strings.HasPrefix(text, "00") {
 		return text, nil
 	}
-	dayFirst, monthFirst := readDate(CutTime(text))
+	dayFirst, monthFirst := readDate(calendar.CutTime(text))
 	date, order := dayFirst, n.orDefault().Order
 	if order == MonthFirst || order == UnknownOrder && !dayFirst.exists() {
 		date = monthFirst
@@ -42,7 +44,7 @@ func (n *Notation) ParseDate(column, text string) (string, error) {
 // OrderOf returns the order of day and month that a text proves, as 25/04/2024
 // does. It also reports whether the text is a date in any order.
 func OrderOf(text string) (order Order, isDate bool) {
-	dayFirst, monthFirst := readDate(CutTime(strings.TrimSpace(text)))
+	dayFirst, monthFirst := readDate(calendar.CutTime(strings.TrimSpace(text)))
 	switch {
 	case dayFirst.exists() == monthFirst.exists():
 		return UnknownOrder, dayFirst.exists()
@@ -50,34 +52,6 @@ func OrderOf(text string) (order Order, isDate bool) {
 		return DayFirst, true
 	}
 	return MonthFirst, true
-}
-
-// CutTime returns a timestamp without its time of day and its zone. Any other
-// text comes back whole.
-func CutTime(text string) string {
-	const shortestDate = len("1/1/24")
-	colon := strings.IndexByte(text, ':')
-	if colon < shortestDate+2 || !isDigit(text[colon-1]) {
-		return text
-	}
-	end := colon - 2
-	if isDigit(text[end]) {
-		end--
-	}
-	if text[end] != ' ' && text[end] != 'T' || !isRestOfTime(text[colon+1:]) {
-		return text
-	}
-	return strings.TrimSuffix(text[:end], ",")
-}
-
-// isRestOfTime accepts minutes, seconds and an offset, and then words such as PM and CET.
-func isRestOfTime(text string) bool {
-	i := 0
-	for i < len(text) && (isDigit(text[i]) || text[i] == ':' || text[i]-'+' <= '.'-'+') {
-		i++
-	}
-	return i >= 2 && isDigit(text[0]) && isDigit(text[1]) &&
-		(i == len(text) || text[i:] == "Z" || len(text)-i <= 16 && !strings.ContainsAny(text[i:], `/"`))
 }
 
 // civil is a date as written, which need not exist.

@@ -76,7 +76,7 @@ func YearOf(column, value string) (year calendar.Period, isDate bool, err error)
 	days, _, isDate := calendar.Parse(value)
 	if !isDate {
 		order, exists := source.OrderOf(value)
-		if !exists && !dayShape().MatchString(source.CutTime(value)) {
+		if !exists && !dayShape().MatchString(calendar.CutTime(value)) {
 			return year, false, nil
 		}
 		if order == source.UnknownOrder {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
@@ -41,35 +40,6 @@ const (
 
 // An Equality names two columns that must hold the same text, which is not empty.
 type Equality struct{ Left, Right string }
-
-// ParseEquality reads a text such as "facts.shop = shops.id". Backticks quote a
-// name that has an equals sign in it.
-func ParseEquality(written string) (Equality, error) {
-	sides, quoted := []string{""}, false
-	for part := range strings.SplitSeq(written, "`") {
-		pieces := []string{part}
-		if !quoted {
-			pieces = strings.Split(part, "=")
-		}
-		sides[len(sides)-1] += pieces[0]
-		sides = append(sides, pieces[1:]...)
-		quoted = !quoted
-	}
-	if len(sides) == 2 && strings.Count(written, "`")%2 == 0 {
-		e := Equality{strings.TrimSpace(sides[0]), strings.TrimSpace(sides[1])}
-		if e.Left != "" && e.Right != "" && !isInequality(written) {
-			return e, nil
-		}
-	}
-	return Equality{}, fmt.Errorf("%s is not one equality of two columns; write it as facts.shop = shops.id, and several as a list", text.Quote(written))
-}
-
-func isInequality(written string) bool {
-	return slices.ContainsFunc([]string{"<=", ">=", "!="}, func(sign string) bool {
-		before, _, found := strings.Cut(written, sign)
-		return found && strings.Count(before, "`")%2 == 0
-	})
-}
 
 func (e Equality) String() string { return e.Left + " = " + e.Right }
 

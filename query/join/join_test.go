@@ -39,11 +39,8 @@ func numbered(t *testing.T, header string, rows int, line func(i int) string) so
 func on(equalities ...string) []Equality {
 	var parsed []Equality
 	for _, written := range equalities {
-		e, err := ParseEquality(written)
-		if err != nil {
-			panic(err)
-		}
-		parsed = append(parsed, e)
+		left, right, _ := strings.Cut(written, "=")
+		parsed = append(parsed, Equality{strings.TrimSpace(left), strings.TrimSpace(right)})
 	}
 	return parsed
 }
@@ -113,35 +110,6 @@ func wantError(t *testing.T, err error, parts ...string) {
 			t.Errorf("error %v lacks %q", err, part)
 		}
 	}
-}
-
-func TestParseEquality(t *testing.T) {
-	for written, want := range map[string]Equality{
-		"facts.shop = shops.id":      {"facts.shop", "shops.id"},
-		" shop no=shops.Shop No ":    {"shop no", "shops.Shop No"},
-		"facts.`a = b` = `t.x <= y`": {"facts.a = b", "t.x <= y"},
-	} {
-		if got, err := ParseEquality(written); err != nil || got != want {
-			t.Errorf("%s: got %q, %v", written, got, err)
-		}
-	}
-	for _, written := range []string{"", "shop", "a =", "a == b", "a = b and c = d", "a <= b", "a != b", "`a = b", "a = `b"} {
-		_, err := ParseEquality(written)
-		wantError(t, err, "is not one equality")
-	}
-}
-
-func FuzzParseEquality(f *testing.F) {
-	f.Add("facts.`a = b` = t.id")
-	f.Fuzz(func(t *testing.T, written string) {
-		e, err := ParseEquality(written)
-		if err != nil {
-			return
-		}
-		if again, err := ParseEquality("`" + e.Left + "` = `" + e.Right + "`"); err != nil || again != e {
-			t.Errorf("%q gives %q, but quoted %q, %v", written, e, again, err)
-		}
-	})
 }
 
 func TestBadJoinsAreRefusedAtOnce(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -101,7 +102,7 @@ func (b *batch) locateDays(c *column, rows source.Rows) []span {
 	spans, text := b.locateBare(c, rows), b.text()
 	for i, s := range spans {
 		if s.End-s.Start > uint32(len("2024-03-31")) {
-			spans[i].End = s.Start + uint32(len(source.CutTime(view(text[s.Start:s.End]))))
+			spans[i].End = s.Start + uint32(len(calendar.CutTime(view(text[s.Start:s.End]))))
 		}
 	}
 	return spans

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -108,7 +109,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 
 func (c *column) code(value cell, need source.Need) uint32 {
 	if need.Kind == source.Date {
-		value.text = source.CutTime(strings.TrimSpace(value.text))
+		value.text = calendar.CutTime(strings.TrimSpace(value.text))
 	}
 	code, ok := c.known[value]
 	if ok {
