@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/job"
+	"github.com/marrow-olap/marrow/output/terminal"
 )
 
 func auditCommand(c *console) *cobra.Command {
@@ -47,7 +47,7 @@ func (c *console) audit(ctx context.Context, j *job.Job, published map[string]st
 	out := bufio.NewWriter(c.stdout)
 	fmt.Fprint(out, officeAlone)
 	for _, f := range findings {
-		fmt.Fprintln(out, text.Printable(fmt.Sprintf("%s: %s: %s", f.Table, f.Cell, f.Problem)))
+		fmt.Fprintln(out, terminal.Printable(fmt.Sprintf("%s: %s: %s", f.Table, f.Cell, f.Problem)))
 	}
 	if err := out.Flush(); err != nil && !errors.Is(err, errClosedPipe) {
 		return err

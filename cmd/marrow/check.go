@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/job"
+	"github.com/marrow-olap/marrow/output/terminal"
 )
 
 func checkCommand(c *console) *cobra.Command {
@@ -30,7 +30,7 @@ Exit status: 0 the job would run, 1 it would fail, 3 a table's check finds diffe
 			return err
 		}
 		description, problems := describeReport(report, j.Confidentiality != nil)
-		_, err = io.WriteString(c.stdout, text.PrintableLines(description))
+		_, err = io.WriteString(c.stdout, terminal.PrintableLines(description))
 		c.tellDropped(report.Dropped)
 		if problems > 0 {
 			return fmt.Errorf("found %s, of %s", count(problems, "problem"), count(len(report.Problems), "kind"))

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/output/terminal"
 )
 
 // A console is the streams of a command, and what people see of them.
@@ -80,7 +80,7 @@ func (c *console) complain(err error) {
 		prefix = "\x1b[1;31m" + prefix + "\x1b[0m"
 	}
 	for _, problem := range problemsOf(err) {
-		fmt.Fprintln(c.stderr, prefix, text.PrintableLines(problem.Error()))
+		fmt.Fprintln(c.stderr, prefix, terminal.PrintableLines(problem.Error()))
 	}
 }
 
@@ -97,7 +97,7 @@ func problemsOf(err error) []error {
 // say writes a line to standard error, where it does not mix with tables.
 func (c *console) say(format string, args ...any) {
 	c.hideProgress()
-	fmt.Fprintln(c.stderr, text.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.stderr, terminal.Printable(fmt.Sprintf(format, args...)))
 }
 
 // chat is [console.say] for what --quiet silences.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/job"
+	"github.com/marrow-olap/marrow/output/terminal"
 	"github.com/marrow-olap/marrow/query"
 )
 
@@ -69,7 +69,7 @@ func explainPlan(ctx context.Context, w io.Writer, plan *query.Plan, named []str
 	}
 	description, err := query.Explain(ctx, plan, options)
 	if err == nil {
-		_, err = io.WriteString(w, text.PrintableLines(description))
+		_, err = io.WriteString(w, terminal.PrintableLines(description))
 	}
 	return err
 }
@@ -82,9 +82,9 @@ func explainCell(ctx context.Context, w io.Writer, plan *query.Plan, table strin
 	}
 	grid := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	row := func(place, weight string, values []string) {
-		fmt.Fprintf(grid, "%s\t%s", text.Printable(place), weight)
+		fmt.Fprintf(grid, "%s\t%s", terminal.Printable(place), weight)
 		for _, value := range values {
-			fmt.Fprintf(grid, "\t%s", text.Printable(value))
+			fmt.Fprintf(grid, "\t%s", terminal.Printable(value))
 		}
 		fmt.Fprintln(grid)
 	}
@@ -103,7 +103,7 @@ func explainCell(ctx context.Context, w io.Writer, plan *query.Plan, table strin
 	row("total of "+count(facts, "fact"), "", traced.Totals)
 	fmt.Fprintln(grid)
 	for i, measure := range traced.Measures {
-		fmt.Fprintf(grid, "%s\t%s\n", text.Printable(measure), text.Printable(traced.Values[i]))
+		fmt.Fprintf(grid, "%s\t%s\n", terminal.Printable(measure), terminal.Printable(traced.Values[i]))
 	}
 	return grid.Flush()
 }
