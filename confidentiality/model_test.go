@@ -21,6 +21,7 @@ type fact = skeleton.Keyed[confidentiality.Fact]
 
 // A world is random facts and tables, under at least 3 contributors and p = 40.
 type world struct {
+	space  *skeleton.Space
 	facts  []fact
 	bases  []skeleton.Skeleton
 	tables []confidentiality.Table
@@ -44,6 +45,7 @@ func randomWorld(r *rand.Rand, linked bool) *world {
 		frames = append(frames, (*frame.Frame)(must(graph.Build(names[i], h.Links, graph.Options{ManyRoots: true, Overlap: h.Overlap}))))
 	}
 	w, space, least := &world{}, must(skeleton.NewSpace(frames...)), []int{0, 0, 0, -20}[r.IntN(4)]
+	w.space = space
 	for range 2 + r.IntN(8) {
 		var bones []bone.Bone
 		for _, f := range frames {
@@ -62,11 +64,29 @@ func randomWorld(r *rand.Rand, linked bool) *world {
 	for i := 0; linked && i < 2; i++ {
 		left := slices.DeleteFunc(slices.Clone(w.bases), func(skeleton.Skeleton) bool { return r.IntN(4) > 0 })
 		w.tables = append(w.tables[:i], confidentiality.Table{
-			By:    slices.DeleteFunc(slices.Clone(names), func(string) bool { return r.IntN(3) == 0 }),
+			By:    slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.IntN(3) == 0 && w.mayOmit(name) }),
 			Where: func(key skeleton.Skeleton) bool { return !slices.Contains(left, key) },
 		})
 	}
 	return w
+}
+
+func hasWeights(f *frame.Frame) bool { return (*graph.Graph)(f).SumsDependOnMember() }
+
+func (w *world) mayOmit(dimension string) bool {
+	f := w.space.Frames()[must(w.space.Index(dimension))]
+	return !hasWeights(f) || len(slices.Collect(f.Roots())) == 1
+}
+
+// axes returns a table's dimensions, and then the others that have weights.
+func (w *world) axes(t confidentiality.Table) []string {
+	names := slices.Clone(t.By)
+	for _, f := range w.space.Frames() {
+		if hasWeights(f) && !slices.Contains(names, f.Name()) {
+			names = append(names, f.Name())
+		}
+	}
+	return names
 }
 
 // A naiveCell is worked out from the facts alone.
@@ -92,14 +112,15 @@ func (w *world) cells() (cells []*naiveCell) {
 				if !takes(t, f.Key) || other >= 0 && takes(w.tables[other], f.Key) {
 					continue
 				}
-				base := must(f.Key.Keep(t.By...))
+				base := must(f.Key.Keep(w.axes(t)...))
 				for _, key := range append(slices.Collect(base.Ancestors()), base) {
-					for own := 0; own < 1<<len(t.By) && base.Composes(key); own++ {
+					for own := 0; own < 1<<base.Space().Len() && base.Composes(key); own++ {
 						if !owns(base, key, own) {
 							continue
 						}
 						if found[place{key, own}] == nil {
-							c := &naiveCell{table: number, key: key, written: other < 0 && own == 0, sums: map[string]*big.Rat{}}
+							unshown := must(key.Drop(t.By...))
+							c := &naiveCell{table: number, key: must(key.Keep(t.By...)), written: other < 0 && own == 0 && unshown == unshown.Root(), sums: map[string]*big.Rat{}}
 							c.form = slices.Repeat([]*big.Rat{new(big.Rat)}, len(w.bases))
 							found[place{key, own}], cells = c, append(cells, c)
 						}

@@ -8,13 +8,12 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/disclosure"
-	"github.com/marrow-olap/marrow/rollup"
 	"github.com/marrow-olap/marrow/skeleton"
 )
 
 // A Fact is a value that a respondent gave.
 type Fact struct {
-	// Contributor names the respondent, and must not be empty.
+	// Contributor names the respondent, and must not be empty. Spaces around it do not count.
 	Contributor string
 	Value       decimal.Decimal
 	// Weight is the sampling weight, or nil for 1.
@@ -24,6 +23,8 @@ type Fact struct {
 // A Table is some sums of the facts. The zero value has every cell that has facts.
 type Table struct {
 	// By names the table's dimensions. Nil is all of them, and an empty list none.
+	// The table stands at the root of each other dimension that has weights, so these
+	// apply to its sums. One with several roots must be among By.
 	By []string
 	// Where, if set, says by their keys which facts the table takes.
 	Where func(key skeleton.Skeleton) bool
@@ -44,7 +45,7 @@ type Cell struct {
 	Status string
 }
 
-// A Result is a protected table. Its cells are in the order of a [rollup.Result].
+// A Result is a protected table. Its cells are in the order of a result in package rollup.
 type Result struct {
 	cells []skeleton.Keyed[Cell]
 }
@@ -79,26 +80,33 @@ func (r *Result) Review() iter.Seq2[skeleton.Skeleton, Cell] {
 // cells to hide. It returns a result for each table, or for the zero [Table] if
 // none is given. The same facts, in any order, give the same results.
 func Protect(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, tables ...Table) ([]*Result, error) {
-	s, err := newSurvey(ctx, facts, rules, tables)
+	s, err := newStudy(ctx, facts, rules, tables)
 	if err != nil {
 		return nil, err
 	}
-	pattern, err := s.study.Protect(ctx)
+	pattern, err := s.Protect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	results, words := make([]*Result, len(s.tables)), disclosure.Words(rules)
-	for i, t := range s.tables {
-		results[i] = &Result{}
-		for sum, err := range rollup.Stream(ctx, s.factsOf(t), rollup.SumDecimal(), rollup.Options{Targets: t.Targets}) {
-			if err != nil {
-				return nil, err
-			}
-			cell := Cell{sum.Value, words[pattern.Status(i, codesOf(sum.Key))]}
-			results[i].cells = append(results[i].cells, skeleton.Keyed[Cell]{Key: sum.Key, Value: cell})
+	results := make([]*Result, len(s.given))
+	for table := range results {
+		if results[table], err = s.result(ctx, table, pattern); err != nil {
+			return nil, err
 		}
 	}
 	return results, nil
+}
+
+func (s *study) result(ctx context.Context, table int, pattern disclosure.Pattern) (*Result, error) {
+	r, words := &Result{}, disclosure.Words(s.Rules)
+	if s.space == nil {
+		return r, nil
+	}
+	err := s.Sums(ctx, table, 0, func(members []uint32, sum decimal.Decimal) {
+		cell := Cell{sum, words[pattern.Status(table, members)]}
+		r.cells = append(r.cells, skeleton.Keyed[Cell]{Key: keyIn(s.spaces[table], members), Value: cell})
+	})
+	return r, err
 }
 
 // A Finding is a sensitive cell that lacks protection.
@@ -107,7 +115,8 @@ type Finding struct {
 	Table int
 	Key   skeleton.Skeleton
 	// Part says that the finding is about some of the cell's facts: a parent's
-	// own, or those that another table's filter sets apart.
+	// own, those that another table's filter sets apart, or those under one bone of a
+	// dimension with weights that the table does not show.
 	Part bool
 	// Problem says, for people, what a reader can do.
 	Problem string
@@ -119,16 +128,21 @@ func Audit(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, publis
 	if published == nil {
 		return nil, errors.New("the function that says which cells are published is nil")
 	}
-	s, err := newSurvey(ctx, facts, rules, tables)
+	s, err := newStudy(ctx, facts, rules, tables)
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.study.Audit(ctx, func(table int, members []uint32) bool {
-		return published(table, s.tables[table].keyOf(members))
+	found, err := s.Audit(ctx, func(table int, members []uint32) bool {
+		return published(table, keyIn(s.spaces[table], members))
 	})
 	var findings []Finding
 	for _, f := range found {
-		findings = append(findings, Finding{f.Table, s.tables[f.Table].keyOf(f.Members), f.Partial || slices.Contains(f.Own, true), f.Problem})
+		members := make([]uint32, s.spaces[f.Table].Len())
+		for i := range members {
+			members[i] = f.Members[i].Code()
+		}
+		isPart := f.Partial || f.Elsewhere || slices.Contains(f.Own, true)
+		findings = append(findings, Finding{f.Table, keyIn(s.spaces[f.Table], members), isPart, f.Problem})
 	}
 	return findings, err
 }

@@ -73,7 +73,7 @@ func TestMisuseIsAnError(t *testing.T) {
 		"between 0 and 100": {facts: returns(), rules: confidentiality.Rules{confidentiality.Dominance{N: 1}}},
 		"above 0":           {facts: returns(), rules: confidentiality.Rules{confidentiality.PPercent{}}},
 		"no contributor":    {facts: one(first.Key, confidentiality.Fact{}), rules: good},
-		"no key":            {facts: one(skeleton.Skeleton{}, first.Value), rules: good},
+		"zero Skeleton":     {facts: one(skeleton.Skeleton{}, first.Value), rules: good},
 		"negative":          {facts: one(first.Key, confidentiality.Fact{Contributor: "A", Weight: new(number("-1"))}), rules: good},
 		"region":            {returns(), good, confidentiality.Table{By: []string{"region"}}},
 		"table 0":           {returns(), good, confidentiality.Table{Targets: []skeleton.Skeleton{first.Key}}},

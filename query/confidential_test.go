@@ -254,3 +254,21 @@ func TestRandomConfidentialPlans(t *testing.T) {
 		}
 	}
 }
+
+func TestATableThatAsksForNothingIsPublished(t *testing.T) {
+	plan := sketch{facts: firms}.secret(t, "")
+	plan.Tables[0].Publish, plan.Tables[0].Review = false, false
+	made := run(t, plan, query.Options{}).Tables[0]
+	if got := asCSV(t, made.Result); made.Review != nil || !strings.Contains(got, "a,,hidden") || !strings.Contains(got, "c,300,safe") {
+		t.Errorf("got the review %v and the result %s", made.Review, got)
+	}
+}
+
+func TestAuditTakesAPivotOfNoFacts(t *testing.T) {
+	plan := sketch{facts: "k,y,f,v", table: query.Table{By: by("k", "y"), Pivot: "k"}}.secret(t, "")
+	written := strings.TrimSpace(asCSV(t, run(t, plan, query.Options{}).Tables[0].Result))
+	findings, err := query.Audit(t.Context(), plan, map[string]source.Source{"t": rowsOf(t, written)}, query.Options{})
+	if err != nil || len(findings) > 0 {
+		t.Errorf("%q: got %v, %v", written, findings, err)
+	}
+}

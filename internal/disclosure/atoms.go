@@ -27,28 +27,28 @@ func (a *atoms) of(atom int32) []uint32       { return a.facts[a.starts[atom]:a.
 func (a *atoms) sample(atom int32) (fact int) { return int(a.facts[a.starts[atom]]) }
 
 // takes reports whether a fact meets a column's conditions.
-func (s *Study) takes(c *Column, fact int) bool {
-	return !slices.ContainsFunc(c.Conditions, func(key int) bool { return s.Keys[key][fact] != 1 })
+func (l *layout) takes(c *Column, fact int) bool {
+	return !slices.ContainsFunc(c.Conditions, func(key int) bool { return l.keys[key][fact] != 1 })
 }
 
 // group makes the atoms of a measure that these columns show. Their order does
 // not depend on that of the facts.
-func (s *Study) group(measure int, columns []shown) *atoms {
-	a := &atoms{Amounts: s.Measures[measure]}
+func (l *layout) group(measure int, columns []shown) *atoms {
+	a := &atoms{Amounts: l.Measures[measure]}
 	var keys []int
 	for _, c := range columns {
 		keys = slices.Concat(keys, c.Conditions, keysOf(c.axes))
 	}
 	slices.Sort(keys)
-	for fact := range s.Contributors {
-		if !a.lacks(fact) && slices.ContainsFunc(columns, func(c shown) bool { return s.takes(c.Column, fact) }) {
+	for fact := range l.Contributors {
+		if !a.lacks(fact) && slices.ContainsFunc(columns, func(c shown) bool { return l.takes(c.Column, fact) }) {
 			a.facts = append(a.facts, uint32(fact))
 		}
 	}
 	ranks := make([]uint64, len(a.facts))
 	for _, key := range slices.Compact(keys) {
 		for i, fact := range a.facts {
-			ranks[i] = ranks[i]<<32 | uint64(s.Keys[key][fact])
+			ranks[i] = ranks[i]<<32 | uint64(l.keys[key][fact])
 		}
 		radix.Sort(ranks, a.facts)
 		renumber(ranks)
@@ -73,16 +73,21 @@ func renumber(numbers []uint64) {
 	}
 }
 
-// addAtoms puts a measure's atoms into the problem.
-func (b *builder) addAtoms(measure int, a *atoms) error {
+// values returns each atom's sum, with sampling weights.
+func (a *atoms) values() *decimal.Vector {
 	into := make([]uint32, 0, len(a.facts))
 	for atom := range int32(a.count()) {
 		for range a.of(atom) {
 			into = append(into, uint32(atom))
 		}
 	}
+	return addUp(&state.Numbers{}, a.count(), into, a.Grossed, a.facts, nil)
+}
+
+// addAtoms puts a measure's atoms into the problem.
+func (b *builder) addAtoms(measure int, a *atoms) error {
 	var values decimal.Vector
-	if err := makeExact(&values, addUp(&state.Numbers{}, a.count(), into, a.Grossed, a.facts, nil), 0, a.count()); err != nil {
+	if err := makeExact(&values, a.values(), 0, a.count()); err != nil {
 		return err
 	}
 	a.first, a.unit = int32(len(b.problem.Atoms)), exact.Int(1).Div(exact.Decimal(decimal.New(1, values.Scale)))

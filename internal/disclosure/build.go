@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
@@ -16,7 +15,8 @@ import (
 
 // A builder states a study as a problem.
 type builder struct {
-	*Study
+	*layout
+	tester  *Tester
 	problem model.Problem
 	rows    []row
 	origins map[int32]origin // by sensitive cell
@@ -48,34 +48,40 @@ type origin struct {
 }
 
 func (o origin) finding(problem string) Finding {
-	f := Finding{Table: o.table, Axes: o.axes, Column: o.index, Partial: o.cut == leftOut || o.cut == crossing, Problem: problem}
+	f := Finding{Table: o.table, Column: o.index, Partial: o.cut == leftOut || o.cut == crossing, Problem: problem}
+	f.Elsewhere = isElsewhere(o.axes, o.members)
 	for i, member := range o.members {
-		size := uint32(o.axes[i].Graph.Len())
-		f.Members, f.Own = append(f.Members, member%size), append(f.Own, member >= size)
+		g := o.axes[i].Graph
+		size := uint32(g.Len())
+		f.Members = append(f.Members, g.Node(member%size))
+		f.Own = append(f.Own, member >= size)
 	}
 	return f
 }
 
 func (s *Study) build(ctx context.Context) (*builder, error) {
-	b := &builder{Study: s, origins: map[int32]origin{}, secrets: map[string]bool{}, floored: map[int32]bool{}}
+	l, err := s.layOut()
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{layout: l, tester: NewTester(s.Rules), origins: map[int32]origin{}, secrets: map[string]bool{}, floored: map[int32]bool{}}
 	var count int
 	b.contributors, count = denseIDs(s.Contributors)
 	b.places = make([]uint32, count)
 	columns := make([][]shown, len(s.Measures))
-	for number, t := range s.Tables {
-		b.rowNumbers = append(b.rowNumbers, targetRows(t.Targets))
-		for i := range t.Columns {
-			c := &t.Columns[i]
-			columns[c.Measure] = append(columns[c.Measure], shown{c, number, i, t.Axes})
+	for number, t := range l.tables {
+		b.rowNumbers = append(b.rowNumbers, t.targetRows())
+		for i, c := range t.columns {
+			columns[c.Measure] = append(columns[c.Measure], l.shown(number, i))
 		}
 	}
 	for measure, columns := range columns {
 		b.plain, b.grossed = state.Numbers{}, state.Numbers{} // they keep the scale and form of what they have added
-		a := s.group(measure, columns)
+		a := l.group(measure, columns)
 		if err := b.addAtoms(measure, a); err != nil {
 			return nil, err
 		}
-		for _, v := range s.views(a, columns) {
+		for _, v := range l.views(a, columns) {
 			if err := b.addView(ctx, a, &v); err != nil {
 				return nil, err
 			}
@@ -84,12 +90,12 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 	return b, nil
 }
 
-func targetRows(targets *roll.Targets) map[string]int32 {
+func (t *table) targetRows() map[string]int32 {
 	rows := map[string]int32{}
-	if targets != nil {
-		members := make([]uint32, len(targets.Codes))
-		for target := range targets.Len {
-			for i, codes := range targets.Codes {
+	if t.Targets != nil {
+		members := make([]uint32, len(t.By))
+		for target := range t.Targets.Len {
+			for i, codes := range t.Targets.Codes[:len(t.By)] {
 				members[i] = codes[target]
 			}
 			rows[string(mem.Bytes(members))] = model.Unwritten
@@ -102,7 +108,7 @@ func targetRows(targets *roll.Targets) map[string]int32 {
 const bytesPerPart = 32
 
 func (b *builder) addView(ctx context.Context, a *atoms, v *view) error {
-	w := &walk{view: *v, keys: b.Keys, source: a}
+	w := &walk{view: *v, keys: b.keys, source: a}
 	parts, err := w.prepare()
 	if err != nil {
 		return err
@@ -148,13 +154,13 @@ func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (in
 		} else if cell.Weights == nil {
 			b.secrets[string(name)] = true
 		}
-		cell.Level, b.origins[id] = b.Tester.level().Mul(a.unit), origin{v, slices.Clone(members)}
+		cell.Level, b.origins[id] = b.tester.level().Mul(a.unit), origin{v, slices.Clone(members)}
 	}
 	if cell.Row != model.Unwritten {
 		b.rows[cell.Row].status = b.rows[cell.Row].status.Or(status)
 		// Measures have units of their own, so a row is worth its share of each.
 		if a.total > 0 && (!a.Count || !b.hasSums(v.table)) {
-			b.problem.Costs[cell.Row] += b.Tester.cell.Total.Float64() / a.total
+			b.problem.Costs[cell.Row] += b.tester.cell.Total.Float64() / a.total
 		}
 	}
 	b.problem.Cells = append(b.problem.Cells, cell)
@@ -224,21 +230,16 @@ func (b *builder) test(a *atoms, parts []part) (Status, error) {
 	if sums.Grossed = sums.Plain; a.Grossed != a.Plain {
 		sums.Grossed = addUp(&b.grossed, int(contributors), b.into, a.Grossed, b.from, weights)
 	}
-	return b.Tester.Test(sums, 0, int(contributors))
+	return b.tester.Test(sums, 0, int(contributors))
 }
 
 // rowOf returns the row that writes a cell, which it adds if it is new.
 func (b *builder) rowOf(v *view, members []uint32) int32 {
-	t := &b.Tables[v.table]
-	if v.cut != whole || t.Withheld {
+	t := &b.tables[v.table]
+	if v.cut != whole || !t.mayWrite(members) {
 		return model.Unwritten
 	}
-	for i, member := range members {
-		a := &t.Axes[i]
-		if int(member) >= a.Graph.Len() || a.Graph.Hidden(member) || t.Targets == nil && a.Wanted != nil && !a.Wanted[member] {
-			return model.Unwritten
-		}
-	}
+	members = members[:len(t.By)]
 	switch number, known := b.rowNumbers[v.table][string(mem.Bytes(members))]; {
 	case known && number != model.Unwritten:
 		return number

@@ -1,7 +1,8 @@
-// Package disclosure is the engine under package confidentiality and under
-// confidential jobs.
+// Package disclosure protects tables, for package confidentiality, for confidential
+// jobs and for audits alike. Each of those only describes its facts and tables as a
+// [Study]. What follows from that description is decided here, once.
 //
-// A [Tester] finds sensitive cells one at a time. A [Study] takes tables that are
+// A [Tester] finds sensitive cells one at a time. A study takes tables that are
 // published together, and states them as a problem of package model. Package
 // search solves that, and package proof checks the answer.
 package disclosure
@@ -11,8 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 	"github.com/marrow-olap/marrow/internal/disclosure/proof"
 	"github.com/marrow-olap/marrow/internal/disclosure/search"
@@ -20,56 +21,10 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
-// A Study is some facts, in any order and folded or not, and the tables made of them.
-type Study struct {
-	// Keys are columns of the facts: members' codes, or 1 where a condition holds.
-	Keys         [][]uint32
-	Contributors []uint32
-	// Measures have a row for each fact.
-	Measures []Amounts
-	Tables   []Table
-	Tester   *Tester
-	// Memory, if not 0, is about how many bytes the cells may take.
-	Memory int64
-}
-
-// A Table is the cells over some axes. Those that it does not write are protected too.
-type Table struct {
-	Axes []Axis
-	// Targets, if set, are the only rows that it writes.
-	Targets *roll.Targets
-	// Withheld says that it writes none.
-	Withheld bool
-	Columns  []Column
-}
-
-// An Axis is a dimension of a table.
-type Axis struct {
-	Key   int
-	Graph *graph.Graph
-	// Recode, if set, leads from the key's codes to the graph's.
-	Recode []uint32
-	// Wanted says by code which members are written. Nil is all of them.
-	Wanted []bool
-	// StandsAt, if set, has the one member that the table means, without showing the axis.
-	StandsAt []uint32
-	// Twins are the keys that group the same thing in another way, as fiscal years do calendar years.
-	Twins []int
-}
-
-// A Column is a measure of the facts that meet some conditions.
-type Column struct {
-	Measure int
-	// Conditions are keys that must be 1.
-	Conditions []int
-	// Unweighted ignores the weights in hierarchies.
-	Unweighted bool
-}
-
 // A Pattern has the status of each table's rows. It is safe for concurrent use.
 type Pattern []map[string]Status
 
-// Status returns the status of the row that has these members on a table's axes.
+// Status returns the status of the row that has these members in a table's By.
 func (p Pattern) Status(table int, members []uint32) Status {
 	return p[table][string(mem.Bytes(members))]
 }
@@ -113,11 +68,13 @@ func unproved(ctx context.Context, err error) error {
 // A Finding is a sensitive cell that lacks protection.
 type Finding struct {
 	Table int
-	// Axes are the table's, unless the cell lies between twins.
-	Axes []Axis
-	// Members has a code for each axis. Own says where just that member's own facts are meant.
-	Members []uint32
+	// Members are those of the table's By, and then those of the weighted dimensions
+	// that it does not show, unless the cell lies between twins. Own says where just
+	// that member's own facts are meant.
+	Members []graph.Node
 	Own     []bool
+	// Elsewhere says that the table stands at other members of the dimensions that it does not show.
+	Elsewhere bool
 	// Column is the table's column. Partial says that the cell has only some of
 	// its facts: those that another column leaves out, for example.
 	Column  int
@@ -165,14 +122,13 @@ func (s *Study) Audit(ctx context.Context, published func(table int, members []u
 }
 
 // Describe names a finding's cell, as in "region=North, size=Total".
-func (f *Finding) Describe() (cell string) {
-	for i, a := range f.Axes {
-		if i > 0 {
-			cell += ", "
-		}
-		if cell += a.Graph.Name() + "=" + a.Graph.ID(f.Members[i]); f.Own[i] {
-			cell += " (its own facts)"
+func (f *Finding) Describe() string {
+	names := make([]string, len(f.Members))
+	for i, member := range f.Members {
+		names[i] = member.Graph().Name() + "=" + member.Graph().ID(member.Code())
+		if f.Own[i] {
+			names[i] += " (its own facts)"
 		}
 	}
-	return cell
+	return strings.Join(names, ", ")
 }

@@ -50,6 +50,15 @@ func (s Status) Or(other Status) Status {
 	return max(s, other)
 }
 
+// RulesOf converts the rules of package confidentiality.
+func RulesOf[R Rule](given []R) []Rule {
+	rules := make([]Rule, len(given))
+	for i, rule := range given {
+		rules[i] = rule
+	}
+	return rules
+}
+
 // Words returns the name of each status.
 func Words[R Rule](rules []R) []string {
 	words := []string{Safe: "safe", Secondary: "secondary"}

@@ -10,7 +10,12 @@ import (
 type shown struct {
 	*Column
 	table, index int
-	axes         []Axis
+	axes         []axis
+}
+
+func (l *layout) shown(table, column int) shown {
+	t := &l.tables[table]
+	return shown{&t.columns[column], table, column, t.axes}
 }
 
 // A view is the cells over a table's axes, of the atoms that a column takes or of some of them.
@@ -32,12 +37,7 @@ const (
 
 // incidental reports whether a cell is finer than the tables and what they leave out of each other.
 func (v *view) incidental(members []uint32) bool {
-	for i, axis := range v.axes {
-		if axis.StandsAt != nil && !slices.Contains(axis.StandsAt, members[i]) {
-			return true
-		}
-	}
-	return v.cut == crossing || v.cut == sliver
+	return isElsewhere(v.axes, members) || v.cut == crossing || v.cut == sliver
 }
 
 // A viewer gathers the views of one measure.
@@ -52,9 +52,9 @@ type viewer struct {
 // views returns the columns of one measure as they are, and then the parts into
 // which other columns cut them: what another leaves out, what is left once all
 // the others have been taken away, and what they share.
-func (s *Study) views(a *atoms, columns []shown) []view {
+func (l *layout) views(a *atoms, columns []shown) []view {
 	v := &viewer{columns: columns, seen: map[string]bool{}}
-	v.classes, v.classOf = s.classes(a, columns)
+	v.classes, v.classOf = l.classes(a, columns)
 	all := func([]byte) bool { return true }
 	for c, column := range columns {
 		v.add(c, column.axes, whole, all)
@@ -80,7 +80,7 @@ func (s *Study) views(a *atoms, columns []shown) []view {
 }
 
 // add makes a view of some classes of a column's atoms, unless it is empty or adds nothing.
-func (v *viewer) add(column int, axes []Axis, cut cut, takes func(class []byte) bool) {
+func (v *viewer) add(column int, axes []axis, cut cut, takes func(class []byte) bool) {
 	taken := make([]bool, len(v.classes))
 	for i, class := range v.classes {
 		taken[i] = class[column] == 1 && takes(class)
@@ -101,38 +101,41 @@ func (v *viewer) add(column int, axes []Axis, cut cut, takes func(class []byte) 
 
 // between returns the axes of the slivers by which two tables differ if they
 // have twins: those twins, and the axes that both have. Else it returns nil.
-func between(some, others []Axis) (axes []Axis) {
-	both, twinned := [2][]Axis{some, others}, false
+func between(some, others []axis) (axes []axis) {
+	both, twinned := [2][]axis{some, others}, false
 	for side, own := range both {
-		facing := keysOf(both[1-side])
-		for _, axis := range own {
-			shared := slices.Contains(facing, axis.Key)
-			twin := !shared && slices.ContainsFunc(axis.Twins, func(key int) bool { return slices.Contains(facing, key) })
-			if twinned = twinned || twin; twin || shared && side == 0 {
-				axes = append(axes, axis)
+		faces := func(dimension int) bool {
+			return slices.ContainsFunc(both[1-side], func(a axis) bool { return a.Dimension == dimension })
+		}
+		for _, a := range own {
+			shared := faces(a.Dimension)
+			twin := !shared && slices.ContainsFunc(a.twins, faces)
+			twinned = twinned || twin
+			if twin || shared && side == 0 {
+				axes = append(axes, a)
 			}
 		}
 	}
 	if !twinned {
 		return nil
 	}
-	slices.SortFunc(axes, func(a, b Axis) int { return a.Key - b.Key })
+	slices.SortFunc(axes, func(a, b axis) int { return a.key - b.key })
 	return axes
 }
 
-func keysOf(axes []Axis) (keys []int) {
-	for _, axis := range axes {
-		keys = append(keys, axis.Key)
+func keysOf(axes []axis) (keys []int) {
+	for _, a := range axes {
+		keys = append(keys, a.key)
 	}
 	return keys
 }
 
 // classes sorts atoms by which columns take them. A class has a 0 or 1 for each column.
-func (s *Study) classes(a *atoms, columns []shown) (classes [][]byte, classOf []int) {
+func (l *layout) classes(a *atoms, columns []shown) (classes [][]byte, classOf []int) {
 	numbers, class := map[string]int{}, make([]byte, len(columns))
 	for atom := range int32(a.count()) {
 		for i, c := range columns {
-			if class[i] = 0; s.takes(c.Column, a.sample(atom)) {
+			if class[i] = 0; l.takes(c.Column, a.sample(atom)) {
 				class[i] = 1
 			}
 		}

@@ -58,7 +58,7 @@ func hasHiddenChild(g *graph.Graph, leaf uint32) bool {
 
 func (w *walk) code(axis int, atom int32) uint32 {
 	a := &w.axes[axis]
-	code := w.keys[a.Key][w.source.sample(atom)]
+	code := w.keys[a.key][w.source.sample(atom)]
 	if a.Recode != nil {
 		return a.Recode[code]
 	}

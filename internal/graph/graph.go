@@ -117,6 +117,10 @@ func (g *Graph) Weighted() bool { return g.weighted || g.shared && g.overlap == 
 // HasWeights reports whether some link's weight is not 1.
 func (g *Graph) HasWeights() bool { return g.weights != nil }
 
+// SumsDependOnMember reports whether a table that does not show the dimension must
+// still stand at one of its members, since facts do not simply add up in it.
+func (g *Graph) SumsDependOnMember() bool { return g.HasWeights() || g.Weighted() }
+
 // IDs yields the ids of the members that are not hidden.
 func (g *Graph) IDs() iter.Seq[string] { return g.texts(g.ID) }
 

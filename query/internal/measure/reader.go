@@ -1,8 +1,11 @@
 package measure
 
 import (
+	"errors"
+
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube/state"
+	"github.com/marrow-olap/marrow/internal/disclosure"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -151,38 +154,11 @@ func (w *readerWorker) countValues(values *decimal.Vector) []int64 {
 func (r *Reader) grossUp(products *decimal.Vector, c *pass.Cursor, rows source.Rows, cache Cache) {
 	values := &r.grossed.Read(c, rows, cache).Values
 	weights := &r.weights.Read(c, rows, cache).Values
-	products.Reset(values.Len())
-	products.Scale = values.Scale + weights.Scale
-	for row := range values.Len() {
-		var err error
-		switch {
-		case values.IsEmpty(row), r.grossed.Func == formula.Count && values.Ints[row] == 0:
-		case weights.IsEmpty(row), weights.Float64(row) < 0:
-			err = &source.ValueError{
-				Column: r.weights.Value.Text, Value: string(weights.Append(nil, row, 0)),
-				Problem: "is no sampling weight, which must be a number and not negative",
-			}
-		default:
-			err = multiply(products, values, weights, row)
+	amounts := disclosure.Amounts{Count: r.grossed.Func == formula.Count, Plain: values, Grossed: products}
+	amounts.GrossUp(weights, func(row int, err error) {
+		if errors.Is(err, disclosure.ErrWeight) {
+			err = &source.ValueError{Column: r.weights.Value.Text, Value: string(weights.Append(nil, row, 0)), Problem: err.Error()}
 		}
-		if err != nil {
-			c.RefuseValues(rows, source.Fault{Row: row, Err: err})
-		}
-	}
-}
-
-// multiply stores the product of a row, which is exact if both sides are and it fits 38 digits.
-func multiply(products, a, b *decimal.Vector, row int) error {
-	x, exactX := a.Exact(row)
-	y, exactY := b.Exact(row)
-	if !exactX || !exactY {
-		products.SetFloat(row, a.Float64(row)*b.Float64(row))
-		return nil
-	}
-	product, err := x.Mul(y)
-	if err != nil { // perhaps only through the zeros that pad a batch
-		product, err = x.Trim(0).Mul(y.Trim(0))
-	}
-	products.Set(row, product)
-	return err
+		c.RefuseValues(rows, source.Fault{Row: row, Err: err})
+	})
 }

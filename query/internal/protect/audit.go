@@ -21,7 +21,7 @@ func (r *Run) Audit(ctx context.Context, files map[string]source.Source) (findin
 		// The file may hold rows that the table would not write.
 		study.Tables[i].Targets = nil
 		for axis := range t.By {
-			study.Tables[i].Axes[axis].Wanted = nil
+			study.Tables[i].By[axis].Wanted = nil
 		}
 		if !r.tables[i].Publish {
 			continue

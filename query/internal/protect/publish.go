@@ -32,7 +32,7 @@ func (r *Run) statusesOf(i int) statuses { return statuses{r.pattern, i, r.Table
 
 // reader returns one worker's look-up, for a result whose keys may be in a pivot's order.
 func (s statuses) reader(keys []result.Key) func(*result.Block) []uint8 {
-	members := append(make([]uint32, len(keys)), s.table.StandsAt()...)
+	members := make([]uint32, len(keys))
 	var axes []int
 	for _, key := range keys {
 		axes = append(axes, s.table.AxisNamed(key.Name))

@@ -22,7 +22,7 @@ type publishedFile struct {
 	across  []uint32 // for each of those, its member of the pivot
 }
 
-// shownCells returns the members, on all axes, of the cells that a file shows.
+// shownCells returns the members of the cells that a file shows.
 func shownCells(ctx context.Context, t *table.Table, file source.Source) (map[string]bool, error) {
 	f := &publishedFile{table: t, request: source.Request{Workers: 1}}
 	for _, name := range t.DimensionNames() {
@@ -87,7 +87,7 @@ func (f *publishedFile) read(batch source.Batch, shown map[string]bool) (err err
 			return err
 		}
 	}
-	members := append(make([]uint32, len(t.By)), t.StandsAt()...)
+	members := make([]uint32, len(t.By))
 	for row := range batch.Len() {
 		field := func(need int) string { return columns[need].Dict.Text(columns[need].Codes[row]) }
 		for axis, need := range f.keys {

@@ -53,8 +53,14 @@ func (r *Run) study(ctx context.Context) (study *disclosure.Study, columns [][]j
 		columns = append(columns, settled(all, values))
 	}
 	study = &disclosure.Study{
-		Keys: keys[:len(j.keys)], Contributors: keys[len(j.keys)],
-		Tester: disclosure.NewTester(r.Rules), Memory: r.Scan.Memory,
+		Rules: disclosure.RulesOf(r.Rules), Memory: r.Scan.Memory,
+		Conditions: keys[:len(j.keys)], Contributors: keys[len(j.keys)],
+	}
+	dimensions := j.dimensions()
+	for _, d := range dimensions {
+		study.Dimensions = append(study.Dimensions, disclosure.Dimension{
+			Graph: d.Encoder(r.Scan.Pass).Axis().Graph, Codes: keys[slices.Index(j.keys, pass.Key(d))], Twins: twinsOf(d, dimensions),
+		})
 	}
 	for _, m := range j.measures {
 		amounts := disclosure.Amounts{Count: m.count, Plain: overlay(m.plain, values)}
@@ -65,7 +71,8 @@ func (r *Run) study(ctx context.Context) (study *disclosure.Study, columns [][]j
 		study.Measures = append(study.Measures, amounts)
 	}
 	for i, t := range r.Tables {
-		made := disclosure.Table{Withheld: !r.tables[i].Publish, Axes: j.axesOf(t), Targets: t.Cells()}
+		made := describe(t, dimensions)
+		made.Withheld = !r.tables[i].Publish
 		for _, column := range columns[i] {
 			made.Columns = append(made.Columns, column.Column)
 		}
@@ -89,26 +96,32 @@ func settled(columns []jointColumn, values partialValues) (kept []jointColumn) {
 	return kept
 }
 
-func (j *joint) axesOf(t *table.Table) (axes []disclosure.Axis) {
-	for _, a := range t.Axes {
-		axes = append(axes, disclosure.Axis{
-			Key: slices.Index(j.keys, pass.Key(a.Dimension)), Twins: j.twinsOf(a.Dimension),
-			Graph: a.Graph, Recode: a.Recode, Wanted: a.Wanted,
-		})
-	}
-	for i, code := range t.StandsAt() {
-		axes[len(t.By)+i].StandsAt = []uint32{code}
-	}
-	return axes
+// dimensions lists those among the fold's keys, in the plan's order.
+func (j *joint) dimensions() []*members.Dimension {
+	return slices.DeleteFunc(slices.Clone(j.scan.Dimensions), func(d *members.Dimension) bool {
+		return !slices.Contains(j.keys, pass.Key(d))
+	})
 }
 
-// twinsOf lists the keys of other dimensions that read one of a dimension's columns.
-func (j *joint) twinsOf(own *members.Dimension) (twins []int) {
+// describe says which cells a table writes.
+func describe(t *table.Table, dimensions []*members.Dimension) disclosure.Table {
+	made := disclosure.Table{Targets: t.Cells(), StandsAt: map[int]uint32{}}
+	for _, a := range t.Axes[:len(t.By)] {
+		made.By = append(made.By, disclosure.Axis{Dimension: slices.Index(dimensions, a.Dimension), Graph: a.Graph, Recode: a.Recode, Wanted: a.Wanted})
+	}
+	for i, code := range t.StandsAt() {
+		made.StandsAt[slices.Index(dimensions, t.Axes[len(t.By)+i].Dimension)] = code
+	}
+	return made
+}
+
+// twinsOf lists the other dimensions that read one of a dimension's columns.
+func twinsOf(own *members.Dimension, dimensions []*members.Dimension) (twins []int) {
 	isOwn := func(column string) bool {
 		return slices.ContainsFunc(own.Columns(), func(name string) bool { return sameColumn(name, column) })
 	}
-	for i, k := range j.keys {
-		if d, ok := k.(*members.Dimension); ok && d != own && slices.ContainsFunc(d.Columns(), isOwn) {
+	for i, d := range dimensions {
+		if d != own && slices.ContainsFunc(d.Columns(), isOwn) {
 			twins = append(twins, i)
 		}
 	}
