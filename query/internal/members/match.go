@@ -29,8 +29,7 @@ func (e *Encoder) matchCodes(w *worker, codeIn func(column int) uint32) (match, 
 	for i := range w.columns {
 		dict, code := w.columns[i].texts.Dict, codeIn(i)
 		w.values = append(w.values, dict.Text(code))
-		// "Total" is no date, yet it has its meaning in a calendar.
-		if err := dict.Fault(code); err != nil && (!e.IsCalendar() || !e.Shape.IsTotal(w.values[i])) {
+		if err := dict.Fault(code); err != nil && !e.meansPeriod(w.values[i]) {
 			return match{noID: None}, err
 		}
 	}
@@ -38,6 +37,16 @@ func (e *Encoder) matchCodes(w *worker, codeIn func(column int) uint32) (match, 
 		return e.matchDeclared(w.values[0])
 	}
 	return e.matchImplied(w.values)
+}
+
+// meansPeriod reports whether a value that is no date has a meaning all the same, as
+// Total has in a calendar, and 2024/25-Q1 in a frame of periods.
+func (d *Dimension) meansPeriod(value string) bool {
+	if d.isDateFrame() {
+		_, ok := d.declared.Find(value, false)
+		return ok
+	}
+	return d.IsCalendar() && d.Shape.IsTotal(value)
 }
 
 func (d *Dimension) matchImplied(values []string) (match, error) {
@@ -56,7 +65,7 @@ func (d *Dimension) matchImplied(values []string) (match, error) {
 
 func (d *Dimension) matchDeclared(value string) (match, error) {
 	g := d.declared
-	if code, ok := g.Find(value, d.MatchLabel); ok {
+	if code, ok := g.Resolve(value, d.MatchLabel); ok {
 		return d.declaredMember(code), nil
 	}
 	switch bearers := g.Match(value, d.MatchLabel); {
@@ -82,7 +91,9 @@ func (d *Dimension) declaredMember(code uint32) match {
 	if d.declared.Hidden(code) {
 		inner = slices.ContainsFunc(d.declared.Parents(code), func(bearer graph.Edge) bool { return d.hasChildren(bearer.Member) })
 	}
-	return match{Member: Member{Code: code, inner: inner}}
+	// Empty values find (blank) only in a frame that was made of values.
+	blank := d.declared.Naming().Respell != nil && d.declared.ID(code) == implied.Blank
+	return match{Member: Member{Code: code, inner: inner, blank: blank}}
 }
 
 // hasChildren does not count (unknown), which unknown: keep puts under the first root.

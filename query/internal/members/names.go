@@ -19,6 +19,10 @@ func (d *Dimension) LookUp(g *graph.Graph, name string) ([]uint32, error) {
 	if len(codes) == 0 && d.MatchLabel {
 		codes = g.Match(text.Clean(name), true)
 	}
+	// "Costs : Travel" is Costs:Travel here too. A day is not its month, though, which has other days' facts.
+	if len(codes) == 0 && g.Naming().Respell != nil && !g.Naming().Dates {
+		codes = g.Match(g.Naming().Respell(name), false)
+	}
 	if len(codes) == 0 {
 		return nil, &noMemberError{name, d.Name, g}
 	}
