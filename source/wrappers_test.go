@@ -187,6 +187,12 @@ func TestEverySourceReadsAlikeThroughEveryWrapper(t *testing.T) {
 	}
 }
 
+func TestAJoinedFileProvesItsOwnNotation(t *testing.T) {
+	table := file(t, "k;paid;due;v;one\na;02/03/2024;01/04/2024;1.250,5;1\nb;25/04/2024;;;1\n", source.Spelling{})
+	joined := must(join.New(file(t, "id\na\n", monthFirst), []join.Join{{Name: "t", Source: table, On: on("id", "k")}}))
+	wantReadings(t, joined, "a|2024-03-02|1250.5|y|2024-03-02|1250.5")
+}
+
 func TestFilesOfOneListKeepTheirOwnNotations(t *testing.T) {
 	list := combine.Concat(file(t, german, dayFirst), file(t, "k;paid;due;v;one\nd;02/03/2024;01/04/2024;1.250;1\n", monthFirst))
 	throughAll(t, list, func(t *testing.T, wrapped source.Source, _ bool, err error) {

@@ -74,7 +74,8 @@ func (b *derivedBatch) Integers(need int, rows source.Rows) ([]int64, bool) {
 	return nil, false
 }
 
-func (b *derivedBatch) Missing() []string { return ability.Missing(b.Batch) }
+func (b *derivedBatch) Missing() []string        { return ability.Missing(b.Batch) }
+func (b *derivedBatch) Defer() *ability.Deferred { return ability.Defer(b.Batch) }
 
 func (b *derivedBatch) Faults(rows source.Rows) []source.Fault {
 	return source.RowFaults(b.Batch, rows)

@@ -88,6 +88,8 @@ func (s *scope) Missing() []string {
 	return ability.Missing(s.Batch)
 }
 
+func (s *scope) Defer() *ability.Deferred { return ability.Settled(s.Notation()) }
+
 // A faultList gathers faults in the order of their rows, the first for each row.
 type faultList struct {
 	list, spare []source.Fault

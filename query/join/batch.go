@@ -126,7 +126,8 @@ func (b *batch) Place(row int) source.Place { return b.driven.Place(rowAt(b.at[0
 
 func (b *batch) Lead(row int) []byte { return b.driven.Lead(rowAt(b.at[0], row)) }
 
-func (b *batch) Missing() []string { return ability.Missing(b.driven) }
+func (b *batch) Missing() []string        { return ability.Missing(b.driven) }
+func (b *batch) Defer() *ability.Deferred { return ability.Defer(b.driven) }
 
 // Notation is that of the facts. The dictionaries of joined columns have their own.
 func (b *batch) Notation() *source.Notation { return b.driven.Notation() }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -97,7 +96,7 @@ func ranks(present []bool) []uint32 {
 
 func (k *coding) newDict(c *column, x *index) *source.Dict {
 	dict := &source.Dict{}
-	var written sourcekit.Notations
+	runs := k.notations
 	for code := range k.count {
 		key := k.low // a gap reads as a value that is there, so that the dictionary invents none
 		if k.keys != nil {
@@ -105,7 +104,10 @@ func (k *coding) newDict(c *column, x *index) *source.Dict {
 		} else if x.present[code] {
 			key += int64(code)
 		}
-		written.Enter(dict, k.notations.at(int(code)))
+		if len(runs) > 0 && runs[0].from == int(code) {
+			dict.SetNotation(runs[0].notation.Notation)
+			runs = runs[1:]
+		}
 		dict.Add(c.lexicon.text(key))
 	}
 	return dict

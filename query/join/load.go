@@ -11,6 +11,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -100,7 +101,7 @@ func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *
 	if kind == source.Text {
 		if keys, ok := sourcekit.IntegersToCopy(b, need); ok {
 			c.keys = slices.Clone(keys)
-			c.notations = notations{{0, sourcekit.BatchNotation(b)}}
+			c.notations = notations{{0, ability.Defer(b)}}
 			return c
 		}
 	}

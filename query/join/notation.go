@@ -4,6 +4,7 @@ import (
 	"sort"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -14,36 +15,41 @@ type notations []notationRun
 // A notationRun lasts from a row up to the next run.
 type notationRun struct {
 	from     int
-	notation *source.Notation
+	notation *ability.Deferred
 }
 
 // notationsOf returns those of a column of a batch, given the texts of all its rows.
 func notationsOf(b source.Batch, texts source.Texts) notations {
 	if !texts.Dict.HasNotations() {
-		return notations{{0, sourcekit.BatchNotation(b)}}
+		return notations{{0, ability.Defer(b)}}
 	}
 	var all notations
+	var last *source.Notation
 	for row, code := range texts.Codes {
-		all = all.with(row, sourcekit.NotationOf(b, texts.Dict, code))
+		notation := sourcekit.NotationOf(b, texts.Dict, code)
+		if notation != last {
+			all = all.with(row, ability.Settled(notation))
+			last = notation
+		}
 	}
 	return all
 }
 
-// with adds a run, unless it only continues the last.
-func (all notations) with(from int, notation *source.Notation) notations {
-	if len(all) > 0 && sourcekit.SameNotation(all[len(all)-1].notation, notation) {
-		return all
+// with adds a run, unless it only continues the last. The notation of a table that is
+// one file is thus never worked out, until a formula asks for it.
+func (all notations) with(from int, notation *ability.Deferred) notations {
+	if len(all) > 0 {
+		last := all[len(all)-1].notation
+		if last == notation || sourcekit.SameNotation(last.Notation(), notation.Notation()) {
+			return all
+		}
 	}
 	return append(all, notationRun{from, notation})
 }
 
 func (all notations) areMixed() bool { return len(all) > 1 }
 
-// at returns the notation of a row. It is nil for dates, which all have one form.
-func (all notations) at(row int) *source.Notation {
-	if len(all) == 0 {
-		return nil
-	}
+func (all notations) at(row int) *ability.Deferred {
 	return all[sort.Search(len(all), func(i int) bool { return all[i].from > row })-1].notation
 }
 
@@ -64,7 +70,7 @@ func (k *coding) splitByNotation(c *column) {
 			continue
 		}
 		notation := c.notations.at(row)
-		e := entry{code, numbers.Number(notation)}
+		e := entry{code, numbers.Number(notation.Notation())}
 		if _, ok := known[e]; !ok {
 			known[e] = uint32(len(k.keys))
 			k.notations = k.notations.with(len(k.keys), notation)

@@ -173,7 +173,8 @@ func (b partBatch) Place(row int) source.Place {
 	return place
 }
 
-func (b partBatch) Missing() []string { return ability.Missing(b.Batch) }
+func (b partBatch) Missing() []string        { return ability.Missing(b.Batch) }
+func (b partBatch) Defer() *ability.Deferred { return ability.Defer(b.Batch) }
 
 func (b partBatch) Faults(rows source.Rows) []source.Fault { return source.RowFaults(b.Batch, rows) }
 

@@ -128,6 +128,7 @@ func (b *longBatch) Place(row int) source.Place { return b.wide.Place(int(b.rows
 func (b *longBatch) Lead(row int) []byte        { return b.wide.Lead(int(b.rows[row])) }
 func (b *longBatch) Notation() *source.Notation { return b.wide.Notation() }
 func (b *longBatch) Missing() []string          { return ability.Missing(b.wide) }
+func (b *longBatch) Defer() *ability.Deferred   { return ability.Defer(b.wide) }
 
 // Faults gives each cell the fault of its row.
 func (b *longBatch) Faults(rows source.Rows) []source.Fault {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -72,8 +73,9 @@ func (b *batch) Lead(at int) []byte {
 
 func (b *batch) Notation() *source.Notation { return b.worker.forAll() }
 
-// Missing implements [ability.Marked].
-func (b *batch) Missing() []string { return b.worker.missing }
+// Missing and Defer implement [ability.Sampled].
+func (b *batch) Missing() []string        { return b.worker.missing }
+func (b *batch) Defer() *ability.Deferred { return b.worker.deferred() }
 
 // text returns that of the chunk, with room to read a few words past any field.
 func (b *batch) text() []byte {

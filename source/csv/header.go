@@ -166,7 +166,7 @@ func (f *file) firstRows(in *input.File, g *grid, from int64, depth int) ([]row,
 
 // load makes the grid the whole rows in the file's next so many bytes. It returns
 // how many bytes are left over, and why there are no more, if so.
-func (g *grid) load(in *input.File, size int) (left int, end error) {
+func (g *grid) load(in peeker, size int) (left int, end error) {
 	ahead, end := in.Peek(size)
 	used := g.cut(append(make([]byte, 0, len(ahead)+input.Slack), ahead...), errors.Is(end, io.EOF))
 	g.split()

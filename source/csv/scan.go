@@ -57,6 +57,7 @@ type scan struct {
 	missing    []string
 	// The notation is worked out only if a value depends on it.
 	forNumbers, forDates, forAll func() *source.Notation
+	deferred                     func() *ability.Deferred
 }
 
 func (s *scan) run(ctx context.Context) error {
@@ -64,12 +65,11 @@ func (s *scan) run(ctx context.Context) error {
 	s.workers = make([]*worker, max(1, s.request.Workers))
 	s.nextLine, s.currencies = s.head.nextLine, sourcekit.WatchCurrencies(s.request)
 	s.missing = s.file.options.Spelling.Notation().Missing
-	s.forNumbers, s.forDates = sync.OnceValue(s.settleMark), sync.OnceValue(s.settleOrder)
-	s.forAll = sync.OnceValue(func() *source.Notation {
-		all := *s.forNumbers()
-		all.Order = s.forDates().Order
-		return &all
-	})
+	sample := sampler{in: s.in, spelling: s.file.options.Spelling, delimiter: s.head.delimiter, needs: s.request.Needs, columns: s.columns}
+	s.forNumbers = sync.OnceValue(sample.settleMark)
+	s.forDates = sync.OnceValue(sample.settleOrder)
+	s.forAll = sync.OnceValue(func() *source.Notation { return whole(s.forNumbers(), s.forDates()) })
+	s.deferred = sync.OnceValue(sample.deferred)
 	return s.currencies.Check(s.in.Chunks(ctx, input.Chunking{
 		Workers:  len(s.workers),
 		Size:     s.file.options.ChunkSize,
@@ -77,53 +77,6 @@ func (s *scan) run(ctx context.Context) error {
 		Use:      func(id int) error { return s.workers[id].deliver() },
 		Progress: s.request.Progress,
 	}))
-}
-
-func (s *scan) settleMark() *source.Notation {
-	n := s.file.options.Spelling.Notation()
-	if n.Mark != source.UnknownMark {
-		return &n
-	}
-	mark, direct := s.sample().Mark()
-	switch n.Mark = mark; {
-	case direct || s.head.delimiter != ',':
-	case mark == source.Comma: // in a column that is not read as numbers, "1,2" may be a list
-		n.Mark = source.UnknownMark
-	default:
-		n.Mark = source.Point
-	}
-	return &n
-}
-
-func (s *scan) settleOrder() *source.Notation {
-	n := s.file.options.Spelling.Notation()
-	if n.Order == source.UnknownOrder {
-		n.Order = s.sample().Order()
-	}
-	return &n
-}
-
-// sample reads little at first, because the first rows tend to settle the matter.
-func (s *scan) sample() sheet.Sample {
-	rows := func(yield func([]string) bool) {
-		g, seen := &grid{delimiter: s.head.delimiter}, 0
-		var cells []string
-		for _, size := range []int{256, 4 << 10, sheet.SampleSize} {
-			_, end := g.load(s.in, size)
-			for r := range g.eachRow() {
-				if r.first < seen {
-					continue
-				}
-				if cells = g.values(cells[:0], r); !yield(cells) {
-					return
-				}
-			}
-			if seen = g.fields; end != nil {
-				return
-			}
-		}
-	}
-	return sheet.Sample{Rows: rows, Needs: s.request.Needs, Columns: s.columns}
 }
 
 func (s *scan) cut(id int, chunk []byte, end error) int {

@@ -3,7 +3,7 @@
 //	Folder    adds facts up by itself             a server, a join
 //	Expecter  reads once for several scans        the joins of one cache
 //	Sifter    filters codes that are still packed batches of Parquet and of memory
-//	Marked    knows its marks for no value        batches of CSV
+//	Sampled   puts off working out its notation   batches of CSV
 //	Sized     tells its bytes                     files
 //	Serial    has little use for more workers     compressed files, workbooks
 //	Reuser    goes on with another's dictionaries CSV, Parquet
@@ -66,14 +66,38 @@ func Sift(batch source.Batch, need int, accept func(*source.Dict) []bool, mask [
 	return ok && sifter.Sift(need, accept, mask)
 }
 
-// A Marked batch can tell [source.Notation.Missing] without working out the rest of
-// its notation, which takes a pass over a sample.
-type Marked interface{ Missing() []string }
+// A Sampled batch takes a pass over a sample to work out its notation, and can spare
+// that for whoever may never need it.
+type Sampled interface {
+	// Missing returns [source.Notation.Missing], which no sample has a say in.
+	Missing() []string
+	// Defer returns the same for all the batches of one file.
+	Defer() *Deferred
+}
 
-// Missing is [Marked.Missing] for any batch.
+// A Deferred notation can still be asked for after the scan. It is never nil.
+type Deferred struct{ Notation func() *source.Notation }
+
+// Settled returns a notation that is known already as a [Deferred].
+func Settled(notation *source.Notation) *Deferred {
+	if notation == nil {
+		notation = &source.Notation{}
+	}
+	return &Deferred{func() *source.Notation { return notation }}
+}
+
+// Defer is [Sampled.Defer] for any batch.
+func Defer(batch source.Batch) *Deferred {
+	if sampled, ok := batch.(Sampled); ok {
+		return sampled.Defer()
+	}
+	return Settled(batch.Notation())
+}
+
+// Missing is [Sampled.Missing] for any batch.
 func Missing(batch source.Batch) []string {
-	if marked, ok := batch.(Marked); ok {
-		return marked.Missing()
+	if sampled, ok := batch.(Sampled); ok {
+		return sampled.Missing()
 	}
 	if notation := batch.Notation(); notation != nil {
 		return notation.Missing
