@@ -185,16 +185,11 @@ func (t *translation) day(n *formula.Node) (sql string, isMonth bool) {
 	return t.giveUp(), false
 }
 
-var mirrored = map[formula.Op]formula.Op{
-	formula.OpEqual: formula.OpEqual, formula.OpLess: formula.OpGreater, formula.OpLessOrEqual: formula.OpGreaterOrEqual,
-	formula.OpNotEqual: formula.OpNotEqual, formula.OpGreater: formula.OpLess, formula.OpGreaterOrEqual: formula.OpLessOrEqual,
-}
-
 // dateComparison lets a period stand for all its days. It leaves a column bare
 // beside a literal, so that the server can use its indexes and partitions.
 func (t *translation) dateComparison(op formula.Op, left, right *formula.Node) string {
 	if left.Op == formula.OpText {
-		op = mirrored[op]
+		op = op.Mirrored()
 		left, right = right, left
 	}
 	day, isMonth := t.day(left)

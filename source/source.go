@@ -93,12 +93,15 @@ type Request struct {
 	// want of a match. A join that cannot tell them from filtered ones says nothing.
 	Unmatched func(facts int)
 	// Skipped, if set, hears that rows were left unread for Wanted. The source may
-	// then be scanned again, for a listed value that has not occurred.
+	// then be scanned again, for other spellings of a text that a filter names.
 	Skipped func()
 	// Currency, if set, hears from any worker of currency signs that were dropped
 	// from numbers: of the first value with each sign, at least. That is how a list
 	// of files refuses $ in one and £ in another.
 	Currency func(Sign)
+	// Glossary tells computed columns what the query's dimensions make of their
+	// conditions. A wrapper passes it on, and any other source ignores it.
+	Glossary any
 }
 
 // A Sign is a currency sign, and a value that has it.

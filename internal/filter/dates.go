@@ -30,8 +30,10 @@ type Dates struct {
 // The fault is the source's, for a value that it could not read. It stands, unless
 // the value is a code, a quarter or a year.
 func (d Dates) Hold(value string, fault error) (bool, error) {
-	days, unit, isPeriod := calendar.Parse(value)
+	days, unit, isPeriod := calendar.Parse(strings.ToUpper(value))
 	switch {
+	case isPeriod && slices.Contains(d.Periods, days):
+		return true, nil
 	case fault != nil && (!isPeriod || unit > calendar.Quarters || !recent.Contains(days)):
 		if d.isCode(value) {
 			return false, nil

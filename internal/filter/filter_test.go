@@ -99,7 +99,7 @@ func TestWatchAgreesWithTheRule(t *testing.T) {
 		typed, excused := word(), word()
 		values := []string{word(), word(), word(), excused}
 		random.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
-		w := NewWatch([]Text{{Value: typed}}, func(value string) bool { return value == excused })
+		w := NewWatch([]Text{{Value: typed}}, nil)
 		want := false
 		for line, value := range values {
 			if w.Concerns(value) {
@@ -108,7 +108,7 @@ func TestWatchAgreesWithTheRule(t *testing.T) {
 			slip := !slices.Contains(values, typed) && isSlip([]rune(strings.ToLower(typed)), []rune(strings.ToLower(value)))
 			want = want || value != typed && value != excused && (slip || strings.EqualFold(value, typed))
 		}
-		if got := w.Err(); (got != nil) != want {
+		if got := w.Err(func(value string) bool { return value == excused }); (got != nil) != want {
 			t.Fatalf("%s among %v, with %s excused: got %v", typed, values, excused, got)
 		}
 		errs += oneIf(want)
@@ -119,11 +119,11 @@ func TestWatchAgreesWithTheRule(t *testing.T) {
 }
 
 func TestWatchNamesTheFirstRow(t *testing.T) {
-	w := NewWatch([]Text{{Value: "Budget", In: "where version"}}, func(string) bool { return false })
+	w := NewWatch([]Text{{Value: "Budget", In: "where version"}}, nil)
 	w.Note("BUDGET", source.Place{File: "f.csv", Line: 9})
 	w.Note("Budget", source.Place{File: "f.csv", Line: 2})
 	w.Note("budget", source.Place{File: "f.csv", Line: 3})
-	if err := w.Err(); err == nil || !strings.Contains(err.Error(), `where version: "Budget" also occurs as "budget", at f.csv:3`) {
+	if err := w.Err(func(string) bool { return false }); err == nil || !strings.Contains(err.Error(), `where version: "Budget" also occurs as "budget", at f.csv:3`) {
 		t.Errorf("got %v", err)
 	}
 }

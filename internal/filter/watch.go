@@ -18,6 +18,8 @@ type Text struct {
 	Value string
 	// Alone says that it is the only one in its filter.
 	Alone bool
+	// InPath says that it may be a part of a value, so that no source can skip by it.
+	InPath bool
 	// At and In say where it was written: job.yaml:7, and "where channel".
 	At source.Place
 	In string
@@ -33,8 +35,8 @@ func (t Text) Kept() []string { return append([]string{t.Value}, meanings(t.Valu
 // Forcast and Forecast). Any number of workers may use one watch.
 type Watch struct {
 	targets []*target
-	// excused reports whether the job names a value itself, and so knows of it.
-	excused func(value string) bool
+	// textsOf, if set, lists the texts that a value stands for.
+	textsOf func(value string) []string
 	// byLook leads from a look to the targets that it resembles, and bySlip from the
 	// looks of typing slips. Those with a letter added are found by taking it out.
 	byLook, bySlip map[string][]*target
@@ -50,8 +52,9 @@ type Watch struct {
 // A target is a text, and what has been seen of it.
 type target struct {
 	Text
-	occurs               bool
-	otherCase, lookAlike *occurrence
+	occurs bool
+	// alike has the first row of each look-alike, and of each other spelling.
+	alike map[string]source.Place
 }
 
 // An occurrence is a value, and the first row that has it.
@@ -60,11 +63,12 @@ type occurrence struct {
 	place source.Place
 }
 
-// NewWatch returns a watch for some texts. No excused value counts against one.
-func NewWatch(texts []Text, excused func(value string) bool) *Watch {
-	w := &Watch{excused: excused, byLook: map[string][]*target{}, bySlip: map[string][]*target{}, lengths: map[int]bool{}}
+// NewWatch returns a watch for some texts. Unless it is nil, textsOf lists those that a
+// value of the column stands for: Costs and Costs:Travel for the path Costs:Travel.
+func NewWatch(texts []Text, textsOf func(value string) []string) *Watch {
+	w := &Watch{textsOf: textsOf, byLook: map[string][]*target{}, bySlip: map[string][]*target{}, lengths: map[int]bool{}}
 	for _, given := range texts {
-		t := &target{Text: given}
+		t := &target{Text: given, alike: map[string]source.Place{}}
 		w.targets = append(w.targets, t)
 		w.cased = w.cased || strings.ContainsFunc(t.Value, func(r rune) bool { return unicode.SimpleFold(r) != r })
 		for _, kept := range t.Kept() {
@@ -86,7 +90,13 @@ func NewWatch(texts []Text, excused func(value string) bool) *Watch {
 func (t *target) maySlip() bool { return letters(t.Value)+1 >= fewestLetters }
 
 // Concerns reports whether the first row with a value should be noted.
-func (w *Watch) Concerns(value string) bool { return len(w.resembled(value)) > 0 }
+func (w *Watch) Concerns(value string) bool {
+	resembles := func(text string) bool { return len(w.resembled(text)) > 0 }
+	if w.textsOf == nil {
+		return resembles(value)
+	}
+	return slices.ContainsFunc(w.textsOf(value), resembles)
+}
 
 // resembled lists the targets that a value is, or looks like. Typing slips no
 // longer matter once all have occurred.
@@ -111,39 +121,34 @@ func (w *Watch) resembled(value string) []*target {
 func (w *Watch) Note(value string, place source.Place) {
 	w.lock.Lock()
 	defer w.lock.Unlock()
-	seen := &occurrence{strings.Clone(value), place}
-	for _, t := range w.resembled(value) {
-		switch {
-		case value == t.Value:
-			w.absent.Add(-int64(oneIf(!t.occurs)))
-			t.occurs = true
-		case w.excused(value):
-		case text.Fold(value) == text.Fold(t.Value):
-			t.otherCase = earlier(t.otherCase, seen)
-		default:
-			t.lookAlike = earlier(t.lookAlike, seen)
+	texts := []string{value}
+	if w.textsOf != nil {
+		texts = w.textsOf(value)
+	}
+	for _, seen := range texts {
+		for _, t := range w.resembled(seen) {
+			first, known := t.alike[seen]
+			switch {
+			case seen == t.Value:
+				w.absent.Add(-int64(oneIf(!t.occurs)))
+				t.occurs = true
+			case !known || place.Compare(first) < 0:
+				t.alike[strings.Clone(seen)] = place
+			}
 		}
 	}
-}
-
-// earlier goes by the values where rows have no order, as those of a server.
-func earlier(a, b *occurrence) *occurrence {
-	if a != nil && cmp.Or(a.place.Compare(b.place), cmp.Compare(a.value, b.value)) <= 0 {
-		return a
-	}
-	return b
 }
 
 // IsSettled reports whether no further row could make an error.
 func (w *Watch) IsSettled() bool { return !w.cased && w.absent.Load() == 0 }
 
-// Kept is [Text.Kept] for all the texts. It is nil while a typing slip may matter,
-// since no source knows to keep those.
+// Kept is [Text.Kept] for all the texts. It is nil if a source may skip nothing, as
+// while a typing slip matters, since no source knows to keep those.
 func (w *Watch) Kept() (values []string) {
 	w.lock.Lock()
 	defer w.lock.Unlock()
 	for _, t := range w.targets {
-		if !t.occurs && t.maySlip() {
+		if t.InPath || !t.occurs && t.maySlip() {
 			return nil
 		}
 		values = append(values, t.Kept()...)
@@ -151,21 +156,37 @@ func (w *Watch) Kept() (values []string) {
 	return values
 }
 
-// Err returns the error of the first text that has one, once all rows are seen.
-func (w *Watch) Err() error {
+// Err returns the error of the first text that has one, once all rows are seen. A
+// value that the job names too is one that it knows of, and counts against no text.
+func (w *Watch) Err(isNamed func(value string) bool) error {
 	w.lock.Lock()
 	defer w.lock.Unlock()
 	for _, t := range w.targets {
-		other := cmp.Or(t.otherCase, t.lookAlike)
+		other := t.firstAlike(isNamed)
 		switch {
-		case t.occurs && t.otherCase != nil:
+		case other == nil:
+		case t.occurs:
 			return t.At.Errorf("%s: %s also occurs as %s%s; name both spellings, or declare the column as a dimension with case: fold or case: keep",
 				t.In, text.Quote(t.Value), text.Quote(other.value), other.where())
-		case !t.occurs && other != nil:
+		default:
 			return t.At.Errorf("%s: %s never occurs, but %s does%s; %s", t.In, text.Quote(t.Value), text.Quote(other.value), other.where(), t.advice())
 		}
 	}
 	return nil
+}
+
+// firstAlike returns the first value that counts against the text, or nil. Among
+// rows without an order, as those of a server, that is the least.
+func (t *target) firstAlike(isNamed func(string) bool) (first *occurrence) {
+	for value, place := range t.alike {
+		if isNamed(value) || t.occurs && text.Fold(value) != text.Fold(t.Value) {
+			continue
+		}
+		if first == nil || cmp.Or(place.Compare(first.place), cmp.Compare(value, first.value)) < 0 {
+			first = &occurrence{value, place}
+		}
+	}
+	return first
 }
 
 func (t *target) advice() string {

@@ -34,6 +34,9 @@ func (p *derivation) visitor(visit source.Visit) source.Visit {
 		if batches[worker] == nil {
 			batches[worker] = p.newBatch()
 		}
+		for _, observer := range p.observers {
+			observer.Observe(worker, batch)
+		}
 		b := batches[worker]
 		b.Batch = batch
 		b.serial++

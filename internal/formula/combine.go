@@ -53,6 +53,21 @@ func (f *Formulas) need(i int, seen map[int]bool) {
 	f.needed = append(f.needed, i)
 }
 
+// Rewrite applies [Node.Rewrite] to the Aggregates, and tells it in which measure each stands.
+func (f *Formulas) Rewrite(with func(measure Definition, c Comparison) (*Node, error)) error {
+	for i := range f.Aggregates {
+		a, measure := &f.Aggregates[i], f.measures.terms[f.aggregates[i]].Definition
+		for _, part := range []**Node{&a.Value, &a.Where} {
+			var err error
+			*part, err = (*part).Rewrite(func(c Comparison) (*Node, error) { return with(measure, c) })
+			if err != nil {
+				return measure.fail("measure", err)
+			}
+		}
+	}
+	return nil
+}
+
 // Direct gives the index in Aggregates of the one that a measure is no more than.
 func (f *Formulas) Direct(measure int) (aggregate int, ok bool) {
 	terms := f.measures.terms

@@ -54,15 +54,6 @@ func (m stepMaker) condition(n *Node) conditionStep {
 	return m.textComparison(n)
 }
 
-// A Test is a condition on a text, for what a formula cannot say by itself, such as
-// "lies under Revenue".
-type Test struct {
-	// Reads is Text or Date.
-	Reads Type
-	// Holds is told of the value's fault, and may forgive it. Workers call it at once.
-	Holds func(value string, fault error) (bool, error)
-}
-
 // label is what errors call a formula's values.
 func (n *Node) label() string {
 	if n.Op == OpColumn {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
@@ -18,6 +19,9 @@ type derivation struct {
 	request source.Request
 	program *program
 	columns []derivedColumn // for each need
+	// watches are those of the formulas in use, each with its observer.
+	watches   []*filter.Watch
+	observers []*Observer
 }
 
 // A derivedColumn is a typed formula, or if that is nil a need of the source.
@@ -28,11 +32,7 @@ type derivedColumn struct {
 }
 
 func (d *derived) plan(ctx context.Context, request source.Request) (*derivation, error) {
-	var names []string
-	for _, need := range request.Needs {
-		names = append(names, need.Column)
-	}
-	e, err := d.expandFor(ctx, names)
+	e, err := d.expandFor(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +48,11 @@ func (d *derived) plan(ctx context.Context, request source.Request) (*derivation
 		p.request.Wanted = append(p.request.Wanted, p.passOn(conditions))
 	}
 	p.request.Tested, p.request.Monthly = p.passOnNeeds(request.Tested), p.passOnNeeds(request.Monthly)
+	for _, need := range request.Needs {
+		if err := p.observe(p.formula(need.Column)); err != nil {
+			return nil, err
+		}
+	}
 	return p, nil
 }
 
@@ -118,7 +123,7 @@ func (d *derivedFolder) Fold(ctx context.Context, request source.Request, partia
 	if err != nil {
 		return err
 	}
-	return plan.program.currencies.Check(d.inner.Fold(ctx, plan.request, partials, plan.visitor(visit)))
+	return plan.run(ctx, func(request source.Request) error { return d.inner.Fold(ctx, request, partials, plan.visitor(visit)) })
 }
 
 func (d *derivedFolder) Explain(ctx context.Context, request source.Request, partials []Aggregate) (string, error) {
@@ -154,6 +159,11 @@ func (d *derived) planFold(ctx context.Context, request source.Request, partials
 		if _, err := a.Typed(); err != nil {
 			return nil, nil, fmt.Errorf("%w: %w", errors.ErrUnsupported, err)
 		}
+		if err := plan.observe(a.Value, a.Where); err != nil {
+			return nil, nil, err
+		}
+	}
+	for i := range partials {
 		plan.columns = append(plan.columns, derivedColumn{need: len(plan.request.Needs) + i})
 	}
 	return plan, partials, nil

@@ -3,6 +3,7 @@ package formula
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
@@ -43,7 +44,7 @@ func Derive(src source.Source, columns []Definition) (source.Source, error) {
 		}
 		d.names, d.formulas = append(d.names, column.Name), append(d.formulas, formula)
 	}
-	if _, err := d.expand(func(string) bool { return false }); err != nil {
+	if _, err := d.expand(nil, func() []string { return nil }); err != nil {
 		return nil, err
 	}
 	if inner, ok := src.(Folder); ok {
@@ -56,32 +57,37 @@ func Derive(src source.Source, columns []Definition) (source.Source, error) {
 type expansion struct {
 	*derived
 	expanded []*Node
-	// sourceHas reports whether the source has a column of exactly that name.
-	sourceHas func(name string) bool
+	// sourceColumns is called only if a name is in doubt, as Price is beside a derived price.
+	sourceColumns func() []string
 }
 
-func (d *derived) expand(sourceHas func(name string) bool) (*expansion, error) {
-	e := &expansion{derived: d, sourceHas: sourceHas}
-	for i, formula := range d.formulas {
+func (d *derived) expand(glossary Glossary, sourceColumns func() []string) (*expansion, error) {
+	e := &expansion{derived: d, sourceColumns: sourceColumns}
+	for _, definition := range d.definitions {
+		formula, err := e.define(glossary)
+		if err != nil {
+			return nil, definition.fail("column", err)
+		}
 		formula = formula.Replace(e.formula)
 		if size(formula) > maxParts {
-			return nil, d.definitions[i].fail("column", errTooLarge)
+			return nil, definition.fail("column", errTooLarge)
 		}
 		e.expanded = append(e.expanded, formula)
 	}
 	return e, nil
 }
 
-// expandFor asks the source for its columns only if a name could mean one of
-// them or a derived one, the two differing in letter case.
-func (d *derived) expandFor(ctx context.Context, names []string) (*expansion, error) {
-	var columns []string
-	return d.expand(func(name string) bool {
-		if columns == nil {
-			columns, _ = d.source.Columns(ctx, d.inputs(names)) // the scan will meet any error again
-		}
-		return slices.Contains(columns, name)
-	})
+// expandFor expands the columns for a request.
+func (d *derived) expandFor(ctx context.Context, request source.Request) (*expansion, error) {
+	var names []string
+	for _, need := range request.Needs {
+		names = append(names, need.Column)
+	}
+	glossary, _ := request.Glossary.(Glossary)
+	return d.expand(glossary, sync.OnceValue(func() []string {
+		columns, _ := d.source.Columns(ctx, d.inputs(names)) // the scan will meet any error again
+		return columns
+	}))
 }
 
 // find returns the index of the derived column that a name means, or -1.
@@ -90,7 +96,7 @@ func (e *expansion) find(name string) int {
 	if i := slices.Index(known, name); i >= 0 {
 		return i
 	}
-	if i, err := source.Find(known, name); err == nil && !e.sourceHas(name) {
+	if i, err := source.Find(known, name); err == nil && !slices.Contains(e.sourceColumns(), name) {
 		return i
 	}
 	return -1
@@ -134,5 +140,7 @@ func (d *derived) ScanReusing(ctx context.Context, request source.Request, cache
 	if err != nil {
 		return err
 	}
-	return plan.program.currencies.Check(ability.ScanReusing(ctx, d.source, plan.request, caches, plan.visitor(visit)))
+	return plan.run(ctx, func(request source.Request) error {
+		return ability.ScanReusing(ctx, d.source, request, caches, plan.visitor(visit))
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+	"github.com/marrow-olap/marrow/source"
 )
 
 // Floats implements [ability.Floater]: those of the source, and the columns that
@@ -15,7 +16,7 @@ func (d *derived) Floats(ctx context.Context) (map[string]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := d.expandFor(ctx, nil)
+	e, err := d.expandFor(ctx, source.Request{})
 	if err != nil {
 		return nil, err
 	}

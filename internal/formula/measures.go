@@ -33,6 +33,7 @@ type Measures struct {
 type term struct {
 	aggregate *Aggregate
 
+	// Definition is, for an aggregate, that of the first measure to use it.
 	Definition
 	formula *Node
 	// parts counts the formula's nodes with its measures written out. It is 0
@@ -53,14 +54,16 @@ func NewMeasures(definitions []Definition) (*Measures, error) {
 		m.byName[name], m.names, m.terms = i, append(m.names, d.Name), append(m.terms, &term{Definition: d})
 	}
 	slots := map[string]int{}
+	var current Definition
 	parser := builder{aggregate: func(a Aggregate) *Node {
 		key := a.String()
 		if _, known := slots[key]; !known {
-			slots[key], m.terms = len(m.terms), append(m.terms, &term{aggregate: &a, parts: 1, isSum: a.Func == Sum})
+			slots[key], m.terms = len(m.terms), append(m.terms, &term{aggregate: &a, Definition: current, parts: 1, isSum: a.Func == Sum})
 		}
 		return &Node{Op: opRolledUp, Text: key, slot: slots[key]}
 	}}
 	for i, d := range definitions {
+		current = d
 		formula, err := parser.parse(d.Formula)
 		if err != nil {
 			return nil, d.fail("measure", err)
@@ -73,6 +76,16 @@ func NewMeasures(definitions []Definition) (*Measures, error) {
 		}
 	}
 	return m, nil
+}
+
+// Comparisons lists those in all the aggregates.
+func (m *Measures) Comparisons() (all []Comparison) {
+	for _, t := range m.terms {
+		if t.aggregate != nil {
+			all = slices.Concat(all, t.aggregate.Value.Comparisons(), t.aggregate.Where.Comparisons())
+		}
+	}
+	return all
 }
 
 func (m *Measures) find(name string) (int, error) {

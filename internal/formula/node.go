@@ -23,6 +23,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/filter"
 )
 
 // An Op is what a [Node] does with its arguments.
@@ -123,9 +124,10 @@ type Node struct {
 	// Type is [Untyped] except in the trees that [Node.As] returns.
 	Type Type
 
-	slot   int  // which vector an opRolledUp stands for
-	ofSums bool // an OpAdd or OpSubtract has sums on both sides, each in a coalesce with 0
-	test   Test // of an OpTest, whose Text is the comparison that it replaces
+	slot   int           // which vector an opRolledUp stands for
+	ofSums bool          // an OpAdd or OpSubtract has sums on both sides, each in a coalesce with 0
+	test   Test          // of an OpTest, whose Text is the comparison that it replaces
+	watch  *filter.Watch // see [Node.Watch]
 }
 
 // Column returns the formula that reads one column.

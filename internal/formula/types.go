@@ -200,7 +200,7 @@ func (n *Node) comparedAs() (Type, error) {
 		case side.Op != OpText:
 		case text.Clean(side.Text) == "":
 			return Text, nil
-		case n.Op.orders() && side.natural() == Text && looksLikeDay(side.Text):
+		case n.Op.orders() && side.natural() == Text && looksLikeDay(side.Text) && !strings.Contains(side.Text, "-Q"): // 2024/25-Q1 is no day
 			return 0, mismatch(side, Text, Date)
 		}
 	}

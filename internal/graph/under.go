@@ -40,6 +40,24 @@ func (g *Graph) Under(c uint32, buffer []Span) ([]Span, error) {
 	return joined, nil
 }
 
+// Descendants marks, by code, some members and all that lie under them. Unlike
+// [Graph.Under] it goes by the links alone, those of weight 0 included.
+func (g *Graph) Descendants(tops []uint32) []bool {
+	marked := make([]bool, g.Len())
+	for waiting := slices.Clone(tops); len(waiting) > 0; {
+		c := waiting[len(waiting)-1]
+		waiting = waiting[:len(waiting)-1]
+		if marked[c] {
+			continue
+		}
+		marked[c] = true
+		for _, child := range g.Children(c) {
+			waiting = append(waiting, child.Member)
+		}
+	}
+	return marked
+}
+
 // checkOverlaps refuses members whose weight in an ancestor is in doubt. Unless
 // they add up, paths that agree in a topmost ancestor agree in all below it.
 func (g *Graph) checkOverlaps() error {

@@ -11,7 +11,7 @@ import (
 // load gives the members their tables, within the memory that the request allows.
 func (p *plan) load(ctx context.Context) error {
 	facts := p.facts()
-	l := loader{workers: p.workers(), lenient: p.request.Skip != nil, maxBytes: p.request.Memory}
+	l := loader{workers: p.workers(), lenient: p.request.Skip != nil, glossary: p.request.Glossary, maxBytes: p.request.Memory}
 	if l.maxRows = facts.shelf.factsLimit(); l.maxRows > 0 {
 		l.asFacts = true
 		if err := p.loadShelf(ctx, facts.shelf, p.members, l); err != nil && !errors.Is(err, errTooLarge) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -36,6 +37,8 @@ type shelf struct {
 	reading chan struct{}
 	table   *table
 	columns map[source.Need]*column
+	// glossary is set if computed columns took the meaning of their conditions from it.
+	glossary formula.Glossary
 }
 
 func (c *Cache) shelve(src source.Source, asFacts bool) *shelf {
@@ -118,6 +121,9 @@ func (s *shelf) load(ctx context.Context, needs []source.Need, l loader) (*table
 	if s.table != nil && l.asFacts && !s.table.forFacts {
 		s.table = nil
 	}
+	if s.glossary != nil && !formula.SameRun(s.glossary, l.glossary) {
+		s.table, s.glossary = nil, nil
+	}
 	if s.table == nil || len(s.missing(needs)) > 0 {
 		if err := s.fill(ctx, needs, l); err != nil {
 			return nil, nil, err
@@ -161,6 +167,9 @@ func (s *shelf) read(ctx context.Context, needs []source.Need, l loader) error {
 	if adding {
 		needs, l.forFacts = s.missing(needs), false
 	}
+	if glossary, ok := l.glossary.(formula.Glossary); ok {
+		l.glossary = shelfGlossary{glossary, s}
+	}
 	table, columns, err := l.load(ctx, s.source, needs)
 	switch {
 	case err != nil:
@@ -174,6 +183,22 @@ func (s *shelf) read(ctx context.Context, needs []source.Need, l loader) error {
 		s.columns[need] = columns[i]
 	}
 	return nil
+}
+
+// A shelfGlossary notes that a shelf's columns depend on the query. Under another's
+// dimensions, if(account = 'Revenue', 1, 0) may have other values.
+type shelfGlossary struct {
+	formula.Glossary
+	shelf *shelf
+}
+
+func (g shelfGlossary) Define(column formula.Definition, n *formula.Node, scope formula.Scope) (*formula.Node, error) {
+	if n.Comparisons() != nil {
+		g.shelf.lock.Lock()
+		g.shelf.glossary = g.Glossary
+		g.shelf.lock.Unlock()
+	}
+	return g.Glossary.Define(column, n, scope)
 }
 
 func (s *shelf) missing(needs []source.Need) []source.Need {

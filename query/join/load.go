@@ -30,6 +30,8 @@ func tableBytes(rows, columns int) int64 { return int64(rows) * int64(16*columns
 // A loader reads a source into memory.
 type loader struct {
 	workers int
+	// glossary is that of the request.
+	glossary any
 	// lenient leaves malformed rows out, in place of failing.
 	lenient bool
 	asFacts bool
@@ -55,7 +57,7 @@ func (l loader) load(ctx context.Context, src source.Source, needs []source.Need
 	for worker := range readers {
 		readers[worker] = slices.Repeat([]keyReader{{lexicon: l.lexicon, learn: true}}, len(needs))
 	}
-	request := source.Request{Needs: needs, Workers: l.workers, Memory: l.maxBytes}
+	request := source.Request{Needs: needs, Workers: l.workers, Memory: l.maxBytes, Glossary: l.glossary}
 	heard := &remarks{}
 	heard.listen(&request, l.lenient)
 	err := src.Scan(ctx, request, func(worker int, b source.Batch) error {

@@ -150,7 +150,8 @@ func (b *batch) Sift(index int, accept func(*source.Dict) []bool, mask []uint64)
 	if n.kind != source.Text || n.index < 0 || b.cells[n.index].numbers.Vector != nil {
 		return false
 	}
-	return b.cells[n.index].codes.Sift(0, b.rows, accept(&b.columns[n.index].dict), mask)
+	accepted := accept(&b.columns[n.index].dict)
+	return mask == nil || b.cells[n.index].codes.Sift(0, b.rows, accepted, mask)
 }
 
 func (b *batch) Integers(index int, rows source.Rows) ([]int64, bool) {

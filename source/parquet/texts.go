@@ -57,6 +57,9 @@ func (b *batch) Sift(index int, accept func(*source.Dict) []bool, mask []uint64)
 		n.readTexts(nil)
 	}
 	known, byCode := n.knownCodes(), accept(&t.dict)
+	if mask == nil {
+		return true
+	}
 	t.accepted = sized(t.accepted, len(known))
 	for i, code := range known {
 		t.accepted[i] = code != unseen && byCode[code]

@@ -56,7 +56,8 @@ func Expect[Partial any](ctx context.Context, src source.Source, request source.
 // A Sifter is a batch that can filter a column of text without unpacking it.
 type Sifter interface {
 	// Sift clears the bit in mask of each row whose code is not accepted. Or it
-	// declines, and leaves the mask as it is.
+	// declines, and leaves the mask as it is. With a nil mask, it only shows accept
+	// a dictionary that has all the rows' texts.
 	Sift(need int, accept func(*source.Dict) []bool, mask []uint64) bool
 }
 
