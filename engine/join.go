@@ -108,8 +108,8 @@ func (j *joined) statement(ctx context.Context, request source.Request, partials
 // ambiguous is left to the local join to explain.
 func (j *joined) find(name string) (found *field, position int, err error) {
 	for dot := strings.LastIndexByte(name, '.'); dot > 0; dot = strings.LastIndexByte(name[:dot], '.') {
-		prefix := text.Fold(text.Clean(name[:dot]))
-		if i := slices.IndexFunc(j.joins, func(m join.Join) bool { return text.Fold(m.Name) == prefix }); i >= 0 {
+		prefix := text.Caseless(text.Clean(name[:dot]))
+		if i := slices.IndexFunc(j.joins, func(m join.Join) bool { return text.Caseless(m.Name) == prefix }); i >= 0 {
 			if found, err = j.tables[i].field(i, name[dot+1:]); err != nil {
 				return nil, 0, errLocal
 			}

@@ -53,7 +53,8 @@ func (d dice) text(depth int) string {
 func (d dice) condition(depth int) string {
 	if depth <= 0 || d.IntN(3) > 0 {
 		return d.expand(depth, "# ~ 3", "gaps ~ 1", "price ~ qty", "concat(@) ~ 'web'", "kind ~ 'é'", "kind = ''", "flag", "qty ~ '3'",
-			"day ~ '2024-02'", "'2024-02-29' ~ typed", "month(day) ~ '2024-03-05'", "month(day) ~ month(typed)", "stamp ~ '2024-03-01'")
+			"day ~ '2024-02'", "'2024-02-29' ~ typed", "month(day) ~ '2024-Q1'", "month(day) ~ month(typed)", "stamp ~ '2024-03-01'",
+			"day ~ '2024'", "typed ~ '2024'", "typed ~ '2024-Q1'", "stamp ~ '2023'", "period ~ '2024-02'", "period = '2024'", "code ~ '2024'")
 	}
 	return d.expand(depth, "(? and ?)", "(? or ?)", "not (?)")
 }
@@ -61,6 +62,7 @@ func (d dice) condition(depth int) string {
 func (d dice) measure() string {
 	where := d.expand(2, "", "", " where ?")
 	return fmt.Sprintf(d.expand(3, "sum(#%s)", "sum(#%s)", "min(#%s)", "max(#%s)", "mean(price%s)", "count(#%s)", "count(@%s)", "count(%s)",
+		"count(if(?, gaps, price)%s)", "mean(coalesce(gaps, written)%s)",
 		"sum(gaps%s)", "count(gaps%s)", "sum(qty / 8%s)", "distinct(code%s)", "median(price%s)"), where)
 }
 
@@ -97,7 +99,8 @@ func (d dice) facts() string {
 func (d dice) table() string {
 	by := d.pick("", "kind", "code, period", "period", "qty, flag", "band", "price", "days")
 	where := d.pick("", "", "kind: web", "kind: [é, store], qty: {min: 1}", "code: [1, 10]", "qty: [3, 4]", "price: {min: 2.5, max: 15}",
-		"written: {not: {max: 2}}", "gaps: {min: 2}", "day: {min: 2024-02}", "period: 2024-Q1", "day: 2024-02-29", "kind: {not: web}", "flag: true")
+		"written: {not: {max: 2}}", "gaps: {min: 2}", "day: {min: 2024-02}", "period: 2024-Q1", "day: 2024-02-29", "kind: {not: web}", "flag: true",
+		"day: 2024", "typed: 2024", "stamp: [2023, 2024]", "typed: 2024-Q1", "day: {min: 2024}", "stamp: {not: {max: 2023}}")
 	return fmt.Sprintf("{by: [%s], where: {%s}}", by, where)
 }
 

@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/marrow-olap/marrow/output"
 	"github.com/marrow-olap/marrow/output/parquet"
+	"github.com/marrow-olap/marrow/query"
+	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/memory"
 )
 
 // Convert writes the job's facts to a Parquet file, which later runs read much
 // faster. The facts are unpivoted and have their new columns, but no joins.
-// The rest of the job only helps to find headers. The path is not relative to its folder.
+// The rest of the job only helps to find headers, and gives the conditions in those
+// columns their meaning. The path is not relative to its folder.
 func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	p := j.newPlanner(options)
 	defer p.close()
@@ -22,6 +26,9 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	}
 	if facts == nil {
 		return errors.New("the job has no facts of its own to convert")
+	}
+	if facts, err = p.asInARun(ctx, facts); err != nil {
+		return err
 	}
 	if err := p.inputs.spare(path); err != nil {
 		return err
@@ -46,6 +53,21 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 		return err
 	}
 	return stage.Commit()
+}
+
+// asInARun has the conditions in computed columns know the job's dimensions.
+func (p *planner) asInARun(ctx context.Context, facts source.Source) (source.Source, error) {
+	if !slices.ContainsFunc(p.job.Facts, func(s Source) bool { return len(s.Columns) > 0 }) {
+		return facts, nil
+	}
+	plan := &query.Plan{Facts: facts, Dimensions: p.dimensions(ctx), Measures: p.job.Measures}
+	if len(p.problems) > 0 {
+		return nil, inOrder(p.problems)
+	}
+	for _, t := range p.job.Tables {
+		plan.Tables = append(plan.Tables, query.Table{By: t.By, Where: t.Where})
+	}
+	return query.Facts(plan)
 }
 
 // likelyColumns returns names by which the facts' header can be told from a title.

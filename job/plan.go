@@ -73,15 +73,7 @@ func (p *planner) plan(ctx context.Context) (*query.Plan, error) {
 		return nil, inOrder(problems)
 	}
 	plan := &query.Plan{Facts: p.facts(j.Facts, j.Joins), Measures: j.Measures, Confidentiality: j.Confidentiality.plan()}
-	for _, d := range j.Dimensions {
-		if len(d.Hierarchy) > 0 {
-			var err error
-			d.Frame, err = p.frame(ctx, &d)
-			d.Total = ""
-			p.note(err)
-		}
-		plan.Dimensions = append(plan.Dimensions, d.Dimension)
-	}
+	plan.Dimensions = p.dimensions(ctx)
 	for i := range j.Tables {
 		plan.Tables = append(plan.Tables, p.table(&j.Tables[i]))
 	}
@@ -92,6 +84,20 @@ func (p *planner) plan(ctx context.Context) (*query.Plan, error) {
 		return nil, inOrder(p.problems)
 	}
 	return plan, nil
+}
+
+// dimensions reads the job's hierarchies.
+func (p *planner) dimensions(ctx context.Context) (planned []query.Dimension) {
+	for _, d := range p.job.Dimensions {
+		if len(d.Hierarchy) > 0 {
+			var err error
+			d.Frame, err = p.frame(ctx, &d)
+			d.Total = ""
+			p.note(err)
+		}
+		planned = append(planned, d.Dimension)
+	}
+	return planned
 }
 
 // facts returns the sources as one, with the joins' columns.

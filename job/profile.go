@@ -85,9 +85,9 @@ func (c *column) seeValue(value string, notation *source.Notation) {
 		return
 	}
 	if len(c.spellings) <= manyValues {
-		other, known := c.spellings[text.Fold(value)]
+		other, known := c.spellings[text.Caseless(value)]
 		c.hasCaseTwins = c.hasCaseTwins || known && other != value
-		c.spellings[text.Fold(value)] = value
+		c.spellings[text.Caseless(value)] = value
 	}
 	_, err := notation.ParseNumber(c.name, value)
 	if c.notNumber = cmp.Or(c.notNumber, err); err == nil {
@@ -110,7 +110,7 @@ func isYear(s string) bool {
 
 // isAmount tells numbers that are worth adding up from codes and years.
 func (c *column) isAmount() bool {
-	words := strings.FieldsFunc(text.Fold(c.name), func(r rune) bool { return !unicode.IsLetter(r) })
+	words := strings.FieldsFunc(text.Caseless(c.name), func(r rune) bool { return !unicode.IsLetter(r) })
 	namesCode := len(words) > 0 && slices.Contains([]string{"id", "code", "key", "no", "nr", "zip", "month", "quarter", "week", "account"}, words[len(words)-1])
 	return c.notNumber == nil && c.hasNonYear && !c.hasLeadingZero && !namesCode
 }

@@ -24,7 +24,7 @@ func (j *Job) slips() (slips []slip) {
 		declared = append(declared, d.Name)
 	}
 	judge := func(name string, at source.Place) {
-		i := slices.IndexFunc(declared, func(other string) bool { return text.Fold(other) == text.Fold(name) })
+		i := slices.IndexFunc(declared, func(other string) bool { return text.Caseless(other) == text.Caseless(name) })
 		if slices.Contains(declared, name) || i >= 0 && j.Dimensions[i].Column == name {
 			return
 		}

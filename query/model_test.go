@@ -28,7 +28,9 @@ type modelDimension struct {
 	query.Dimension
 	members []string // in order
 	// weight is nil where facts with that value do not reach the member.
-	weight   func(value, member string) *big.Rat
+	weight func(value, member string) *big.Rat
+	// under goes by the links alone, whatever they weigh.
+	under    func(value, member string) bool
 	isLeaf   func(member string) bool
 	weighted bool
 }
@@ -40,6 +42,8 @@ type model struct {
 	dimensions map[string]*modelDimension
 	plan       query.Plan
 	targets    map[string][][]string
+	// condition is that of the measures named some and chosen.
+	condition query.Filter
 }
 
 var modelMeasures = []query.Measure{
@@ -68,7 +72,12 @@ func declared(t *testing.T, r *rand.Rand, name string) *modelDimension {
 			weights[[2]string{value, member}] = h.Weight(value, member)
 		}
 	}
+	var under func(value, member string) bool
+	under = func(value, member string) bool {
+		return value == member || slices.ContainsFunc(h.Links, func(l graph.Link) bool { return l.ID == value && l.Parent != value && under(l.Parent, member) })
+	}
 	return &modelDimension{
+		under:     under,
 		Dimension: query.Dimension{Name: name, Frame: (*frame.Frame)(g), Inner: pick(r, query.Add, query.Add, query.Drop), Unknown: query.Drop},
 		members:   slices.Collect(g.IDs()),
 		weight:    func(value, member string) *big.Rat { return weights[[2]string{value, member}] },
@@ -95,6 +104,7 @@ func foundIn(given query.Dimension, facts []modelFact, mark string) *modelDimens
 		}
 		return nil
 	}
+	d.under = func(value, member string) bool { return d.weight(value, member) != nil }
 	d.isLeaf = func(member string) bool {
 		return member != "Total" && !slices.ContainsFunc(d.members, func(other string) bool { return strings.HasPrefix(other, member+mark) })
 	}
@@ -128,6 +138,7 @@ func newModel(t *testing.T, r *rand.Rand) *model {
 	m.dimensions["kind"] = foundIn(query.Dimension{Name: "kind"}, m.kept, ":")
 	m.kept = slices.DeleteFunc(m.kept, path.drops)
 	m.plan = query.Plan{Measures: modelMeasures, Dimensions: []query.Dimension{a.Dimension, b.Dimension, path.Dimension, day.Dimension}}
+	m.addCondition(r)
 
 	// One table takes every fact, so that the found members do not depend on the filters.
 	m.plan.Tables = []query.Table{{Name: "all", By: []query.By{{Dimension: "a"}, {Dimension: "b"}, {Dimension: "kind"}}, Measures: []string{"facts"}}}
@@ -137,13 +148,26 @@ func newModel(t *testing.T, r *rand.Rand) *model {
 	return m
 }
 
+// addCondition adds two measures that must select what a filter would.
+func (m *model) addCondition(r *rand.Rand) {
+	d := m.dimensions[pick(r, modelColumns[:5]...)]
+	m.condition = query.Filter{Name: d.Name, Values: []string{pick(r, d.members...)}, Not: r.IntN(2) == 0}
+	if d.Name == "kind" { // it is not declared, and so has no root
+		m.condition.Values[0] = "y"
+	}
+	written := fmt.Sprintf("%s %s '%s'", d.Name, map[bool]string{false: "=", true: "<>"}[m.condition.Not], m.condition.Values[0])
+	m.plan.Measures = append(slices.Clone(m.plan.Measures),
+		query.Measure{Name: "some", Formula: "sum(v where " + written + ")"},
+		query.Measure{Name: "chosen", Formula: "sum(if(" + written + ", v, ''))"})
+}
+
 func (d *modelDimension) drops(f modelFact) bool {
 	return d.Inner == query.Drop && !d.isLeaf(f[d.Name])
 }
 
 func (m *model) randomTable(r *rand.Rand, name string) query.Table {
 	table := query.Table{Name: name, Empty: r.IntN(5) == 0, Measures: []string{"sum"}}
-	for _, measure := range modelMeasures[1:] {
+	for _, measure := range m.plan.Measures[1:] {
 		if r.IntN(3) == 0 {
 			table.Measures = append(table.Measures, measure.Name)
 		}
@@ -184,7 +208,7 @@ func (m *model) randomTable(r *rand.Rand, name string) query.Table {
 
 func (m *model) passes(f modelFact, filter query.Filter) bool {
 	if filter.Name != "v" {
-		return (m.dimensions[filter.Name].weight(f[filter.Name], filter.Values[0]) != nil) != filter.Not
+		return m.dimensions[filter.Name].under(f[filter.Name], filter.Values[0]) != filter.Not
 	}
 	v := rat(f["v"])
 	return (v != nil && v.Cmp(rat(filter.Min)) >= 0 && (filter.Max == "" || v.Cmp(rat(filter.Max)) <= 0)) != filter.Not
@@ -238,7 +262,7 @@ func (m *model) rows(table query.Table) (rows []string) {
 		}
 		row := slices.Clone(cell)
 		for _, measure := range table.Measures {
-			row = append(row, modelValue(measure, facts, weights))
+			row = append(row, m.value(measure, facts, weights))
 		}
 		rows = append(rows, strings.Join(row, ","))
 	}
@@ -257,11 +281,14 @@ func (m *model) weight(f modelFact, at map[string]string) *big.Rat {
 	return product
 }
 
-func modelValue(measure string, facts []modelFact, weights []*big.Rat) string {
+func (m *model) value(measure string, facts []modelFact, weights []*big.Rat) string {
 	var values []*big.Rat
 	weighted, plain, buyers := new(big.Rat), new(big.Rat), map[string]bool{"": true}
 	for i, f := range facts {
 		buyers[f["who"]] = true
+		if (measure == "some" || measure == "chosen") && !m.passes(f, m.condition) {
+			continue
+		}
 		if v := rat(f["v"]); v != nil && (measure != "most" || f["kind"] == "x") {
 			values = append(values, v)
 			plain.Add(plain, v)
@@ -279,7 +306,7 @@ func modelValue(measure string, facts []modelFact, weights []*big.Rat) string {
 		return weighted.Add(weighted, weighted).Sub(weighted, count).RatString()
 	case len(values) == 0:
 		return ""
-	case measure == "sum":
+	case measure == "sum", measure == "some", measure == "chosen":
 		return weighted.RatString()
 	case measure == "mean":
 		mean, _ := plain.Quo(plain, count).Float64()

@@ -157,19 +157,43 @@ func (p *preparer) scanOf(ctx context.Context, t *Table) (*scan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	declared := make([]*members.Dimension, len(applicable))
-	for i, d := range applicable {
-		if declared[i], err = members.Prepare(d.spec()); err != nil {
-			return nil, err
-		}
+	declared, err := prepareDimensions(applicable)
+	if err != nil {
+		return nil, err
 	}
 	weight := ""
 	if p.plan.Confidentiality != nil {
 		weight = p.plan.Confidentiality.Weight
 	}
-	s := scan.NewPlan(facts, declared, measure.NewInputs(weight))
+	s := scan.NewPlan(facts, declared, measure.NewInputs(weight), p.namedTexts())
 	p.scans = append(p.scans, s)
 	return s, nil
+}
+
+func prepareDimensions(dimensions []Dimension) (declared []*members.Dimension, err error) {
+	declared = make([]*members.Dimension, len(dimensions))
+	for i, d := range dimensions {
+		if declared[i], err = members.Prepare(d.spec()); err != nil {
+			return nil, err
+		}
+	}
+	return declared, nil
+}
+
+// namedTexts gathers those in all the plan's filters, conditions and lists of members.
+func (p *preparer) namedTexts() where.Named {
+	named := where.Named{}
+	named.AddComparisons(p.measures.Comparisons())
+	for _, t := range p.plan.Tables {
+		for _, f := range t.Where {
+			named.Add(f.Name, f.Values...)
+		}
+		for _, by := range t.By {
+			named.Add(by.Dimension, by.Members...)
+			named.Add(by.Dimension, by.Under)
+		}
+	}
+	return named
 }
 
 // dimensionsOf returns the declared dimensions, but for those whose columns a

@@ -29,7 +29,7 @@ func (e *NoColumnError) Unwrap() error { return ErrNoColumn }
 // that differs only in letter case and outer spaces.
 func Find(columns []string, name string) (int, error) {
 	exact := func(s string) string { return s }
-	loose := func(s string) string { return text.Fold(text.Clean(s)) }
+	loose := func(s string) string { return text.Caseless(text.Clean(s)) }
 	for _, spell := range []func(string) string{exact, loose} {
 		found, want := -1, spell(name)
 		for i, column := range columns {

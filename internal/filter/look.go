@@ -22,7 +22,7 @@ func Look(value string) string {
 			return number.Trim(0).String()
 		}
 	}
-	return text.Fold(value)
+	return text.Caseless(value)
 }
 
 // Two texts are a typing slip apart if one has five letters or more, and the other

@@ -179,7 +179,7 @@ func (w *Watch) Err(isNamed func(value string) bool) error {
 // rows without an order, as those of a server, that is the least.
 func (t *target) firstAlike(isNamed func(string) bool) (first *occurrence) {
 	for value, place := range t.alike {
-		if isNamed(value) || t.occurs && text.Fold(value) != text.Fold(t.Value) {
+		if isNamed(value) || t.occurs && text.Caseless(value) != text.Caseless(t.Value) {
 			continue
 		}
 		if first == nil || cmp.Or(place.Compare(first.place), cmp.Compare(value, first.value)) < 0 {

@@ -23,7 +23,7 @@ func newIndex(names *dictionary.Table, first []uint32, textOf func(uint32) strin
 	x.folded = sync.OnceValue(func() map[string]uint32 {
 		numbers := make(map[string]uint32, len(x.first))
 		for number, c := range x.first {
-			key := text.Fold(textOf(c))
+			key := text.Caseless(textOf(c))
 			if _, taken := numbers[key]; taken {
 				numbers[key] = none
 			} else {
@@ -66,7 +66,7 @@ func (g *Graph) index(textOf func(uint32) string) *index {
 func (x *index) loosely(name string) (number uint32, ok bool) {
 	name = text.Clean(name)
 	if number, ok = x.names.Find([]byte(name)); !ok {
-		number, ok = x.folded()[text.Fold(name)]
+		number, ok = x.folded()[text.Caseless(name)]
 	}
 	return number, ok && number != none
 }

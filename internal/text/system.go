@@ -14,9 +14,9 @@ import (
 // file: Out.csv and out.csv, or é as one character and as two.
 func FoldPath(path string) string {
 	if isASCII(path) {
-		return Fold(path)
+		return Caseless(path)
 	}
-	return norm.NFD.String(cases.Fold().String(Fold(norm.NFD.String(path))))
+	return norm.NFD.String(cases.Fold().String(Caseless(norm.NFD.String(path))))
 }
 
 // Printable spells out the characters that would steer a terminal, or break or

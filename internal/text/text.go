@@ -28,8 +28,8 @@ func isASCII(s string) bool {
 	return all < utf8.RuneSelf
 }
 
-// Fold returns one spelling for all texts that differ only in letter case.
-func Fold(s string) string {
+// Caseless returns one spelling for all texts that differ only in letter case.
+func Caseless(s string) string {
 	if isASCII(s) {
 		return strings.ToLower(s)
 	}
@@ -54,10 +54,10 @@ func Quote(s string) string {
 // or nothing if none is near.
 func Suggest(typed string, names iter.Seq[string]) string {
 	const longest = 200 // distance is quadratic
-	want := []rune(Fold(typed))
+	want := []rune(Caseless(typed))
 	best, limit := "", max(1, (len(want)+1)/3)
 	for name := range names {
-		have := []rune(Fold(name))
+		have := []rune(Caseless(name))
 		if len(want) > longest || len(have) > len(want)+limit || len(have) < len(want)-limit {
 			continue
 		}

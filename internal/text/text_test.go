@@ -20,7 +20,7 @@ func TestSuggest(t *testing.T) {
 }
 
 func TestSpellingsOfOneNameAgree(t *testing.T) {
-	if a, b := text.Fold(text.Clean(" Ko\u0308ln\u00a0")), text.Fold("KÖLN"); a != b {
+	if a, b := text.Caseless(text.Clean(" Ko\u0308ln\u00a0")), text.Caseless("KÖLN"); a != b {
 		t.Errorf("%q is not %q", a, b)
 	}
 }

@@ -96,8 +96,8 @@ func (b *workbook) sheetName(table string) string {
 			legal = legal[:len(legal)-1]
 		}
 		name := cmp.Or(strings.TrimRight(string(legal), "' "), "Table") + suffix
-		if !b.names[text.Fold(name)] {
-			b.names[text.Fold(name)] = true
+		if !b.names[text.Caseless(name)] {
+			b.names[text.Caseless(name)] = true
 			return name
 		}
 		suffix = fmt.Sprintf(" (%d)", count)

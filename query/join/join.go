@@ -54,7 +54,7 @@ func (j *Join) validate(earlier []Join) error {
 		return j.errorf("it needs a name")
 	case j.Source == nil:
 		return j.errorf("%w", sourcekit.ErrNilSource)
-	case slices.ContainsFunc(earlier, func(e Join) bool { return text.Fold(e.Name) == text.Fold(j.Name) }):
+	case slices.ContainsFunc(earlier, func(e Join) bool { return text.Caseless(e.Name) == text.Caseless(j.Name) }):
 		return j.errorf("that name is taken; choose another")
 	case len(j.On) == 0:
 		return j.errorf("say how its rows match, as in on: facts.key = %s.id", j.Name)

@@ -44,9 +44,9 @@ func (j *joined) members(ctx context.Context, likely []string) (members, error) 
 // split takes the longest name of a table off the front of a column's name.
 func (all members) split(name string) (owner *member, column string) {
 	for dot := strings.LastIndexByte(name, '.'); dot > 0; dot = strings.LastIndexByte(name[:dot], '.') {
-		prefix := text.Fold(text.Clean(name[:dot]))
+		prefix := text.Caseless(text.Clean(name[:dot]))
 		for _, m := range all {
-			if text.Fold(m.Name) == prefix {
+			if text.Caseless(m.Name) == prefix {
 				return m, name[dot+1:]
 			}
 		}
@@ -116,7 +116,7 @@ func (all members) columnNames() []string {
 				if qualify {
 					name = m.Name + "." + name
 				}
-				if folded := text.Fold(text.Clean(name)); !seen[folded] {
+				if folded := text.Caseless(text.Clean(name)); !seen[folded] {
 					seen[folded] = true
 					names = append(names, name)
 				}

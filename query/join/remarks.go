@@ -74,7 +74,7 @@ func (p *plan) tellCurrency(m *member, sign source.Sign) {
 		return
 	}
 	for i, need := range p.request.Needs {
-		if r := p.served[i]; r.member == m && need.Kind == source.Number && text.Fold(r.name()) == text.Fold(sign.Column) {
+		if r := p.served[i]; r.member == m && need.Kind == source.Number && text.Caseless(r.name()) == text.Caseless(sign.Column) {
 			p.request.Currency(source.Sign{Column: need.Column, Symbol: sign.Symbol, Value: sign.Value, Place: sign.Place})
 		}
 	}

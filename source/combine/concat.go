@@ -56,7 +56,7 @@ func (c *concat) Columns(ctx context.Context, likely []string) ([]string, error)
 			continue
 		}
 		for _, name := range names {
-			key := text.Fold(text.Clean(name))
+			key := text.Caseless(text.Clean(name))
 			if part, seen := firstIn[key]; !seen || part == i {
 				all, firstIn[key] = append(all, name), i
 			}

@@ -64,7 +64,7 @@ type tree struct {
 func (t *tree) number(paths [][]string) {
 	var keys dictionary.List
 	var table dictionary.Table
-	key := text.Fold
+	key := text.Caseless
 	if t.Case == Keep {
 		key = func(id string) string { return id }
 	}

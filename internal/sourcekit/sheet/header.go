@@ -42,7 +42,7 @@ func NewSearch(names []string) Search {
 	return s
 }
 
-func loose(name string) string { return text.Fold(text.Clean(name)) }
+func loose(name string) string { return text.Caseless(text.Clean(name)) }
 
 // Ends reports whether no other row can do better than one that holds so many names.
 func (s Search) Ends(held int) bool { return held > 0 && held == len(s) }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/marrow-olap/marrow/internal/criteria"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -139,10 +139,10 @@ func (a *Axis) absentPaths(mentions []Mention) (absent [][]string, err error) {
 		if idOfLook == nil {
 			idOfLook = map[string]string{}
 			for id := range a.Graph.IDs() {
-				idOfLook[criteria.Look(id)] = id
+				idOfLook[filter.Look(id)] = id
 			}
 		}
-		if other, ok := idOfLook[criteria.Look(m.Name)]; ok {
+		if other, ok := idOfLook[filter.Look(m.Name)]; ok {
 			return nil, m.At.Errorf("%s never occurs in %s, but %s does; write it as the facts do", text.Quote(m.Name), a.Name, text.Quote(other))
 		}
 		path, err := a.pathOf(m.Name)

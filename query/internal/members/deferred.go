@@ -67,7 +67,7 @@ func (e *Encoder) seemingLeaves(ids []uint32) map[string]bool {
 
 func (d *Dimension) caseless(id string) string {
 	if d.Shape.Case == implied.Fold {
-		return text.Fold(id)
+		return text.Caseless(id)
 	}
 	return id
 }

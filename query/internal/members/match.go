@@ -49,6 +49,17 @@ func (d *Dimension) meansPeriod(value string) bool {
 	return d.IsCalendar() && d.Shape.IsTotal(value)
 }
 
+// MemberOf returns the member that a fact names with these values, if it names one.
+func (d *Dimension) MemberOf(values []string) (Member, bool) {
+	var m match
+	if d.IsDeclared() {
+		m, _ = d.matchDeclared(values[0])
+	} else {
+		m, _ = d.matchImplied(values)
+	}
+	return m.Member, m.noID == 0
+}
+
 func (d *Dimension) matchImplied(values []string) (match, error) {
 	path, isTotal, err := d.Shape.Path(values)
 	switch {

@@ -93,7 +93,7 @@ func (d *Dimension) pathOfPeriod(id string) ([]string, error) {
 
 // PeriodNamed reads the id of a year, quarter, month or day of a calendar.
 func PeriodNamed(id string, shape implied.Shape) (calendar.Period, error) {
-	c := calendar.Calendar{YearStarts: time.Month(shape.YearStarts)}
+	c := shape.Periods()
 	period, _, ok := c.Parse(id)
 	if !ok {
 		day := calendar.Date(2024, time.December, 31)

@@ -72,11 +72,6 @@ func (f *feeder) finish() error {
 	for _, folder := range f.folders {
 		err = errors.Join(err, folder.cells.Finish())
 	}
-	for _, selector := range f.selectors {
-		if err == nil {
-			err = f.scan.Problems.Tolerate(selector.NearMiss())
-		}
-	}
 	return err
 }
 

@@ -22,8 +22,9 @@ import (
 // A Plan is what the tables over one source need of it. They add to it while they
 // are prepared, and nothing changes it after that.
 type Plan struct {
-	Facts  source.Source
-	Inputs *measure.Inputs
+	Facts    source.Source
+	Inputs   *measure.Inputs
+	Glossary *where.Glossary
 	// Declared judge every fact, whether or not a table shows them. Dimensions also
 	// has the flat ones that only tables name.
 	Declared, Dimensions []*members.Dimension
@@ -51,8 +52,8 @@ type Fold struct {
 }
 
 // NewPlan returns a plan without tables.
-func NewPlan(facts source.Source, declared []*members.Dimension, inputs *measure.Inputs) *Plan {
-	return &Plan{Facts: facts, Inputs: inputs, Declared: declared, Dimensions: slices.Clone(declared)}
+func NewPlan(facts source.Source, declared []*members.Dimension, inputs *measure.Inputs, texts where.Named) *Plan {
+	return &Plan{Facts: facts, Inputs: inputs, Glossary: where.NewGlossary(declared, texts), Declared: declared, Dimensions: slices.Clone(declared)}
 }
 
 // Dimension returns the dimension of that name: a flat one, unless it is declared.
@@ -95,7 +96,7 @@ func (p *Plan) FeedFor(filters []where.Filter, setsAside bool) (*Feed, error) {
 			return f, nil
 		}
 	}
-	set, err := where.Prepare(filters, func(name string) *members.Dimension { return named(p.Declared, name) })
+	set, err := p.Glossary.Prepare(filters)
 	if err != nil {
 		return nil, err
 	}

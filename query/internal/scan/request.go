@@ -8,7 +8,6 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
-	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/source"
@@ -48,7 +47,7 @@ func (s *Scan) wanted() (wanted [][]source.Condition) {
 // looseNeeds lists the needs whose exact values make no difference: numbers that
 // all tables test alike, and dates of which only the month counts.
 func (s *Scan) looseNeeds(wanted [][]source.Condition) (tested, monthly []int) {
-	var keyed []string
+	keyed := s.watcher.Columns()
 	for _, k := range s.Inputs.Keys {
 		keyed = append(keyed, k.Columns()...)
 	}
@@ -128,30 +127,4 @@ func (s *Scan) deliver(ctx context.Context, request source.Request) error {
 		err = in.Check(err)
 	}
 	return err
-}
-
-// recheck lets the filters look for near misses in the rows that the source skipped.
-func (s *Scan) recheck(ctx context.Context) error {
-	read := func(request source.Request, visit source.Visit) error {
-		request.Memory = s.Memory
-		err := errors.ErrUnsupported
-		if folder, ok := s.Facts.(formula.Folder); ok {
-			err = folder.Fold(ctx, request, s.partials()[:1], visit)
-		}
-		if errors.Is(err, errors.ErrUnsupported) {
-			err = s.Facts.Scan(ctx, request, visit)
-		}
-		if errors.Is(err, sourcekit.ErrReadOnce) { // a pipe cannot be looked at again
-			return nil
-		}
-		return err
-	}
-	for _, f := range s.feeders {
-		for _, selector := range f.selectors {
-			if err := selector.Recheck(read); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/query/internal/where"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -30,6 +31,7 @@ type Scan struct {
 	Pass *pass.Pass
 
 	encoders []*members.Encoder
+	watcher  *where.Watcher
 	deferred *members.DeferredTotals
 	inputs   []*measure.Reader // the first counts the facts
 	keys     map[pass.Key]pass.KeyReader
@@ -67,7 +69,9 @@ func (p *Plan) Start(options Options) (*Scan, error) {
 		}
 		s.feeders = append(s.feeders, started)
 	}
-	return s, nil
+	var err error
+	s.watcher, err = p.Glossary.Start(s.Pass)
+	return s, err
 }
 
 func (s *Scan) startKey(k pass.Key) (_ pass.KeyReader, err error) {
@@ -87,7 +91,7 @@ func (s *Scan) Read(ctx context.Context) error {
 		return s.earliest(problem)
 	}
 	if err == nil && skipped.Load() {
-		err = s.recheck(ctx)
+		err = s.watcher.CatchUp(ctx, s.Facts, request)
 	}
 	if err != nil {
 		return err
@@ -100,6 +104,11 @@ func (s *Scan) Read(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, nearMiss := range s.watcher.Errs() {
+		if err := s.Problems.Tolerate(nearMiss); err != nil {
+			return err
+		}
+	}
 	for _, k := range s.keys {
 		k.Finish()
 	}
@@ -107,6 +116,7 @@ func (s *Scan) Read(ctx context.Context) error {
 }
 
 func (s *Scan) visit(worker int, batch source.Batch) error {
+	s.watcher.Observe(worker, batch)
 	c := s.begin(worker, batch)
 	s.deferred.Begin(c)
 	for _, f := range s.feeders {

@@ -73,6 +73,9 @@ func Prepare(spec Spec, facts *scan.Plan) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := facts.Glossary.Bind(spec.Formulas); err != nil {
+		return nil, err
+	}
 	p := &Plan{Spec: spec, Scan: facts, Feed: feed, layers: []*Layer{{}}}
 	for _, step := range []func() error{p.addAxes, p.addWeightedAxes, p.addAggregates, p.validateNames, p.prepareCheck} {
 		if err := step(); err != nil {

@@ -3,10 +3,10 @@ package where
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/filter"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -16,34 +16,54 @@ import (
 // A periodList tests a column of dates against periods.
 type periodList struct {
 	Filter
-	column  string
-	periods []calendar.Period
-	// blank and root say that the list has (blank), and the calendar's root.
-	blank, root bool
-	shape       implied.Shape
+	dates filter.Dates
+	// codes are listed texts that may be no dates, (blank) among them.
+	codes textSet
+	// shape knows the words for a total, which are listed if root is.
+	shape implied.Shape
+	root  bool
 }
 
-// isDate is true for a day such as 2024-03-31 and a month such as 2024-03.
+// isDate is true for 2024-03-31, 2024-03 and 2024-Q1. A year may also be a number.
 func isDate(value string) bool {
 	_, unit, ok := calendar.Parse(value)
-	return ok && (unit == calendar.Months || unit == calendar.Days)
+	return ok && unit != calendar.Years
+}
+
+func isYear(value string) bool {
+	_, ok := filter.Year(value)
+	return ok
+}
+
+func emptyPeriodList(f Filter, column string, shape implied.Shape) *periodList {
+	return &periodList{Filter: f, dates: filter.Dates{Column: column, Filter: f.String()}, shape: shape, codes: newTextSet(f.Values, "")}
+}
+
+func onCalendar(f Filter, d *members.Dimension) (m meaning, err error) {
+	column := d.Columns()[0]
+	m.subject = formula.Column(column)
+	if f.isRange() {
+		m.test, err = newPeriodRange(f, column, d.Shape)
+	} else {
+		m.test, err = newPeriodList(f, column, d.Shape)
+	}
+	return m, err
 }
 
 func newPeriodList(f Filter, column string, shape implied.Shape) (test, error) {
-	t := &periodList{Filter: f, column: column, shape: shape}
+	t := emptyPeriodList(f, column, shape)
 	for _, value := range f.Values {
 		switch value {
-		case shape.Root():
-			t.periods = append(t.periods, calendar.Always)
-			t.blank, t.root = true, true
 		case implied.Blank, "":
-			t.blank = true
+		case shape.Root():
+			t.dates.Periods = append(t.dates.Periods, calendar.Always)
+			t.root = true
 		default:
-			period, err := members.PeriodNamed(value, shape)
+			period, err := periodNamed(value, shape)
 			if err != nil {
 				return nil, err
 			}
-			t.periods = append(t.periods, period)
+			t.dates.Periods = append(t.dates.Periods, period)
 		}
 	}
 	return t, nil
@@ -51,103 +71,73 @@ func newPeriodList(f Filter, column string, shape implied.Shape) (test, error) {
 
 // newPeriodRange takes the days from one period to another.
 func newPeriodRange(f Filter, column string, shape implied.Shape) (test, error) {
-	from, fromErr := periodOrAlways(f.Min, shape)
-	to, toErr := periodOrAlways(f.Max, shape)
+	from, fromErr := periodNamed(f.Min, shape)
+	to, toErr := periodNamed(f.Max, shape)
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return nil, err
 	}
 	if from.First > to.Last {
 		return nil, errBackwards(f)
 	}
-	return &periodList{Filter: f, column: column, periods: []calendar.Period{{First: from.First, Last: to.Last}}, shape: shape}, nil
+	t := emptyPeriodList(f, column, shape)
+	t.dates.Periods = []calendar.Period{{First: from.First, Last: to.Last}}
+	return t, nil
 }
 
-func periodOrAlways(bound string, shape implied.Shape) (calendar.Period, error) {
-	if bound == "" {
+// periodNamed reads a period of the calendar. Even beside fiscal years, 2026 and
+// 2026-Q1 start in January. No name at all is an open bound.
+func periodNamed(name string, shape implied.Shape) (calendar.Period, error) {
+	if name == "" {
 		return calendar.Always, nil
 	}
-	return members.PeriodNamed(bound, shape)
+	if days, _, ok := calendar.Parse(name); ok {
+		return days, nil
+	}
+	return members.PeriodNamed(name, shape)
 }
 
-func (t *periodList) start(p *pass.Pass, s *Selector) {
-	t.startWith(p, s, func(value string, fault error) (bool, error) {
-		if t.shape.IsTotal(value) {
-			return t.root != t.Not, nil
-		}
-		return false, fault
-	})
-}
-
-// startWith leaves the values that are no dates to another judge.
-func (t *periodList) startWith(p *pass.Pass, s *Selector, others judge) {
-	need := p.Request.Need(t.column, source.Date)
-	if slices.ContainsFunc(t.periods, calendar.Period.CutsMonth) {
-		p.NeedDays(need)
-	}
-	s.testTexts(p, need, func(value string, fault error) (bool, error) {
-		if fault != nil {
-			return others(value, fault)
-		}
-		return t.judgeDate(value)
-	})
-	if t.Not || t.blank || len(t.periods) == 0 {
-		return
-	}
-	span := t.periods[0]
-	for _, period := range t.periods {
-		span = span.Span(period)
-	}
-	s.Hints = append(s.Hints, source.Condition{Need: need, Min: span.First.String(), Max: span.Last.String()})
-}
-
-// judgeDate refuses a fact that may or may not be meant: one dated 2024-03, where
-// the filter asks for the days from 2024-03-15 on.
-func (t *periodList) judgeDate(value string) (bool, error) {
-	if value == "" {
-		return t.blank != t.Not, nil
-	}
-	days, _, _ := calendar.Parse(value)
-	switch {
-	case slices.ContainsFunc(t.periods, func(p calendar.Period) bool { return p.Contains(days) }):
-		return !t.Not, nil
-	case slices.ContainsFunc(t.periods, days.Overlaps):
-		return false, &source.ValueError{Column: t.column, Value: value, Problem: "lies only partly where " + t.String()}
-	}
-	return t.Not, nil
-}
-
-// datesAndCodes tests a column against a list with a day or a month in it. The
-// column and the list may also hold codes, as 2011-12 has 2012-13 after it.
-type datesAndCodes struct {
-	dates      periodList
-	codes      Filter
-	letterCase implied.Case
-}
-
-func newDatesAndCodes(f Filter, column string, letterCase implied.Case) test {
-	t := &datesAndCodes{periodList{Filter: f, column: column}, Filter{Name: f.Name, At: f.At}, letterCase}
+// newDatesAndCodes tests a column against a list with a date in it. The column and
+// the list may also hold codes, as 2011-12 has 2012-13 after it.
+func newDatesAndCodes(f Filter, column string, codes textSet) test {
+	t := emptyPeriodList(f, column, implied.Shape{})
+	t.codes = codes
+	t.dates.Codes = true
 	for _, value := range f.Values {
-		if period, unit, ok := calendar.Parse(value); ok && unit != calendar.Quarters {
-			t.dates.periods = append(t.dates.periods, period)
-		}
-		t.dates.blank = t.dates.blank || value == "" || value == implied.Blank
-		if !isDate(value) {
-			t.codes.Values = append(t.codes.Values, value)
+		if days, _, _ := calendar.Parse(value); isDate(value) || isYear(value) {
+			t.dates.Periods = append(t.dates.Periods, days)
 		}
 	}
 	return t
 }
 
-func (t *datesAndCodes) start(p *pass.Pass, s *Selector) {
-	// A list such as 4711-05 is of part numbers, whose column need not hold dates.
-	modern := calendar.Period{First: calendar.Date(1800, time.January, 1), Last: calendar.Date(2199, time.December, 31)}
-	meansDates := slices.ContainsFunc(t.dates.periods, modern.Overlaps)
-	list := s.newList(t.codes, t.letterCase)
-	t.dates.startWith(p, s, func(value string, fault error) (bool, error) {
-		listed := list.has(value)
-		if listed || !meansDates || len(value) <= len("2012-13") || !strings.ContainsAny(value, "0123456789") {
-			return listed != t.dates.Not, nil
-		}
-		return false, fault
-	})
+func (t *periodList) holds(value string, fault error) (bool, error) {
+	switch {
+	case value == "":
+		return t.root || t.codes.has(value), nil
+	case fault != nil && t.codes.has(value):
+		return true, nil
+	case fault != nil && t.shape.IsTotal(value):
+		return t.root, nil
+	}
+	return t.dates.Hold(value, fault)
+}
+
+func (t *periodList) isPlain() bool { return t.dates.Column == t.Name && isDate(t.Values[0]) }
+
+func (t *periodList) asTest() formula.Test { return formula.Test{Reads: formula.Date, Holds: t.holds} }
+
+func (t *periodList) start(p *pass.Pass, s *Selector) {
+	need, periods := p.Request.Need(t.dates.Column, source.Date), t.dates.Periods
+	if slices.ContainsFunc(periods, calendar.Period.CutsMonth) {
+		p.NeedDays(need)
+	}
+	s.testTexts(p, need, t.Not, t.holds)
+	if t.Not || t.root || t.codes.has("") || len(periods) == 0 {
+		return
+	}
+	span := periods[0]
+	for _, period := range periods {
+		span = span.Span(period)
+	}
+	s.Hints = append(s.Hints, source.Condition{Need: need, Min: span.First.String(), Max: span.Last.String()})
 }

@@ -1,140 +1,134 @@
 package where
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/marrow-olap/marrow/internal/criteria"
+	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/filter"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/source"
 )
 
-// A valueList is a filter's values at work. It notes which of them occur, and
-// which only have a near miss in the facts: 050 where it lists 50.
-type valueList struct {
-	filter   Filter
-	tester   int    // its place among the selector's
-	column   string // set if the values are simply a column's texts
-	foldCase bool
+// A textSet is some texts, in which (blank) is the empty one.
+type textSet struct {
 	listed   map[string]bool
-	looks    map[string]bool
-
-	lock     sync.Mutex
-	occurs   map[string]bool
-	nearMiss map[string]string // by look, the first in order that is not listed
+	caseless bool
 }
 
-// newList must be followed by its tester.
-func (s *Selector) newList(f Filter, letterCase implied.Case) *valueList {
-	l := &valueList{
-		filter: f, tester: len(s.testers), foldCase: letterCase == implied.Fold,
-		listed: map[string]bool{}, looks: map[string]bool{}, occurs: map[string]bool{}, nearMiss: map[string]string{},
+func newTextSet(values []string, letterCase implied.Case) textSet {
+	s := textSet{map[string]bool{}, letterCase == implied.Fold}
+	for _, value := range values {
+		s.listed[s.spell(value)] = true
 	}
-	for _, value := range f.Values {
-		l.listed[l.spell(value)] = true
-		for _, look := range f.looksOf(value) {
-			l.looks[look] = true
+	return s
+}
+
+func (s textSet) spell(value string) string {
+	if s.caseless {
+		value = text.Caseless(value)
+	}
+	return cmp.Or(value, implied.Blank)
+}
+
+func (s textSet) has(value string) bool { return s.listed[s.spell(value)] }
+
+// A textList tests a column against texts, some of which may be years or members.
+type textList struct {
+	Filter
+	column  string
+	texts   textSet
+	years   []calendar.Period
+	members []*memberSet
+}
+
+// onTexts prepares a list on a column, over which there may be dimensions.
+func onTexts(f Filter, column string, letterCase implied.Case, dimensions []*members.Dimension) (meaning, error) {
+	t := &textList{Filter: f, column: column, texts: newTextSet(f.Values, letterCase)}
+	others, err := t.addMembers(dimensions)
+	m := meaning{test: t, subject: formula.Column(column)}
+	if t.members == nil && slices.ContainsFunc(f.Values, isDate) {
+		m.test = newDatesAndCodes(f, column, t.texts)
+		others = slices.DeleteFunc(others, func(value string) bool { return isDate(value) || isYear(value) })
+	}
+	for _, value := range others {
+		if year, ok := filter.Year(value); ok {
+			t.years = append(t.years, year)
 		}
 	}
-	s.lists = append(s.lists, l)
-	return l
+	if letterCase == "" {
+		m.watched = others
+	}
+	return m, err
 }
 
-// looksOf lists the looks of what a value may have been meant as: itself, its text
-// without the quotes of a word processor, or a list that lacks its brackets.
-func (f Filter) looksOf(value string) []string {
-	looks, parts := []string{criteria.Look(value)}, []string{value}
-	if len(f.Values) == 1 {
-		parts = strings.Split(value, ",")
-	}
-	for _, part := range parts {
-		part = strings.Trim(part, " “”„‘’‚«»")
-		if part != value && part != "" {
-			looks = append(looks, criteria.Look(part))
-		}
-	}
-	return looks
-}
-
-func (l *valueList) spell(value string) string {
-	if l.foldCase {
-		return text.Fold(value)
-	}
-	return value
-}
-
-// has reports whether a value that occurs is listed.
-func (l *valueList) has(value string) bool {
-	look := criteria.Look(value)
-	if year, ok := criteria.Year(value); ok && !l.looks[look] {
-		look = year // only in a calendar does a year stand for its days
-	}
-	if !l.looks[look] {
-		return false
-	}
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if l.listed[l.spell(value)] {
-		l.occurs[l.spell(value)] = true
-		return true
-	}
-	if other, ok := l.nearMiss[look]; !ok || value < other {
-		l.nearMiss[look] = value
-	}
-	return false
-}
-
-// hasText is has for a column's text, which may be empty.
-func (l *valueList) hasText(value string) bool {
-	if value == "" && !l.listed[""] {
-		value = implied.Blank
-	}
-	return l.has(value)
-}
-
-// hints lists the texts whose near misses the list must see, or nil for all.
-func (l *valueList) hints() []string {
-	if l.listed[l.spell(implied.Blank)] {
-		return nil
-	}
-	values := slices.Clone(l.filter.Values)
-	for _, value := range l.filter.Values {
-		values = append(values, l.filter.looksOf(value)[1:]...)
-	}
-	return values
-}
-
-func (l *valueList) allOccur() bool {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	return len(l.occurs) == len(l.listed)
-}
-
-// NearMiss returns the error for a value that never occurred while one like it did.
-func (s *Selector) NearMiss() error {
-	for _, l := range s.lists {
-		for _, value := range l.filter.Values {
-			if err := l.nearMissOf(value); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (l *valueList) nearMissOf(value string) error {
-	for _, look := range l.filter.looksOf(value) {
-		other, ok := l.nearMiss[look]
-		if !ok || l.occurs[l.spell(value)] {
+// addMembers lets each text stand for what lies under it in any of the dimensions,
+// and returns those that are no declared members. To ask for one of these is an
+// error if no fact may have it.
+func (t *textList) addMembers(dimensions []*members.Dimension) (others []string, err error) {
+	others = slices.Clone(t.Values)
+	var strict *members.Dimension
+	for _, d := range dimensions {
+		if d.IsFlat() || d.IsCalendar() {
 			continue
 		}
-		advice := "write it as the facts do, and several in brackets"
-		if look != criteria.Look(other) {
-			advice = fmt.Sprintf("for the whole year, say {min: %s-01, max: %[1]s-12}", look)
+		known := slices.Clone(t.Values)
+		if d.IsDeclared() {
+			isMember := func(value string) bool {
+				_, err := d.LookUp(d.Declared(), value)
+				return err == nil
+			}
+			known = slices.DeleteFunc(known, func(value string) bool { return !isMember(value) })
+			others = slices.DeleteFunc(others, isMember)
 		}
-		return l.filter.At.Errorf("where %s: %s never occurs, but %s does; %s", l.filter.Name, text.Quote(value), text.Quote(other), advice)
+		if d.IsDeclared() && d.Unknown == members.Refuse && len(dimensions) == 1 && d.Columns()[0] == t.column {
+			strict = d
+		}
+		if len(known) > 0 {
+			set, _ := newMemberSet(d, known)
+			t.members = append(t.members, set)
+		}
 	}
-	return nil
+	if strict != nil && !t.Not && len(others) > 0 {
+		_, err = strict.LookUp(strict.Declared(), others[0])
+	}
+	return others, err
 }
+
+func (t *textList) holds(value string, fault error) (bool, error) {
+	if t.texts.has(value) || slices.ContainsFunc(t.members, func(s *memberSet) bool { return s.hasValue(value) }) {
+		return true, fault
+	}
+	if t.years == nil {
+		return false, fault
+	}
+	year, isDate, err := filter.YearOf(t.column, value)
+	return isDate && slices.Contains(t.years, year), cmp.Or(fault, err)
+}
+
+func (t *textList) isPlain() bool {
+	return t.column == t.Name && t.members == nil && !t.texts.caseless && !t.texts.has("")
+}
+
+func (t *textList) asTest() formula.Test { return formula.Test{Reads: formula.Text, Holds: t.holds} }
+
+func (t *textList) start(p *pass.Pass, s *Selector) {
+	need := p.Request.Need(t.column, source.Text)
+	s.testTexts(p, need, t.Not, t.holds)
+	// A source knows neither members nor (blank), and must keep the rows that a
+	// negated list rejects, since they show that its texts occur.
+	if t.Not || t.members != nil || len(t.Values) == 0 || slices.ContainsFunc(t.Values, looksBlank) {
+		return
+	}
+	hint := source.Condition{Need: need}
+	for _, value := range t.Values {
+		hint.Values = append(hint.Values, filter.Text{Value: value, Alone: len(t.Values) == 1}.Kept()...)
+	}
+	s.Hints = append(s.Hints, hint)
+}
+
+func looksBlank(value string) bool { return filter.Look(value) == implied.Blank }

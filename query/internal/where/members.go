@@ -1,91 +1,100 @@
 package where
 
 import (
-	"github.com/marrow-olap/marrow/internal/graph"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
 )
 
-// declaredMembers tests whether a fact lies under one of some declared members.
-type declaredMembers struct {
+// A memberSet is some members of a dimension, and everything under them.
+type memberSet struct {
 	dimension *members.Dimension
-	under     []bool // by code
-	not       bool
+	// under is by code, for declared members. Implied ones are known by the ids in
+	// their paths, which leave out the root.
+	under []bool
+	ids   textSet
+	root  bool
 }
 
-func newDeclaredMembers(f Filter, d *members.Dimension) (test, error) {
-	g := d.Declared()
-	t := &declaredMembers{d, make([]bool, g.Len()), f.Not}
-	for _, value := range f.Values {
-		codes, err := d.LookUp(g, value)
+func newMemberSet(d *members.Dimension, names []string) (*memberSet, error) {
+	if !d.IsDeclared() {
+		ids := newTextSet(idsOf(d, names), d.Shape.Case)
+		return &memberSet{dimension: d, ids: ids, root: ids.has(d.Shape.Root())}, nil
+	}
+	var tops []uint32
+	for _, name := range names {
+		codes, err := d.LookUp(d.Declared(), name)
 		if err != nil {
 			return nil, err
 		}
-		for _, code := range codes {
-			if err := t.markUnder(g, code); err != nil {
-				return nil, err
-			}
+		tops = append(tops, codes...)
+	}
+	return &memberSet{dimension: d, under: d.Declared().Descendants(tops)}, nil
+}
+
+// idsOf spells names as ids are, which have no spaces around a separator.
+func idsOf(d *members.Dimension, names []string) []string {
+	ids := slices.Clone(names)
+	for i, name := range names {
+		if name == "" || d.Shape.Separator != "" {
+			ids[i] = d.IDOf(name)
 		}
 	}
-	return t, nil
+	return ids
 }
 
-func (t *declaredMembers) markUnder(g *graph.Graph, member uint32) error {
-	spans, err := g.Under(member, nil)
-	for _, span := range spans {
-		for code := span.From; code < span.To; code++ {
-			t.under[code] = true
-		}
+func (s *memberSet) has(m members.Member) bool {
+	if s.under != nil {
+		return s.under[m.Code]
 	}
-	return err
+	return s.root || slices.ContainsFunc(m.Path, s.ids.has)
 }
 
-func (t *declaredMembers) start(p *pass.Pass, s *Selector) {
-	s.testMembers(p, t.dimension, func(m members.Member) bool { return t.under[m.Code] != t.not })
+func (s *memberSet) hasValue(value string) bool {
+	m, ok := memberOf(s.dimension, value)
+	return ok && s.has(m)
 }
 
-// impliedMembers tests whether a fact's path holds one of some ids.
-type impliedMembers struct {
-	Filter
-	dimension *members.Dimension
+// memberOf takes a value of the [formula.Tuple] of a dimension's columns.
+func memberOf(d *members.Dimension, value string) (members.Member, bool) {
+	return d.MemberOf(strings.SplitN(value, formula.Separator, len(d.Columns())))
 }
 
-func newImpliedMembers(f Filter, d *members.Dimension) test {
-	for i, value := range f.Values {
-		if value == "" || d.Shape.Separator != "" { // ids have no spaces around the mark
-			f.Values[i] = d.IDOf(value)
-		}
+// A memberList tests whether a fact lies under one of some members.
+type memberList struct {
+	*memberSet
+	not bool
+}
+
+func onMembers(f Filter, d *members.Dimension) (meaning, error) {
+	set, err := newMemberSet(d, f.Values)
+	m := meaning{test: memberList{set, f.Not}, subject: formula.Tuple(d.Columns())}
+	if !d.IsDeclared() && d.Shape.Case == "" {
+		m.watched = slices.DeleteFunc(idsOf(d, f.Values), func(id string) bool { return id == d.Shape.Root() })
 	}
-	return impliedMembers{f, d}
+	return m, err
 }
 
-func (t impliedMembers) start(p *pass.Pass, s *Selector) {
-	d := t.dimension
-	list := s.newList(t.Filter, d.Shape.Case)
-	if d.IsFlat() {
-		list.column = d.Columns()[0]
-	}
-	hasRoot := list.has(d.Shape.Root())
-	s.testMembers(p, d, func(m members.Member) bool {
-		listed := hasRoot
-		for _, id := range m.Path {
-			listed = list.has(id) || listed // the list must see every step
-		}
-		return listed != t.Not
-	})
+func (t memberList) isPlain() bool { return false }
+
+func (t memberList) asTest() formula.Test {
+	return formula.Test{Reads: formula.Text, Holds: func(value string, fault error) (bool, error) { return t.hasValue(value), fault }}
+}
+
+func (t memberList) start(p *pass.Pass, s *Selector) {
+	s.testers = append(s.testers, &memberTester{t, t.dimension.Encoder(p), make([][]bool, p.Workers())})
 }
 
 // A memberTester judges each member of a dimension once. A fact that names no
 // member passes, so that the dimension drops or refuses it.
 type memberTester struct {
+	memberList
 	encoder *members.Encoder
-	judge   func(members.Member) bool
 	passes  [][]bool // by worker, and then by position
-}
-
-func (s *Selector) testMembers(p *pass.Pass, d *members.Dimension, judge func(members.Member) bool) {
-	s.testers = append(s.testers, &memberTester{d.Encoder(p), judge, make([][]bool, p.Workers())})
 }
 
 func (t *memberTester) narrow(c *pass.Cursor, rows source.Rows, passed []uint32, _ *[]source.Fault) []uint32 {
@@ -94,7 +103,7 @@ func (t *memberTester) narrow(c *pass.Cursor, rows source.Rows, passed []uint32,
 		passes = []bool{true}
 	}
 	for _, m := range t.encoder.Known()[len(passes)-1:] {
-		passes = append(passes, t.judge(m))
+		passes = append(passes, t.has(m) != t.not)
 	}
 	t.passes[c.Worker] = passes
 	return keep(passed, rows, positions, passes)

@@ -1,15 +1,15 @@
 package where
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/criteria"
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
-	"github.com/marrow-olap/marrow/internal/kernel/mem"
-	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -17,8 +17,10 @@ import (
 // A numberRange lets through the numbers between two bounds, or all other rows.
 type numberRange struct {
 	column string
-	criteria.Range
+	filter.Range
 	not bool
+	// years is set for bounds such as {min: 2024, max: 2026}, which take dates too.
+	years *calendar.Period
 }
 
 // newRange tests a column against a range of numbers or of dates.
@@ -26,28 +28,21 @@ func newRange(f Filter, column string) (test, error) {
 	if isDate(f.Min) || isDate(f.Max) {
 		return newPeriodRange(f, column, implied.Shape{})
 	}
-	least, minErr := parseBound(f.Min)
-	greatest, maxErr := parseBound(f.Max)
-	if least != nil && greatest != nil && least.Cmp(*greatest) > 0 {
+	bounds, err := filter.ParseRange(f.Min, f.Max)
+	if bounds.Min != nil && bounds.Max != nil && bounds.Min.Cmp(*bounds.Max) > 0 {
 		return nil, errBackwards(f)
 	}
-	return &numberRange{column, criteria.Range{Min: least, Max: greatest}, f.Not}, cmp.Or(minErr, maxErr)
+	t := &numberRange{column: column, Range: bounds, not: f.Not}
+	if (f.Min == "" || isYear(f.Min)) && (f.Max == "" || isYear(f.Max)) {
+		from, _ := periodNamed(f.Min, implied.Shape{})
+		to, _ := periodNamed(f.Max, implied.Shape{})
+		t.years = &calendar.Period{First: from.First, Last: to.Last}
+	}
+	return t, err
 }
 
 func errBackwards(f Filter) error {
 	return fmt.Errorf("min %s lies above max %s, so nothing is between them", f.Min, f.Max)
-}
-
-// parseBound returns nil for an open bound.
-func parseBound(bound string) (*decimal.Decimal, error) {
-	if bound == "" {
-		return nil, nil
-	}
-	number, err := decimal.Parse(bound)
-	if err != nil {
-		return nil, fmt.Errorf("%s is neither a number such as 1500.5 nor a date such as 2024-03-31", text.Quote(bound))
-	}
-	return &number, nil
 }
 
 func printBound(bound *decimal.Decimal) string {
@@ -73,25 +68,32 @@ func (t *rangeTester) narrow(c *pass.Cursor, rows source.Rows, passed []uint32, 
 	if rows == nil {
 		rows = cube.Sequence(c.Batch.Len())
 	}
-	passed = passed[:len(rows)]
-	n := 0
-	if least, greatest, ok := t.Scaled(numbers.Scale); ok && numbers.Form == decimal.Narrow && len(numbers.Faults) == 0 {
-		not := mem.Bit(t.not)
-		for i, value := range numbers.Ints {
-			passed[n] = rows[i]
-			n += mem.Bit(value >= least)&mem.Bit(value <= greatest) ^ not
+	var refused []uint32
+	for _, fault := range numbers.Faults {
+		row := rows[fault.Row]
+		switch passes, isDate := t.judgeDate(fault.Err); {
+		case !isDate:
+			*doubts = append(*doubts, source.Fault{Row: int(row), Err: fault.Err})
+		case !passes:
+			refused = append(refused, row)
 		}
-		return passed[:n]
 	}
-	faults := numbers.Faults
-	for i, row := range rows {
-		passes := t.Holds(numbers.Vector, i) != t.not
-		for ; len(faults) > 0 && faults[0].Row == i; faults = faults[1:] {
-			*doubts = append(*doubts, source.Fault{Row: int(row), Err: faults[0].Err})
-			passes = true
-		}
-		passed[n] = row
-		n += mem.Bit(passes)
+	passed = t.Narrow(numbers, rows, t.not, passed)
+	if refused == nil {
+		return passed
 	}
-	return passed[:n]
+	return slices.DeleteFunc(passed, func(row uint32) bool {
+		_, found := slices.BinarySearch(refused, row)
+		return found
+	})
+}
+
+// judgeDate takes the fault of a value that is no number.
+func (t *numberRange) judgeDate(fault error) (passes, isDate bool) {
+	bad, ok := errors.AsType[*source.ValueError](fault)
+	if !ok || t.years == nil {
+		return false, false
+	}
+	year, isDate, _ := filter.YearOf(t.column, bad.Value)
+	return t.years.Contains(year) != t.not, isDate
 }

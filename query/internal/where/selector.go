@@ -17,7 +17,6 @@ type Selector struct {
 	Hints []source.Condition
 
 	testers []tester
-	lists   []*valueList
 	workers []selectorWorker
 }
 
@@ -52,11 +51,6 @@ func (s *Selector) Select(c *pass.Cursor, doubts *[]source.Fault) (rows source.R
 	}
 	w := &s.workers[c.Worker]
 	w.rows = mem.Reserve(w.rows[:0], c.Batch.Len()+1)
-	for _, list := range s.lists {
-		if list.tester > 0 && !list.allOccur() { // a value occurs also in rows that other filters reject
-			s.testers[list.tester].narrow(c, nil, w.rows[:0], new([]source.Fault))
-		}
-	}
 	rest := s.testers
 	if batch, ok := c.Batch.(ability.Sifter); ok {
 		rest = s.siftByMask(c, batch)

@@ -1,22 +1,21 @@
-// Package where picks the facts that pass a table's filters.
+// Package where picks the facts that pass a table's filters, and has the conditions
+// of formulas pick the same.
 //
-// A [Set] is the filters, prepared. Its [Selector] judges each distinct value once,
-// and then narrows a batch's rows by one test after another. It also watches for
-// near misses, since a filter on 50 would silently miss 050.
+// A [Glossary] gives both their meaning: where: {account: Revenue} becomes a test in a
+// [Set], and account = 'Revenue' the same test in a formula. A set's [Selector] judges
+// each distinct value once, and then narrows a batch's rows by one test after another.
+// Meanwhile a [Watcher] looks for near misses, since a filter on 50 would miss 050.
 package where
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
-	"github.com/marrow-olap/marrow/internal/text"
-	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -56,60 +55,18 @@ type test interface {
 	start(p *pass.Pass, s *Selector)
 }
 
-// Prepare checks filters. Declared finds the dimension of a name, or else gives nil.
-func Prepare(filters []Filter, declared func(name string) *members.Dimension) (*Set, error) {
+// Prepare checks a table's filters.
+func (g *Glossary) Prepare(filters []Filter) (*Set, error) {
 	s := &Set{Filters: filters}
 	for _, f := range filters {
-		t, err := prepare(f, declared(f.Name))
+		m, err := g.meaningOf(f)
 		if err != nil {
 			return nil, sourcekit.Placed(f.At, fmt.Errorf("where %s: %w", f.Name, err))
 		}
-		s.tests = append(s.tests, t)
+		s.tests = append(s.tests, m.test)
+		g.watched.add(m, filter.Text{Alone: len(f.Values) == 1, At: f.At, In: "where " + f.Name})
 	}
 	return s, nil
-}
-
-func prepare(f Filter, d *members.Dimension) (test, error) {
-	if f.isRange() && len(f.Values) > 0 {
-		return nil, errors.New("a filter has either values or a range")
-	}
-	f.Values = slices.Clone(f.Values)
-	for i, value := range f.Values {
-		f.Values[i] = text.Clean(value)
-	}
-	if d == nil {
-		return onColumn(f)
-	}
-	return onDimension(f, d)
-}
-
-func onColumn(f Filter) (test, error) {
-	switch {
-	case f.isRange():
-		return newRange(f, f.Name)
-	case slices.ContainsFunc(f.Values, isDate):
-		return newDatesAndCodes(f, f.Name, implied.Keep), nil
-	}
-	return textList{f}, nil
-}
-
-func onDimension(f Filter, d *members.Dimension) (test, error) {
-	column := d.Columns()[0]
-	switch {
-	case d.IsCalendar() && f.isRange():
-		return newPeriodRange(f, column, d.Shape)
-	case d.IsCalendar():
-		return newPeriodList(f, column, d.Shape)
-	case f.isRange() && d.Shape.Levels > 0:
-		return nil, errors.New("levels have no order; put the range on one of their columns")
-	case f.isRange():
-		return newRange(f, column)
-	case d.IsDeclared():
-		return newDeclaredMembers(f, d)
-	case d.IsFlat() && slices.ContainsFunc(f.Values, isDate) && !slices.Contains(f.Values, d.Shape.Root()):
-		return newDatesAndCodes(f, column, d.Shape.Case), nil
-	}
-	return newImpliedMembers(f, d), nil
 }
 
 // Is reports whether the set has just these filters, wherever they were written.

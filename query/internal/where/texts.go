@@ -1,26 +1,11 @@
 package where
 
 import (
-	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
 )
-
-// A textList tests a column against a list of texts.
-type textList struct{ Filter }
-
-func (t textList) start(p *pass.Pass, s *Selector) {
-	need, list := p.Request.Need(t.Name, source.Text), s.newList(t.Filter, implied.Keep)
-	list.column = t.Name
-	s.testTexts(p, need, func(value string, fault error) (bool, error) { return list.hasText(value) != t.Not, fault })
-	// Rows that a negated list rejects must still be seen, to tell whether its values occur.
-	values := list.hints()
-	if !t.Not && len(values) > 0 {
-		s.Hints = append(s.Hints, source.Condition{Need: need, Values: values})
-	}
-}
 
 // A textTester judges each entry of a column's dictionary once.
 type textTester struct {
@@ -38,8 +23,13 @@ type textWorker struct {
 	doubtful bool
 }
 
-func (s *Selector) testTexts(p *pass.Pass, need int, judge judge) {
-	s.testers = append(s.testers, &textTester{need: need, judge: judge, workers: make([]textWorker, p.Workers())})
+// testTexts lets through the values for which a judge holds, or with not the others.
+func (s *Selector) testTexts(p *pass.Pass, need int, not bool, holds judge) {
+	passes := func(value string, fault error) (bool, error) {
+		listed, doubt := holds(value, fault)
+		return listed != not, doubt
+	}
+	s.testers = append(s.testers, &textTester{need: need, judge: passes, workers: make([]textWorker, p.Workers())})
 }
 
 func (t *textTester) table(w *textWorker, dict *source.Dict) []bool {
