@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -9,10 +10,10 @@ func total(measures string) string {
 	return "facts: {$1}\nmeasures: {" + measures + "}\ntables: {t: {by: []}}\n"
 }
 
-// problem is an error without its place.
+// problem is an error without its places.
 func problem(err error) string {
 	_, rest, _ := strings.Cut(err.Error(), ": ")
-	return rest
+	return regexp.MustCompile(`, at [^;]*`).ReplaceAllString(rest, "")
 }
 
 func TestBadValuesGiveTheLocalErrors(t *testing.T) {
@@ -35,14 +36,32 @@ func TestBadValuesGiveTheLocalErrors(t *testing.T) {
 	})
 }
 
-func TestAYearListedForItsDaysIsReported(t *testing.T) {
+func TestNearMissesInRowsThatTheServerSkips(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		facts := s.put(t, "n,version\n1,Budget\n2,budget\n2,Forecast\n", "integer", "text")
+		for _, value := range []string{"Budget", "Forcast"} {
+			for _, text := range []string{
+				"facts: {$1}\nmeasures: {m: count()}\ntables: {t: {where: {n: 1, version: @}}}",
+				"facts: {$1}\nmeasures: {m: count(where version = '@')}\ntables: {t: {where: {n: 1}}}",
+				"facts: {$1, columns: {w: \"if(version = '@', 1, 0)\"}}\nmeasures: {m: sum(w)}\ntables: {t: {where: {n: 1}}}",
+			} {
+				_, err := s.agree(t, strings.ReplaceAll(text, "@", value), facts)
+				wantError(t, err, value, "occurs")
+			}
+		}
+	})
+}
+
+func TestAYearStandsForItsDays(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *server) {
 		facts := s.put(t, "id,day,typed\n1,2024-01-31,2024-01-31\n", "integer", "text", "date")
 		for _, sources := range []string{"facts: {$1}", "facts: {$2}\njoins: {j: {$1, on: facts.k = j.id}}"} {
 			for _, column := range []string{"day", "typed"} {
 				text := sources + "\nmeasures: {n: count()}\ntables: {t: {by: [], where: {" + column + ": 2024}}}"
-				_, err := s.agree(t, text, facts, s.put(t, "k\n1\n", "integer"))
-				wantError(t, err, "for the whole year")
+				_, remote := fill(text, facts, s.put(t, "k\n1\n", "integer"))
+				if got, err := s.run(t, remote); err != nil || got != "n\n1\n" {
+					t.Errorf("%s\ngives %q and %v, want 1", text, got, err)
+				}
 			}
 		}
 	})
