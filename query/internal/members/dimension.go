@@ -112,8 +112,8 @@ func (d *Dimension) IsFlat() bool { return !d.IsDeclared() && !d.hasShape() }
 // IsCalendar reports whether the members are periods.
 func (d *Dimension) IsCalendar() bool { return len(d.Shape.Calendar) > 0 }
 
-// isDateFrame reports whether the declared members are periods, as from factory.FromDates.
-func (d *Dimension) isDateFrame() bool { return d.IsDeclared() && d.declared.Naming().Dates }
+// IsDateFrame reports whether the declared members are periods, as from factory.FromDates.
+func (d *Dimension) IsDateFrame() bool { return d.IsDeclared() && d.declared.Naming().Dates }
 
 // HasWeights reports whether a table's sums depend on where it stands in this dimension.
 func (d *Dimension) HasWeights() bool {

@@ -81,13 +81,13 @@ func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
 	return pass.Working(p, d, func() *Encoder {
 		e := &Encoder{Dimension: d, graph: d.declared, workers: make([]worker, p.Workers())}
 		kind := source.Text
-		if d.IsCalendar() || d.isDateFrame() {
+		if d.IsCalendar() || d.IsDateFrame() {
 			kind = source.Date
 		}
 		for _, column := range d.Columns() {
 			e.needs = append(e.needs, p.Request.Need(column, kind))
 		}
-		if slices.Contains(d.Shape.Calendar, "day") || d.isDateFrame() {
+		if slices.Contains(d.Shape.Calendar, "day") || d.IsDateFrame() {
 			p.NeedDays(e.needs[0])
 		}
 		if d.IsDeclared() {

@@ -42,7 +42,7 @@ func (e *Encoder) matchCodes(w *worker, codeIn func(column int) uint32) (match, 
 // meansPeriod reports whether a value that is no date has a meaning all the same, as
 // Total has in a calendar, and 2024/25-Q1 in a frame of periods.
 func (d *Dimension) meansPeriod(value string) bool {
-	if d.isDateFrame() {
+	if d.IsDateFrame() {
 		_, ok := d.declared.Find(value, false)
 		return ok
 	}

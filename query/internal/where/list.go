@@ -73,7 +73,7 @@ func (t *textList) addMembers(dimensions []*members.Dimension) (others []string,
 	others = slices.Clone(t.Values)
 	var strict *members.Dimension
 	for _, d := range dimensions {
-		if d.IsFlat() || d.IsCalendar() {
+		if d.IsFlat() || d.IsCalendar() || d.IsDateFrame() {
 			continue
 		}
 		known := slices.Clone(t.Values)

@@ -82,6 +82,9 @@ func onMembers(f Filter, d *members.Dimension) (meaning, error) {
 func (t memberList) isPlain() bool { return false }
 
 func (t memberList) asTest() formula.Test {
+	if t.dimension.IsDateFrame() { // a value that is no date is left to the dimension
+		return formula.Test{Reads: formula.Date, Holds: func(value string, _ error) (bool, error) { return t.hasValue(value), nil }}
+	}
 	return formula.Test{Reads: formula.Text, Holds: func(value string, fault error) (bool, error) { return t.hasValue(value), fault }}
 }
 
