@@ -60,8 +60,8 @@ func (b *batch) count(rows source.Rows) int {
 	return len(rows)
 }
 
-// rowOf returns the member's row in a row of the batch.
-func (b *batch) rowOf(m *member, row int) uint32 { return m.rows[b.at[m.step.slot][row]] }
+// rowOf returns the relation's row in a row of the batch.
+func (b *batch) rowOf(m *relation, row int) uint32 { return m.rows[b.at[m.step.slot][row]] }
 
 // driverRows turns rows of this batch into rows of the driver's.
 func (b *batch) driverRows(need int, rows source.Rows) source.Rows {
@@ -79,42 +79,42 @@ func (b *batch) recordWords(s *step, f *field, rows source.Rows) []uint64 {
 
 func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 	r, buffers := b.served[need], &b.buffers[need]
-	if r.member == b.driver {
+	if r.relation == b.driver {
 		return b.driven.Texts(r.need, b.driverRows(need, rows))
 	}
 	f := &b.views[r].field
-	codes, highest := f.unpack(buffers.codes, b.recordWords(r.member.step, f, rows))
+	codes, highest := f.unpack(buffers.codes, b.recordWords(r.relation.step, f, rows))
 	buffers.codes = codes
 	return f.texts(codes, highest, buffers)
 }
 
 func (b *batch) Integers(need int, rows source.Rows) (integers []int64, ok bool) {
 	r, buffers := b.served[need], &b.buffers[need]
-	if r.member == b.driver {
+	if r.relation == b.driver {
 		return b.driven.Integers(r.need, b.driverRows(need, rows))
 	}
 	f := &b.views[r].field
 	if !f.integers {
 		return nil, false
 	}
-	buffers.integers, ok = f.unpackIntegers(buffers.integers, b.recordWords(r.member.step, f, rows))
+	buffers.integers, ok = f.unpackIntegers(buffers.integers, b.recordWords(r.relation.step, f, rows))
 	return buffers.integers, ok
 }
 
 func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {
 	r, buffers := b.served[need], &b.buffers[need]
-	if r.member == b.driver {
+	if r.relation == b.driver {
 		return b.driven.Numbers(r.need, b.driverRows(need, rows))
 	}
-	positions := pick(&buffers.rows, b.at[r.member.step.slot], rows)
+	positions := pick(&buffers.rows, b.at[r.relation.step.slot], rows)
 	numbers := source.Numbers{Vector: &buffers.numbers}
 	numbers.Take(&b.views[r].numbers, positions)
 	if c := r.column(); b.faulty || len(c.faults) > 0 {
 		for i, position := range positions {
-			row := int(r.member.rows[position])
-			if faults := c.faultsIn(stretch{row, row + 1}); len(faults) > 0 {
+			row := int(r.relation.rows[position])
+			if faults := c.faultsIn(rowRange{row, row + 1}); len(faults) > 0 {
 				numbers.Faults = append(numbers.Faults, source.Fault{Row: i, Err: faults[0].Err})
-			} else if row == int(r.member.table.lost()) {
+			} else if row == int(r.relation.table.lost()) {
 				numbers.Faults = append(numbers.Faults, source.Fault{Row: i, Err: errUnmatched})
 			}
 		}
@@ -122,9 +122,9 @@ func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {
 	return numbers
 }
 
-func (b *batch) Place(row int) source.Place { return b.driven.Place(rowAt(b.at[0], row)) }
+func (b *batch) Place(row int) source.Place { return b.driven.Place(sourcekit.RowAt(b.at[0], row)) }
 
-func (b *batch) Lead(row int) []byte { return b.driven.Lead(rowAt(b.at[0], row)) }
+func (b *batch) Lead(row int) []byte { return b.driven.Lead(sourcekit.RowAt(b.at[0], row)) }
 
 func (b *batch) Missing() []string        { return ability.Missing(b.driven) }
 func (b *batch) Defer() *ability.Deferred { return ability.Defer(b.driven) }

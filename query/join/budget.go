@@ -8,25 +8,25 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// load gives the members their tables, within the memory that the request allows.
+// load gives the relations their tables, within the memory that the request allows.
 func (p *plan) load(ctx context.Context) error {
 	facts := p.facts()
 	l := loader{workers: p.workers(), lenient: p.request.Skip != nil, glossary: p.request.Glossary, maxBytes: p.request.Memory}
-	if l.maxRows = facts.shelf.factsLimit(); l.maxRows > 0 {
+	if l.maxRows = facts.store.factsLimit(); l.maxRows > 0 {
 		l.asFacts = true
-		if err := p.loadShelf(ctx, facts.shelf, p.members, l); err != nil && !errors.Is(err, errTooLarge) {
+		if err := p.loadStore(ctx, facts.store, p.relations, l); err != nil && !errors.Is(err, errTooLarge) {
 			return err
 		}
 	}
 	l.asFacts, l.maxRows = false, maxRows
-	for _, m := range p.members[1:] {
+	for _, m := range p.relations[1:] {
 		if m.table != nil {
 			continue
 		}
 		if p.request.Memory > 0 {
 			l.maxBytes = max(p.request.Memory-p.held, 1)
 		}
-		switch err := p.loadShelf(ctx, m.shelf, p.members[1:], l); {
+		switch err := p.loadStore(ctx, m.store, p.relations[1:], l); {
 		case errors.Is(err, errTooLarge):
 			return p.tooLarge(m)
 		case errors.Is(err, errChanged):
@@ -42,7 +42,7 @@ func (p *plan) load(ctx context.Context) error {
 func (p *plan) reserveHashTables() error {
 	var keys []ref
 	worst := p.held
-	for _, m := range p.members[1:] {
+	for _, m := range p.relations[1:] {
 		for _, key := range m.lookupKey() {
 			if !slices.ContainsFunc(keys, func(r ref) bool { return r.column() == key.column() }) {
 				keys, worst = append(keys, key), worst+hashBytes*int64(m.table.rows)
@@ -54,15 +54,15 @@ func (p *plan) reserveHashTables() error {
 	}
 	for _, key := range keys {
 		if _, dense := measure(key.column().keys); !dense {
-			if p.held += hashBytes * int64(key.member.table.rows); p.held > p.request.Memory {
-				return p.tooLarge(key.member)
+			if p.held += hashBytes * int64(key.relation.table.rows); p.held > p.request.Memory {
+				return p.tooLarge(key.relation)
 			}
 		}
 	}
 	return nil
 }
 
-func (p *plan) tooLarge(m *member) error {
+func (p *plan) tooLarge(m *relation) error {
 	if p.request.Memory == 0 {
 		return m.errorf("it has more than %d rows; make the largest table the facts", maxRows)
 	}
@@ -70,9 +70,9 @@ func (p *plan) tooLarge(m *member) error {
 		"raise --memory, or make the largest table the facts", float64(p.request.Memory)/(1<<20), maxRows)
 }
 
-// loadShelf loads one source for all the candidates that use it.
-func (p *plan) loadShelf(ctx context.Context, s *shelf, candidates members, l loader) error {
-	users := slices.DeleteFunc(slices.Clone(candidates), func(m *member) bool { return m.shelf != s })
+// loadStore loads one source for all the candidates that use it.
+func (p *plan) loadStore(ctx context.Context, s *store, candidates relations, l loader) error {
+	users := slices.DeleteFunc(slices.Clone(candidates), func(m *relation) bool { return m.store != s })
 	var needs []source.Need
 	for _, m := range users {
 		needs = union(needs, m.needs)

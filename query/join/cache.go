@@ -15,12 +15,12 @@ import (
 // The zero value is ready to use, from any number of goroutines.
 type Cache struct {
 	lock    sync.Mutex
-	shelves map[source.Source]*shelf
+	stores  map[source.Source]*store
 	lexicon lexicon
 }
 
-// A shelf holds what is known of one source.
-type shelf struct {
+// A store holds what is known of one source.
+type store struct {
 	source  source.Source
 	lexicon *lexicon
 
@@ -41,16 +41,16 @@ type shelf struct {
 	glossary formula.Glossary
 }
 
-func (c *Cache) shelve(src source.Source, asFacts bool) *shelf {
+func (c *Cache) storeOf(src source.Source, asFacts bool) *store {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	s := c.shelves[src]
+	s := c.stores[src]
 	if s == nil {
-		if c.shelves == nil {
-			c.shelves = map[source.Source]*shelf{}
+		if c.stores == nil {
+			c.stores = map[source.Source]*store{}
 		}
-		s = &shelf{source: src, lexicon: &c.lexicon, reading: make(chan struct{}, 1)}
-		c.shelves[src] = s
+		s = &store{source: src, lexicon: &c.lexicon, reading: make(chan struct{}, 1)}
+		c.stores[src] = s
 	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
@@ -63,7 +63,7 @@ func (c *Cache) shelve(src source.Source, asFacts bool) *shelf {
 }
 
 // header returns the source's columns, of which the certain ones must be some.
-func (s *shelf) header(ctx context.Context, certain, possible []string) ([]string, error) {
+func (s *store) header(ctx context.Context, certain, possible []string) ([]string, error) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	lacks := func(name string) bool {
@@ -81,7 +81,7 @@ func (s *shelf) header(ctx context.Context, certain, possible []string) ([]strin
 }
 
 // expect has the next reading of the source meet these needs as well.
-func (s *shelf) expect(needs []source.Need) {
+func (s *store) expect(needs []source.Need) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.expected = union(s.expected, needs)
@@ -91,7 +91,7 @@ func (s *shelf) expect(needs []source.Need) {
 const smallFacts = 1 << 18
 
 // factsLimit is how many rows are worth loading in place of streaming them, if any.
-func (s *shelf) factsLimit() int {
+func (s *store) factsLimit() int {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	switch {
@@ -106,7 +106,7 @@ func (s *shelf) factsLimit() int {
 }
 
 // load returns the columns for the needs. It reads those that it does not have.
-func (s *shelf) load(ctx context.Context, needs []source.Need, l loader) (*table, []*column, error) {
+func (s *store) load(ctx context.Context, needs []source.Need, l loader) (*table, []*column, error) {
 	select {
 	case s.reading <- struct{}{}:
 		defer func() { <-s.reading }()
@@ -137,7 +137,7 @@ func (s *shelf) load(ctx context.Context, needs []source.Need, l loader) (*table
 }
 
 // fill reads the needs, and those that are expected if they fit as well.
-func (s *shelf) fill(ctx context.Context, needs []source.Need, l loader) error {
+func (s *store) fill(ctx context.Context, needs []source.Need, l loader) error {
 	s.lock.Lock()
 	all, streams := union(slices.Clone(needs), s.expected), s.streams
 	s.expected, l.lexicon, l.forFacts = nil, s.lexicon, s.asFacts > 0
@@ -160,7 +160,7 @@ func (s *shelf) fill(ctx context.Context, needs []source.Need, l loader) error {
 
 var errChanged = errors.New("it changed while it was being read; run the job again")
 
-func (s *shelf) read(ctx context.Context, needs []source.Need, l loader) error {
+func (s *store) read(ctx context.Context, needs []source.Need, l loader) error {
 	// A server may give its rows in another order each time, so the columns of
 	// two readings cannot be put side by side.
 	adding := s.table != nil && !isRemote(s.source)
@@ -168,7 +168,7 @@ func (s *shelf) read(ctx context.Context, needs []source.Need, l loader) error {
 		needs, l.forFacts = s.missing(needs), false
 	}
 	if glossary, ok := l.glossary.(formula.Glossary); ok {
-		l.glossary = shelfGlossary{glossary, s}
+		l.glossary = storeGlossary{glossary, s}
 	}
 	table, columns, err := l.load(ctx, s.source, needs)
 	switch {
@@ -185,23 +185,23 @@ func (s *shelf) read(ctx context.Context, needs []source.Need, l loader) error {
 	return nil
 }
 
-// A shelfGlossary notes that a shelf's columns depend on the query. Under another's
+// A storeGlossary notes that a store's columns depend on the query. Under another's
 // dimensions, if(account = 'Revenue', 1, 0) may have other values.
-type shelfGlossary struct {
+type storeGlossary struct {
 	formula.Glossary
-	shelf *shelf
+	store *store
 }
 
-func (g shelfGlossary) Define(column formula.Definition, n *formula.Node, scope formula.Scope) (*formula.Node, error) {
+func (g storeGlossary) Define(column formula.Definition, n *formula.Node, scope formula.Scope) (*formula.Node, error) {
 	if n.Comparisons() != nil {
-		g.shelf.lock.Lock()
-		g.shelf.glossary = g.Glossary
-		g.shelf.lock.Unlock()
+		g.store.lock.Lock()
+		g.store.glossary = g.Glossary
+		g.store.lock.Unlock()
 	}
 	return g.Glossary.Define(column, n, scope)
 }
 
-func (s *shelf) missing(needs []source.Need) []source.Need {
+func (s *store) missing(needs []source.Need) []source.Need {
 	return slices.DeleteFunc(slices.Clone(needs), func(need source.Need) bool { return s.columns[need] != nil })
 }
 

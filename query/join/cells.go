@@ -7,8 +7,8 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 )
 
-// chooseSummed marks the members whose rows are worth adding up. It goes from the
-// last to the first, since a member must keep apart the keys that later ones need.
+// chooseSummed marks the relations whose rows are worth adding up. It goes from the
+// last to the first, since a relation must keep apart the keys that later ones need.
 func (p *plan) chooseSummed(ctx context.Context) error {
 	listed := p.mustList()
 	for need, r := range p.served[:len(p.request.Needs)] {
@@ -16,8 +16,8 @@ func (p *plan) chooseSummed(ctx context.Context) error {
 			r.keepApart()
 		}
 	}
-	// gains marks the members that multiply rows, or have a follower that does.
-	gains := map[*member]bool{}
+	// gains marks the relations that multiply rows, or have a follower that does.
+	gains := map[*relation]bool{}
 	for _, m := range slices.Backward(p.order) {
 		gains[m] = gains[m] || m.multiplies()
 		if !listed[m] && (m.apart == nil || m.multiplies()) {
@@ -39,12 +39,12 @@ func (p *plan) chooseSummed(ctx context.Context) error {
 	return nil
 }
 
-// mustList marks the members whose rows are needed one by one.
-func (p *plan) mustList() map[*member]bool {
-	listed := map[*member]bool{}
+// mustList marks the relations whose rows are needed one by one.
+func (p *plan) mustList() map[*relation]bool {
+	listed := map[*relation]bool{}
 	for _, r := range p.served {
-		if r.member.table != nil && len(r.column().faults) > 0 {
-			listed[r.member] = true
+		if r.relation.table != nil && len(r.column().faults) > 0 {
+			listed[r.relation] = true
 		}
 	}
 	for _, a := range p.partials {
@@ -56,14 +56,14 @@ func (p *plan) mustList() map[*member]bool {
 }
 
 func (r ref) keepApart() {
-	if !slices.Contains(r.member.apart, r) {
-		r.member.apart = append(r.member.apart, r)
+	if !slices.Contains(r.relation.apart, r) {
+		r.relation.apart = append(r.relation.apart, r)
 	}
 }
 
 // findCells groups the rows that agree in the key and in what is kept apart. It
 // gives up where that would not halve them.
-func (m *member) findCells(ctx context.Context, workers int) error {
+func (m *relation) findCells(ctx context.Context, workers int) error {
 	cells := m.index.index
 	for _, r := range m.apart {
 		if r.column().numbers.Form != decimal.Narrow || r.column().notations.areMixed() || 2*cells.distinct > m.table.rows {

@@ -3,11 +3,12 @@ package join
 import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/filter"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // A condition is as it was written, to be passed on, and typed, to test values.
-// Its need counts among its member's.
+// Its need counts among its relation's.
 type condition struct {
 	written source.Condition
 	filter.Filter
@@ -33,7 +34,7 @@ func (c *condition) narrow(b source.Batch, rows source.Rows, passed []uint32, me
 	count := 0
 	for i, code := range texts.Codes {
 		passed[count] = picked[i]
-		count += oneIf(keeps[code])
+		count += mem.Bit(keeps[code])
 	}
 	return passed[:count]
 }

@@ -62,21 +62,21 @@ func (p *plan) describe(out *strings.Builder) {
 	}
 }
 
-func (m *member) size() string {
+func (m *relation) size() string {
 	if m.passing < m.table.rows {
 		return fmt.Sprintf("%d of %d rows pass", m.passing, m.table.rows)
 	}
 	return fmt.Sprintf("%d rows", m.table.rows)
 }
 
-func (m *member) layout() string {
+func (m *relation) layout() string {
 	if m.index.hash == nil {
 		return "in an array"
 	}
 	return "in a hash table"
 }
 
-func (m *member) method(isHead bool) string {
+func (m *relation) method(isHead bool) string {
 	switch {
 	case m.summed && m.apart != nil:
 		return fmt.Sprintf("added up first, into %d rows", m.cells.distinct)

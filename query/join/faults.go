@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/internal/filter"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -24,11 +25,11 @@ type toldError struct{ error }
 func (e toldError) Unwrap() []error { return []error{e.error, errUnmatched} }
 
 // checkKeys refuses a joined table whose keys cannot be read, or repeat where they must not.
-func (p *plan) checkKeys(ctx context.Context, m *member) error {
-	for _, other := range p.members {
+func (p *plan) checkKeys(ctx context.Context, m *relation) error {
+	for _, other := range p.relations {
 		for _, l := range other.links {
 			for _, r := range l {
-				if r.member == m && len(r.column().faults) > 0 {
+				if r.relation == m && len(r.column().faults) > 0 {
 					return r.column().faults[0].Err
 				}
 			}
@@ -57,7 +58,7 @@ func (p *plan) checkKeys(ctx context.Context, m *member) error {
 	return nil
 }
 
-func (m *member) repeatedKey(key []ref, row, first int) *source.Error {
+func (m *relation) repeatedKey(key []ref, row, first int) *source.Error {
 	problem := keyError(key, func(r ref) string { return r.textAt(uint32(row)) }, "is a key of the join "+text.Quote(m.Name)+" twice")
 	problem.Advice = func() string {
 		return fmt.Sprintf(" (first at %s), which would count its facts twice; remove one, or say many: true", m.table.place(first))
@@ -87,7 +88,7 @@ func (b *batch) findLost() {
 	b.lostKeys = map[ref]source.Texts{}
 	for _, m := range b.order {
 		for _, r := range m.from {
-			if r.member == b.driver && len(b.lost) > 0 {
+			if r.relation == b.driver && len(b.lost) > 0 {
 				texts := b.driven.Texts(r.need, compose(&b.scratch, b.at[0], b.lost))
 				b.lostKeys[r] = source.Texts{Codes: slices.Clone(texts.Codes), Dict: texts.Dict}
 			}
@@ -95,8 +96,8 @@ func (b *batch) findLost() {
 	}
 }
 
-// lacking returns the first member in which a row is lost, if any.
-func (b *batch) lacking(row int) *member {
+// lacking returns the first relation in which a row is lost, if any.
+func (b *batch) lacking(row int) *relation {
 	for _, m := range b.order {
 		if b.rowOf(m, row) == m.table.lost() {
 			return m
@@ -117,7 +118,7 @@ func (b *batch) Faults(rows source.Rows) []source.Fault {
 	for i := range b.count(rows) {
 		if len(inherited) > 0 && inherited[0].Row == i {
 			faults, inherited = append(faults, inherited[0]), inherited[1:]
-		} else if n, lost := slices.BinarySearch(b.lost, uint32(rowAt(rows, i))); lost {
+		} else if n, lost := slices.BinarySearch(b.lost, uint32(sourcekit.RowAt(rows, i))); lost {
 			faults = append(faults, source.Fault{Row: i, Err: b.noMatch(n)})
 		}
 	}
@@ -131,9 +132,9 @@ func (b *batch) noMatch(n int) error {
 	var unreadable error
 	var origin source.Place
 	problem := keyError(m.from, func(r ref) string {
-		if r.member != b.driver {
-			origin = r.member.table.place(int(b.rowOf(r.member, row)))
-			return r.textAt(b.rowOf(r.member, row))
+		if r.relation != b.driver {
+			origin = r.relation.table.place(int(b.rowOf(r.relation, row)))
+			return r.textAt(b.rowOf(r.relation, row))
 		}
 		texts := b.lostKeys[r]
 		if err := texts.Dict.Fault(texts.Codes[n]); err != nil {
@@ -148,7 +149,7 @@ func (b *batch) noMatch(n int) error {
 	return toldError{problem}
 }
 
-func (m *member) adviceOn(value string, origin source.Place) string {
+func (m *relation) adviceOn(value string, origin source.Place) string {
 	advice := ""
 	if origin.File != "" {
 		advice = fmt.Sprintf(" (the key is from %s)", origin)

@@ -5,18 +5,19 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/filter"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
 
-// shareWanted gives each member the conditions on its own columns. A member that
+// shareWanted gives each relation the conditions on its own columns. A relation that
 // some list does not mention gets none, since any of its rows may pass that list.
 func (p *plan) shareWanted() {
-	for _, m := range p.members {
+	for _, m := range p.relations {
 		for _, list := range p.request.Wanted {
 			var own []condition
 			for _, c := range list {
-				if r := p.served[c.Need]; r.member == m {
+				if r := p.served[c.Need]; r.relation == m {
 					c.Need = r.need
 					own = append(own, condition{c, filter.Read(c, m.needs[r.need].Kind)})
 				}
@@ -30,20 +31,20 @@ func (p *plan) shareWanted() {
 	}
 }
 
-// filter sets the state of each of a loaded member's rows.
-func (m *member) filter(ctx context.Context, workers int) error {
+// filter sets the state of each of a loaded relation's rows.
+func (m *relation) filter(ctx context.Context, workers int) error {
 	t := m.table
 	m.states, m.passing = make([]fate, t.rows+spareRows), t.rows
 	if m.isFiltered() {
 		sieves := make([]sieve, workers)
-		err := m.scan(ctx, workers, t.stretchesAndBlank(), func(worker int, s *span) error {
+		err := m.scan(ctx, workers, t.rangesAndBlank(), func(worker int, s *loadedBatch) error {
 			return sieves[worker].sift(m, s, m.states[s.from:s.to])
 		})
 		if err != nil {
 			return err
 		}
 		for _, state := range m.states[:t.rows] {
-			m.passing -= oneIf(state == dropped)
+			m.passing -= mem.Bit(state == dropped)
 		}
 	}
 	if m.Unmatched == Drop {
@@ -53,15 +54,15 @@ func (m *member) filter(ctx context.Context, workers int) error {
 	return nil
 }
 
-func (m *member) isFiltered() bool { return m.wanted != nil || m.twins != nil }
+func (m *relation) isFiltered() bool { return m.wanted != nil || m.twins != nil }
 
 // dropsOnlyUnmatched reports whether facts can be lost on the way, and by no filter.
 func (p *plan) dropsOnlyUnmatched() bool {
-	return slices.ContainsFunc(p.order, func(m *member) bool { return m.Unmatched == Drop }) &&
-		!slices.ContainsFunc(p.order, func(m *member) bool { return m.wanted != nil })
+	return slices.ContainsFunc(p.order, func(m *relation) bool { return m.Unmatched == Drop }) &&
+		!slices.ContainsFunc(p.order, func(m *relation) bool { return m.wanted != nil })
 }
 
-// A sieve applies one member's filters, for one worker.
+// A sieve applies one relation's filters, for one worker.
 type sieve struct {
 	memos   []source.Memo[bool] // by condition, through all the lists
 	passed  []uint32
@@ -69,10 +70,10 @@ type sieve struct {
 }
 
 // sift sets the state of each of the batch's rows.
-func (s *sieve) sift(m *member, b source.Batch, states []fate) error {
-	s.passed = sized(s.passed, len(states))
+func (s *sieve) sift(m *relation, b source.Batch, states []fate) error {
+	s.passed = mem.Sized(s.passed, len(states))
 	for row := range states {
-		states[row] = fate(oneIf(m.wanted != nil)) * dropped
+		states[row] = fate(mem.Bit(m.wanted != nil)) * dropped
 	}
 	n := 0
 	for _, list := range m.wanted {
@@ -91,10 +92,10 @@ func (s *sieve) sift(m *member, b source.Batch, states []fate) error {
 	return s.matchTwins(m, b, states)
 }
 
-func (s *sieve) matchTwins(m *member, b source.Batch, states []fate) error {
+func (s *sieve) matchTwins(m *relation, b source.Batch, states []fate) error {
 	for i, twins := range m.twins {
 		if i == len(s.readers) {
-			reader := keyReader{lexicon: m.shelf.lexicon, learn: true}
+			reader := keyReader{lexicon: m.store.lexicon, learn: true}
 			s.readers = append(s.readers, [2]keyReader{reader, reader})
 		}
 		left, right := s.readers[i][0].read(b, twins[0], nil), s.readers[i][1].read(b, twins[1], nil)

@@ -20,8 +20,8 @@ func isRemote(src source.Source) bool {
 // A partial is an aggregate that a fold delivers.
 type partial struct {
 	formula.Aggregate
-	// owners are the members whose columns it reads.
-	owners members
+	// owners are the relations whose columns it reads.
+	owners relations
 	// input works it out from rows. It is nil for a plain count, and for a partial
 	// that is handed down to the facts, which then deliver it at this offset.
 	input  *formula.Input
@@ -37,9 +37,9 @@ func (j *joined) Expect(ctx context.Context, request source.Request, partials []
 	if err != nil {
 		return
 	}
-	for _, m := range p.members {
-		if m != p.facts() || m.shelf.factsLimit() > 0 {
-			m.shelf.expect(m.needs)
+	for _, m := range p.relations {
+		if m != p.facts() || m.store.factsLimit() > 0 {
+			m.store.expect(m.needs)
 		}
 	}
 }
@@ -73,7 +73,7 @@ func (j *joined) fold(ctx context.Context, request source.Request, partials []fo
 	if err := p.chooseSummed(ctx); err != nil {
 		return err
 	}
-	if !handDown && !slices.ContainsFunc(p.order, func(m *member) bool { return m.summed }) {
+	if !handDown && !slices.ContainsFunc(p.order, func(m *relation) bool { return m.summed }) {
 		return errors.ErrUnsupported
 	}
 	line, err := p.pipeline(ctx, p.facts(), p.arrange())
@@ -137,7 +137,7 @@ func (p *plan) newPartial(aggregate formula.Aggregate, extended *source.Request)
 	a.Aggregate = aggregate
 	plain := map[string]*formula.Node{}
 	for _, name := range slices.Concat(a.Value.Columns(), a.Where.Columns()) {
-		owner, column, err := p.members.find(name)
+		owner, column, err := p.relations.find(name)
 		if err != nil {
 			return a, err
 		}
@@ -147,7 +147,7 @@ func (p *plan) newPartial(aggregate formula.Aggregate, extended *source.Request)
 	}
 	switch {
 	case a.isPlainCount():
-	case p.handed != nil && slices.Equal(a.owners, members{p.facts()}):
+	case p.handed != nil && slices.Equal(a.owners, relations{p.facts()}):
 		rename := func(name string) *formula.Node { return plain[name] }
 		aggregate.Value, aggregate.Where = a.Value.Replace(rename), a.Where.Replace(rename)
 		a.offset, p.handed = len(p.handed), append(p.handed, aggregate)

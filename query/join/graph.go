@@ -6,7 +6,7 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// A class is a set of columns of inner members that must all be equal. Keeping
+// A class is a set of columns of inner relations that must all be equal. Keeping
 // classes in place of equalities drops those that repeat or follow from others,
 // and lets any two tables in a class be joined directly.
 type class struct{ refs []ref }
@@ -16,9 +16,9 @@ type classKey struct {
 	class *class
 }
 
-// connect works out how the members depend on each other. It returns those that
+// connect works out how the relations depend on each other. It returns those that
 // are not inner, in an order in which they can be joined after the others.
-func (all members) connect() (outer members, err error) {
+func (all relations) connect() (outer relations, err error) {
 	for _, m := range all {
 		if err := all.readLinks(m); err != nil {
 			return nil, err
@@ -28,7 +28,7 @@ func (all members) connect() (outer members, err error) {
 	for changed := true; changed; {
 		changed = false
 		for _, m := range all {
-			if m.inner && m.mentions(func(other *member) bool { return !other.inner }) {
+			if m.inner && m.mentions(func(other *relation) bool { return !other.inner }) {
 				m.inner, changed = false, true
 			}
 		}
@@ -42,7 +42,7 @@ func (all members) connect() (outer members, err error) {
 	return all.orderOuter()
 }
 
-func (all members) readLinks(m *member) error {
+func (all relations) readLinks(m *relation) error {
 	for _, e := range m.On {
 		var l link
 		for side, name := range []string{e.Left, e.Right} {
@@ -51,7 +51,7 @@ func (all members) readLinks(m *member) error {
 				return m.errorf("%w", err)
 			}
 		}
-		if l[1].member == m {
+		if l[1].relation == m {
 			l[0], l[1] = l[1], l[0]
 		}
 		if !slices.Contains(m.links, l) {
@@ -61,25 +61,25 @@ func (all members) readLinks(m *member) error {
 	return nil
 }
 
-// mentions reports whether the equalities name another member that fits the test.
-func (m *member) mentions(test func(*member) bool) bool {
+// mentions reports whether the equalities name another relation that fits the test.
+func (m *relation) mentions(test func(*relation) bool) bool {
 	return slices.ContainsFunc(m.links, func(l link) bool {
-		return l[0].member != m && test(l[0].member) || l[1].member != m && test(l[1].member)
+		return l[0].relation != m && test(l[0].relation) || l[1].relation != m && test(l[1].relation)
 	})
 }
 
 // lookupKey lists the columns that must not repeat together, unless Many is set.
-func (m *member) lookupKey() []ref {
+func (m *relation) lookupKey() []ref {
 	var key []ref
 	for _, l := range m.links {
-		if l[0].member == m && l[1].member != m && !slices.Contains(key, l[0]) {
+		if l[0].relation == m && l[1].relation != m && !slices.Contains(key, l[0]) {
 			key = append(key, l[0])
 		}
 	}
 	return key
 }
 
-func (all members) classify() {
+func (all relations) classify() {
 	classes := map[ref]*class{}
 	for _, m := range all.inner() {
 		for _, l := range m.links {
@@ -105,8 +105,8 @@ func (all members) classify() {
 	}
 }
 
-// enter records that one of the member's columns is in a class.
-func (m *member) enter(c *class, need int) {
+// enter records that one of the relation's columns is in a class.
+func (m *relation) enter(c *class, need int) {
 	if first, found := m.keyIn(c); found {
 		m.twins = append(m.twins, [2]int{first.need, need})
 		return
@@ -117,7 +117,7 @@ func (m *member) enter(c *class, need int) {
 	}
 }
 
-func (m *member) keyIn(c *class) (ref, bool) {
+func (m *relation) keyIn(c *class) (ref, bool) {
 	for _, key := range m.keys {
 		if key.class == c {
 			return key.ref, true
@@ -126,24 +126,24 @@ func (m *member) keyIn(c *class) (ref, bool) {
 	return ref{}, false
 }
 
-func (all members) inner() members {
-	return slices.DeleteFunc(slices.Clone(all), func(m *member) bool { return !m.inner })
+func (all relations) inner() relations {
+	return slices.DeleteFunc(slices.Clone(all), func(m *relation) bool { return !m.inner })
 }
 
-// orderOuter keeps the written order, but puts each member after those it names.
-func (all members) orderOuter() (members, error) {
-	var order members
-	waiting := slices.DeleteFunc(slices.Clone(all), func(m *member) bool { return m.inner })
+// orderOuter keeps the written order, but puts each relation after those it names.
+func (all relations) orderOuter() (relations, error) {
+	var order relations
+	waiting := slices.DeleteFunc(slices.Clone(all), func(m *relation) bool { return m.inner })
 	for len(waiting) > 0 {
-		next := slices.IndexFunc(waiting, func(m *member) bool {
-			return !m.mentions(func(other *member) bool { return slices.Contains(waiting, other) })
+		next := slices.IndexFunc(waiting, func(m *relation) bool {
+			return !m.mentions(func(other *relation) bool { return slices.Contains(waiting, other) })
 		})
 		if next < 0 {
 			return nil, waiting[0].errorf("the keys of %s depend on each other; let each name only the facts and joins before it", waiting.names(", "))
 		}
 		m := waiting[next]
 		for _, l := range m.links {
-			if l[0].member != m || l[1].member == m {
+			if l[0].relation != m || l[1].relation == m {
 				return nil, m.errorf("%s = %s must compare one of its columns with one of another table", l[0], l[1])
 			}
 			m.own, m.from = append(m.own, l[0]), append(m.from, l[1])
@@ -153,16 +153,16 @@ func (all members) orderOuter() (members, error) {
 	return order, nil
 }
 
-// attach chooses the keys by which an inner member joins the earlier ones. It
-// takes them all from one member if it can, since the member can then follow it.
-func (m *member) attach(earlier members) {
+// attach chooses the keys by which an inner relation joins the earlier ones. It
+// takes them all from one relation if it can, since the relation can then follow it.
+func (m *relation) attach(earlier relations) {
 	var bound []classKey
 	for _, key := range m.keys {
-		if slices.ContainsFunc(earlier, func(e *member) bool { _, has := e.keyIn(key.class); return has }) {
+		if slices.ContainsFunc(earlier, func(e *relation) bool { _, has := e.keyIn(key.class); return has }) {
 			bound = append(bound, key)
 		}
 	}
-	if covering := slices.IndexFunc(earlier, func(e *member) bool {
+	if covering := slices.IndexFunc(earlier, func(e *relation) bool {
 		return !slices.ContainsFunc(bound, func(key classKey) bool { _, has := e.keyIn(key.class); return !has })
 	}); covering >= 0 {
 		earlier = earlier[covering:]

@@ -113,7 +113,7 @@ func (x *index) find(keys []int64, groups []uint32) (all bool) {
 
 // pairKeys makes one key of each two groups, the first of x and the second of y.
 func pairKeys(buffer []int64, x, y *index, first, second []uint32) []int64 {
-	buffer = sized(buffer, len(first))
+	buffer = mem.Sized(buffer, len(first))
 	for i, a := range first {
 		switch b := second[i]; {
 		case a > x.size || b > y.size:
@@ -176,10 +176,10 @@ type finder struct {
 // find is [index.find] for the keys of each column.
 func (f *finder) find(c *compound, keys func(column int) []int64) (groups []uint32, all bool) {
 	first := keys(0)
-	f.groups = sized(f.groups, len(first))
+	f.groups = mem.Sized(f.groups, len(first))
 	all = c.columns[0].find(first, f.groups)
 	for i := 1; i < len(c.columns); i++ {
-		f.next = sized(f.next, len(first))
+		f.next = mem.Sized(f.next, len(first))
 		c.columns[i].find(keys(i), f.next)
 		f.pairs = pairKeys(f.pairs, c.prefixes[i-1], c.columns[i], f.groups, f.next)
 		all = c.prefixes[i].find(f.pairs, f.groups)

@@ -87,7 +87,7 @@ func (c *Cache) New(facts source.Source, joins []Join) (source.Source, error) {
 		j.tables = append(j.tables, table)
 	}
 	for i, table := range j.tables {
-		j.shelves = append(j.shelves, c.shelve(table.Source, i == 0))
+		j.stores = append(j.stores, c.storeOf(table.Source, i == 0))
 	}
 	return j, nil
 }
@@ -96,19 +96,19 @@ func (c *Cache) New(facts source.Source, joins []Join) (source.Source, error) {
 type joined struct {
 	cache *Cache
 	// tables start with the facts, which behave as an inner join.
-	tables  []Join
-	shelves []*shelf
+	tables []Join
+	stores []*store
 	// reorder, if set, replaces the order that was chosen for the inner joins.
-	reorder func(inner members) members
+	reorder func(inner relations) relations
 }
 
 // Columns lists each column with its table's name, and without.
 func (j *joined) Columns(ctx context.Context, likely []string) ([]string, error) {
-	members, err := j.members(ctx, likely)
+	relations, err := j.relations(ctx, likely)
 	if err != nil {
 		return nil, err
 	}
-	return members.columnNames(), nil
+	return relations.columnNames(), nil
 }
 
 func (j *joined) Size() int64  { return ability.Size(j.tables[0].Source) }

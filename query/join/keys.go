@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -87,7 +88,7 @@ type keyReader struct {
 }
 
 func (r *keyReader) read(b source.Batch, need int, rows source.Rows) []int64 {
-	if s, loaded := b.(*span); loaded {
+	if s, loaded := b.(*loadedBatch); loaded {
 		return s.keys(need, rows)
 	}
 	if keys, ok := b.Integers(need, rows); ok {
@@ -125,7 +126,7 @@ const pendingTexts = 255
 // numberTexts fills in the keys of some codes.
 func (r *keyReader) numberTexts(dict *source.Dict, codes []uint32, byCode []int64) {
 	const entryBytes = 64
-	r.pending, r.spans, r.ids = r.pending[:0], r.spans[:0], sized(r.ids, len(codes))
+	r.pending, r.spans, r.ids = r.pending[:0], r.spans[:0], mem.Sized(r.ids, len(codes))
 	for _, code := range codes {
 		start := len(r.pending)
 		r.pending = append(r.pending, dict.Text(code)...)

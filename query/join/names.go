@@ -11,15 +11,15 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// members are the tables of a join, the facts first.
-type members []*member
+// relations are the tables of a join, the facts first.
+type relations []*relation
 
-// members reads the header of each table.
-func (j *joined) members(ctx context.Context, likely []string) (members, error) {
-	all := make(members, len(j.tables))
+// relations reads the header of each table.
+func (j *joined) relations(ctx context.Context, likely []string) (relations, error) {
+	all := make(relations, len(j.tables))
 	likely = slices.Clone(likely)
 	for i := range all {
-		all[i] = &member{Join: &j.tables[i], shelf: j.shelves[i]}
+		all[i] = &relation{Join: &j.tables[i], store: j.stores[i]}
 		for _, e := range all[i].On {
 			likely = append(likely, e.Left, e.Right)
 		}
@@ -34,7 +34,7 @@ func (j *joined) members(ctx context.Context, likely []string) (members, error) 
 			}
 		}
 		var err error
-		if m.header, err = m.shelf.header(ctx, certain, possible); err != nil {
+		if m.header, err = m.store.header(ctx, certain, possible); err != nil {
 			return nil, err
 		}
 	}
@@ -42,7 +42,7 @@ func (j *joined) members(ctx context.Context, likely []string) (members, error) 
 }
 
 // split takes the longest name of a table off the front of a column's name.
-func (all members) split(name string) (owner *member, column string) {
+func (all relations) split(name string) (owner *relation, column string) {
 	for dot := strings.LastIndexByte(name, '.'); dot > 0; dot = strings.LastIndexByte(name[:dot], '.') {
 		prefix := text.Caseless(text.Clean(name[:dot]))
 		for _, m := range all {
@@ -55,7 +55,7 @@ func (all members) split(name string) (owner *member, column string) {
 }
 
 // find returns the table that has a column, and what it calls it.
-func (all members) find(name string) (*member, string, error) {
+func (all relations) find(name string) (*relation, string, error) {
 	var missing error
 	if owner, column := all.split(name); owner != nil {
 		at, err := source.Find(owner.header, column)
@@ -68,7 +68,7 @@ func (all members) find(name string) (*member, string, error) {
 		}
 	}
 	var (
-		owner     *member
+		owner     *relation
 		column    string
 		qualified []string
 	)
@@ -94,7 +94,7 @@ func (all members) find(name string) (*member, string, error) {
 }
 
 // resolve asks the table that has a column to read it.
-func (all members) resolve(need source.Need) (ref, error) {
+func (all relations) resolve(need source.Need) (ref, error) {
 	owner, column, err := all.find(need.Column)
 	switch {
 	case err == nil:
@@ -107,7 +107,7 @@ func (all members) resolve(need source.Need) (ref, error) {
 
 // columnNames includes the plain names that several tables have, so that whoever
 // asks for one is told to choose.
-func (all members) columnNames() []string {
+func (all relations) columnNames() []string {
 	var names []string
 	seen := map[string]bool{}
 	for _, qualify := range []bool{false, true} {
@@ -126,7 +126,7 @@ func (all members) columnNames() []string {
 	return names
 }
 
-func (all members) names(separator string) string {
+func (all relations) names(separator string) string {
 	names := make([]string, len(all))
 	for i, m := range all {
 		names[i] = m.Name

@@ -18,7 +18,7 @@ type estimator struct {
 	distinct map[ref]int
 }
 
-func newEstimator(ctx context.Context, workers int, inner members) (estimator, error) {
+func newEstimator(ctx context.Context, workers int, inner relations) (estimator, error) {
 	e := estimator{map[ref]int{}}
 	for _, m := range inner {
 		if m.table == nil {
@@ -35,14 +35,14 @@ func newEstimator(ctx context.Context, workers int, inner members) (estimator, e
 	return e, nil
 }
 
-// growth is how many of the member's rows match a row of the join so far.
-func (e estimator) growth(m *member, joined func(*member) bool) (growth float64, linked bool) {
+// growth is how many of the relation's rows match a row of the join so far.
+func (e estimator) growth(m *relation, joined func(*relation) bool) (growth float64, linked bool) {
 	growth = float64(m.passing)
 	for _, key := range m.keys {
 		fewest := math.MaxInt
 		for _, other := range key.class.refs {
-			if joined(other.member) {
-				first, _ := other.member.keyIn(key.class)
+			if joined(other.relation) {
+				first, _ := other.relation.keyIn(key.class)
 				fewest = min(fewest, e.distinct[first])
 			}
 		}
@@ -54,7 +54,7 @@ func (e estimator) growth(m *member, joined func(*member) bool) (growth float64,
 }
 
 // order returns the inner joins in the order that makes the fewest rows on the way.
-func (e estimator) order(facts *member, joins members) (members, error) {
+func (e estimator) order(facts *relation, joins relations) (relations, error) {
 	greedy, err := e.greedyOrder(facts, joins)
 	if err != nil || len(joins) > maxExhaustive {
 		return greedy, err
@@ -62,13 +62,13 @@ func (e estimator) order(facts *member, joins members) (members, error) {
 	return e.bestOrder(facts, joins), nil
 }
 
-func (e estimator) greedyOrder(facts *member, joins members) (members, error) {
-	var order members
-	done := map[*member]bool{facts: true}
+func (e estimator) greedyOrder(facts *relation, joins relations) (relations, error) {
+	var order relations
+	done := map[*relation]bool{facts: true}
 	for waiting := slices.Clone(joins); len(waiting) > 0; {
 		best, least := -1, 0.0
 		for i, m := range waiting {
-			if growth, linked := e.growth(m, func(m *member) bool { return done[m] }); linked && (best < 0 || growth < least) {
+			if growth, linked := e.growth(m, func(m *relation) bool { return done[m] }); linked && (best < 0 || growth < least) {
 				best, least = i, growth
 			}
 		}
@@ -82,7 +82,7 @@ func (e estimator) greedyOrder(facts *member, joins members) (members, error) {
 }
 
 // bestOrder finds the cheapest way to each subset from those to smaller ones.
-func (e estimator) bestOrder(facts *member, joins members) members {
+func (e estimator) bestOrder(facts *relation, joins relations) relations {
 	type way struct {
 		reached    bool
 		rows, cost float64
@@ -92,7 +92,7 @@ func (e estimator) bestOrder(facts *member, joins members) members {
 	ways[0] = way{reached: true, rows: 1}
 	for subset := range ways {
 		so := ways[subset]
-		joined := func(m *member) bool { return m == facts || subset>>slices.Index(joins, m)&1 == 1 }
+		joined := func(m *relation) bool { return m == facts || subset>>slices.Index(joins, m)&1 == 1 }
 		for i, m := range joins {
 			if !so.reached || subset>>i&1 == 1 {
 				continue
@@ -104,7 +104,7 @@ func (e estimator) bestOrder(facts *member, joins members) members {
 			}
 		}
 	}
-	var order members
+	var order relations
 	for subset := len(ways) - 1; subset != 0; subset &^= 1 << ways[subset].last {
 		order = append(order, joins[ways[subset].last])
 	}

@@ -13,9 +13,9 @@ const batchRows = 2048
 
 // A pipeline takes the rows of its driver, usually the facts, through steps.
 type pipeline struct {
-	driver *member
-	// order lists the members that facts can fail to match.
-	order  members
+	driver *relation
+	// order lists the relations that facts can fail to match.
+	order  relations
 	steps  []*step
 	served []ref
 	views  map[ref]*view
@@ -25,8 +25,8 @@ type pipeline struct {
 	unmatched func(rows int)
 }
 
-// arrange lets each member follow its parent where it can, and returns the others.
-func (p *plan) arrange() (heads members) {
+// arrange lets each relation follow its parent where it can, and returns the others.
+func (p *plan) arrange() (heads relations) {
 	for _, m := range p.order {
 		parent := m.parent()
 		if parent != nil && parent != p.facts() && m.canFollow(parent) {
@@ -38,7 +38,7 @@ func (p *plan) arrange() (heads members) {
 	return heads
 }
 
-func (m *member) canFollow(parent *member) bool {
+func (m *relation) canFollow(parent *relation) bool {
 	if parent.summed {
 		return m.summed && m.apart == nil
 	}
@@ -46,7 +46,7 @@ func (m *member) canFollow(parent *member) bool {
 }
 
 // pipeline makes a step of each head.
-func (p *plan) pipeline(ctx context.Context, driver *member, heads members) (*pipeline, error) {
+func (p *plan) pipeline(ctx context.Context, driver *relation, heads relations) (*pipeline, error) {
 	line := &pipeline{driver: driver, served: p.served, views: map[ref]*view{}}
 	for _, head := range heads {
 		build := p.listRows
@@ -63,23 +63,23 @@ func (p *plan) pipeline(ctx context.Context, driver *member, heads members) (*pi
 			m.step = s
 		}
 		for _, r := range head.from {
-			if r.member != driver {
-				line.view(r).keys = layOut(r.column().keys, r.member.rows)
+			if r.relation != driver {
+				line.view(r).keys = layOut(r.column().keys, r.relation.rows)
 			}
 		}
 		if err := line.serve(ctx, p.workers(), s, p.askable(driver, head)); err != nil {
 			return nil, err
 		}
 	}
-	// A follower of a summed member is never lost: the fold would be declined.
-	line.order = slices.DeleteFunc(slices.Clone(p.order), func(m *member) bool {
+	// A follower of a summed relation is never lost: the fold would be declined.
+	line.order = slices.DeleteFunc(slices.Clone(p.order), func(m *relation) bool {
 		return !slices.Contains(heads, m) && (m.summed || !slices.Contains(line.steps, m.step))
 	})
 	return line, nil
 }
 
 // askable lists the columns that may be read through a head's step.
-func (p *plan) askable(driver, head *member) []ref {
+func (p *plan) askable(driver, head *relation) []ref {
 	switch {
 	case !head.summed:
 		return p.served
@@ -101,9 +101,9 @@ func (line *pipeline) serve(ctx context.Context, workers int, s *step, columns [
 	var texts []ref
 	for _, r := range columns {
 		switch {
-		case r.member.step != s || slices.Contains(texts, r):
-		case r.member.needs[r.need].Kind == source.Number:
-			line.view(r).numbers.Take(&r.column().numbers, r.member.rows)
+		case r.relation.step != s || slices.Contains(texts, r):
+		case r.relation.needs[r.need].Kind == source.Number:
+			line.view(r).numbers.Take(&r.column().numbers, r.relation.rows)
 		default:
 			texts = append(texts, r)
 		}

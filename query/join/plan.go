@@ -13,9 +13,9 @@ import (
 // A plan is one scan of a join.
 type plan struct {
 	*joined
-	request source.Request
-	members members
-	outer   members
+	request   source.Request
+	relations relations
+	outer     relations
 	// served has the column for each need that batches can be asked for.
 	served []ref
 
@@ -27,8 +27,8 @@ type plan struct {
 	problems []source.Error
 	// held is about how many bytes the loaded tables take.
 	held int64
-	// order lists the members but the facts.
-	order members
+	// order lists the relations but the facts.
+	order relations
 	// empty, if set, is the proof that the join has no rows.
 	empty string
 }
@@ -40,10 +40,10 @@ func (j *joined) plan(ctx context.Context, request source.Request, likely ...str
 	}
 	p := &plan{joined: j, request: request}
 	var err error
-	if p.members, err = j.members(ctx, likely); err != nil {
+	if p.relations, err = j.relations(ctx, likely); err != nil {
 		return nil, err
 	}
-	if p.outer, err = p.members.connect(); err != nil {
+	if p.outer, err = p.relations.connect(); err != nil {
 		return nil, err
 	}
 	if err := p.serve(request.Needs); err != nil {
@@ -55,7 +55,7 @@ func (j *joined) plan(ctx context.Context, request source.Request, likely ...str
 
 func (p *plan) serve(needs []source.Need) error {
 	for _, need := range needs {
-		r, err := p.members.resolve(need)
+		r, err := p.relations.resolve(need)
 		if err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ func (p *plan) serve(needs []source.Need) error {
 	return nil
 }
 
-func (p *plan) facts() *member { return p.members[0] }
+func (p *plan) facts() *relation { return p.relations[0] }
 
 func (p *plan) workers() int { return max(p.request.Workers, 1) }
 
@@ -73,12 +73,12 @@ func (p *plan) prepare(ctx context.Context) error {
 	if err := p.load(ctx); err != nil {
 		return err
 	}
-	for _, m := range p.members[1:] {
+	for _, m := range p.relations[1:] {
 		if err := p.checkKeys(ctx, m); err != nil {
 			return err
 		}
 	}
-	for _, m := range p.members {
+	for _, m := range p.relations {
 		if m.table != nil && m.wanted != nil && p.request.Skipped != nil {
 			p.request.Skipped()
 		}
@@ -96,7 +96,7 @@ func (p *plan) prepare(ctx context.Context) error {
 }
 
 func (p *plan) chooseOrder(ctx context.Context) error {
-	inner := p.members.inner()
+	inner := p.relations.inner()
 	e, err := newEstimator(ctx, p.workers(), inner)
 	if err != nil {
 		return err
@@ -108,10 +108,10 @@ func (p *plan) chooseOrder(ctx context.Context) error {
 	if p.reorder != nil {
 		order = p.reorder(order)
 	}
-	earlier := members{p.facts()}
+	earlier := relations{p.facts()}
 	for _, m := range order {
 		m.attach(earlier)
-		m.growth, _ = e.growth(m, func(other *member) bool { return slices.Contains(earlier, other) })
+		m.growth, _ = e.growth(m, func(other *relation) bool { return slices.Contains(earlier, other) })
 		earlier = append(earlier, m)
 	}
 	p.order = slices.Concat(order, p.outer)
@@ -166,7 +166,7 @@ func (p *plan) stream(ctx context.Context, visit source.Visit) error {
 	if facts.table == nil {
 		return facts.Source.Scan(ctx, p.factsRequest(), visit)
 	}
-	return facts.scan(ctx, p.workers(), facts.table.stretches(), func(worker int, s *span) error {
+	return facts.scan(ctx, p.workers(), facts.table.ranges(), func(worker int, s *loadedBatch) error {
 		if p.request.Progress != nil {
 			p.request.Progress(float64(s.Len()) / float64(facts.table.rows))
 		}
@@ -174,14 +174,14 @@ func (p *plan) stream(ctx context.Context, visit source.Visit) error {
 	})
 }
 
-// scan visits stretches of a loaded table.
-func (m *member) scan(ctx context.Context, workers int, stretches []stretch, visit func(worker int, s *span) error) error {
-	spans := make([]*span, workers)
-	return parallel.Each(ctx, workers, len(stretches), func(worker, i int) error {
-		if spans[worker] == nil {
-			spans[worker] = newSpan(m)
+// scan visits ranges of a loaded table.
+func (m *relation) scan(ctx context.Context, workers int, ranges []rowRange, visit func(worker int, s *loadedBatch) error) error {
+	batches := make([]*loadedBatch, workers)
+	return parallel.Each(ctx, workers, len(ranges), func(worker, i int) error {
+		if batches[worker] == nil {
+			batches[worker] = newLoadedBatch(m)
 		}
-		spans[worker].stretch = stretches[i]
-		return visit(worker, spans[worker])
+		batches[worker].rowRange = ranges[i]
+		return visit(worker, batches[worker])
 	})
 }

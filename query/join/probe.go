@@ -3,6 +3,7 @@ package join
 import (
 	"context"
 
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -45,7 +46,7 @@ func newProbe(line *pipeline, deliver func(*batch) error) *probe {
 	for _, s := range line.steps {
 		l := level{at: make([][]uint32, s.slot+1), buffers: make([][]uint32, s.slot)}
 		for range s.head.from {
-			l.readers = append(l.readers, keyReader{lexicon: s.head.shelf.lexicon})
+			l.readers = append(l.readers, keyReader{lexicon: s.head.store.lexicon})
 		}
 		p.levels = append(p.levels, l)
 	}
@@ -84,19 +85,19 @@ func (p *probe) start() (tuples, error) {
 		return all, nil
 	}
 	var states []fate
-	if s, loaded := p.driven.(*span); loaded {
+	if s, loaded := p.driven.(*loadedBatch); loaded {
 		states = p.driver.states[s.from:s.to]
 	} else {
-		p.states = sized(p.states, all.length)
+		p.states = mem.Sized(p.states, all.length)
 		states = p.states
 		if err := p.sieve.sift(p.driver, p.driven, states); err != nil {
 			return all, err
 		}
 	}
-	passed, count := sized(p.passed, len(states)), 0
+	passed, count := mem.Sized(p.passed, len(states)), 0
 	for row, state := range states {
 		passed[count] = uint32(row)
-		count += oneIf(state != dropped)
+		count += mem.Bit(state != dropped)
 	}
 	p.passed = passed
 	if count < all.length {
@@ -119,10 +120,10 @@ func (p *probe) advance(ctx context.Context, in tuples) error {
 	s, l := p.steps[done], &p.levels[done]
 	groups, found := l.find(s.head.index, func(i int) []int64 {
 		r := s.head.from[i]
-		if r.member == p.driver {
+		if r.relation == p.driver {
 			return l.readers[i].read(p.driven, r.need, in.at[0])
 		}
-		l.keys = gather(l.keys, p.views[r].keys, in.at[r.member.step.slot])
+		l.keys = gather(l.keys, p.views[r].keys, in.at[r.relation.step.slot])
 		return l.keys
 	})
 	switch {
@@ -141,7 +142,7 @@ func (p *probe) countMatched(out tuples) {
 		return
 	}
 	for _, row := range out.at[0] {
-		p.matched += oneIf(row >= p.next)
+		p.matched += mem.Bit(row >= p.next)
 		p.next = row + 1
 	}
 }
@@ -164,13 +165,13 @@ func (l *level) pair(in tuples, count int) tuples {
 
 // lookUp keeps the tuples whose positions are not dropped.
 func (l *level) lookUp(in tuples, groups []uint32, states []fate) tuples {
-	l.picks, l.positions = sized(l.picks, len(groups)), sized(l.positions, len(groups))
+	l.picks, l.positions = mem.Sized(l.picks, len(groups)), mem.Sized(l.positions, len(groups))
 	picks, positions := l.picks, l.positions
 	count, seen := 0, kept
 	for i, group := range groups {
 		state := states[group]
 		picks[count], positions[count] = uint32(i), group
-		count += oneIf(state != dropped)
+		count += mem.Bit(state != dropped)
 		seen |= state
 	}
 	in.faulty = in.faulty || seen&faulty != 0
@@ -183,7 +184,7 @@ func (l *level) lookUp(in tuples, groups []uint32, states []fate) tuples {
 // multiply pairs each tuple with all the positions of its group, a batch at a time.
 func (p *probe) multiply(ctx context.Context, in tuples, groups []uint32) error {
 	s, l := p.steps[len(in.at)-1], &p.levels[len(in.at)-1]
-	l.picks, l.positions = sized(l.picks, batchRows), sized(l.positions, batchRows)
+	l.picks, l.positions = mem.Sized(l.picks, batchRows), mem.Sized(l.positions, batchRows)
 	picks, positions := l.picks, l.positions
 	flush := func(count int) error {
 		if err := ctx.Err(); err != nil {

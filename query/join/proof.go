@@ -13,7 +13,7 @@ func (p *plan) proveEmpty() string {
 	}
 	// Of a class's columns, these have the highest minimum and the lowest maximum.
 	floors, ceilings := map[*class]bound{}, map[*class]bound{}
-	for _, m := range p.members.inner() {
+	for _, m := range p.relations.inner() {
 		if m.table == nil {
 			continue
 		}
@@ -40,7 +40,7 @@ func (p *plan) proveEmpty() string {
 }
 
 // keyRange returns the lowest and highest key of the rows that pass the filters.
-func (m *member) keyRange(c *column) (low, high int64) {
+func (m *relation) keyRange(c *column) (low, high int64) {
 	if x := c.indexed.value; m.passing == m.table.rows {
 		return x.low, x.high
 	}

@@ -53,23 +53,23 @@ func TestRandomJoinsAgreeWithNestedLoopsInEveryOrder(t *testing.T) {
 func everyOrder(j *joined, onlyChosen bool) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		count := 0
-		j.reorder = func(chosen members) members {
+		j.reorder = func(chosen relations) relations {
 			count = len(linkedOrders(nil, chosen))
 			return chosen
 		}
 		for n := 0; yield(n) && n < count && !onlyChosen; n++ {
-			j.reorder = func(chosen members) members { return linkedOrders(nil, chosen)[n] }
+			j.reorder = func(chosen relations) relations { return linkedOrders(nil, chosen)[n] }
 		}
 	}
 }
 
-func linkedOrders(done, waiting members) (orders []members) {
+func linkedOrders(done, waiting relations) (orders []relations) {
 	if len(waiting) == 0 {
-		return []members{done}
+		return []relations{done}
 	}
 	for i, m := range waiting {
-		if _, linked := (estimator{}).growth(m, func(other *member) bool { return !slices.Contains(waiting, other) }); linked {
-			orders = append(orders, linkedOrders(slices.Concat(done, members{m}), slices.Concat(waiting[:i], waiting[i+1:]))...)
+		if _, linked := (estimator{}).growth(m, func(other *relation) bool { return !slices.Contains(waiting, other) }); linked {
+			orders = append(orders, linkedOrders(slices.Concat(done, relations{m}), slices.Concat(waiting[:i], waiting[i+1:]))...)
 		}
 	}
 	return orders

@@ -49,7 +49,7 @@ func pack(ctx context.Context, workers, positions int, columns []ref) (records, 
 			clear(words)
 			for n, f := range fields {
 				if f.word == word {
-					for i, row := range columns[n].member.rows[from:to] {
+					for i, row := range columns[n].relation.rows[from:to] {
 						words[i] |= uint64(f.codes[row]) << (f.shift & 63)
 					}
 				}
@@ -91,7 +91,7 @@ func (r *records) store(word, position int, values []uint64) {
 
 // fetch reads one word of each position's record.
 func (r *records) fetch(buffer []uint64, word int, positions []uint32) []uint64 {
-	buffer = sized(buffer, len(positions))
+	buffer = mem.Sized(buffer, len(positions))
 	bytes, size, words := r.bytes[r.words[word]:], r.size, buffer
 	for some := range slices.Chunk(positions, mem.Stretch) {
 		mem.Prefetch(bytes, some, size)
@@ -105,7 +105,7 @@ func (r *records) fetch(buffer []uint64, word int, positions []uint32) []uint64 
 }
 
 func (f *field) unpack(buffer []uint32, words []uint64) (codes []uint32, highest uint32) {
-	codes = sized(buffer, len(words))[:len(words)]
+	codes = mem.Sized(buffer, len(words))[:len(words)]
 	shift, mask := f.shift&63, f.mask
 	for i, word := range words {
 		code := uint32(word>>shift) & mask
@@ -116,7 +116,7 @@ func (f *field) unpack(buffer []uint32, words []uint64) (codes []uint32, highest
 
 // unpackIntegers fails where a value is empty or a fault.
 func (f *field) unpackIntegers(buffer []int64, words []uint64) ([]int64, bool) {
-	buffer = sized(buffer, len(words))[:len(words)]
+	buffer = mem.Sized(buffer, len(words))[:len(words)]
 	shift, mask, low, count := f.shift&63, uint64(f.mask), f.low, uint64(f.count)
 	for i, word := range words {
 		code := word >> shift & mask

@@ -56,7 +56,7 @@ func (p *plan) tell() {
 	if facts := p.facts().table; facts != nil && facts.remarks.unmatched > 0 && p.request.Unmatched != nil {
 		p.request.Unmatched(facts.remarks.unmatched)
 	}
-	for _, m := range p.members {
+	for _, m := range p.relations {
 		if m.wanted != nil && p.request.Skipped != nil {
 			p.request.Skipped()
 		}
@@ -69,12 +69,12 @@ func (p *plan) tell() {
 }
 
 // tellCurrency passes a sign on under the name by which its column was asked for.
-func (p *plan) tellCurrency(m *member, sign source.Sign) {
+func (p *plan) tellCurrency(m *relation, sign source.Sign) {
 	if p.request.Currency == nil {
 		return
 	}
 	for i, need := range p.request.Needs {
-		if r := p.served[i]; r.member == m && need.Kind == source.Number && text.Caseless(r.name()) == text.Caseless(sign.Column) {
+		if r := p.served[i]; r.relation == m && need.Kind == source.Number && text.Caseless(r.name()) == text.Caseless(sign.Column) {
 			p.request.Currency(source.Sign{Column: need.Column, Symbol: sign.Symbol, Value: sign.Value, Place: sign.Place})
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // together with the rows of its followers, and whatever batches need of those rows
 // is laid out by position.
 type step struct {
-	head *member
+	head *relation
 	// slot is where a batch keeps its positions in this step.
 	slot int
 	// starts says where the positions of each group begin. It is nil where each
@@ -35,7 +35,7 @@ type view struct {
 }
 
 // listRows makes a step with a position for each row of the head.
-func (p *plan) listRows(ctx context.Context, head *member) (*step, error) {
+func (p *plan) listRows(ctx context.Context, head *relation) (*step, error) {
 	family := head.family()
 	for _, m := range slices.Backward(family[1:]) {
 		if err := m.follow(ctx, p.workers()); err != nil {
@@ -50,7 +50,7 @@ func (p *plan) listRows(ctx context.Context, head *member) (*step, error) {
 }
 
 // newStep gives positions to the head's rows: to several for a key, or to just one.
-func newStep(head *member, several bool) *step {
+func newStep(head *relation, several bool) *step {
 	s, regular := &step{head: head}, head.index.size
 	if several {
 		s.starts, head.rows = head.rowsByGroup()
@@ -63,8 +63,8 @@ func newStep(head *member, several bool) *step {
 	return s
 }
 
-// unmatched is the row for a key that the member does not have.
-func (m *member) unmatched() uint32 {
+// unmatched is the row for a key that the relation does not have.
+func (m *relation) unmatched() uint32 {
 	if m.Unmatched == "" {
 		return m.table.lost()
 	}
@@ -73,7 +73,7 @@ func (m *member) unmatched() uint32 {
 
 // rowByGroup returns a row of each group, the spare groups included. It is a dropped
 // one only if they all are.
-func (m *member) rowByGroup() []uint32 {
+func (m *relation) rowByGroup() []uint32 {
 	x := m.index
 	unmatched := m.unmatched()
 	rows := slices.Repeat([]uint32{unmatched}, int(x.size)+spareRows)
@@ -88,7 +88,7 @@ func (m *member) rowByGroup() []uint32 {
 
 // rowsByGroup sorts the rows that are not dropped by group. Where a group never
 // had any, it gets the row for no match.
-func (m *member) rowsByGroup() (starts, rows []uint32) {
+func (m *relation) rowsByGroup() (starts, rows []uint32) {
 	x := m.index
 	each := func(add func(group, row uint32)) {
 		for row, group := range x.groups {
@@ -119,9 +119,9 @@ func (m *member) rowsByGroup() (starts, rows []uint32) {
 	return starts, rows
 }
 
-// follow looks up the member's row for each of its parent's, and passes on to the
+// follow looks up the relation's row for each of its parent's, and passes on to the
 // parent's rows what becomes of them.
-func (m *member) follow(ctx context.Context, workers int) error {
+func (m *relation) follow(ctx context.Context, workers int) error {
 	const blockRows = 1 << 14
 	parent, byGroup := m.parent(), m.rowByGroup()
 	m.matches = make([]uint32, len(parent.states))

@@ -62,7 +62,7 @@ func (t *totals) unrounded(i int, rows source.Rows) any {
 
 // sumRows makes a step in which one row stands for each cell of the head. The cell
 // has the totals of all that the head's family would make of its rows.
-func (p *plan) sumRows(ctx context.Context, head *member) (*step, error) {
+func (p *plan) sumRows(ctx context.Context, head *relation) (*step, error) {
 	t, cells := head.table, head.cells
 	for row, cell := range cells.groups[:t.rows] {
 		if cell >= cells.size {
@@ -99,7 +99,7 @@ func (p *plan) sumRows(ctx context.Context, head *member) (*step, error) {
 }
 
 // addUp takes the head's rows past its followers, and adds them up by cell.
-func (p *plan) addUp(ctx context.Context, head *member, into *totals) error {
+func (p *plan) addUp(ctx context.Context, head *relation, into *totals) error {
 	line, err := p.pipeline(ctx, head, head.followers)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (p *plan) addUp(ctx context.Context, head *member, into *totals) error {
 		if w == nil {
 			w = p.newWeigher(b)
 		}
-		s := b.driven.(*span)
+		s := b.driven.(*loadedBatch)
 		err := w.addTo(into, pick(&buffer, head.cells.groups[s.from:s.to], b.at[0]))
 		// Whether a fault matters depends on the facts, and totals cannot carry it to them.
 		if err == nil && (b.faulty || w.hasFaults()) {
@@ -120,5 +120,5 @@ func (p *plan) addUp(ctx context.Context, head *member, into *totals) error {
 		}
 		return err
 	})
-	return head.scan(ctx, 1, head.table.stretchesAndBlank(), func(worker int, s *span) error { return visit(worker, s) })
+	return head.scan(ctx, 1, head.table.rangesAndBlank(), func(worker int, s *loadedBatch) error { return visit(worker, s) })
 }

@@ -46,23 +46,23 @@ func (t *table) place(row int) source.Place {
 	return place
 }
 
-// stretches cuts the real rows into batches, each within one chunk.
-func (t *table) stretches() []stretch {
-	var all []stretch
+// ranges cuts the real rows into batches, each within one chunk.
+func (t *table) ranges() []rowRange {
+	var all []rowRange
 	for _, c := range t.chunks {
 		for from, end := c.first, c.first+c.rows; from < end; from += batchRows {
-			all = append(all, stretch{from, min(from+batchRows, end)})
+			all = append(all, rowRange{from, min(from+batchRows, end)})
 		}
 	}
 	return all
 }
 
-func (t *table) stretchesAndBlank() []stretch {
-	return append(t.stretches(), stretch{t.rows, t.rows + 1})
+func (t *table) rangesAndBlank() []rowRange {
+	return append(t.ranges(), rowRange{t.rows, t.rows + 1})
 }
 
-// A stretch is the rows from one to just before another.
-type stretch struct{ from, to int }
+// A rowRange is the rows from one to just before another.
+type rowRange struct{ from, to int }
 
 // A chunk is what a batch of the source knew about its rows.
 type chunk struct {
@@ -115,18 +115,18 @@ type column struct {
 	coded   lazy[coding]
 }
 
-func (c *column) faultsIn(s stretch) []source.Fault {
+func (c *column) faultsIn(s rowRange) []source.Fault {
 	before := func(row int) int {
 		return sort.Search(len(c.faults), func(i int) bool { return c.faults[i].Row >= row })
 	}
 	return c.faults[before(s.from):before(s.to)]
 }
 
-// A span is a stretch of a loaded table, as a batch.
-type span struct {
-	stretch
-	member  *member
-	buffers []buffers
+// A loadedBatch is a range of a loaded table, as a batch.
+type loadedBatch struct {
+	rowRange
+	relation *relation
+	buffers  []buffers
 }
 
 // buffers hold the last answer to one need.
@@ -139,16 +139,18 @@ type buffers struct {
 	picker    sourcekit.Picker
 }
 
-func newSpan(m *member) *span { return &span{member: m, buffers: make([]buffers, len(m.columns))} }
-
-func (s *span) Len() int { return s.to - s.from }
-
-func (s *span) keys(need int, rows source.Rows) []int64 {
-	return pick(&s.buffers[need].integers, s.member.columns[need].keys[s.from:s.to], rows)
+func newLoadedBatch(m *relation) *loadedBatch {
+	return &loadedBatch{relation: m, buffers: make([]buffers, len(m.columns))}
 }
 
-func (s *span) Texts(need int, rows source.Rows) source.Texts {
-	coding, buffers := s.member.columns[need].coding(), &s.buffers[need]
+func (s *loadedBatch) Len() int { return s.to - s.from }
+
+func (s *loadedBatch) keys(need int, rows source.Rows) []int64 {
+	return pick(&s.buffers[need].integers, s.relation.columns[need].keys[s.from:s.to], rows)
+}
+
+func (s *loadedBatch) Texts(need int, rows source.Rows) source.Texts {
+	coding, buffers := s.relation.columns[need].coding(), &s.buffers[need]
 	codes, highest := pick(&buffers.codes, coding.codes[s.from:s.to], rows), uint32(0)
 	for _, code := range codes {
 		highest = max(highest, code)
@@ -156,35 +158,35 @@ func (s *span) Texts(need int, rows source.Rows) source.Texts {
 	return coding.texts(codes, highest, buffers)
 }
 
-func (s *span) Integers(need int, rows source.Rows) ([]int64, bool) {
+func (s *loadedBatch) Integers(need int, rows source.Rows) ([]int64, bool) {
 	keys := s.keys(need, rows)
 	return keys, !slices.ContainsFunc(keys, func(key int64) bool { return key <= lostKey || key >= firstText })
 }
 
-func (s *span) Numbers(need int, rows source.Rows) source.Numbers {
-	c := s.member.columns[need]
+func (s *loadedBatch) Numbers(need int, rows source.Rows) source.Numbers {
+	c := s.relation.columns[need]
 	whole := c.numbers.Slice(s.from, s.to)
 	numbers := source.Numbers{Vector: &whole}
-	for _, fault := range c.faultsIn(s.stretch) {
+	for _, fault := range c.faultsIn(s.rowRange) {
 		numbers.Faults = append(numbers.Faults, source.Fault{Row: fault.Row - s.from, Err: fault.Err})
 	}
 	return s.buffers[need].picker.Numbers(numbers, rows)
 }
 
-func (s *span) Place(row int) source.Place { return s.member.table.place(s.from + row) }
+func (s *loadedBatch) Place(row int) source.Place { return s.relation.table.place(s.from + row) }
 
-func (s *span) Lead(row int) []byte {
-	if row += s.from; row < s.member.table.rows {
-		if c := s.member.table.chunkOf(row); c.leadEnds != nil {
+func (s *loadedBatch) Lead(row int) []byte {
+	if row += s.from; row < s.relation.table.rows {
+		if c := s.relation.table.chunkOf(row); c.leadEnds != nil {
 			return c.leads[c.leadEnds[row-c.first]:c.leadEnds[row-c.first+1]]
 		}
 	}
 	return nil
 }
 
-func (s *span) Notation() *source.Notation {
-	if s.from >= s.member.table.rows {
+func (s *loadedBatch) Notation() *source.Notation {
+	if s.from >= s.relation.table.rows {
 		return nil
 	}
-	return s.member.table.chunkOf(s.from).notation
+	return s.relation.table.chunkOf(s.from).notation
 }

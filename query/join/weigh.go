@@ -9,6 +9,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -87,7 +88,7 @@ func (w *weigher) findFactors() {
 	if w.plan.handed != nil && b.driver == w.plan.facts() {
 		counts := w.handed(0)
 		f := &w.factors[0]
-		f.cells, f.counts = cube.Sequence(b.length), sized(f.counts, b.length)
+		f.cells, f.counts = cube.Sequence(b.length), mem.Sized(f.counts, b.length)
 		for row := range f.counts {
 			f.counts[row], _ = counts.Decimal(row).Scaled(0)
 		}
@@ -106,7 +107,7 @@ func (w *weigher) handed(offset int) source.Numbers {
 
 // multiply works out the weights, and keeps their total within the limit.
 func (w *weigher) multiply() error {
-	w.weights = sized(w.weights, w.batch.length)
+	w.weights = mem.Sized(w.weights, w.batch.length)
 	weights := w.weights
 	for row := range weights {
 		weights[row] = 1
@@ -173,7 +174,7 @@ func (w *weigher) flag(values *decimal.Vector) *decimal.Vector {
 
 // without returns each row's weight without one factor's count, or nil if all are 1.
 func (w *weigher) without(own factor) []decimal.Decimal {
-	w.others = sized(w.others, len(w.weights))
+	w.others = mem.Sized(w.others, len(w.weights))
 	plain := true
 	for row, weight := range w.weights {
 		if own.counts != nil {

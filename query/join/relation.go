@@ -2,10 +2,10 @@ package join
 
 import "github.com/marrow-olap/marrow/source"
 
-// A member is a table's part in one scan of a join.
-type member struct {
+// A relation is a table's part in one scan of a join.
+type relation struct {
 	*Join
-	shelf  *shelf
+	store  *store
 	header []string
 	needs  []source.Need
 
@@ -14,7 +14,7 @@ type member struct {
 	inner bool
 	// links are the equalities, its own column first where it has one in them.
 	links []link
-	// keys are an inner member's columns that must equal others, one for each class.
+	// keys are an inner relation's columns that must equal others, one for each class.
 	keys []classKey
 	// twins are pairs of its own needs that must be equal.
 	twins [][2]int
@@ -28,7 +28,7 @@ type member struct {
 	states  []fate
 	passing int
 
-	// own[i] must equal from[i], which belongs to a member earlier in the order.
+	// own[i] must equal from[i], which belongs to a relation earlier in the order.
 	own, from []ref
 	index     *compound
 	// growth is the estimate of how many rows come out for each that goes in.
@@ -39,11 +39,11 @@ type member struct {
 	summed bool
 	apart  []ref
 	cells  *index
-	// followers are resolved with this member's rows, and take no step of their own.
-	followers []*member
-	// matches holds this member's row for each row of the member that it follows.
+	// followers are resolved with this relation's rows, and take no step of their own.
+	followers []*relation
+	// matches holds this relation's row for each row of the relation that it follows.
 	matches []uint32
-	// rows holds this member's row for each position of its step.
+	// rows holds this relation's row for each position of its step.
 	step *step
 	rows []uint32
 }
@@ -57,16 +57,16 @@ const (
 	dropped
 )
 
-// A ref is one of a member's needs.
+// A ref is one of a relation's needs.
 type ref struct {
-	member *member
-	need   int
+	relation *relation
+	need     int
 }
 
 // A link is an equality of two columns.
 type link [2]ref
 
-func (m *member) need(need source.Need) ref {
+func (m *relation) need(need source.Need) ref {
 	for i := range m.needs {
 		if m.needs[i] == need {
 			return ref{m, i}
@@ -76,28 +76,28 @@ func (m *member) need(need source.Need) ref {
 	return ref{m, len(m.needs) - 1}
 }
 
-func (r ref) column() *column { return r.member.columns[r.need] }
+func (r ref) column() *column { return r.relation.columns[r.need] }
 
-func (r ref) name() string { return r.member.needs[r.need].Column }
+func (r ref) name() string { return r.relation.needs[r.need].Column }
 
-func (r ref) String() string { return r.member.Name + "." + r.name() }
+func (r ref) String() string { return r.relation.Name + "." + r.name() }
 
-// parent is the member that all of this one's keys come from, if it is just one.
-func (m *member) parent() *member {
+// parent is the relation that all of this one's keys come from, if it is just one.
+func (m *relation) parent() *relation {
 	for _, r := range m.from {
-		if r.member != m.from[0].member {
+		if r.relation != m.from[0].relation {
 			return nil
 		}
 	}
-	return m.from[0].member
+	return m.from[0].relation
 }
 
 // multiplies reports whether a fact can match several rows.
-func (m *member) multiplies() bool { return m.index.repeats }
+func (m *relation) multiplies() bool { return m.index.repeats }
 
-// family lists the member and all that follow it, each before its own followers.
-func (m *member) family() members {
-	family := members{m}
+// family lists the relation and all that follow it, each before its own followers.
+func (m *relation) family() relations {
+	family := relations{m}
 	for i := 0; i < len(family); i++ {
 		family = append(family, family[i].followers...)
 	}
