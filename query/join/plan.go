@@ -79,9 +79,6 @@ func (p *plan) prepare(ctx context.Context) error {
 		}
 	}
 	for _, m := range p.relations {
-		if m.table != nil && m.wanted != nil && p.request.Skipped != nil {
-			p.request.Skipped()
-		}
 		if m.table != nil {
 			if err := m.filter(ctx, p.workers()); err != nil {
 				return err
