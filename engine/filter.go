@@ -142,14 +142,14 @@ func (s *statement) listedDays(f *field, list *filter.List) (tests []string) {
 // doubtfulTexts matches the texts whose look the server cannot tell, and those
 // that have the last two digits of a listed year.
 func doubtfulTexts(list *filter.List) string {
-	pattern := "[^ -~]|^ | $"
+	patterns := []string{"[^ -~]|^ | $"}
 	if list.Numbers != nil {
-		pattern += "|^[-+.0]|^[0-9]+[.eE]"
+		patterns = append(patterns, "^[-+.0]|^[0-9]+[.eE]")
 	}
 	for _, year := range list.Years {
-		pattern += "|" + year[2:]
+		patterns = append(patterns, year[2:])
 	}
-	return pattern
+	return strings.Join(patterns, "|")
 }
 
 // rangeOutcomes returns what to group by in place of a need that is only tested

@@ -2,7 +2,6 @@ package calendar
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
@@ -22,12 +21,6 @@ const (
 var UnitNames = []string{Years: "year", Quarters: "quarter", Months: "month", Days: "day"}
 
 func (u Unit) String() string { return UnitNames[u] }
-
-// UnitNamed returns the unit for a word of [UnitNames].
-func UnitNamed(name string) (unit Unit, ok bool) {
-	i := slices.Index(UnitNames, name)
-	return Unit(max(i, 0)), i >= 0
-}
 
 // A Calendar divides the days into periods, and names them.
 type Calendar struct {
