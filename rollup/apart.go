@@ -69,6 +69,7 @@ type Component[T any] struct {
 // Detail lists what each cell is made of. Facts merge into one [Component] if
 // they name the same bones in the given dimensions, and have the same resulting
 // weight. Components are in the order of their keys, and then of their weights.
+// Weights are listed and never applied, so a [Merge] needs no rule for them here.
 func Detail[T any](merge Aggregator[T, T], dimensions ...string) Aggregator[T, []Component[T]] {
 	dimensions = slices.Clone(dimensions)
 	newDetailer := func(space *skeleton.Space) (reducer[T, []Component[T]], error) {
@@ -83,7 +84,7 @@ func Detail[T any](merge Aggregator[T, T], dimensions ...string) Aggregator[T, [
 		}
 		return d, nil
 	}
-	return Aggregator[T, []Component[T]]{values: merge.values, newReducer: newDetailer, weighWith: merge.weighWith, err: merge.err}
+	return Aggregator[T, []Component[T]]{values: merge.values, newReducer: newDetailer, err: merge.err}
 }
 
 // A detailer numbers facts by the dimensions that are shown or that have weights.

@@ -1,6 +1,8 @@
 package rollup_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,12 +29,25 @@ func TestAMergeMustBeToldAboutWeights(t *testing.T) {
 		for name, err := range map[string]error{
 			"Run":     errorOf(rollup.Run(t.Context(), facts, merge, rollup.Options{})),
 			"Stream":  errorOf(rollup.Stream(t.Context(), facts, merge, rollup.Options{}).Collect()),
-			"Detail":  errorOf(rollup.Run(t.Context(), facts, rollup.Detail(merge), rollup.Options{})),
 			"NewLive": errorOf(rollup.NewLive(space, merge)),
 		} {
 			if err == nil || !strings.Contains(err.Error(), "dimension account has weights") {
 				t.Errorf("%s: got %v", name, err)
 			}
+		}
+	}
+}
+
+func TestDetailListsWeightsWhateverTheMergeIsTold(t *testing.T) {
+	space, facts := profit(-1)
+	merge := rollup.Merge(plus)
+	for i, merge := range []rollup.Aggregator[int, int]{merge, merge.Weigh(times), merge.IgnoreWeights()} {
+		var got []string
+		for _, c := range must(must(rollup.Run(t.Context(), facts, rollup.Detail(merge), rollup.Options{})).Get(must(space.Find("Profit")))) {
+			got = append(got, fmt.Sprint(c.Value, " at ", c.Weight))
+		}
+		if want := []string{"50 at -1", "100 at 1"}; !slices.Equal(got, want) {
+			t.Errorf("case %d: got %q, want %q", i, got, want)
 		}
 	}
 }
