@@ -92,7 +92,13 @@ func showsDate(code string) bool {
 	return strings.ContainsAny(letters, "yd") || strings.Contains(letters, "m") && !strings.ContainsAny(letters, "hs")
 }
 
+// dateCell rounds to the second, but not into the next day: a sale at 23:59:59.999 on
+// 31 March belongs to March. Only what is closer to midnight is noise from a float.
 func dateCell(moment time.Time) cell {
+	moment = moment.Round(time.Millisecond)
+	if rounded := moment.Round(time.Second); rounded.Day() == moment.Day() {
+		moment = rounded
+	}
 	return cell{text: strings.TrimSuffix(moment.Format(time.DateTime), " 00:00:00")}
 }
 
@@ -111,7 +117,7 @@ func (w *workbook) isoCell(stored string) cell {
 			elapsed := moment.Sub(time.Date(year, month, day, 0, 0, 0, 0, moment.Location()))
 			return w.numberCell(strconv.FormatFloat(elapsed.Hours()/24, 'f', -1, 64), noStyle)
 		}
-		return dateCell(moment.Round(time.Second))
+		return dateCell(moment)
 	}
 	return cell{text: stored}
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -172,8 +173,9 @@ func (w *workbook) numberCell(stored string, style int) cell {
 		return cell{stored, errorCell}
 	}
 	if style >= 0 && style < len(w.isDate) && w.isDate[style] && (value >= 1 || w.is1904) && value < lastDay+1 {
-		if moment, err := excelize.ExcelDateToTime(value, w.is1904); err == nil {
-			return dateCell(moment)
+		days := math.Floor(value)
+		if midnight, err := excelize.ExcelDateToTime(days, w.is1904); err == nil {
+			return dateCell(midnight.Add(time.Duration((value - days) * float64(24*time.Hour))))
 		}
 	}
 	if !strings.ContainsAny(stored, ".eE") {
