@@ -203,6 +203,14 @@ func (v *Vector) SetFloat(row int, value float64) {
 	}
 }
 
+// SetTooLong stores the float that stands for a number of over 38 digits. Unlike
+// [Vector.SetFloat], it leaves v mixed even if no other row is exact, which tells
+// such a row from one in a column of floats.
+func (v *Vector) SetTooLong(row int, nearest float64) {
+	v.Set(row, Decimal{})
+	v.SetFloat(row, nearest)
+}
+
 // SetFrom stores what a row of another vector holds.
 func (v *Vector) SetFrom(row int, from *Vector, fromRow int) {
 	if from.IsEmpty(fromRow) {
@@ -216,6 +224,8 @@ func (v *Vector) SetFrom(row int, from *Vector, fromRow int) {
 	v.convert(Float)
 	if value, ok := from.Exact(fromRow); ok {
 		v.Set(row, value)
+	} else if from.IsMixed() {
+		v.SetTooLong(row, from.Floats[fromRow])
 	} else {
 		v.SetFloat(row, from.Floats[fromRow])
 	}

@@ -28,7 +28,7 @@ func (f Figure) Store(v *decimal.Vector, row int) {
 	case f.Empty:
 		v.SetEmpty(row)
 	case f.Float != 0:
-		v.SetFloat(row, f.Float)
+		v.SetTooLong(row, f.Float)
 	default:
 		v.Set(row, f.Exact)
 	}

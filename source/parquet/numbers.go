@@ -176,8 +176,11 @@ func (n *need) gatherFloats(into []float64, p pick) bool {
 func (n *need) readEach(p pick) {
 	r, c, s := &n.numbers, n.column, n.stretch
 	r.vector.Reset(len(p.indices))
-	if r.vector.Rescale(c.scale); c.meaning == isFloat {
+	r.vector.Rescale(c.scale)
+	store := r.vector.SetTooLong
+	if c.meaning == isFloat {
 		r.vector.Widen(decimal.Float)
+		store = r.vector.SetFloat
 	}
 	for i := range p.indices {
 		raw := n.raw(p, i)
@@ -191,7 +194,7 @@ func (n *need) readEach(p pick) {
 			}
 		}
 		if value := c.float(raw); !math.IsInf(value, 0) {
-			r.vector.SetFloat(i, value)
+			store(i, value)
 		} else if _, err := s.notation().ParseNumber(n.Column, c.print(raw)); err != nil {
 			r.faults = append(r.faults, source.Fault{Row: i, Err: err})
 		}

@@ -19,14 +19,21 @@ type Extent struct {
 
 	// Sums are bounded by the digits of the largest value, and the number of values.
 	wholeDigits, values int
+	// floatIfEmpty keeps the type of a column of floats from which no row was picked.
+	floatIfEmpty bool
 }
 
 // Extent covers all the values that were read.
 func (r *Reader) Extent() (all Extent) {
 	for i := range r.workers {
 		e := r.workers[i].extent
-		all = Extent{max(all.Scale, e.Scale), all.Float || e.Float, max(all.wholeDigits, e.wholeDigits), all.values + e.values}
+		all.Scale = max(all.Scale, e.Scale)
+		all.Float = all.Float || e.Float
+		all.wholeDigits = max(all.wholeDigits, e.wholeDigits)
+		all.values += e.values
+		all.floatIfEmpty = all.floatIfEmpty || e.floatIfEmpty
 	}
+	all.Float = all.Float || all.floatIfEmpty && all.values == 0
 	return all
 }
 

@@ -26,6 +26,7 @@ type Reader struct {
 type readerWorker struct {
 	formula *formula.Reader
 	state   state.Numbers // a cell per fact
+	exact   decimal.Vector
 	counts  []int64
 	ones    []int64
 	extent  Extent
@@ -91,10 +92,30 @@ func (r *Reader) read(c *pass.Cursor, rows source.Rows, cache Cache) *state.Numb
 			w.extent.coverSums(sums)
 			return sums
 		}
-		w.state.Values = *numbers.Vector
+		w.state.Values = *w.exactIfAll(numbers.Vector)
 		w.extent.cover(&w.state.Values)
 	}
 	return &w.state
+}
+
+// exactIfAll returns the values as exact numbers, if they are floats only through rows
+// that were not picked. A 1e40 that a filter leaves out must not round the other facts,
+// since a server or a skipped row group would never have shown it.
+func (w *readerWorker) exactIfAll(values *decimal.Vector) *decimal.Vector {
+	if values.Form != decimal.Float || !values.IsMixed() && values.Len() > 0 {
+		return values
+	}
+	w.extent.floatIfEmpty = true
+	w.exact.Reset(values.Len())
+	w.exact.Rescale(values.Scale)
+	for row := range values.Len() {
+		if value, ok := values.Exact(row); ok {
+			w.exact.Set(row, value)
+		} else if !values.IsEmpty(row) {
+			return values
+		}
+	}
+	return &w.exact
 }
 
 func (r *Reader) numbers(c *pass.Cursor, rows source.Rows) source.Numbers {
