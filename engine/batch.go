@@ -2,11 +2,8 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
@@ -60,12 +57,12 @@ func (s *statement) run(ctx context.Context, visit source.Visit) error {
 	}
 	currencies := sourcekit.WatchCurrencies(s.request)
 	rows := newBatch(s, currencies)
-	var batch source.Batch = rows
+	deliver := func(visit source.Visit) error { return visit(0, rows) }
 	if s.partials != nil {
-		batch = newFoldedBatch(rows)
+		deliver = newFoldedBatch(rows).deliver
 	}
 	flush := func() error {
-		err := visit(0, batch)
+		err := deliver(visit)
 		rows.reset()
 		s.fail(err)
 		return s.err
@@ -120,9 +117,20 @@ func (b *batch) add(fields [][]byte) {
 func (b *batch) isFull() bool { return b.rows == batchRows || len(b.data) >= batchBytes }
 
 func (b *batch) reset() {
-	b.data, b.text, b.rows = b.data[:0], "", 0
-	for at := range b.spans {
-		b.spans[at] = b.spans[at][:0]
+	b.data = b.data[:0]
+	b.text = ""
+	b.keep(source.Rows{})
+}
+
+// keep leaves the batch with just these rows, which may repeat.
+func (b *batch) keep(rows source.Rows) {
+	b.rows = len(rows)
+	for at, spans := range b.spans {
+		kept := make([]dictionary.Span, len(rows))
+		for i, row := range rows {
+			kept[i] = spans[row]
+		}
+		b.spans[at] = append(spans[:0], kept...)
 	}
 	for i := range b.columns {
 		b.columns[i].current = false
@@ -234,10 +242,6 @@ func (b *batch) readNumber(c *column, row int, value string) error {
 		if err == nil {
 			c.vector.Set(row, exact)
 			return nil
-		}
-		whole, _, _ := strings.Cut(strings.TrimPrefix(value, "-"), ".")
-		if isTotal := c.field.sql == ""; isTotal && errors.Is(err, decimal.ErrOverflow) && len(whole) > decimal.MaxDigits {
-			return fmt.Errorf("in %s, %w", c.field.Name, err)
 		}
 	}
 	figure, err := inNotation{b, c.field}.Notation().ParseNumber(c.field.Name, value)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -94,7 +95,10 @@ func (t *table) measure(ctx context.Context, column Column, notation *source.Not
 	d := t.server.dialect
 	name := t.sql(0, column)
 	statement := "SELECT " + d.text("max(scale("+name+"))") + " FROM " + t.from + " AS t0"
-	note := func(scale string) { found.scale, _ = strconv.Atoi(scale) }
+	note := func(printed string) {
+		scale, _ := strconv.Atoi(printed)
+		found = extent{decimal.MaxDigits, scale}
+	}
 	if column.Type == Text {
 		// With all digits made alike, there are few texts left to read. But 0.125 must
 		// not become 1.111, which can be read in two ways.

@@ -28,7 +28,23 @@ func (t *translation) number(n *formula.Node) number {
 	if t.MaxDigits > 0 && !v.isFloat && v.whole+v.scale > t.MaxDigits {
 		t.giveUp()
 	}
+	if t.OddDecimals && !v.isFloat {
+		v.whole = t.fitted(v, n.Op == formula.OpColumn && t.field(n).Type == Decimal)
+	}
 	return v
+}
+
+// fitted makes a row odd where a decimal is NaN, or too long to be exact here. It
+// returns how many digits the others have before the point.
+func (t *translation) fitted(v number, mayBeNaN bool) (whole int) {
+	room := decimal.MaxDigits - v.scale
+	switch {
+	case room < 0:
+		t.giveUp()
+	case mayBeNaN || v.whole > room:
+		t.oddIf("NOT " + below(t.exact(v).sql, room))
+	}
+	return min(v.whole, room)
 }
 
 func (t *translation) operation(n *formula.Node) number {
@@ -92,13 +108,10 @@ func present(f *field) string {
 func (t *translation) numberField(f *field) number {
 	v := number{sql: present(f), isInteger: f.Type == Integer, isFloat: f.Type.isFloat(), extent: t.extent(f)}
 	switch f.Type {
-	case Integer:
-	case Decimal:
-		if t.OddDecimals {
-			t.oddIf("NOT " + below(v.sql, decimal.MaxDigits))
-		}
+	case Integer, Decimal:
 	case Float32: // as it prints, which is how it is read from a file
-		v.sql, v.isBounded = cast(cast(t.within(v.sql, 7), t.Text), t.Float), true
+		v.sql = cast(cast(t.within(v.sql, 7), t.Text), t.Float)
+		v.isBounded = true
 	case Float64:
 		v = t.bounded(v)
 	case Text:
@@ -113,10 +126,12 @@ func (t *translation) numberField(f *field) number {
 // is greater than any number.
 func below(sql string, digits int) string { return fmt.Sprintf("abs(%s) < 1e%d", sql, digits) }
 
-// within makes larger numbers odd, and keeps them from what is done with the rest.
+// within makes floats odd that are larger, or tiny, and keeps them from what is
+// done with the rest. From 1e-20 on, a float has no bits past the limbs of a sum.
 func (t *translation) within(sql string, digits int) string {
-	t.oddIf("NOT " + below(sql, digits))
-	return when(below(sql, digits), sql)
+	plain := fmt.Sprintf("(abs(%[1]s) BETWEEN 1e-20 AND %[2]s OR %[1]s = 0)", sql, strings.Repeat("9", digits))
+	t.oddIf("NOT " + plain)
+	return when(plain, sql)
 }
 
 // floatDigits is how many digits a plain float has at most before the point.
@@ -218,7 +233,9 @@ func (t *translation) shifted(v number, places int) number {
 		power := number{sql: "1" + strings.Repeat("0", places), extent: extent{whole: places + 1}}
 		v = t.arithmetic(formula.OpMultiply, t.exact(v), power)
 	}
-	t.oddIf("NOT " + below(t.exact(v).sql, floatDigits))
+	if v.whole+v.scale > floatDigits {
+		t.oddIf("NOT " + below(t.exact(v).sql, floatDigits))
+	}
 	return v
 }
 

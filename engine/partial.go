@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -145,14 +144,10 @@ func (s *statement) addPartial(p *partial) (odd, keyed []string) {
 func (s *statement) aggregate(f formula.Func, value number) string {
 	name := s.term(value.sql)
 	switch {
-	case f != formula.Sum:
-	case value.isFloat:
-		// Servers add floats without compensation. So the bulk of each is added as an
-		// exact number, and only what is left over as a float.
-		bulk := cast(name, s.Decimal(floatDigits+12, 12))
-		return fmt.Sprintf("%s + sum(%s - %s)", cast("sum("+bulk+")", s.Float), name, cast(bulk, s.Float))
-	case value.isInteger && value.whole > 10 && !s.SumsWiden:
-		name = cast(name, s.Decimal(value.whole, 0))
+	case f == formula.Sum && value.isFloat:
+		return s.floatSum(name)
+	case f == formula.Sum && value.isInteger:
+		return s.integerSum(name, value.whole)
 	}
 	return f.String() + "(" + name + ")"
 }

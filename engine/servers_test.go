@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -93,28 +92,12 @@ func fill(text string, twins ...twin) (local, remote string) {
 	return local, remote
 }
 
-// longFraction matches the last digits of a float, which may differ.
-var longFraction = regexp.MustCompile(`-?\d+\.\d{9,}`)
-
-func roundFloats(text string) string {
-	return longFraction.ReplaceAllStringFunc(text, func(number string) string {
-		var value float64
-		if _, err := fmt.Sscan(number, &value); err != nil {
-			return number
-		}
-		return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.7f", value+1e-10), "0"), ".")
-	})
-}
-
 // agree runs a job both ways. It returns the two errors, if both ways fail.
 func (s *server) agree(t *testing.T, text string, twins ...twin) (localErr, remoteErr error) {
 	t.Helper()
 	local, remote := fill(text, twins...)
 	want, localErr := s.run(t, local)
 	got, remoteErr := s.run(t, remote)
-	if strings.Contains(text, "/") || strings.Contains(text, "mean(") {
-		want, got = roundFloats(want), roundFloats(got)
-	}
 	if got != want || (localErr == nil) != (remoteErr == nil) {
 		t.Fatalf("the job\n%s\ngives %v\n%s\nbut from files %v\n%s", text, remoteErr, got, localErr, want)
 	}

@@ -213,3 +213,26 @@ tables: {t: {by: [period], where: {qty: {min: 1}}}}
 		}
 	})
 }
+
+func TestSumsOfFloatsAreRoundedOnce(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		// No float holds the sum of group a, and only what it leaves over survives b.
+		facts := s.put(t, "k,v\na,100000000000000\na,0.001\nb,-100000000000000\nc,1e-30\nc,1e-30\nc,1e-30\nd,0.1\nd,0.2\nd,-0.3\n", "text", "float8")
+		const head = "facts: {$1}\nmeasures: {v: sum(v), n: count(v), low: min(v)}\ntables: {t: {by: [k], where: {k: "
+		s.gives(t, "k,v,n,low\nTotal,0.001,3,-100000000000000\na,100000000000000,2,0.001\nb,-100000000000000,1,-100000000000000\n", head+"[a, b]}}}", facts)
+
+		// Quotients are floats from a file too.
+		parts := s.put(t, "k,a,b\nx,1,3\nx,1,3\nx,(1),7\nx,(1),7\nx,(1),7\ny,10000000000000,7\nz,-10000000000000,7\n", "text", "text", "integer")
+		s.succeeds(t, "facts: {$1}\nmeasures: {q: sum(a / b), m: mean(a / b), tiny: sum(a / b / 1e25)}\ntables: {t: {by: [k]}}", parts)
+	})
+}
+
+func TestASumMayPass38DigitsThroughItsFraction(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		const residue = "0.00000000000000005551115123125783000"
+		for _, kind := range []string{"text", "numeric"} {
+			facts := s.put(t, "k,v\na,"+residue+"\n"+strings.Repeat("a,900.00\n", 5)+"b,-4500\nb,600000.00\nc,-600000.00\n", "text", kind)
+			s.succeeds(t, "facts: {$1}\nmeasures: {v: sum(v), minus: sum(-v), square: sum(v * v)}\ntables: {t: {by: [k]}}", facts)
+		}
+	})
+}
