@@ -197,7 +197,7 @@ func (c *arithmetic) miss(row int) error {
 	case op == OpDivide || !exact && !goesByRow(c.a, c.b):
 		c.out.SetFloat(row, result)
 	default:
-		setTooLong(&c.out, row, result)
+		c.out.SetTooLong(row, result)
 	}
 	return nil
 }

@@ -110,8 +110,11 @@ func (m *Measures) link(t *term, path []*term) error {
 	parts := size(t.formula)
 	for _, name := range t.formula.Columns() {
 		i, err := m.find(name)
+		if err != nil && text.Suggest(name, slices.Values(m.names)) == "" {
+			err = withColumnAdvice(err, name)
+		}
 		if err != nil {
-			return t.fail("measure", withColumnAdvice(err, name))
+			return t.fail("measure", err)
 		}
 		if err := m.link(m.terms[i], append(path, t)); err != nil {
 			return err
@@ -134,9 +137,6 @@ func (m *Measures) link(t *term, path []*term) error {
 }
 
 func withColumnAdvice(err error, name string) error {
-	if strings.HasSuffix(err.Error(), "?") {
-		return err
-	}
 	return fmt.Errorf("%w; a column needs an aggregate around it, as in sum(%s)", err, quoteName(name))
 }
 

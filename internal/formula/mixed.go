@@ -22,13 +22,6 @@ func bothExact(a, b *decimal.Vector, row int) (x, y decimal.Decimal, ok bool) {
 	return x, y, ok
 }
 
-// setTooLong stores the float that stands for a result of over 38 digits. The exact
-// value before it leaves out mixed, even if it has no other row.
-func setTooLong(out *decimal.Vector, row int, value float64) {
-	out.Set(row, decimal.Decimal{})
-	out.SetFloat(row, value)
-}
-
 // divideDecimals gives what divideInts does, in whatever form and scale the batch has them.
 func divideDecimals(x, y decimal.Decimal) float64 {
 	x, y = x.Trim(0), y.Trim(0)
@@ -55,7 +48,7 @@ func (c *signChange) byRow(in *decimal.Vector) {
 		case isExact:
 			c.out.Set(row, value)
 		case !math.IsNaN(nearest):
-			setTooLong(&c.out, row, nearest)
+			c.out.SetTooLong(row, nearest)
 		}
 	}
 }
@@ -71,7 +64,7 @@ func (c *numberChoice) byRow(first, second *decimal.Vector) {
 		if value, ok := chosen.Exact(row); ok {
 			c.out.Set(row, value)
 		} else if !chosen.IsEmpty(row) && (pick != unknown || !c.strict) {
-			setTooLong(&c.out, row, chosen.Floats[row])
+			c.out.SetTooLong(row, chosen.Floats[row])
 		}
 	}
 }
