@@ -94,8 +94,11 @@ func newBatch(s *statement, currencies *sourcekit.Currencies) *batch {
 	b := &batch{statement: s, currencies: currencies, spans: make([][]dictionary.Span, len(s.results)+s.packed), columns: make([]column, len(s.outputs))}
 	for i, out := range s.outputs {
 		b.columns[i] = column{output: out, isDate: i < len(s.needs) && s.needs[i].Kind == source.Date, dates: sourcekit.DateReader{Column: out.field.Name}}
-		if from := out.field.table; from != nil && from != s.facts {
-			b.columns[i].dict.SetNotation(func() *source.Notation { return s.notation(out.field) })
+		notation := func() *source.Notation { return s.notation(out.field) }
+		if out.field.Type == Decimal || out.field.Type.isFloat() {
+			b.columns[i].dict.SetNotation(sourcekit.WithPoint(notation))
+		} else if out.field.table != s.facts {
+			b.columns[i].dict.SetNotation(notation)
 		}
 	}
 	return b

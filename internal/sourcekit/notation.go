@@ -3,6 +3,7 @@ package sourcekit
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
@@ -115,4 +116,15 @@ func (s *Notations) Enter(dict *source.Dict, notation *source.Notation) {
 		s.entered = number
 		dict.SetNotation(func() *source.Notation { return notation })
 	}
+}
+
+// WithPoint returns the notation of typed numbers that are read as text. They print
+// with a point, whatever the texts beside them have: under decimal: ",", the 1.25
+// of a decimal column must still compare as 1.25.
+func WithPoint(ofTexts func() *source.Notation) func() *source.Notation {
+	return sync.OnceValue(func() *source.Notation {
+		printed := *ofTexts()
+		printed.Mark = source.Point
+		return &printed
+	})
 }

@@ -82,6 +82,9 @@ func (b *batch) enter(s *scan, st *stretch) {
 			n.stretch = own
 			n.texts.dict.SetNotation(own.notation)
 		}
+		if n.column.meaning == isFloat || n.column.scale > 0 {
+			n.texts.dict.SetNotation(sourcekit.WithPoint(n.stretch.notation))
+		}
 		r := &n.numbers
 		r.parser, r.parsedAt = sourcekit.NumberReader{Column: b.needs[i].Column, Currencies: s.currencies}, source.Place{}
 	}

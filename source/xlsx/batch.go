@@ -19,12 +19,15 @@ type batch struct {
 	at         []int    // by need: its place in a row, or -1
 	columns    []column // by need
 	currencies *sourcekit.Currencies
-	// typed is the notation of text cells, and printed that of all cells read as text.
+	// typed is the notation of text cells, and printed that of numbers read as text.
 	typed, printed source.Notation
 }
 
 // A column is what one need keeps from batch to batch.
 type column struct {
+	// entered is the notation of the last entry of dict, or nil for that of text cells.
+	entered *source.Notation
+
 	dict   source.Dict
 	known  map[cell]uint32
 	codes  []uint32
@@ -44,13 +47,12 @@ func newBatch(file string, needs []source.Need, at []int, currencies *sourcekit.
 
 // settle finds the notation from the first rows. Only text cells can tell it.
 func (b *batch) settle(spelling source.Spelling, rows []row) {
-	hasFractions := false
 	typed := make([][]string, len(rows))
 	for i, r := range rows {
 		typed[i] = r.texts()
 		for column, c := range r.cells {
 			if typed[i][column] = strings.TrimSpace(c.text); c.kind != textCell {
-				typed[i][column], hasFractions = "", hasFractions || strings.Contains(c.text, ".")
+				typed[i][column] = ""
 			}
 		}
 	}
@@ -62,15 +64,12 @@ func (b *batch) settle(spelling source.Spelling, rows []row) {
 		b.typed.Order = sample.Order()
 	}
 	// Number cells print with a point, whatever the text cells have.
-	if b.printed = b.typed; hasFractions {
-		if b.printed.Mark = source.Point; b.typed.Mark == source.Comma {
-			b.printed.Mark = source.UnknownMark
-		}
-	}
+	b.printed = b.typed
+	b.printed.Mark = source.Point
 }
 
 func (b *batch) Len() int                                  { return len(b.rows) }
-func (b *batch) Notation() *source.Notation                { return &b.printed }
+func (b *batch) Notation() *source.Notation                { return &b.typed }
 func (b *batch) Integers(int, source.Rows) ([]int64, bool) { return nil, false }
 
 func (b *batch) Place(row int) source.Place {
@@ -98,7 +97,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 	c := &b.columns[need]
 	c.codes = c.codes[:0]
 	for _, r := range b.rows {
-		c.codes = append(c.codes, c.code(r.at(b.at[need]), b.needs[need]))
+		c.codes = append(c.codes, c.code(r.at(b.at[need]), b.needs[need], &b.printed))
 	}
 	texts := source.Texts{Codes: c.codes, Dict: &c.dict}
 	if b.needs[need].Kind == source.Date {
@@ -107,13 +106,21 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 	return c.picker.Texts(texts, rows)
 }
 
-func (c *column) code(value cell, need source.Need) uint32 {
+func (c *column) code(value cell, need source.Need, printed *source.Notation) uint32 {
 	if need.Kind == source.Date {
 		value.text = calendar.CutTime(strings.TrimSpace(value.text))
 	}
 	code, ok := c.known[value]
 	if ok {
 		return code
+	}
+	var notation *source.Notation
+	if value.kind == numberCell && strings.Contains(value.text, ".") {
+		notation = printed
+	}
+	if notation != c.entered {
+		c.entered = notation
+		c.dict.SetNotation(func() *source.Notation { return notation })
 	}
 	if err := value.fault(need.Column); err != nil {
 		code = c.dict.AddFault(value.text, err)
