@@ -32,7 +32,20 @@ type Key struct {
 	Frame *frame.Frame
 	// ShowLabel and ShowLevel ask for NAME_label and NAME_level after the id.
 	ShowLabel, ShowLevel bool
+	// Derived has the members that the table adds to its dimension, by their
+	// positions in the frame. It is nil for most keys.
+	Derived map[uint32]Derivation
 }
+
+// A Derivation is how a member that no fact names gets its values. Other members have the zero value.
+type Derivation uint8
+
+const (
+	// Calculated is a row whose formula names members, such as a margin. It is in no parent.
+	Calculated Derivation = iota + 1
+	// Other is "(other)": all that the top members leave of their root.
+	Other
+)
 
 // A Column is a measure of a result, or a column of a few words such as status.
 type Column struct {
