@@ -19,12 +19,26 @@ type Problem struct {
 	// Lines are a hint, which only affects how much is hidden. Each lists a cell
 	// and then the cells that it adds up.
 	Lines [][]int32
+	// Decided has the rows about which there is no choice. The caller sees to it
+	// that every sensitive cell can be protected once those to publish are public.
+	Decided map[int32]Decision
 }
+
+// A Decision settles a row before the search begins.
+type Decision uint8
+
+// The decisions. A row that is hidden by one is cover that costs nothing more.
+const (
+	Open Decision = iota
+	Publish
+	Hide
+)
 
 // An Atom is an unknown to the reader: one measure of the facts that no table
 // tells apart.
 type Atom struct {
-	// Measure groups the atoms. Those of a cell all have the same.
+	// Measure groups the atoms. Those of a cell all have the same, so measures
+	// that the reader knows to add up share a number.
 	Measure int32
 	// Room is how far the value lies above the least that the reader thinks possible.
 	Room exact.Number

@@ -57,6 +57,9 @@ type searcher struct {
 
 func newSearcher(ctx context.Context, p *model.Problem) *searcher {
 	s := &searcher{guard: newGuard(ctx, p), cells: make([][]int32, len(p.Costs)), hidden: make([]bool, len(p.Costs))}
+	for row, decision := range p.Decided {
+		s.hidden[row] = decision == model.Hide
+	}
 	for id, c := range p.Cells {
 		if c.Row != model.Unwritten {
 			s.cells[c.Row] = append(s.cells[c.Row], int32(id))
@@ -72,9 +75,11 @@ func Suppress(ctx context.Context, p *model.Problem) (Pattern, error) {
 	if len(s.secrets) == 0 {
 		return Pattern{Hidden: s.hidden}, nil
 	}
-	var order []int32
+	var order, public []int32
 	for row, hidden := range s.hidden {
-		if !hidden {
+		if p.Decided[int32(row)] == model.Publish {
+			public = append(public, int32(row))
+		} else if !hidden {
 			order = append(order, int32(row))
 		}
 	}
@@ -82,7 +87,13 @@ func Suppress(ctx context.Context, p *model.Problem) (Pattern, error) {
 	ranker.sort(order, s.hidden)
 	s.simplex.basis = newBasis(s.outlooks(order))
 	s.workPerCost = float64(min(mostWork, max(leastWork, workPerSecret*len(s.secrets)))) / medianCost(p.Costs)
-	// While nothing is published, every secret can be protected.
+	s.simplex.basis.complete = true
+	if err := s.publish(ctx, public); err != nil {
+		return Pattern{}, err
+	}
+	s.simplex.basis.commit()
+	s.simplex.basis.complete = false
+	// While nothing else is published, every secret can be protected.
 	if _, err := s.protectAll(ctx); err != nil {
 		return Pattern{}, err
 	}
