@@ -52,7 +52,7 @@ func (d dice) text(depth int) string {
 
 func (d dice) condition(depth int) string {
 	if depth <= 0 || d.IntN(3) > 0 {
-		return d.expand(depth, "# ~ 3", "gaps ~ 1", "price ~ qty", "concat(@) ~ 'web'", "kind ~ 'é'", "kind = ''", "flag", "qty ~ '3'",
+		return d.expand(depth, "# ~ 3", "gaps ~ 1", "price ~ qty", "concat(@) ~ 'web'", "kind ~ 'é'", "kind = ''", "flag", "contains(@, 'e')", "contains(kind, @)", "qty ~ '3'",
 			"day ~ '2024-02'", "'2024-02-29' ~ typed", "month(day) ~ '2024-Q1'", "month(day) ~ month(typed)", "stamp ~ '2024-03-01'",
 			"day ~ '2024'", "typed ~ '2024'", "typed ~ '2024-Q1'", "stamp ~ '2023'", "period ~ '2024-02'", "period = '2024'", "code ~ '2024'")
 	}
@@ -110,13 +110,13 @@ func TestRandomJobs(t *testing.T) {
 		facts := s.put(t, d.facts(), randomTypes...)
 		for range jobs {
 			text := fmt.Sprintf(`
-facts: {$1, missing: [":"], columns: {band: "if(price < 10, 'low', 'high')", net: price * qty}}
+facts: {$1, missing: [":"], columns: {band: "if(price < 10, 'low', 'high')", net: price * qty}%s}
 dimensions:
   period: {column: %s, calendar: [year, quarter, month]}
   days: {column: stamp, calendar: [day]}
 measures: {a: %q, b: %q, c: %q}
 tables: {first: %s%s}
-`, d.pick("day", "stamp", "typed"), d.measure(), d.measure(), d.pick("sum(net)", "count()", d.measure()), d.table(), d.pick("", "", ", second: "+d.table()))
+`, d.pick("", "", fmt.Sprintf(", where: %q", d.condition(2))), d.pick("day", "stamp", "typed"), d.measure(), d.measure(), d.pick("sum(net)", "count()", d.measure()), d.table(), d.pick("", "", ", second: "+d.table()))
 			if localErr, _ := s.agree(t, text, facts); localErr != nil {
 				t.Log(localErr)
 				failed++

@@ -113,6 +113,8 @@ func (t *translation) condition(n *formula.Node) string {
 		return "(NOT " + t.condition(n.Args[0]) + ")"
 	case formula.OpIf:
 		return choice(t.condition(n.Args[0]), t.condition(n.Args[1]), t.condition(n.Args[2]))
+	case formula.OpContains:
+		return t.limited("(position((" + t.textOf(n.Args[1]) + ") IN (" + t.textOf(n.Args[0]) + ")) > 0)")
 	case formula.OpTest:
 		return t.giveUp()
 	case formula.OpConvert:

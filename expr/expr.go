@@ -1,4 +1,4 @@
-// Package expr adds computed columns to a source.
+// Package expr adds computed columns to a source, and leaves rows out of it.
 //
 //	facts, err := expr.Derive(sales, []expr.Definition{
 //		{Name: "net", Formula: "price * quantity"},
@@ -23,4 +23,12 @@ type Definition = formula.Definition
 // If src adds up its own rows, as a database does, then so does the result.
 func Derive(src source.Source, columns []Definition) (source.Source, error) {
 	return formula.Derive(src, columns)
+}
+
+// Where returns the rows of a source for which a condition holds, such as
+// "level = 50". A query counts the others in its outcome.
+//
+// If src adds up its own rows, as a database does, it tests them too.
+func Where(src source.Source, condition string) (source.Source, error) {
+	return formula.Where(src, condition, source.Place{})
 }

@@ -57,7 +57,7 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 
 // asInARun has the conditions in computed columns know the job's dimensions.
 func (p *planner) asInARun(ctx context.Context, facts source.Source) (source.Source, error) {
-	if !slices.ContainsFunc(p.job.Facts, func(s Source) bool { return len(s.Columns) > 0 }) {
+	if !slices.ContainsFunc(p.job.Facts, func(s Source) bool { return len(s.Columns) > 0 || s.Where != "" }) {
 		return facts, nil
 	}
 	plan := &query.Plan{Facts: facts, Dimensions: p.dimensions(ctx), Measures: p.job.Measures}

@@ -89,8 +89,8 @@ func (p *planner) loadHRC(ctx context.Context, links *load.Hierarchy, h *Hierarc
 	if err != nil {
 		return err
 	}
-	if h.Source.Unpivot != nil || len(h.Source.Columns) > 0 {
-		return errors.New("an .hrc file has no columns to unpivot or add to")
+	if h.Source.Unpivot != nil || len(h.Source.Columns) > 0 || h.Source.Where != "" {
+		return errors.New("an .hrc file has no columns to unpivot, add to or filter by")
 	}
 	for _, path := range paths {
 		file := load.HRC{Path: path, Input: input.Options{Encoding: h.Source.Encoding, Stdin: p.stdin}, Lead: h.Lead}

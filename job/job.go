@@ -75,6 +75,8 @@ type Source struct {
 	Unpivot *combine.Unpivoting
 	// Columns are added after unpivoting.
 	Columns []expr.Definition
+	// Where is a condition, which may use those columns. Other rows are left out.
+	Where string
 
 	lines form.Lines
 }

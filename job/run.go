@@ -15,6 +15,7 @@ import (
 	"github.com/marrow-olap/marrow/output/csv"
 	"github.com/marrow-olap/marrow/output/terminal"
 	"github.com/marrow-olap/marrow/query"
+	"github.com/marrow-olap/marrow/source"
 )
 
 // Options tune a run. The zero value suits most.
@@ -33,6 +34,7 @@ type Options struct {
 type Summary struct {
 	Facts   int64
 	Dropped []query.Dropped
+	LeftOut []source.Omission
 	// Rows counts those of all tables.
 	Rows int64
 	// Files are the paths that were written.
@@ -201,6 +203,7 @@ func (w *writer) print(ctx context.Context, contents []content, results []*query
 
 func (w *writer) summary(destinations []*destination) *Summary {
 	s := &Summary{Facts: w.outcome.Facts, Dropped: slices.Clone(w.outcome.Dropped)}
+	s.LeftOut = slices.Clone(w.outcome.LeftOut)
 	for _, d := range destinations {
 		if d.path != standardStream {
 			s.Files = append(s.Files, d.path)
@@ -220,6 +223,9 @@ func (w *writer) summary(destinations []*destination) *Summary {
 
 func (s *Summary) withholdCounts() {
 	s.Facts = 0
+	for i := range s.LeftOut {
+		s.LeftOut[i].Rows = 0
+	}
 	for i := range s.Dropped {
 		s.Dropped[i].Facts = 0
 	}

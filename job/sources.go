@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/job/internal/form"
 	"github.com/marrow-olap/marrow/source"
@@ -123,15 +122,7 @@ func (p *planner) openOne(s *Source, seen map[string]bool) (source.Source, error
 	if err != nil {
 		return nil, placed(s.lines.Of("path"), err)
 	}
-	rows := combine.Concat(parts...)
-	if s.Unpivot != nil {
-		rows = combine.Unpivot(rows, *s.Unpivot)
-	}
-	if len(s.Columns) == 0 {
-		return rows, nil
-	}
-	derived, err := expr.Derive(rows, s.Columns)
-	return derived, placed(s.lines.Of("columns"), err)
+	return s.shape(combine.Concat(parts...))
 }
 
 func (p *planner) openFiles(s *Source, seen map[string]bool) ([]source.Source, error) {

@@ -1,6 +1,9 @@
 package query
 
-import "github.com/marrow-olap/marrow/internal/cube"
+import (
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/source"
+)
 
 // An Outcome holds the folded facts, from which results are read until it is closed.
 type Outcome struct {
@@ -9,6 +12,8 @@ type Outcome struct {
 	// Facts is how many were read. A source may skip those that no filter lets through.
 	Facts   int64
 	Dropped []Dropped
+	// LeftOut counts the rows that never became facts, such as those that fail a source's where.
+	LeftOut []source.Omission
 
 	budget *cube.Budget
 }

@@ -124,6 +124,7 @@ func (r *run) outcome(ctx context.Context) (_ *Outcome, err error) {
 	outcome := &Outcome{budget: r.budget, Tables: make([]TableOutcome, len(r.tables))}
 	for _, s := range r.scans {
 		outcome.Facts += s.Count()
+		outcome.LeftOut = append(outcome.LeftOut, s.LeftOut.List()...)
 		for _, dropped := range s.Dropped() {
 			outcome.Dropped = append(outcome.Dropped, Dropped(dropped))
 		}

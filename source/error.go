@@ -10,6 +10,8 @@ import (
 // A Place is where a row stands.
 type Place struct {
 	File string
+	// Sheet is the name of a workbook's sheet. Where there are several, File ends with it too.
+	Sheet string
 	// Part is the file's position among those that are read as one.
 	Part int
 	// Line counts from 1: lines of text, or else rows. It is 0 where unknown.

@@ -92,6 +92,8 @@ type Request struct {
 	// Unmatched, if set, hears from any worker of facts that a join leaves out for
 	// want of a match. A join that cannot tell them from filtered ones says nothing.
 	Unmatched func(facts int)
+	// LeftOut, if set, hears from any worker of rows that the source leaves out on purpose.
+	LeftOut func(Omission)
 	// Skipped, if set, hears that rows were left unread for Wanted. The source may
 	// then be scanned again, for other spellings of a text that a filter names.
 	Skipped func()
@@ -102,6 +104,13 @@ type Request struct {
 	// Glossary tells computed columns what the query's dimensions make of their
 	// conditions. A wrapper passes it on, and any other source ignores it.
 	Glossary any
+}
+
+// An Omission counts rows that a source left out, as by its where.
+type Omission struct {
+	// Reason follows "left out 3 rows" in a sentence.
+	Reason string
+	Rows   int64
 }
 
 // A Sign is a currency sign, and a value that has it.

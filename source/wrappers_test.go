@@ -48,6 +48,9 @@ var wrappers = []wrapper{
 	{name: "derive", wrap: func(_ *testing.T, src source.Source) (source.Source, error) {
 		return expr.Derive(src, []expr.Definition{{Name: fresh(), Formula: "concat(k, '!')"}})
 	}},
+	{name: "where", wrap: func(_ *testing.T, src source.Source) (source.Source, error) {
+		return expr.Where(src, "not contains(k, 'memo')")
+	}},
 	{name: "facts", wrap: func(t *testing.T, src source.Source) (source.Source, error) {
 		name := fresh()
 		table := file(t, name+"_id\n1\n", source.Spelling{})

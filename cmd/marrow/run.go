@@ -43,6 +43,9 @@ func (c *console) run(ctx context.Context, j *job.Job, options job.Options) erro
 	if err != nil {
 		return err
 	}
+	for _, omission := range summary.LeftOut {
+		c.chat("left out %s %s", some(omission.Rows, "row"), omission.Reason)
+	}
 	c.tellDropped(summary.Dropped)
 	c.chat("%s in %.2f s", describe(summary, j.Confidentiality != nil), time.Since(start).Seconds())
 	return c.tellDifferences(summary.Differences)

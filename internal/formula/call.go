@@ -27,6 +27,9 @@ var functions = []function{
 	{"left", OpLeft, 0, 2, 2, "left(text, length)"},
 	{"concat", OpConcat, 0, 1, maxParts, "concat(text, text, …)"},
 	{"month", OpMonth, 0, 1, 1, "month(date)"},
+	{"contains", OpContains, 0, 2, 2, "contains(text, part)"},
+	{"file", OpFile, 0, 0, 0, "file()"},
+	{"sheet", OpSheet, 0, 0, 0, "sheet()"},
 	{"sum", opRolledUp, Sum, 1, 1, "sum(number)"},
 	{"count", opRolledUp, Count, 0, 1, "count() or count(value)"},
 	{"min", opRolledUp, Min, 1, 1, "min(number)"},
@@ -80,6 +83,10 @@ func (b builder) call(name string, arguments []*argument) (*Node, error) {
 			return nil, errors.New("the mark of split must be a text in quotes, such as ','")
 		}
 		err = checkWhole(args[2], "position of split", 1, maxLength)
+	case OpFile, OpSheet:
+		if !b.inSource {
+			err = errPlaceInMeasure(f.usage)
+		}
 	case OpLeft:
 		err = checkWhole(args[1], "length of left", 0, maxLength)
 	}

@@ -38,6 +38,8 @@ func (m stepMaker) condition(n *Node) conditionStep {
 		return &negation{condition: m.condition(n.Args[0])}
 	case OpIf:
 		return &conditionChoice{condition: m.condition(n.Args[0]), first: m.condition(n.Args[1]), second: m.condition(n.Args[2])}
+	case OpContains:
+		return m.contains(n)
 	case OpTest:
 		return &textTest{text: m.text(n.Args[0]), test: func(s string, fault error) (truth, error) {
 			holds, err := n.test.Holds(s, fault)

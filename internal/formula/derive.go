@@ -47,7 +47,8 @@ func Derive(src source.Source, columns []Definition) (source.Source, error) {
 	if _, err := d.expand(nil, func() []string { return nil }); err != nil {
 		return nil, err
 	}
-	if inner, ok := src.(Folder); ok {
+	// A group of facts has no one file.
+	if inner, ok := src.(Folder); ok && !slices.ContainsFunc(d.formulas, (*Node).ReadsPlace) {
 		return &derivedFolder{d, inner}, nil
 	}
 	return d, nil

@@ -31,6 +31,8 @@ type Scope struct {
 	// Replaces reports whether this column or a later one has the name. With
 	// account: left(account, 4), the query's account is not the one in the formula.
 	Replaces func(name string) bool
+	// Filters says that the formula is a source's where.
+	Filters bool
 }
 
 // Watch is for a comparison or test that a glossary has just made. Its first argument
@@ -50,6 +52,7 @@ func (e *expansion) define(glossary Glossary) (*Node, error) {
 	return glossary.Define(e.definitions[i], e.formulas[i], Scope{
 		Has:      func(name string) bool { return among(e.names[:i], name) || among(e.sourceColumns(), name) },
 		Replaces: func(name string) bool { return among(e.names[i:], name) },
+		Filters:  e.names[i] == whereColumn,
 	})
 }
 

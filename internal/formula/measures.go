@@ -18,7 +18,15 @@ type Definition struct {
 }
 
 func (d Definition) fail(what string, err error) error {
-	return d.At.Errorf("%s %s: %w", what, text.Quote(d.Name), err)
+	return d.At.Errorf("%s: %w", d.Title(what), err)
+}
+
+// Title is what messages call the definition of a "column" or a "measure".
+func (d Definition) Title(what string) string {
+	if d.Name == whereColumn {
+		return "the source's where"
+	}
+	return what + " " + text.Quote(d.Name)
 }
 
 // Measures are formulas over aggregates and over each other.

@@ -56,9 +56,12 @@ const (
 	OpLeft     // a text, and the length as an OpNumber
 	OpConcat   // any number of texts
 	OpMonth
-	OpConvert // a value of another type; only [Node.As] makes these
-	OpPresent // a text; it gives 1 unless that is empty or marks a missing value
-	OpTest    // a text; a condition that only Go can work out
+	OpContains // a text and a part
+	OpFile     // none
+	OpSheet    // none
+	OpConvert  // a value of another type; only [Node.As] makes these
+	OpPresent  // a text; it gives 1 unless that is empty or marks a missing value
+	OpTest     // a text; a condition that only Go can work out
 
 	opRolledUp // an aggregate or a measure, as a measure's formula sees it
 )
@@ -81,6 +84,7 @@ var spellings = [opRolledUp + 1]string{
 	OpAdd: "+", OpSubtract: "-", OpMultiply: "*", OpDivide: "/", OpNegate: "-",
 	OpAbs: "abs", OpCoalesce: "coalesce", OpRound: "round", OpIf: "if",
 	OpSplit: "split", OpLeft: "left", OpConcat: "concat", OpMonth: "month",
+	OpContains: "contains", OpFile: "file", OpSheet: "sheet",
 }
 
 // String is the operator's sign or the function's name.
@@ -224,7 +228,8 @@ func (n *Node) writeArgs(out *strings.Builder, binds int) {
 		n.Args[1].write(out, binds+1)
 		return
 	}
-	separator := n.Op.String() + "("
+	out.WriteString(n.Op.String() + "(")
+	separator := ""
 	for _, arg := range n.Args {
 		out.WriteString(separator)
 		arg.write(out, bindsOr)

@@ -62,13 +62,15 @@ var grammar = sync.OnceValue(func() *participle.Parser[chain] {
 
 // Parse reads a formula over columns. It holds no aggregates.
 func Parse(formula string) (*Node, error) {
-	return builder{}.parse(formula)
+	return builder{inSource: true}.parse(formula)
 }
 
 // A builder turns what the grammar matched into nodes.
 type builder struct {
 	// aggregate gives the node for an aggregate. It is nil where there may be none.
 	aggregate func(Aggregate) *Node
+	// inSource is set for formulas that may ask for a row's file and sheet.
+	inSource bool
 }
 
 func (b builder) parse(formula string) (*Node, error) {

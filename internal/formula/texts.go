@@ -33,6 +33,8 @@ func (m stepMaker) text(n *Node) textStep {
 		return &textChoice{branches: [2]textStep{awaited.text(n.Args[0]), m.text(n.Args[1])}}
 	case OpConvert:
 		return m.converted(n.Args[0], n.Type)
+	case OpFile, OpSheet:
+		return &placeName{op: n.Op}
 	case OpConcat:
 		return m.under().concat(n.Args)
 	}

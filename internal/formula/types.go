@@ -32,8 +32,10 @@ func (t Type) String() string {
 // natural is the type of n where nothing is asked of it.
 func (n *Node) natural() Type {
 	switch n.Op {
-	case OpColumn, OpSplit, OpLeft, OpConcat:
+	case OpColumn, OpSplit, OpLeft, OpConcat, OpFile, OpSheet:
 		return Untyped
+	case OpContains:
+		return Condition
 	case OpText:
 		return literalType(text.Clean(n.Text))
 	case OpMonth:
@@ -115,7 +117,9 @@ func (n *Node) typed(want Type) (*Node, error) {
 		return n.with(want, want, want)
 	case OpAnd, OpOr, OpNot:
 		return n.with(Condition, Condition, Condition)
-	case OpSplit, OpLeft:
+	case OpContains:
+		return n.typedContains()
+	case OpSplit, OpLeft, OpFile, OpSheet:
 		return n.with(Text, Text)
 	case OpPresent:
 		return n.with(Number, Text)

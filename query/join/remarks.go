@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -16,6 +17,7 @@ type remarks struct {
 	skipped   []source.Error
 	signs     []source.Sign
 	unmatched int
+	leftOut   sourcekit.Omissions
 }
 
 // listen sets the hooks of a request. Unless it is lenient, a malformed row fails it.
@@ -32,6 +34,7 @@ func (r *remarks) listen(request *source.Request, lenient bool) {
 		defer r.lock.Unlock()
 		r.unmatched += facts
 	}
+	request.LeftOut = r.leftOut.Note
 	request.Currency = func(sign source.Sign) {
 		r.lock.Lock()
 		defer r.lock.Unlock()
@@ -55,6 +58,11 @@ func (p *plan) tell() {
 	}
 	if facts := p.facts().table; facts != nil && facts.remarks.unmatched > 0 && p.request.Unmatched != nil {
 		p.request.Unmatched(facts.remarks.unmatched)
+	}
+	if facts := p.facts().table; facts != nil {
+		for _, omission := range facts.remarks.leftOut.List() {
+			sourcekit.Omit(p.request, omission.Reason, omission.Rows)
+		}
 	}
 	for _, m := range p.relations {
 		if m.wanted != nil && p.request.Skipped != nil {

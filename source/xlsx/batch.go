@@ -13,7 +13,7 @@ import (
 )
 
 type batch struct {
-	file       string
+	header     source.Place
 	rows       []row
 	needs      []source.Need
 	at         []int    // by need: its place in a row, or -1
@@ -37,8 +37,8 @@ type column struct {
 	picker sourcekit.Picker
 }
 
-func newBatch(file string, needs []source.Need, at []int, currencies *sourcekit.Currencies) *batch {
-	b := &batch{file: file, needs: needs, at: at, columns: make([]column, len(needs)), currencies: currencies}
+func newBatch(header source.Place, needs []source.Need, at []int, currencies *sourcekit.Currencies) *batch {
+	b := &batch{header: header, needs: needs, at: at, columns: make([]column, len(needs)), currencies: currencies}
 	for i, need := range needs {
 		b.columns[i].known, b.columns[i].dates.Column = map[cell]uint32{}, need.Column
 	}
@@ -73,7 +73,7 @@ func (b *batch) Notation() *source.Notation                { return &b.typed }
 func (b *batch) Integers(int, source.Rows) ([]int64, bool) { return nil, false }
 
 func (b *batch) Place(row int) source.Place {
-	return source.Place{File: b.file, Line: b.rows[row].number}
+	return source.Place{File: b.header.File, Sheet: b.header.Sheet, Line: b.rows[row].number}
 }
 
 func (b *batch) Lead(row int) []byte {

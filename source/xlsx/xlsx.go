@@ -92,7 +92,7 @@ func (f *file) Scan(ctx context.Context, request source.Request, visit source.Vi
 		return &source.Error{Place: t.header, Err: err}
 	}
 	currencies := sourcekit.WatchCurrencies(request)
-	b := newBatch(t.header.File, request.Needs, columns, currencies)
+	b := newBatch(t.header, request.Needs, columns, currencies)
 	return currencies.Check(t.scan(b, f.options.Spelling, request, visit))
 }
 
@@ -230,7 +230,7 @@ func (f *file) candidates(book *workbook) ([]string, error) {
 
 // findHeader returns nil for a sheet in which no row could be the header.
 func (f *file) findHeader(ctx context.Context, book *workbook, name string, search sheet.Search) (*table, error) {
-	t := &table{header: source.Place{File: f.name}}
+	t := &table{header: source.Place{File: f.name, Sheet: name}}
 	if len(book.sheets) > 1 {
 		t.header.File += "[" + name + "]"
 	}

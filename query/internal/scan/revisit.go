@@ -24,6 +24,7 @@ func (s *Scan) Revisit(ctx context.Context, feed *Feed, extend func(*source.Requ
 	request := s.request()
 	request.Workers, request.Progress = 1, nil
 	request.Tested, request.Monthly = nil, nil
+	request.LeftOut = nil
 	if err := extend(&request); err != nil {
 		return err
 	}

@@ -41,6 +41,8 @@ type Scan struct {
 	folded    bool
 	workers   []worker
 	unmatched atomic.Int64 // the facts that joins left out
+	// LeftOut counts the rows that the source kept to itself.
+	LeftOut sourcekit.Omissions
 }
 
 type worker struct {

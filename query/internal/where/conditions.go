@@ -77,7 +77,7 @@ func (g *Glossary) onItsColumn(c formula.Comparison) formula.Comparison {
 func (g *Glossary) within(c formula.Comparison, scope formula.Scope) *Glossary {
 	own := &Glossary{caseFrom: g.declared}
 	for _, d := range g.declared {
-		if !slices.ContainsFunc(d.Columns(), scope.Replaces) {
+		if !slices.ContainsFunc(d.Columns(), scope.Replaces) && (!scope.Filters || !namesRowsAlone(c, d)) {
 			own.declared = append(own.declared, d)
 		}
 	}
@@ -90,4 +90,18 @@ func (g *Glossary) within(c formula.Comparison, scope formula.Scope) *Glossary {
 		own.columnsOnly = scope.Has(d.Name) || slices.ContainsFunc(d.Columns(), func(column string) bool { return !scope.Has(column) })
 	}
 	return own
+}
+
+// namesRowsAlone reports whether a text in a source's where can only mean the rows that
+// spell it. Nobody writes item <> 'Total' to leave out everything under the root, and
+// a footer need not be a member at all.
+func namesRowsAlone(c formula.Comparison, d *members.Dimension) bool {
+	if d.IsCalendar() {
+		return text.IsTotal(c.Text) || c.Text == d.Shape.Root()
+	}
+	set, err := newMemberSet(d, []string{c.Text})
+	if err != nil {
+		return c.Op == formula.OpNotEqual
+	}
+	return set.root || set.under != nil && !slices.Contains(set.under, false)
 }

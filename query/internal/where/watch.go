@@ -10,7 +10,6 @@ import (
 	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
-	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
@@ -185,7 +184,7 @@ func (w *Watcher) Define(column formula.Definition, n *formula.Node, scope formu
 	subjects := map[*formula.Node]*formula.Node{} // by comparison
 	bound, err := n.Rewrite(func(c formula.Comparison) (*formula.Node, error) {
 		comparison, m, err := w.within(c, scope).bind(c)
-		list.add(m, filter.Text{At: column.At, In: "column " + text.Quote(column.Name)})
+		list.add(m, filter.Text{At: column.At, In: column.Title("column")})
 		if len(m.watched) > 0 {
 			subjects[comparison] = m.subject
 		}
