@@ -23,8 +23,10 @@ func TestWhereLeavesRowsOutAndCountsThem(t *testing.T) {
 func TestWhereTakesTheRootForItsOwnRows(t *testing.T) {
 	for where, want := range map[string]string{"k <> 'All'": "7", "k <> 'All' and k <> 'West'": "4", "k <> 'Sum' and k <> 'All'": "7"} {
 		inFolder(t, "f.csv", "k,v\na,1\nb,2\nc,4\nAll,7\n", "job.yaml",
-			sumOf(`{path: f.csv, where: "`+where+`"}`, "{k: 0}")+"dimensions: {k: {hierarchy: {tree: {All: [{West: [a, b]}, c]}}}}\n")
-		expectPrinted(t, "k,v\nAll,"+want+"\n")
+			sumOf(`{path: f.csv, where: "`+where+`"}`, "{k: all}")+"dimensions: {k: {hierarchy: {tree: {All: [{West: [a, b]}, c]}}}}\n")
+		if printed, _, err := runJob(t, ""); err != nil || !strings.HasPrefix(printed, "k,v\nAll,"+want+"\n") {
+			t.Errorf("%s gives %s, %v", where, printed, err)
+		}
 	}
 }
 

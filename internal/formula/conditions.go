@@ -47,7 +47,12 @@ func (m stepMaker) condition(n *Node) conditionStep {
 		}}
 	case OpConvert:
 		column := n.Args[0].label()
-		return &textTest{text: m.text(n.Args[0]), test: func(s string, _ error) (truth, error) { return readTruth(column, s) }}
+		return &textTest{text: m.text(n.Args[0]), test: func(s string, fault error) (truth, error) {
+			if fault != nil {
+				return unknown, fault
+			}
+			return readTruth(column, s)
+		}}
 	}
 	m.lenient = false
 	if n.Args[0].Type == Number {
