@@ -38,11 +38,13 @@ func FromPaths[Row any](name string, rows []Row, path func(Row) string, separato
 // A Period is a level of a calendar.
 type Period string
 
-// The periods, whose bones are such as 2024, 2024-Q1, 2024-03 and 2024-03-31.
+// The periods, whose bones are such as 2024, 2024-Q1, 2024-03, 2024-W13 and 2024-03-31.
+// Weeks are ISO weeks in ISO years, and do not go with quarters or months.
 const (
 	Year    Period = "year"
 	Quarter Period = "quarter"
 	Month   Period = "month"
+	Week    Period = "week"
 	Day     Period = "day"
 )
 

@@ -128,7 +128,7 @@ const (
 
 func (d *Dimension) keys() form.Keys {
 	declared := only(kindHierarchy)
-	period := func(p *string) form.Form { return form.Choice(p, "year", "quarter", "month", "day") }
+	period := func(p *string) form.Form { return form.Choice(p, "year", "quarter", "month", "week", "day") }
 	hierarchy := form.List(&d.Hierarchy, func(h *Hierarchy) form.Form {
 		return h.Source.form(slices.Concat(h.Source.keys(), h.keys()))
 	})

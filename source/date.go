@@ -8,7 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/calendar"
 )
 
-// ParseDate reads a date or a month as people write it, and returns it in the
+// ParseDate reads a day or a longer period as people write it, and returns it in the
 // form of kind [Date]. The empty text stays empty. An error is a [*ValueError]
 // about that column.
 func (n *Notation) ParseDate(column, text string) (string, error) {
@@ -17,6 +17,9 @@ func (n *Notation) ParseDate(column, text string) (string, error) {
 	}
 	if _, err := time.Parse(time.DateOnly, text); err == nil && !strings.HasPrefix(text, "00") {
 		return text, nil
+	}
+	if period, ok := readPeriod(text); ok {
+		return period, nil
 	}
 	dayFirst, monthFirst := readDate(calendar.CutTime(text))
 	date, order := dayFirst, n.orDefault().Order
@@ -44,7 +47,11 @@ func (n *Notation) ParseDate(column, text string) (string, error) {
 // OrderOf returns the order of day and month that a text proves, as 25/04/2024
 // does. It also reports whether the text is a date in any order.
 func OrderOf(text string) (order Order, isDate bool) {
-	dayFirst, monthFirst := readDate(calendar.CutTime(strings.TrimSpace(text)))
+	text = strings.TrimSpace(text)
+	if _, ok := readPeriod(text); ok {
+		return UnknownOrder, true
+	}
+	dayFirst, monthFirst := readDate(calendar.CutTime(text))
 	switch {
 	case dayFirst.exists() == monthFirst.exists():
 		return UnknownOrder, dayFirst.exists()
@@ -52,6 +59,30 @@ func OrderOf(text string) (order Order, isDate bool) {
 		return DayFirst, true
 	}
 	return MonthFirst, true
+}
+
+// readPeriod reads a year, a quarter, a week, or a month of six digits, and returns
+// its ISO name: 2024-Q1 for 2024Q1, 2024 q1 and Q1 2024.
+func readPeriod(text string) (name string, ok bool) {
+	const yearLength, longest = len("2024"), len("2024-W05")
+	if len(text) < yearLength || len(text) > longest {
+		return "", false
+	}
+	text = strings.ToUpper(text)
+	year, rest := text[:yearLength], text[yearLength:]
+	if !isDigit(text[0]) {
+		rest, year = text[:len(text)-yearLength], text[len(text)-yearLength:]
+	}
+	switch part := strings.Trim(rest, " -/"); {
+	case rest == "":
+		name = year
+	case len(part) == len("W5") && part[0] == 'W':
+		name = year + "-W0" + part[1:]
+	case len(part) >= len("Q1") && (part[0] == 'Q' || part[0] == 'W'), part == rest && len(rest) == len("03") && isDigit(text[0]):
+		name = year + "-" + part
+	}
+	days, _, ok := calendar.Parse(name)
+	return name, ok && calendar.Recent.Overlaps(days)
 }
 
 // civil is a date as written, which need not exist.

@@ -52,7 +52,8 @@ const (
 	Text Kind = iota
 	// Number is read with [Batch.Numbers].
 	Number
-	// Date is text in the form 2024-03-31, or 2024-03 for a whole month.
+	// Date is text in the form 2024-03-31, or for a longer period 2024-03, 2024-Q1,
+	// 2024-W05 or 2024.
 	Date
 )
 

@@ -14,11 +14,12 @@ const (
 	Years Unit = iota
 	Quarters
 	Months
+	Weeks
 	Days
 )
 
 // UnitNames has the word that a job uses for each unit.
-var UnitNames = []string{Years: "year", Quarters: "quarter", Months: "month", Days: "day"}
+var UnitNames = []string{Years: "year", Quarters: "quarter", Months: "month", Weeks: "week", Days: "day"}
 
 func (u Unit) String() string { return UnitNames[u] }
 
@@ -27,6 +28,9 @@ type Calendar struct {
 	// YearStarts is the first month of a year, where 0 is January too. From
 	// April, 2026-03-31 lies in the year 2025/26, and in its quarter 2025/26-Q4.
 	YearStarts time.Month
+	// Weekly makes the years ISO years, which consist of whole weeks. Such a calendar
+	// has no quarters or months, and no YearStarts.
+	Weekly bool
 }
 
 // ISO is the calendar whose years start in January.
@@ -46,10 +50,16 @@ func (c Calendar) locate(d Day) (year int, months time.Month) {
 	return year, month - c.firstMonth()
 }
 
-// Period returns the year, quarter, month or day that holds d.
+// Period returns the year, quarter, month, week or day that holds d.
 func (c Calendar) Period(unit Unit, d Day) Period {
-	if unit == Days {
+	switch {
+	case unit == Days:
 		return Period{d, d}
+	case unit == Weeks:
+		return weekOf(d)
+	case unit == Years && c.Weekly:
+		year, _ := d.Week()
+		return yearOfWeeks(year)
 	}
 	length := [...]time.Month{Years: 12, Quarters: 3, Months: 1}[unit]
 	year, months := c.locate(d)
@@ -57,15 +67,20 @@ func (c Calendar) Period(unit Unit, d Day) Period {
 	return Period{Date(year, start, 1), Date(year, start+length, 1) - 1}
 }
 
-// Name returns the name of the year, quarter, month or day that holds d.
+// Name returns the name of the year, quarter, month, week or day that holds d.
 func (c Calendar) Name(unit Unit, d Day) string {
 	switch unit {
 	case Days:
 		return d.String()
+	case Weeks:
+		return weekName(d)
 	case Months:
 		return d.midnight().Format("2006-01")
 	}
 	year, months := c.locate(d)
+	if unit == Years && c.Weekly {
+		year, _ = d.Week()
+	}
 	name := fmt.Sprintf("%04d", year)
 	if c.IsFiscal() {
 		name += fmt.Sprintf("/%02d", (year+1)%100)
@@ -86,6 +101,16 @@ func (c Calendar) Parse(name string) (p Period, unit Unit, ok bool) {
 	if month, rest, ok := cutNumber(rest, "-", 2); ok {
 		return parseInMonth(year, time.Month(month), rest)
 	}
+	if number, rest, ok := cutNumber(rest, "-W", 2); ok {
+		week, exists := Week(year, number)
+		if !exists || rest != "" {
+			return Period{}, 0, false
+		}
+		return week, Weeks, true
+	}
+	if c.Weekly && rest == "" {
+		return yearOfWeeks(year), Years, true
+	}
 	if c.IsFiscal() {
 		var next int
 		next, rest, ok = cutNumber(rest, "/", 2)
@@ -103,7 +128,13 @@ func (c Calendar) Parse(name string) (p Period, unit Unit, ok bool) {
 	return c.Period(Quarters, Date(year, c.firstMonth()+3*time.Month(quarter-1), 1)), Quarters, true
 }
 
-// Parse reads 2026, 2026-Q1, 2026-03 or 2026-03-31, in the [ISO] calendar.
+// ParseDate reads a period as facts and filters name it. 2026 and 2026-Q1 are never
+// fiscal, but among weeks 2026 is the ISO year.
+func (c Calendar) ParseDate(name string) (p Period, unit Unit, ok bool) {
+	return Calendar{Weekly: c.Weekly}.Parse(name)
+}
+
+// Parse reads 2026, 2026-Q1, 2026-03, 2026-W14 or 2026-03-31, in the [ISO] calendar.
 func Parse(name string) (p Period, unit Unit, ok bool) { return ISO.Parse(name) }
 
 // parseInMonth reads what follows the name of a month: nothing, or a day.

@@ -1,8 +1,8 @@
 // Package calendar counts days, and names the periods that they make up.
 //
 // A [Day] is a number, so days compare, subtract and index as integers do. A
-// [Period] is a run of days. [Parse] reads the ISO names 2026, 2026-Q1, 2026-03
-// and 2026-03-31, and a [Calendar] does the same for years that start in another month.
+// [Period] is a run of days. [Parse] reads the ISO names 2026, 2026-Q1, 2026-03,
+// 2026-W14 and 2026-03-31, and a [Calendar] does the same for years that start in another month.
 //
 // How people spell dates in files is the business of package source.
 package calendar

@@ -34,3 +34,7 @@ func (p Period) WholeMonths() Period {
 
 // CutsMonth reports whether some month lies only partly in the period.
 func (p Period) CutsMonth() bool { return p != p.WholeMonths() }
+
+// Recent are the days of the dates that facts have. Outside them, 4711 and 4711-05
+// are likelier to be an account and a part than a year and a month.
+var Recent = Period{Date(1800, 1, 1), Date(2200, 1, 1) - 1}

@@ -10,13 +10,11 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// recent are the days of the dates that facts have. Outside them, 4711 and 4711-05
-// are likelier to be an account and a part than a year and a month.
-var recent = calendar.Period{First: calendar.Date(1800, 1, 1), Last: calendar.Date(2200, 1, 1) - 1}
-
 // Dates are the days that a filter selects in a column that is read as dates.
 type Dates struct {
 	Periods []calendar.Period
+	// Calendar says which days a value such as 2026 has.
+	Calendar calendar.Calendar
 	// Codes lets the column hold texts that are no dates, as the school year
 	// 2012-13 stands beside 2011-12. They lie in no period.
 	Codes bool
@@ -28,13 +26,13 @@ type Dates struct {
 // If only some are, as those of 2026-03 by "up to 2026-03-15", that is an error.
 //
 // The fault is the source's, for a value that it could not read. It stands, unless
-// the value is a code, a quarter or a year.
+// the value is a code.
 func (d Dates) Hold(value string, fault error) (bool, error) {
-	days, unit, isPeriod := calendar.Parse(strings.ToUpper(value))
+	days, unit, isPeriod := d.Calendar.ParseDate(strings.ToUpper(value))
 	switch {
 	case isPeriod && slices.Contains(d.Periods, days):
 		return true, nil
-	case fault != nil && (!isPeriod || unit > calendar.Quarters || !recent.Contains(days)):
+	case fault != nil:
 		if d.isCode(value) {
 			return false, nil
 		}
@@ -45,31 +43,32 @@ func (d Dates) Hold(value string, fault error) (bool, error) {
 		return true, nil
 	case !slices.ContainsFunc(d.Periods, days.Overlaps):
 		return false, nil
-	case fault != nil && d.Codes: // the row for 2026 is not one of those for 2026-03
+	case d.Codes && unit <= calendar.Quarters: // the row for 2026 is not one of those for 2026-03
 		return false, nil
 	}
 	return false, &source.ValueError{Column: d.Column, Value: value, Problem: "lies only partly where " + d.Filter}
 }
 
 // isCode takes a longer text with digits for a mistyped date, unless the filter's
-// own dates are no such thing.
+// own dates are no such thing. 2021-W53 is a week by other rules than ISO's.
 func (d Dates) isCode(value string) bool {
-	return d.Codes && (len(value) <= len("2012-13") || !hasDigit(value) || !slices.ContainsFunc(d.Periods, recent.Overlaps))
+	isWeek := len(value) == len("2021-W53") && strings.Contains(value, "-W")
+	return d.Codes && (len(value) <= len("2012-13") || isWeek || !hasDigit(value) || !slices.ContainsFunc(d.Periods, calendar.Recent.Overlaps))
 }
 
 // Year returns the days of a filter's text that may be a year. Since 2026 may also
 // be a code or a number, its column is read as text, and tested with [YearOf].
 func Year(value string) (calendar.Period, bool) {
 	days, unit, ok := calendar.Parse(value)
-	return days, ok && unit == calendar.Years && recent.Contains(days)
+	return days, ok && unit == calendar.Years && calendar.Recent.Contains(days)
 }
 
 var dayShape = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4})$`)
 })
 
-// YearOf returns the year in which a column's text lies, if that is a date, a month
-// or a quarter. The year of 01/02/2026 does not depend on which part is the day.
+// YearOf returns the year in which a column's text lies, if that is a date, a week,
+// a month or a quarter. The year of 01/02/2026 does not depend on which part is the day.
 // A day that does not exist, such as 2026-02-30, is an error.
 func YearOf(column, value string) (year calendar.Period, isDate bool, err error) {
 	if len(value) < len("1/2026") || !hasDigit(value) || isNumeral(value) {
@@ -90,7 +89,8 @@ func YearOf(column, value string) (year calendar.Period, isDate bool, err error)
 		}
 		days, _, isDate = calendar.Parse(date)
 	}
-	return calendar.ISO.Period(calendar.Years, days.First), isDate, nil
+	middle := days.First + (days.Last-days.First)/2 // a week is in the year of its Thursday
+	return calendar.ISO.Period(calendar.Years, middle), isDate, nil
 }
 
 // isNumeral is true for 123456, and for 2000.10, which is likelier an account than a month.

@@ -51,7 +51,15 @@ func textFunction(n *Node) func(string) string {
 		length := n.Args[1].Int()
 		return func(s string) string { return text.Clean(left(s, length)) }
 	}
-	return func(date string) string { return left(date, len("2024-03")) }
+	return monthOf
+}
+
+// monthOf leaves a week, a quarter or a year as it is, since it has no one month.
+func monthOf(date string) string {
+	if len(date) == len("2024-03-31") {
+		return date[:len("2024-03")]
+	}
+	return date
 }
 
 func splitPart(s, mark string, position int) string {

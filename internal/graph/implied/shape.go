@@ -95,7 +95,7 @@ func (s Shape) IsTotal(value string) bool {
 }
 
 // Path returns the ids from below the root down to the member that a fact names
-// with one value, or one per level. A date is 2024-03-31, 2024-03 or 2024. If
+// with one value, or one per level. A date is as [calendar.Parse] reads it. If
 // the fact is a total, the path is that of the parent that it stands for.
 func (s Shape) Path(values []string) (path []string, isTotal bool, err error) {
 	if want := max(s.Levels, 1); len(values) != want {

@@ -19,8 +19,7 @@ import (
 // With inner: drop, "Costs" is a total only if some fact names "Costs:Travel". That
 // is known after the scan, so until then every fold keeps these members apart.
 func (d *Dimension) DefersTotals() bool {
-	monthsAndDays := slices.Contains(d.Shape.Calendar, "month") && slices.Contains(d.Shape.Calendar, "day")
-	return d.Inner == Drop && (len(d.Shape.Prefixes) > 0 || d.Shape.Separator != "" || monthsAndDays)
+	return d.Inner == Drop && (len(d.Shape.Prefixes) > 0 || d.Shape.Separator != "" || len(d.Shape.Calendar) > 1)
 }
 
 // mayHaveChildren reports whether some other fact could name a member under this one.

@@ -2,9 +2,9 @@ package members
 
 import (
 	"encoding/binary"
-	"slices"
 	"sync"
 
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -87,7 +87,7 @@ func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
 		for _, column := range d.Columns() {
 			e.needs = append(e.needs, p.Request.Need(column, kind))
 		}
-		if slices.Contains(d.Shape.Calendar, "day") || d.IsDateFrame() {
+		if d.Shape.Has(calendar.Days) || d.Shape.Has(calendar.Weeks) || d.IsDateFrame() {
 			p.NeedDays(e.needs[0])
 		}
 		if d.IsDeclared() {

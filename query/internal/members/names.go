@@ -91,7 +91,7 @@ func (d *Dimension) pathOfPeriod(id string) ([]string, error) {
 	return path[:depth], err
 }
 
-// PeriodNamed reads the id of a year, quarter, month or day of a calendar.
+// PeriodNamed reads the id of a year, quarter, month, week or day of a calendar.
 func PeriodNamed(id string, shape implied.Shape) (calendar.Period, error) {
 	c := shape.Periods()
 	period, _, ok := c.Parse(id)

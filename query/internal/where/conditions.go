@@ -62,9 +62,13 @@ func (g *Glossary) onItsColumn(c formula.Comparison) formula.Comparison {
 		if !ok || !d.IsCalendar() || unit > calendar.Quarters {
 			continue
 		}
-		c.Text = calendar.ISO.Name(calendar.Months, days.Last)
+		bound := calendar.Months
+		if days.CutsMonth() { // an ISO year
+			bound = calendar.Weeks
+		}
+		c.Text = calendar.ISO.Name(bound, days.Last)
 		if c.Op == formula.OpLess || c.Op == formula.OpGreaterOrEqual {
-			c.Text = calendar.ISO.Name(calendar.Months, days.First)
+			c.Text = calendar.ISO.Name(bound, days.First)
 		}
 		break
 	}

@@ -3,6 +3,7 @@ package where
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/filter"
@@ -24,7 +25,7 @@ type periodList struct {
 	root  bool
 }
 
-// isDate is true for 2024-03-31, 2024-03 and 2024-Q1. A year may also be a number.
+// isDate is true for 2024-03-31, 2024-03, 2024-W05 and 2024-Q1. A year may also be a number.
 func isDate(value string) bool {
 	_, unit, ok := calendar.Parse(value)
 	return ok && unit != calendar.Years
@@ -36,7 +37,7 @@ func isYear(value string) bool {
 }
 
 func emptyPeriodList(f Filter, column string, shape implied.Shape) *periodList {
-	return &periodList{Filter: f, dates: filter.Dates{Column: column, Filter: f.String()}, shape: shape, codes: newTextSet(f.Values, "")}
+	return &periodList{Filter: f, dates: filter.Dates{Calendar: shape.Periods(), Column: column, Filter: f.String()}, shape: shape, codes: newTextSet(f.Values, "")}
 }
 
 func onCalendar(f Filter, d *members.Dimension) (m meaning, err error) {
@@ -90,10 +91,19 @@ func periodNamed(name string, shape implied.Shape) (calendar.Period, error) {
 	if name == "" {
 		return calendar.Always, nil
 	}
-	if days, _, ok := calendar.Parse(name); ok {
+	if days, _, ok := shape.Periods().ParseDate(respelled(name)); ok {
 		return days, nil
 	}
 	return members.PeriodNamed(name, shape)
+}
+
+// respelled gives 2024Q1 and 202403 the names that they have as the dates of facts.
+func respelled(value string) string {
+	date, err := new(source.Notation).ParseDate("", value)
+	if err != nil || strings.Contains(value, "/") { // 2011/12 may be a fiscal year
+		return value
+	}
+	return date
 }
 
 // newDatesAndCodes tests a column against a list with a date in it. The column and
@@ -103,7 +113,9 @@ func newDatesAndCodes(f Filter, column string, codes textSet) test {
 	t.codes = codes
 	t.dates.Codes = true
 	for _, value := range f.Values {
-		if days, _, _ := calendar.Parse(value); isDate(value) || isYear(value) {
+		value = respelled(value)
+		if isDate(value) || isYear(value) {
+			days, _, _ := calendar.Parse(value)
 			t.dates.Periods = append(t.dates.Periods, days)
 		}
 	}
