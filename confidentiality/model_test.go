@@ -1,6 +1,7 @@
 package confidentiality_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/big"
@@ -166,15 +167,15 @@ func (c *naiveCell) level() *big.Rat {
 	if short.Add(short, sizes[1]).Sub(short, total).Sign() > 0 {
 		return short
 	}
-	if len(c.sums) < 3 {
+	nonZero := slices.IndexFunc(sizes, func(size *big.Rat) bool { return size.Sign() == 0 })
+	if cmp.Or(nonZero, len(c.sums)) < 3 {
 		return total.Mul(total, big.NewRat(1, 10))
 	}
 	return nil
 }
 
-// leak describes something that a reader of the published cells can do and should not.
-func (w *world) leak(published func(table int, key skeleton.Skeleton) bool) string {
-	var outsider reader
+// outsider returns a reader who has been told nothing yet.
+func (w *world) outsider() (outsider reader) {
 	for range w.bases {
 		outsider.values = append(outsider.values, new(big.Rat))
 	}
@@ -182,6 +183,12 @@ func (w *world) leak(published func(table int, key skeleton.Skeleton) bool) stri
 		value := outsider.values[slices.Index(w.bases, f.Key)]
 		value.Add(value, f.Value.Value.Rat())
 	}
+	return outsider
+}
+
+// leak describes something that a reader of the published cells can do and should not.
+func (w *world) leak(published func(table int, key skeleton.Skeleton) bool) string {
+	outsider := w.outsider()
 	cells, lone := w.cells(), map[string][]*naiveCell{}
 	for _, c := range cells {
 		if c.written && published(c.table, c.key) {
@@ -192,6 +199,11 @@ func (w *world) leak(published func(table int, key skeleton.Skeleton) bool) stri
 		if len(c.sums) == 1 {
 			only := slices.Collect(maps.Keys(c.sums))[0]
 			lone[only] = append(lone[only], c)
+		}
+	}
+	for _, c := range w.remainders(cells, func(c *naiveCell) bool { return published(c.table, c.key) }) {
+		if c.level() != nil {
+			return fmt.Sprintf("what %v of table %d leaves is sensitive", c.key, c.table)
 		}
 	}
 	seen := map[string]bool{}
@@ -274,7 +286,7 @@ func TestNoCellIsHiddenInVain(t *testing.T) {
 		statuses := w.protect(t)[0]
 		for spared, status := range statuses {
 			published := func(_ int, key skeleton.Skeleton) bool { return key == spared || statuses[key] == confidentiality.Safe }
-			if status == confidentiality.Secondary && w.leak(published) == "" {
+			if status == confidentiality.Secondary && w.leak(published) == "" && !w.coversASum(func(c *naiveCell) bool { return published(0, c.key) }) {
 				t.Fatalf("seed %d: %v could be published", seed, spared)
 			}
 		}

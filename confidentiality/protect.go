@@ -115,7 +115,8 @@ type Finding struct {
 	Table int
 	Key   skeleton.Skeleton
 	// Part says that the finding is about some of the cell's facts: a parent's
-	// own, those that another table's filter sets apart, or those under one bone of a
+	// own, those that another table's filter sets apart, those that the published
+	// cells beneath it leave, or those under one bone of a
 	// dimension with weights that the table does not show.
 	Part bool
 	// Problem says, for people, what a reader can do.
@@ -141,7 +142,7 @@ func Audit(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, publis
 		for i := range members {
 			members[i] = f.Members[i].Code()
 		}
-		isPart := f.Partial || f.Elsewhere || slices.Contains(f.Own, true)
+		isPart := f.Partial || f.Less != "" || f.Elsewhere || slices.Contains(f.Own, true)
 		findings = append(findings, Finding{f.Table, keyIn(s.spaces[f.Table], members), isPart, f.Problem})
 	}
 	return findings, err

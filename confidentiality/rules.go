@@ -1,6 +1,7 @@
 package confidentiality
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -17,6 +18,7 @@ import (
 //	Contributors int               // how many gave a value: at least 1
 //	Largest      []decimal.Decimal // the greatest sums, descending, without sampling weights
 //	Total        decimal.Decimal   // of all the sums, with sampling weights
+//	NonZero      int               // how many of the sums are not 0
 //
 // Largest has at least as many as the rule looks at, if there are so many.
 type Contributions = disclosure.Contributions
@@ -72,8 +74,9 @@ func (Frequency) Name() string { return disclosure.Frequency }
 // Looks is 0.
 func (Frequency) Looks() int { return 0 }
 
-// Sensitive reports whether the contributors are too few.
-func (f Frequency) Sensitive(c *Contributions) bool { return c.Contributors < f.Min }
+// Sensitive reports whether the contributors are too few. Zeros are no cover: where
+// just one firm exports, the others know it. So they count only if all sums are 0.
+func (f Frequency) Sensitive(c *Contributions) bool { return cmp.Or(c.NonZero, c.Contributors) < f.Min }
 
 // Level is the margin's share of the total.
 func (f Frequency) Level(c *Contributions) *big.Rat {

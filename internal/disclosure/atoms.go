@@ -20,6 +20,19 @@ type atoms struct {
 	// unit turns values into the whole numbers that the problem has, which are faster.
 	unit  exact.Number
 	total float64 // of their sizes
+
+	columns []shown
+	written []int32 // the cells that rows hold
+	// For adding a cell up. They keep the scale and form of what they have added.
+	plainSums, grossedSums state.Numbers
+}
+
+func (a *atoms) all() []int32 {
+	all := make([]int32, a.count())
+	for atom := range all {
+		all[atom] = int32(atom)
+	}
+	return all
 }
 
 func (a *atoms) count() int                   { return len(a.starts) - 1 }
@@ -34,7 +47,7 @@ func (l *layout) takes(c *Column, fact int) bool {
 // group makes the atoms of a measure that these columns show. Their order does
 // not depend on that of the facts.
 func (l *layout) group(measure int, columns []shown) *atoms {
-	a := &atoms{Amounts: l.Measures[measure]}
+	a := &atoms{Amounts: l.Measures[measure], columns: columns}
 	var keys []int
 	for _, c := range columns {
 		keys = slices.Concat(keys, c.Conditions, keysOf(c.axes))

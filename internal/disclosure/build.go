@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -16,22 +15,22 @@ import (
 // A builder states a study as a problem.
 type builder struct {
 	*layout
-	tester  *Tester
-	problem model.Problem
-	rows    []row
-	origins map[int32]origin // by sensitive cell
+	tester     *Tester
+	problem    model.Problem
+	rows       []row
+	origins    []origin // by cell
+	quantities []*atoms
 
 	contributors []uint32           // by fact, numbered from 0
 	rowNumbers   []map[string]int32 // by table and members; with targets, those alone
-	secrets      map[string]bool    // the atoms of the sensitive cells without weights
+	secrets      map[string]int32   // the sensitive cells without weights, by their atoms
 	floored      map[int32]bool     // the atoms of counts that are known to be at least 1
 	parts        float64
 
 	// For adding a cell up by contributor.
-	places         []uint32 // by contributor, the row in the sums plus 1
-	into, from     []uint32
-	weights        []decimal.Decimal
-	plain, grossed state.Numbers
+	places     []uint32 // by contributor, the row in the sums plus 1
+	into, from []uint32
+	weights    []decimal.Decimal
 }
 
 // A row is one that a table writes.
@@ -45,10 +44,11 @@ type row struct {
 type origin struct {
 	*view
 	members []uint32
+	less    string // for a remainder, along what it was taken
 }
 
 func (o origin) finding(problem string) Finding {
-	f := Finding{Table: o.table, Column: o.index, Partial: o.cut == leftOut || o.cut == crossing, Problem: problem}
+	f := Finding{Table: o.table, Column: o.index, Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem}
 	f.Elsewhere = isElsewhere(o.axes, o.members)
 	for i, member := range o.members {
 		g := o.axes[i].Graph
@@ -64,7 +64,8 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{layout: l, tester: NewTester(s.Rules), origins: map[int32]origin{}, secrets: map[string]bool{}, floored: map[int32]bool{}}
+	b := &builder{layout: l, tester: NewTester(s.Rules), secrets: map[string]int32{}, floored: map[int32]bool{}}
+	b.problem.Decided = map[int32]model.Decision{}
 	var count int
 	b.contributors, count = denseIDs(s.Contributors)
 	b.places = make([]uint32, count)
@@ -76,8 +77,8 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 		}
 	}
 	for measure, columns := range columns {
-		b.plain, b.grossed = state.Numbers{}, state.Numbers{} // they keep the scale and form of what they have added
 		a := l.group(measure, columns)
+		b.quantities = append(b.quantities, a)
 		if err := b.addAtoms(measure, a); err != nil {
 			return nil, err
 		}
@@ -147,24 +148,39 @@ func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (in
 		return -1, err
 	}
 	cell.Atoms, cell.Weights = a.terms(parts)
-	id := int32(len(b.problem.Cells))
 	if cell.Sensitive {
-		if name := mem.Bytes(cell.Atoms); cell.Weights == nil && cell.Row == model.Unwritten && b.secrets[string(name)] {
-			return -1, nil
-		} else if cell.Weights == nil {
-			b.secrets[string(name)] = true
-		}
-		cell.Level, b.origins[id] = b.tester.level().Mul(a.unit), origin{v, slices.Clone(members)}
+		cell.Level = b.tester.level().Mul(a.unit)
+	}
+	next := int32(len(b.problem.Cells))
+	id := b.add(cell, origin{view: v, members: slices.Clone(members)})
+	if id != next {
+		return -1, nil
 	}
 	if cell.Row != model.Unwritten {
+		a.written = append(a.written, id)
 		b.rows[cell.Row].status = b.rows[cell.Row].status.Or(status)
 		// Measures have units of their own, so a row is worth its share of each.
 		if a.total > 0 && (!a.Count || !b.hasSums(v.table)) {
 			b.problem.Costs[cell.Row] += b.tester.cell.Total.Float64() / a.total
 		}
 	}
-	b.problem.Cells = append(b.problem.Cells, cell)
 	return id, nil
+}
+
+// add returns a cell's number in the problem. One that no row holds may be there already.
+func (b *builder) add(cell model.Cell, from origin) int32 {
+	id := int32(len(b.problem.Cells))
+	if cell.Sensitive && cell.Weights == nil {
+		name := mem.Bytes(cell.Atoms)
+		earlier, known := b.secrets[string(name)]
+		if known && cell.Row == model.Unwritten {
+			return earlier
+		}
+		b.secrets[string(name)] = id
+	}
+	b.problem.Cells = append(b.problem.Cells, cell)
+	b.origins = append(b.origins, from)
+	return id
 }
 
 func (b *builder) hasSums(table int) bool {
@@ -226,9 +242,9 @@ func (b *builder) test(a *atoms, parts []part) (Status, error) {
 	if weighted {
 		weights = b.weights
 	}
-	sums := Amounts{Count: a.Count, Plain: addUp(&b.plain, int(contributors), b.into, a.Plain, b.from, weights)}
+	sums := Amounts{Count: a.Count, Plain: addUp(&a.plainSums, int(contributors), b.into, a.Plain, b.from, weights)}
 	if sums.Grossed = sums.Plain; a.Grossed != a.Plain {
-		sums.Grossed = addUp(&b.grossed, int(contributors), b.into, a.Grossed, b.from, weights)
+		sums.Grossed = addUp(&a.grossedSums, int(contributors), b.into, a.Grossed, b.from, weights)
 	}
 	return b.tester.Test(sums, 0, int(contributors))
 }

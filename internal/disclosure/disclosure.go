@@ -9,8 +9,6 @@ package disclosure
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -35,16 +33,9 @@ func (s *Study) Protect(ctx context.Context) (Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := search.Suppress(ctx, &b.problem)
+	found, err := b.solve(ctx)
 	if err != nil {
 		return nil, err
-	}
-	gaps, err := proof.Check(ctx, &b.problem, found.Hidden, found.Witnesses)
-	if err == nil && len(gaps) > 0 {
-		err = errors.New("a sensitive cell has no witness")
-	}
-	if err != nil {
-		return nil, unproved(ctx, err)
 	}
 	pattern := make(Pattern, len(s.Tables))
 	for table := range pattern {
@@ -56,13 +47,6 @@ func (s *Study) Protect(ctx context.Context) (Pattern, error) {
 		}
 	}
 	return pattern, nil
-}
-
-func unproved(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return fmt.Errorf("the protection failed its own check, which is a fault in marrow: %w", err)
 }
 
 // A Finding is a sensitive cell that lacks protection.
@@ -79,6 +63,9 @@ type Finding struct {
 	// its facts: those that another column leaves out, for example.
 	Column  int
 	Partial bool
+	// Less, if set, says that the finding is about what the cell leaves once the
+	// published cells beneath it are taken away, and along what.
+	Less string
 	// Problem says what a reader can do.
 	Problem string
 }
@@ -100,6 +87,9 @@ func (s *Study) Audit(ctx context.Context, published func(table int, members []u
 	hidden := make([]bool, len(b.rows))
 	for id, r := range b.rows {
 		hidden[id] = !published(r.table, r.members)
+	}
+	if _, err := b.addRemainders(ctx, hidden); err != nil {
+		return nil, err
 	}
 	gaps, witnesses, err := search.Audit(ctx, &b.problem, hidden)
 	if err != nil {

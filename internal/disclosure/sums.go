@@ -20,10 +20,7 @@ func (s *Study) Sums(ctx context.Context, table, column int, visit func(members 
 	t, c := &l.tables[table], l.shown(table, column)
 	a := l.group(c.Measure, []shown{c})
 	values, targets := a.values(), t.targetRows()
-	w := &walk{view: view{shown: c}, keys: l.keys, source: a}
-	for atom := range int32(a.count()) {
-		w.atoms = append(w.atoms, atom)
-	}
+	w := &walk{view: view{shown: c, atoms: a.all()}, keys: l.keys, source: a}
 	if _, err := w.prepare(); err != nil || a.count() == 0 {
 		return err
 	}

@@ -16,6 +16,7 @@ type Contributions struct {
 	Contributors int
 	Largest      []decimal.Decimal
 	Total        decimal.Decimal
+	NonZero      int
 }
 
 // A Rule is one of package confidentiality.
@@ -119,23 +120,33 @@ func (t *Tester) level() exact.Number {
 	if t.counted {
 		return exact.Int(1)
 	}
-	for _, frequency := range []bool{false, true} {
-		var level exact.Number
-		applies := false
-		for _, rule := range t.rules {
-			if (rule.Name() == Frequency) != frequency || !rule.Sensitive(&t.cell) {
-				continue
-			}
-			if own := rule.Level(&t.cell); own != nil && exact.Rat(own).Cmp(level) > 0 {
-				level = exact.Rat(own)
-			}
-			applies = true
-		}
-		if applies {
-			return level
-		}
+	level, applies := t.levelBy(false)
+	if !applies {
+		level, _ = t.levelBy(true)
 	}
-	return exact.Number{}
+	return level
+}
+
+// levelWithoutMargin is 0 for a cell that only has too few contributors.
+func (t *Tester) levelWithoutMargin() (level exact.Number) {
+	if !t.counted {
+		level, _ = t.levelBy(false)
+	}
+	return level
+}
+
+// levelBy returns the highest level of the frequency rules that apply, or of the others.
+func (t *Tester) levelBy(frequency bool) (level exact.Number, applies bool) {
+	for _, rule := range t.rules {
+		if (rule.Name() == Frequency) != frequency || !rule.Sensitive(&t.cell) {
+			continue
+		}
+		if own := rule.Level(&t.cell); own != nil && exact.Rat(own).Cmp(level) > 0 {
+			level = exact.Rat(own)
+		}
+		applies = true
+	}
+	return level, applies
 }
 
 // gather takes a cell's contributions as they are if they are exact, and their total
@@ -171,6 +182,7 @@ func (t *Tester) gatherExact(a Amounts, from, to int) (err error) {
 	for row := from; row < to && err == nil; row++ {
 		if !a.lacks(row) {
 			t.cell.Contributors++
+			t.cell.NonZero += max(a.Plain.Decimal(row).Sign(), -a.Plain.Decimal(row).Sign())
 			t.cell.Largest = keepLargest(t.cell.Largest, t.looks, a.Plain.Decimal(row).Abs())
 			t.cell.Total, err = t.cell.Total.Add(a.Grossed.Decimal(row).Abs())
 		}
@@ -191,6 +203,9 @@ func (t *Tester) gatherNarrow(a Amounts, from, to int) (err error) {
 			continue
 		}
 		contributors++
+		if value != 0 {
+			t.cell.NonZero++
+		}
 		low, carry = bits.Add64(low, uint64(max(grossed[i], -grossed[i])), 0)
 		high += carry
 		if size := max(value, -value); size > least && t.looks > 0 {

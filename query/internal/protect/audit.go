@@ -36,6 +36,9 @@ func (r *Run) Audit(ctx context.Context, files map[string]source.Source) (findin
 		if f.Partial {
 			subject = "a part of " + subject + " that filters or conditions set apart"
 		}
+		if f.Less != "" {
+			subject += ", less the published cells beneath it along " + f.Less + ","
+		}
 		findings = append(findings, Finding{r.Tables[f.Table].Name, f.Describe(), subject + " " + f.Problem})
 	}
 	return findings, err
