@@ -15,10 +15,8 @@ import (
 type Report struct {
 	// Problems would each stop the job. They are in the order of their first places.
 	Problems []*Problem
-	// Doubts would not, but may make its results wrong.
-	Doubts  []string
-	Facts   int64
-	Dropped []query.Dropped
+	Facts    int64
+	Dropped  []query.Dropped
 	// Differences are those that the tables' checks find.
 	Differences []Difference
 }
@@ -106,8 +104,6 @@ func byPlace(a, b error) int { return placeOf(a).Compare(placeOf(b)) }
 
 // rehearse runs the plan, and works out every row only to throw it away.
 func (c *checker) rehearse(ctx context.Context, plan *query.Plan, options query.Options) error {
-	tables := len(plan.Tables)
-	probes := addProbes(plan)
 	for i := range plan.Tables { // choosing the cells to hide is slow, and finds no mistakes
 		plan.Tables[i].Publish, plan.Tables[i].Review = false, plan.Confidentiality != nil
 	}
@@ -121,13 +117,6 @@ func (c *checker) rehearse(ctx context.Context, plan *query.Plan, options query.
 		result := made.Result
 		if plan.Confidentiality != nil {
 			result = made.Review
-		}
-		if i >= tables {
-			doubts, err := probes[i-tables].likelyTotals(ctx, result)
-			if c.Doubts = append(c.Doubts, doubts...); err != nil {
-				return err
-			}
-			continue
 		}
 		if made.Differing > 0 {
 			c.Differences = append(c.Differences, Difference{plan.Tables[i].Name, made.Differing})

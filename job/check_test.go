@@ -34,27 +34,3 @@ func TestExamplesDoNotDependOnTheOrderOfWorkers(t *testing.T) {
 		}
 	}
 }
-
-func TestLikelyTotals(t *testing.T) {
-	for _, c := range []struct {
-		dimension, facts string
-		doubts           int
-	}{
-		{"{}", "a,1\nb,2\nc,3\n", 1},
-		{"{}", "a,1\nb,2\nc,4\n", 0},
-		{"{}", "a,1\nb,1\n", 0},
-		{"{}", "a,1000000.4\nb,2000000.4\nc,3000001\n", 1},
-		{"{separator: /}", "x/a,1\nx/b,2\nx/all,3\ny/a,5\ny/b,6\ny/all,11\n", 2},
-		{"{separator: /}", "assets/cash,3\ndebt,1\nequity,2\n", 0},
-		{"{hierarchy: {tree: [a, b, c]}}", "a,1\nb,2\nc,3\n", 1},
-	} {
-		inFolder(t, "job.yaml", withDimension(c.dimension), "f.csv", "k,v\n"+c.facts)
-		j, err := Load("job.yaml")
-		must(t, err)
-		report, err := j.Check(t.Context(), Options{})
-		must(t, err)
-		if len(report.Doubts) != c.doubts || len(report.Problems) > 0 {
-			t.Errorf("%q gives the doubts %q and the problems %v", c.facts, report.Doubts, report.Problems)
-		}
-	}
-}

@@ -75,6 +75,8 @@ type Source struct {
 	Unpivot *combine.Unpivoting
 	// Columns are added after unpivoting.
 	Columns []expr.Definition
+	// NoTotals says that no row is a total of others, whatever it looks like.
+	NoTotals bool
 	// Where is a condition, which may use those columns. Other rows are left out.
 	Where string
 

@@ -68,6 +68,7 @@ func (s *Source) keys() form.Keys {
 		{Name: "query", Form: form.Text(&s.Query), For: servers, Help: "SQL that gives the rows."},
 		{Name: "unpivot", Form: form.Optional(&s.Unpivot, unpivotForm), Help: "Turns each of a run of columns into a fact."},
 		{Name: "columns", Form: columnsForm(&s.Columns), Help: "New columns, from formulas."},
+		{Name: "has_totals", Form: form.Unless(&s.NoTotals), Help: "With false, no row is taken for a total of others, whatever it looks like."},
 		{Name: "where", Form: form.Text(&s.Where), Help: "A condition, such as level = 50. Other rows are left out."},
 	}
 }

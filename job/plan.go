@@ -83,6 +83,7 @@ func (p *planner) plan(ctx context.Context) (*query.Plan, error) {
 	if len(p.problems) > 0 {
 		return nil, inOrder(p.problems)
 	}
+	p.exemptFromTotals(plan)
 	return plan, nil
 }
 

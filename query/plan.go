@@ -15,6 +15,8 @@ type Plan struct {
 	Tables     []Table
 	// Confidentiality, if set, protects all the tables together.
 	Confidentiality *Confidentiality
+	// NoTotals says that no fact is a total of others, whatever it looks like: see [TotalError].
+	NoTotals bool
 }
 
 // A Dimension says how facts name their members. Of Frame, Levels, Prefixes,
@@ -114,6 +116,9 @@ type Table struct {
 	// Publish and Review say which results a confidential plan must make. With
 	// neither, the table is published.
 	Publish, Review bool
+	// NoTotalsAt, if set, says of some of the facts what [Plan.NoTotals] says of all. It
+	// holds for all the tables over the same source.
+	NoTotalsAt func(source.Place) bool
 
 	At source.Place
 }

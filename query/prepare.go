@@ -15,6 +15,7 @@ import (
 	"github.com/marrow-olap/marrow/query/internal/protect"
 	"github.com/marrow-olap/marrow/query/internal/scan"
 	"github.com/marrow-olap/marrow/query/internal/table"
+	"github.com/marrow-olap/marrow/query/internal/totals"
 	"github.com/marrow-olap/marrow/query/internal/where"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -25,7 +26,8 @@ var errNoPlan = errors.New("there is no plan")
 type prepared struct {
 	scans      []*scan.Plan
 	tables     []*table.Plan
-	protection *protect.Plan // nil unless the plan is confidential
+	totals     []*totals.Plan // by scan
+	protection *protect.Plan  // nil unless the plan is confidential
 }
 
 // A preparer is a plan on its way to being prepared.
@@ -65,7 +67,7 @@ func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
 		}
 	}
 	table.ChooseFolds(p.tables)
-	return &p.prepared, nil
+	return &p.prepared, p.prepareTotals()
 }
 
 func definitions(measures []Measure) []formula.Definition {

@@ -13,6 +13,7 @@ import (
 	"github.com/marrow-olap/marrow/query/internal/protect"
 	"github.com/marrow-olap/marrow/query/internal/scan"
 	"github.com/marrow-olap/marrow/query/internal/table"
+	"github.com/marrow-olap/marrow/query/internal/totals"
 )
 
 // Run reads and checks all the facts of a plan. An error in the input is a
@@ -43,7 +44,8 @@ type run struct {
 	budget     *cube.Budget
 	scans      []*scan.Scan
 	tables     []*table.Table
-	protection *protect.Run // nil unless the plan is confidential
+	totals     []*totals.Run // by scan
+	protection *protect.Run  // nil unless the plan is confidential
 }
 
 func (p *prepared) start(options Options) (*run, error) {
@@ -67,6 +69,9 @@ func (p *prepared) start(options Options) (*run, error) {
 	for _, planned := range p.tables {
 		s := r.scans[slices.Index(p.scans, planned.Scan)]
 		r.tables = append(r.tables, planned.Start(s, table.Options{Strategy: strategy, MaxCells: options.MaxCells}))
+	}
+	for i, planned := range p.totals {
+		r.totals = append(r.totals, planned.Start(r.scans[i], r.tables))
 	}
 	if p.protection != nil && len(r.scans) > 0 {
 		r.protection = &protect.Run{Plan: p.protection, Scan: r.scans[0], Tables: r.tables}
@@ -119,6 +124,9 @@ func (r *run) read(ctx context.Context) error {
 
 func (r *run) outcome(ctx context.Context) (_ *Outcome, err error) {
 	if err := r.read(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.searchTotals(ctx); err != nil {
 		return nil, err
 	}
 	outcome := &Outcome{budget: r.budget, Tables: make([]TableOutcome, len(r.tables))}

@@ -59,9 +59,6 @@ func describeReport(report *job.Report, confidential bool) (description string, 
 			fmt.Fprintf(&out, "  %s\n", example)
 		}
 	}
-	for _, doubt := range report.Doubts {
-		fmt.Fprintf(&out, "note: %s\n", doubt)
-	}
 	if problems == 0 {
 		fmt.Fprintf(&out, "no problems in %s\n", count(report.Facts, "fact"))
 	}

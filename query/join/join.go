@@ -114,6 +114,9 @@ func (j *joined) Columns(ctx context.Context, likely []string) ([]string, error)
 func (j *joined) Size() int64  { return ability.Size(j.tables[0].Source) }
 func (j *joined) Serial() bool { return ability.IsSerial(j.tables[0].Source) }
 
+// JoinedFacts implements [ability.Joiner].
+func (j *joined) JoinedFacts() (source.Source, string) { return j.tables[0].Source, factsName + "." }
+
 // Floats implements [ability.Floater], for each name that [joined.Columns] lists.
 func (j *joined) Floats(ctx context.Context) (map[string]int, error) {
 	floats := map[string]int{}

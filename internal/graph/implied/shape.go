@@ -48,6 +48,8 @@ type Shape struct {
 	// Total renames the root.
 	Total string
 	Case  Case
+	// AllWords takes Subtotal, Insgesamt and the like for totals too.
+	AllWords bool
 }
 
 // ErrCrossTotal is the error of a total that is no member's: one such as
@@ -88,7 +90,7 @@ func (s Shape) Root() string { return cmp.Or(text.Clean(s.Total), "Total") }
 
 // IsTotal reports whether a clean value is a word for a total.
 func (s Shape) IsTotal(value string) bool {
-	if text.IsTotal(value) {
+	if text.IsTotal(value) || s.AllWords && text.IsWordForTotal(value) {
 		return true
 	}
 	return s.Total != "" && (value == s.Root() || s.Case != Keep && strings.EqualFold(value, s.Root()))
@@ -168,4 +170,13 @@ func (s Shape) prefixPath(code string) []string {
 
 func isDigits(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// Step returns what a sealed member's id adds to its parent's: Travel, for Costs:Travel.
+// Where ids are no paths, that is the id.
+func (s Shape) Step(g *graph.Graph, member uint32) string {
+	if s.joiner() == "" || g.Level(member) < 2 {
+		return g.ID(member)
+	}
+	return g.ID(member)[len(g.ID(g.Parents(member)[0].Member))+len(s.joiner()):]
 }

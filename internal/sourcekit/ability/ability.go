@@ -7,6 +7,7 @@
 //	Sized     tells its bytes                     files
 //	Serial    has little use for more workers     compressed files, workbooks
 //	Reuser    goes on with another's dictionaries CSV, Parquet
+//	Joiner    hands out the facts that it joins   joins
 //	Floater   names its columns of floats         Parquet, servers, memory
 //
 // Each has a function that works on any source, and does the plain thing where the
@@ -170,4 +171,18 @@ func Floats(ctx context.Context, src source.Source) (map[string]int, error) {
 		return floater.Floats(ctx)
 	}
 	return nil, nil
+}
+
+// A Joiner adds the columns of other tables to some facts.
+type Joiner interface {
+	// JoinedFacts returns those facts, and what the joiner puts before their columns' names.
+	JoinedFacts() (facts source.Source, prefix string)
+}
+
+// JoinedFacts is [Joiner.JoinedFacts] for any source.
+func JoinedFacts(src source.Source) (facts source.Source, prefix string) {
+	if joiner, ok := src.(Joiner); ok {
+		return joiner.JoinedFacts()
+	}
+	return src, ""
 }

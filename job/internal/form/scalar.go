@@ -51,14 +51,19 @@ func Value(into *string) Form {
 }
 
 // Flag is true or false, or yes or no.
-func Flag(into *bool) Form {
+func Flag(into *bool) Form { return flag(into, true) }
+
+// Unless is a [Flag] that is true by default. Its variable is set by false.
+func Unless(into *bool) Form { return flag(into, false) }
+
+func flag(into *bool, yes bool) Form {
 	schema := func() object { return object{"type": "boolean"} }
 	return scalar(into, "true or false", schema, func(s string) (bool, bool) {
 		switch strings.ToLower(s) {
 		case "true", "yes", "on":
-			return true, true
+			return yes, true
 		case "false", "no", "off":
-			return false, true
+			return !yes, true
 		}
 		return false, false
 	})

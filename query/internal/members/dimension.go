@@ -48,6 +48,7 @@ const (
 	All    Policy = "all"
 	Drop   Policy = "drop"
 	Keep   Policy = "keep"
+	Rest   Policy = "rest"
 )
 
 // A Dimension is a prepared [Spec].
@@ -63,6 +64,7 @@ func Prepare(spec Spec) (*Dimension, error) {
 	if err := errors.Join(d.Shape.Validate(), d.validate()); err != nil {
 		return nil, d.At.Errorf("dimension %s: %w", d.Name, err)
 	}
+	d.Shape.AllWords = d.Inner != Refuse || d.IsCalendar()
 	if !d.IsDeclared() {
 		return d, nil
 	}

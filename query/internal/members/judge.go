@@ -101,3 +101,9 @@ func (e *Encoder) DroppedFacts() (unknown, inner int64) {
 	}
 	return unknown, inner
 }
+
+// IsInner reports whether the member has children, or is a word for a total.
+func (m Member) IsInner() bool { return m.inner }
+
+// IsBlank reports whether the member is that of empty values.
+func (m Member) IsBlank() bool { return m.blank }

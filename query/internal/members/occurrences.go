@@ -93,3 +93,14 @@ func (e *Encoder) firstPlaces() []source.Place {
 	}
 	return places
 }
+
+// FirstPlace returns where a fact first names one of some sealed members, which are marked by code.
+func (e *Encoder) FirstPlace(marked []bool) source.Place {
+	first := source.Place{Part: math.MaxInt}
+	for id, place := range e.firstPlaces() {
+		if marked[e.members[id].Code] && place.Compare(first) < 0 {
+			first = place
+		}
+	}
+	return first
+}

@@ -64,6 +64,9 @@ func (f *feeder) feed(c *pass.Cursor) error {
 			return err
 		}
 	}
+	if observer := f.scan.Observer; observer != nil {
+		observer.Fed(c, Fed{f.Feed, rows, f.encoders, w.ids, f.scan.Pass, w.values})
+	}
 	return nil
 }
 

@@ -123,6 +123,9 @@ func (s *Scan) deliver(ctx context.Context, request source.Request) error {
 		}
 	}
 	request.Tested, request.Monthly = nil, nil // the inputs may share their needs
+	if s.Observer != nil {
+		s.Observer.Begin(ctx, &request)
+	}
 	err := s.Facts.Scan(ctx, request, s.visit)
 	for _, in := range s.inputs {
 		err = in.Check(err)

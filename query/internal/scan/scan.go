@@ -29,6 +29,8 @@ type Scan struct {
 	*Plan
 	Options
 	Pass *pass.Pass
+	// Observer may be set before the facts are read.
+	Observer Observer
 
 	encoders []*members.Encoder
 	watcher  *where.Watcher
@@ -120,6 +122,9 @@ func (s *Scan) Read(ctx context.Context) error {
 func (s *Scan) visit(worker int, batch source.Batch) error {
 	s.watcher.Observe(worker, batch)
 	c := s.begin(worker, batch)
+	if s.Observer != nil {
+		s.Observer.Batch(c)
+	}
 	s.deferred.Begin(c)
 	for _, f := range s.feeders {
 		if err := f.feed(c); err != nil {

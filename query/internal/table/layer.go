@@ -119,3 +119,9 @@ func (p *Plan) addMean(a *aggregate) {
 	a.values = sum.Input
 	a.state, a.count = a.layer.Add(sum), a.layer.Add(divisor)
 }
+
+// Partials lists the states of the table's first layer: all that can be merged.
+func (p *Plan) Partials() []measure.Partial { return p.layers[0].partials }
+
+// Fold returns the one that has the [Plan.Partials], once it is chosen.
+func (p *Plan) Fold() *scan.Fold { return p.layers[0].fold }

@@ -1,0 +1,174 @@
+package totals
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// blame makes the error for rows that are the sums of their neighbours.
+func (s *rowSearch) blame(hits []hit) *source.Error {
+	fix, marked := s.markOf(hits)
+	if len(marked) > 0 {
+		hits = marked
+	}
+	first := slices.MinFunc(hits, func(a, b hit) int { return s.facts[a.fact].compare(s.facts[b.fact].spot) })
+	at := s.facts[first.fact]
+	subject, parts := "this row", fmt.Sprintf("the %d rows", first.parts)
+	if first.isAcross() {
+		subject, parts = "column "+text.Quote(s.headingOf(at)), fmt.Sprintf("the %d columns", first.parts)
+	} else if first.spansFile {
+		parts = "all the rows"
+	}
+	evidence := fmt.Sprintf("%s looks like a total: its %s equals the sum of %s %s it", subject, nameOf(s.sample.input), parts, first.side)
+	if others := countFacts(hits) - 1; others > 0 {
+		evidence += fmt.Sprintf(", as in %s", text.Plural(int64(others), "more row"))
+	}
+	return &source.Error{Place: s.window.place(at.spot), Err: &Error{Evidence: evidence + ", and a cell would add it to them", Fix: fix}}
+}
+
+// markOf finds what tells the totals from their parts, and returns the hits that have that mark.
+func (s *rowSearch) markOf(hits []hit) (Fix, []hit) {
+	hits = slices.Clone(hits)
+	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(b.odds(), a.odds()) })
+	if fix, ok := s.markingDimension(hits); ok {
+		return fix, hits
+	}
+	var best mark
+	for column, name := range s.sheet.columns {
+		if hasColumn(s.sample.input.Value.Columns(), name) {
+			continue
+		}
+		for _, m := range s.marksIn(column, hits) {
+			if m.beats(best) {
+				best = m
+			}
+		}
+	}
+	return Fix{Where: best.where}, best.hits
+}
+
+// markingDimension finds a flat dimension with one member for all the totals, which
+// agree with their parts in all the others.
+func (s *rowSearch) markingDimension(hits []hit) (Fix, bool) {
+	for e, encoder := range s.cells.encoders {
+		member := s.memberOf(hits[0].fact, e)
+		marks := func(h hit) bool {
+			return s.memberOf(h.fact, e).Code == member.Code && !slices.ContainsFunc(h.run, func(part int) bool { return !s.differOnlyIn(e, h.fact, part) })
+		}
+		if encoder.IsFlat() && !member.IsBlank() && !slices.ContainsFunc(hits, func(h hit) bool { return !marks(h) }) && s.isAlwaysTotal(e, member.Code, hits) {
+			return s.fixFor(encoder, member.Code, true), true
+		}
+	}
+	return Fix{}, false
+}
+
+// isAlwaysTotal reports whether each of a member's parts is in some hit's run, so that it stands for all its siblings.
+func (s *rowSearch) isAlwaysTotal(encoder int, member uint32, hits []hit) bool {
+	inRun := map[int]bool{}
+	for _, h := range hits {
+		for _, part := range h.run {
+			inRun[part] = true
+		}
+	}
+	for f := range s.facts {
+		if s.memberOf(f, encoder).Code != member && !inRun[f] {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *rowSearch) differOnlyIn(encoder, total, part int) bool {
+	for e := range s.cells.encoders {
+		own := s.memberOf(total, e)
+		same := own.Code == s.memberOf(part, e).Code
+		if e == encoder && same || e != encoder && !same && !own.IsBlank() {
+			return false
+		}
+	}
+	return true
+}
+
+// A mark is a condition on one column that leaves out some hits, and none of their parts.
+type mark struct {
+	where string
+	hits  []hit
+	// tests counts the condition's comparisons, and others the further rows that it leaves out.
+	tests, others int
+	saysTotal     bool
+}
+
+// beats prefers the mark that covers the most hits, if that is clearly more: a few may be chance.
+func (m mark) beats(other mark) bool {
+	switch {
+	case 4*len(m.hits) > 5*len(other.hits):
+		return true
+	case 5*len(m.hits) < 4*len(other.hits) || len(m.hits) == 0:
+		return false
+	case m.saysTotal != other.saysTotal:
+		return m.saysTotal
+	}
+	return cmp.Or(cmp.Compare(m.tests, other.tests), cmp.Compare(len(other.hits), len(m.hits)), cmp.Compare(m.others, other.others)) < 0
+}
+
+// marksIn tries the likeliest hit's value, the word for total in it, and the values of all the hits.
+func (s *rowSearch) marksIn(column int, hits []hit) (marks []mark) {
+	const mostValues = 12
+	fields := make([]string, len(s.facts))
+	for i, f := range s.facts {
+		if row := s.sheet.fields(f.spot); row != nil {
+			fields[i] = row[column]
+		} else if i == hits[0].fact {
+			return nil
+		}
+	}
+	name, value := s.sheet.columns[column], fields[hits[0].fact]
+	word := text.WordForTotalIn(value)
+	try := func(where string, tests int, leavesOut func(string) bool) {
+		marks = append(marks, newMark(mark{where: where, tests: tests, saysTotal: word != ""}, fields, hits, leavesOut))
+	}
+	try(isNot(name, value), 1, func(field string) bool { return field == value })
+	if word != "" {
+		where := fmt.Sprintf("not contains(%s, %s)", formula.Column(name), literal(word))
+		try(where, 1, func(field string) bool { return strings.Contains(field, word) })
+	}
+	values := map[string]bool{}
+	for _, h := range hits {
+		values[fields[h.fact]] = true
+	}
+	if len(values) <= mostValues {
+		try(isNot(name, slices.Sorted(maps.Keys(values))...), len(values), func(field string) bool { return values[field] })
+	}
+	return marks
+}
+
+// newMark fills in the hits. It has none if the condition would leave out a part of one of them.
+func newMark(m mark, fields []string, hits []hit, leavesOut func(string) bool) mark {
+	isLeftOut := func(fact int) bool { return leavesOut(fields[fact]) }
+	isHit := map[int]bool{}
+	for _, h := range hits {
+		isHit[h.fact] = true
+	}
+	for _, h := range hits {
+		if !isLeftOut(h.fact) {
+			continue
+		}
+		if slices.ContainsFunc(h.run, func(part int) bool { return isLeftOut(part) && !isHit[part] }) {
+			return mark{}
+		}
+		m.hits = append(m.hits, h)
+	}
+	for fact := range fields {
+		if isLeftOut(fact) && !isHit[fact] {
+			m.others++
+		}
+	}
+	return m
+}

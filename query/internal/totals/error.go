@@ -1,0 +1,121 @@
+package totals
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/query/internal/measure"
+	"github.com/marrow-olap/marrow/query/internal/members"
+)
+
+// An Error is a query.TotalError.
+type Error struct {
+	Evidence string
+	Fix      Fix
+
+	// certain says that the job itself has declared the total, so has_totals is no way out.
+	certain bool
+}
+
+// A Fix is a query.TotalFix.
+type Fix struct {
+	Dimension, Total, Inner string
+	Where                   string
+}
+
+func (e *Error) Error() string {
+	var out strings.Builder
+	out.WriteString(e.Evidence + ". ")
+	if e.certain {
+		out.WriteString("To keep it, ")
+	} else {
+		out.WriteString("If it is no total, give the source has_totals: false. If it is, ")
+	}
+	switch {
+	case e.Fix.Inner == string(members.Rest) && !e.certain:
+		out.WriteString("its siblings do not add up to it: give them a hierarchy, leave it out with where, or keep it as reported with this under dimensions:")
+	case e.Fix.Dimension != "":
+		out.WriteString("put this under dimensions:")
+	case e.Fix.Where != "":
+		out.WriteString("add this to the source:")
+	default:
+		return out.String() + "leave the totals out with the source's where"
+	}
+	return out.String() + "\n  " + e.Fix.String()
+}
+
+// String is the line to add to a job.
+func (f Fix) String() string {
+	switch {
+	case f.Dimension == "":
+		return "where: " + asYAML(f.Where, plainFormula)
+	case f.Total == "":
+		return fmt.Sprintf("%s: {inner: %s}", asYAML(f.Dimension, plainName), f.Inner)
+	}
+	return fmt.Sprintf("%s: {total: %s, inner: %s}", asYAML(f.Dimension, plainName), asYAML(f.Total, plainName), f.Inner)
+}
+
+// What YAML reads as it stands.
+const (
+	plainName    = `^[\pL\pN_][\pL\pN_ .-]*$`
+	plainFormula = `^[\pL_][^:#\n]*$`
+)
+
+func asYAML(value, plain string) string {
+	if regexp.MustCompile(plain).MatchString(value) && !strings.EqualFold(value, "null") {
+		return value
+	}
+	return strconv.Quote(value)
+}
+
+// fixFor settles a member that is a total. Only one that matches its siblings' sum may be dropped.
+func (r *Run) fixFor(e *members.Encoder, member uint32, matches bool) Fix {
+	g := e.Axis().Graph
+	if e.IsDeclared() {
+		if e.MatchLabel {
+			return Fix{Where: isNot(e.Columns()[0], g.Label(member))}
+		}
+		return Fix{Where: isNot(e.Columns()[0], g.ID(member))}
+	}
+	fix := Fix{Dimension: e.Name, Inner: string(members.Rest)}
+	if matches {
+		fix.Inner = string(members.Drop)
+	}
+	name := e.Shape.Step(g, member)
+	if !text.IsWordForTotal(name) {
+		fix.Total = name
+	}
+	isOwnRoot := len(e.Shape.Prefixes) > 0 && (g.Level(member) > 1 || !g.IsLeaf(member))
+	isTaken := fix.Total != "" && e.Shape.Total != "" || e.Inner == members.Add
+	switch {
+	case !isOwnRoot && !isTaken && (matches || !r.Confidential):
+		return fix
+	case e.Shape.Levels > 0:
+		return Fix{Where: isNot(e.Columns()[g.Level(member)-1], name)}
+	}
+	return Fix{Where: isNot(e.Columns()[0], g.ID(member))}
+}
+
+// isNot is the condition that a column has none of some values.
+func isNot(column string, values ...string) string {
+	tests := slices.Clone(values)
+	for i, value := range values {
+		tests[i] = fmt.Sprintf("%s <> %s", formula.Column(column), literal(value))
+	}
+	return strings.Join(tests, " and ")
+}
+
+func literal(value string) *formula.Node { return &formula.Node{Op: formula.OpText, Text: value} }
+
+// nameOf names what a sum adds up.
+func nameOf(in *measure.Input) string {
+	if in.Value == nil {
+		return "value"
+	}
+	return in.Value.String()
+}

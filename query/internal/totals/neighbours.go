@@ -1,0 +1,364 @@
+package totals
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A hit is a fact that equals the sum of two or more next to it.
+type hit struct {
+	sum
+	fact int
+	// run lists the parts, by their positions among the facts.
+	run []int
+	// side is where the parts are: above, below, before or after.
+	side string
+	// spansFile says that the parts are all the other values of the file, or of its column.
+	spansFile bool
+}
+
+func (h hit) isAcross() bool { return h.side == "before" || h.side == "after" }
+
+// A rowSearch looks at the neighbouring rows of one sample.
+type rowSearch struct {
+	*Run
+	sample *sample
+	cells  *writtenCells
+	facts  []fact
+	scale  scale
+	units  []int64 // by fact
+	// headings are the sheet's columns that unpivot made.
+	headings []int
+	// words has, by fact, what its row says of being a total. It is nil without the sheet.
+	words []wording
+}
+
+func (r *Run) searchRows(ctx context.Context, of *sample) *source.Error {
+	encoders := of.encoders()
+	s := &rowSearch{Run: r, sample: of, cells: newWrittenCells(r.tablesWith(of.feed, of.input), encoders)}
+	s.facts = slices.DeleteFunc(of.inWindow(r.window), func(f fact) bool { return !s.counts(f) })
+	s.scale = scaleOf(len(s.facts), func(i int) float64 { return s.facts[i].value })
+	s.facts = slices.DeleteFunc(s.facts, func(f fact) bool { return s.scale.units(f.value) == 0 })
+	for _, f := range s.facts {
+		s.units = append(s.units, s.scale.units(f.value))
+	}
+	if slices.ContainsFunc(s.facts, func(f fact) bool { return f.column > 0 }) {
+		r.sheet.load(ctx, false)
+		s.headings = r.sheet.headings(of.input.Value.Columns())
+	}
+	if totals := s.convincing(ctx, s.hits()); len(totals) > 0 {
+		return s.blame(totals)
+	}
+	return s.searchEnds(ctx)
+}
+
+// counts reports whether a fact may be evidence. One that inner deals with is none.
+func (s *rowSearch) counts(f fact) bool {
+	return !s.cells.isInner(f.ids) && (s.Exempt == nil || !s.Exempt(s.window.place(f.spot)))
+}
+
+// hits looks down each column of each file, and along each line that has several facts.
+func (s *rowSearch) hits() (hits []hit) {
+	type column struct {
+		part    int32
+		heading string
+	}
+	var columns [][]int
+	var line []int
+	numbers := map[column]int{}
+	for i, f := range s.facts {
+		key := column{f.part, s.headingOf(f)}
+		number, ok := numbers[key]
+		if !ok {
+			number = len(columns)
+			numbers[key] = number
+			columns = append(columns, nil)
+		}
+		columns[number] = append(columns[number], i)
+		if line = append(line, i); i+1 == len(s.facts) || !s.facts[i+1].sameLine(f.spot) {
+			hits = s.appendHits(hits, line, "before", "after")
+			line = line[len(line):]
+		}
+	}
+	for _, lane := range columns {
+		first := len(hits)
+		hits = s.appendHits(hits, lane, "above", "below")
+		for i := first; i < len(hits); i++ {
+			hits[i].spansFile = len(hits[i].run) == len(lane)-1 && s.window.holdsFile(s.facts[lane[0]].part)
+		}
+	}
+	return hits
+}
+
+func (s *rowSearch) headingOf(f fact) string {
+	if s.headings == nil {
+		return string(rune(f.column))
+	}
+	var words []string
+	for _, column := range s.headings {
+		if fields := s.sheet.fields(f.spot); fields != nil {
+			words = append(words, fields[column])
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// appendHits finds the runs by their prefix sums: the values between two positions add up
+// to a total if the prefix sums there differ by it. The shortest run is taken.
+func (s *rowSearch) appendHits(hits []hit, lane []int, before, after string) []hit {
+	if len(lane) < 3 {
+		return hits
+	}
+	prefix := make([]int64, len(lane)+1)
+	for i, f := range lane {
+		prefix[i+1] = prefix[i] + s.units[f]
+	}
+	seen := make(map[int64]int32, len(lane))
+	for i := 2; i < len(lane); i++ {
+		seen[prefix[i-2]] = int32(i - 2)
+		if start, ok := seen[prefix[i]-s.units[lane[i]]]; ok {
+			hits = append(hits, hit{fact: lane[i], run: lane[start:i], side: before})
+		}
+	}
+	clear(seen)
+	for i := len(lane) - 3; i >= 0; i-- {
+		seen[prefix[i+3]] = int32(i + 3)
+		if end, ok := seen[prefix[i+1]+s.units[lane[i]]]; ok {
+			hits = append(hits, hit{fact: lane[i], run: lane[i+1 : end], side: after})
+		}
+	}
+	return hits
+}
+
+// convincing returns the hits that chance would not explain. It begins with what is at
+// hand, and turns to the sheet and the tables' cells only while a suspicion is left.
+func (s *rowSearch) convincing(ctx context.Context, hits []hit) []hit {
+	if len(hits) == 0 {
+		return nil
+	}
+	repeats := s.repeatsAmongFacts()
+	suspect := len(s.beyondChance(hits, repeats)) > 0
+	if !suspect && !s.window.isCheapToReread() {
+		return nil
+	}
+	s.sheet.load(ctx, false)
+	s.words = make([]wording, len(s.facts))
+	for i, f := range s.facts {
+		s.words[i] = wordingOf(s.sheet.fields(f.spot))
+	}
+	if !suspect && len(s.beyondChance(hits, repeats)) == 0 {
+		return nil
+	}
+	s.addRepeatsInSheet(repeats)
+	return s.beyondChance(slices.DeleteFunc(hits, func(h hit) bool { return !s.isAdded(h) }), repeats)
+}
+
+// repeatsAmongFacts counts in how many rows each amount stands, sign aside.
+func (s *rowSearch) repeatsAmongFacts() map[int64]int {
+	repeats := make(map[int64]int, len(s.units))
+	for _, units := range s.units {
+		repeats[abs(units)]++
+	}
+	return repeats
+}
+
+// addRepeatsInSheet also counts the other columns, such as the credit that answers a debit.
+func (s *rowSearch) addRepeatsInSheet(repeats map[int64]int) {
+	rows := map[int64]int{}
+	for _, r := range s.sheet.rows {
+		amounts := s.sheet.amounts(r)
+		slices.Sort(amounts)
+		for _, amount := range slices.Compact(amounts) {
+			if isWhole(amount * float64(s.scale)) {
+				rows[s.scale.units(amount)]++
+			}
+		}
+	}
+	for amount, count := range repeats {
+		repeats[amount] = max(count, rows[amount])
+	}
+}
+
+// isAdded reports whether a written cell adds a hit to one of its parts.
+func (s *rowSearch) isAdded(h hit) bool {
+	const mostTried = 64
+	for i := 0; i < len(h.run); i += 1 + len(h.run)/mostTried {
+		if s.cells.adds(s.facts[h.fact].ids, s.facts[h.run[i]].ids) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *rowSearch) wording(fact int) wording {
+	if s.words == nil {
+		return saysNothing
+	}
+	return s.words[fact]
+}
+
+// beyondChance returns the hits if they are evidence, or those of them that are.
+func (s *rowSearch) beyondChance(hits []hit, repeats map[int64]int) []hit {
+	hits = s.withoutHabits(hits, repeats)
+	innermost := innermost(hits, len(s.facts))
+	named, namedRows := s.saying(hits, isTheWord)
+	said, saidRows := s.saying(innermost, hasTheWord)
+	footers := slices.DeleteFunc(slices.Clone(innermost), func(h hit) bool { return !h.spansFile })
+	const loneParts = 5
+	switch {
+	case len(named) > 0 && 2*countFacts(named) >= namedRows:
+		return named
+	case chanceOfRows(sumsOf(said), saidRows, 0) < unlikelyIfSaid:
+		return said
+	case chanceOfRows(sumsOf(innermost), len(s.facts), loneParts) < unlikely:
+		return innermost
+	case chanceOfRows(sumsOf(footers), len(s.window.files), loneParts) < unlikely:
+		return footers
+	}
+	return nil
+}
+
+// withoutHabits works out the hits' sums, and leaves out those that have an everyday
+// cause: a payment repeats its bill, and a bill is split in round shares.
+func (s *rowSearch) withoutHabits(hits []hit, repeats map[int64]int) (left []hit) {
+	for _, h := range hits {
+		said := s.wording(h.fact) != saysNothing
+		h.sum = sum{total: s.units[h.fact]}
+		if !said && repeats[abs(h.total)] > 1 {
+			continue
+		}
+		for _, part := range h.run {
+			h.add(s.units[part])
+		}
+		if said || repeats[h.largest] <= 1 && !h.isRoundShare() {
+			left = append(left, h)
+		}
+	}
+	return left
+}
+
+// innermost leaves out the hits that have another among their parts, in the same direction.
+// In 1, 1, 2, 3, 5, 8 each number is the sum of two, and none a total.
+func innermost(hits []hit, facts int) []hit {
+	isHit := make([][2]bool, facts)
+	for _, h := range hits {
+		isHit[h.fact][mem.Bit(h.isAcross())] = true
+	}
+	return slices.DeleteFunc(slices.Clone(hits), func(h hit) bool {
+		return slices.ContainsFunc(h.run, func(part int) bool { return isHit[part][mem.Bit(h.isAcross())] })
+	})
+}
+
+// saying returns the hits whose rows say at least so much, and how many rows do.
+func (s *rowSearch) saying(hits []hit, least wording) (saying []hit, rows int) {
+	for _, w := range s.words {
+		rows += mem.Bit(w >= least)
+	}
+	return slices.DeleteFunc(slices.Clone(hits), func(h hit) bool { return s.wording(h.fact) < least }), rows
+}
+
+func countFacts(hits []hit) int {
+	facts := map[int]bool{}
+	for _, h := range hits {
+		facts[h.fact] = true
+	}
+	return len(facts)
+}
+
+func sumsOf(hits []hit) (sums []sum) {
+	for _, h := range hits {
+		sums = append(sums, h.sum)
+	}
+	return sums
+}
+
+// searchEnds looks at the files that reach past the window: is the last line, or the
+// first, the sum of all the others?
+func (s *rowSearch) searchEnds(ctx context.Context) *source.Error {
+	files := slices.DeleteFunc(s.sample.fileSums(), func(f fileSum) bool { return s.window.holdsFile(f.first.part) || f.values < 3 })
+	var ends []hit
+	sheetFacts := len(s.facts)
+	for _, f := range files {
+		if f.last.sameLine(f.first.spot) {
+			continue
+		}
+		ends = s.appendEnd(ends, f, f.last, f.first, "above", sheetFacts)
+		ends = s.appendEnd(ends, f, f.first, f.last, "below", sheetFacts)
+	}
+	if len(ends) == 0 {
+		return nil
+	}
+	s.sheet.load(ctx, true)
+	s.words = make([]wording, len(s.facts))
+	for _, h := range ends {
+		s.words[h.fact] = wordingOf(s.sheet.fields(s.facts[h.fact].spot))
+	}
+	named, _ := s.saying(ends, isTheWord)
+	said, saidRows := s.saying(ends, hasTheWord)
+	// An amount that outweighs a thousand others together is no accident, however round it is.
+	outweighs := slices.ContainsFunc(ends, func(h hit) bool { return h.parts >= manyValues-1 && h.odds() >= manyValues/2 })
+	if len(named) > 0 || outweighs || chanceOfRows(sumsOf(said), saidRows, 0) < unlikelyIfSaid || chanceOfRows(sumsOf(ends), len(files), 5) < unlikely {
+		return s.blame(ends)
+	}
+	return nil
+}
+
+// appendEnd adds a hit, and its facts, if one end of a file is the sum of the rest. The
+// other end and the facts in the window stand in for the parts.
+func (s *rowSearch) appendEnd(hits []hit, f fileSum, end, other fact, side string, inWindow int) []hit {
+	if end.value == 0 || math.Abs(f.sum-2*end.value) > 1e-12*math.Abs(f.sum) || !s.counts(end) || s.cells.isInner(other.ids) {
+		return hits
+	}
+	h := hit{fact: len(s.facts), run: []int{len(s.facts) + 1}, side: side, spansFile: true}
+	for i, part := range s.facts[:inWindow] {
+		if part.part == end.part && !part.sameLine(end.spot) {
+			h.run = append(h.run, i)
+		}
+	}
+	s.facts = append(s.facts, end, other)
+	// The parts are not known, so the odds go by the total's own digits.
+	unit := scaleOf(2, func(i int) float64 { return s.facts[h.fact+i].value })
+	h.sum = sum{total: unit.units(end.value)}
+	h.add(unit.units(other.value))
+	h.add(h.total - unit.units(other.value))
+	h.largest = abs(unit.units(other.value))
+	h.parts = f.values - 1
+	h.mixedSigns = false
+	if h.total == 0 || !s.isAdded(h) {
+		return hits
+	}
+	return append(hits, h)
+}
+
+// A wording is what a row says of being a total.
+type wording uint8
+
+const (
+	saysNothing wording = iota
+	hasTheWord          // as in Total Revenue
+	isTheWord           // a field is nothing else
+)
+
+func wordingOf(fields []string) (most wording) {
+	for _, field := range fields {
+		if text.IsWordForTotal(field) {
+			return isTheWord
+		}
+		if text.WordForTotalIn(field) != "" {
+			most = hasTheWord
+		}
+	}
+	return most
+}
+
+// memberOf returns a fact's member in the dimension of the encoder at some position.
+func (s *rowSearch) memberOf(fact, encoder int) members.Member {
+	return s.cells.known[encoder][s.facts[fact].ids[encoder]]
+}

@@ -1,0 +1,191 @@
+package totals
+
+import (
+	"math"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/query/internal/measure"
+	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/query/internal/scan"
+)
+
+// A sample is what is kept of the values that one feed brings to one sum: those in the
+// window, and a ledger of each file.
+type sample struct {
+	feed    *scan.Feed
+	input   *measure.Input
+	workers []sampleWorker
+}
+
+type sampleWorker struct {
+	encoders []*members.Encoder
+	facts    []fact
+	ids      []uint32 // what the facts' ids are cut from
+	files    []fileSum
+	_        [64]byte // keeps workers off each other's cache lines
+}
+
+// A fact has a value other than 0.
+type fact struct {
+	spot
+	value float64
+	ids   []uint32 // by encoder
+}
+
+// A fileSum adds up a file, so that its footer is found however long it is.
+type fileSum struct {
+	sum float64
+	// values counts those other than 0, up to manyValues.
+	values int
+	// first and last stand for whole lines, and have the sum of their values.
+	first, last fact
+}
+
+const manyValues = 1000
+
+func newSample(feed *scan.Feed, input *measure.Input, workers int) *sample {
+	return &sample{feed: feed, input: input, workers: make([]sampleWorker, workers)}
+}
+
+// observe takes the spots of the batch's first rows.
+func (s *sample) observe(c *pass.Cursor, fed scan.Fed, spots []spot) {
+	w, values := &s.workers[c.Worker], fed.Values(s.input)
+	w.encoders = fed.Encoders
+	for i := 0; i < values.Len() && sourcekit.RowAt(fed.Rows, i) < len(spots); i++ {
+		if value := valueAt(values, i); value != 0 {
+			if cap(w.ids)-len(w.ids) < len(fed.IDs) {
+				w.ids = make([]uint32, 0, 1024*len(fed.IDs))
+			}
+			w.ids = appendIDs(w.ids[len(w.ids):], fed, i)
+			w.facts = append(mem.Reserve(w.facts, len(w.facts)+1), fact{spots[sourcekit.RowAt(fed.Rows, i)], value, w.ids})
+		}
+	}
+	w.addToFile(c, fed, values)
+}
+
+func appendIDs(ids []uint32, fed scan.Fed, i int) []uint32 {
+	for _, column := range fed.IDs {
+		ids = append(ids, column[i])
+	}
+	return ids
+}
+
+func valueAt(values *decimal.Vector, i int) float64 {
+	if values.IsEmpty(i) {
+		return 0
+	}
+	return values.Float64(i)
+}
+
+func (w *sampleWorker) addToFile(c *pass.Cursor, fed scan.Fed, values *decimal.Vector) {
+	last, ok := outerLine(c, fed, values, values.Len()-1, -1)
+	if !ok {
+		return
+	}
+	if len(w.files) == 0 || w.files[len(w.files)-1].last.part != last.part {
+		first, _ := outerLine(c, fed, values, 0, 1)
+		w.files = append(w.files, fileSum{first: first})
+	}
+	f := &w.files[len(w.files)-1]
+	f.last = last
+	f.sum += sumOf(values)
+	for i := 0; i < values.Len() && f.values < manyValues; i++ {
+		f.values += mem.Bit(valueAt(values, i) != 0)
+	}
+}
+
+// outerLine adds up the first line that has a value, going from one end of the picked rows.
+func outerLine(c *pass.Cursor, fed scan.Fed, values *decimal.Vector, from, step int) (line fact, ok bool) {
+	for i := from; 0 <= i && i < values.Len(); i += step {
+		value := valueAt(values, i)
+		if value == 0 {
+			continue
+		}
+		at := lineOf(c.Batch, sourcekit.RowAt(fed.Rows, i))
+		if !ok {
+			line, ok = fact{spot: at, ids: appendIDs(nil, fed, i)}, true
+		}
+		if !at.sameLine(line.spot) {
+			break
+		}
+		line.value += value
+	}
+	return line, ok
+}
+
+func sumOf(values *decimal.Vector) (sum float64) {
+	if values.Form == decimal.Narrow {
+		return float64(sumOfInts(values.Ints)) / math.Pow10(values.Scale)
+	}
+	if values.Form == decimal.Float {
+		for _, value := range values.Floats {
+			if !math.IsNaN(value) {
+				sum += value
+			}
+		}
+		return sum
+	}
+	for i := range values.Len() {
+		sum += valueAt(values, i)
+	}
+	return sum
+}
+
+// sumOfInts needs no test for empty values: those have only the top bit, which it drops.
+func sumOfInts(values []int64) int64 {
+	var a, b int64
+	for ; len(values) >= 4; values = values[4:] {
+		a += values[0] + values[1]
+		b += values[2] + values[3]
+	}
+	for _, value := range values {
+		a += value
+	}
+	return (a + b) << 1 >> 1
+}
+
+// encoders returns those that gave the facts their ids.
+func (s *sample) encoders() []*members.Encoder {
+	for i := range s.workers {
+		if s.workers[i].encoders != nil {
+			return s.workers[i].encoders
+		}
+	}
+	return nil
+}
+
+// inWindow returns the facts in their order.
+func (s *sample) inWindow(w *window) (facts []fact) {
+	for i := range s.workers {
+		facts = append(facts, s.workers[i].facts...)
+	}
+	facts = slices.DeleteFunc(facts, func(f fact) bool { return !w.holds(f.spot) })
+	slices.SortFunc(facts, func(a, b fact) int { return a.compare(b.spot) })
+	return facts[:min(len(facts), windowFacts)]
+}
+
+// fileSums merges those of the workers, in the order of the files.
+func (s *sample) fileSums() (merged []fileSum) {
+	var all []fileSum
+	for i := range s.workers {
+		all = append(all, s.workers[i].files...)
+	}
+	slices.SortFunc(all, func(a, b fileSum) int { return a.first.compare(b.first.spot) })
+	for _, f := range all {
+		if len(merged) == 0 || merged[len(merged)-1].first.part != f.first.part {
+			merged = append(merged, f)
+			continue
+		}
+		into := &merged[len(merged)-1]
+		into.sum += f.sum
+		into.values = min(into.values+f.values, manyValues)
+		if f.last.compare(into.last.spot) > 0 {
+			into.last = f.last
+		}
+	}
+	return merged
+}
