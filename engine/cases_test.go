@@ -20,6 +20,9 @@ import (
 // have, such as the commas between fields that imply a decimal point.
 var aboutFiles = []string{"output-is-input", "same-header-twice", "years-as-columns"}
 
+// aboutOrder are the cases that find totals by their neighbouring rows. A server's rows have no order.
+var aboutOrder = []string{"footer-without-dimensions", "marked-in-an-unused-column", "subtotal-rows", "total-among-the-columns"}
+
 // TestCases runs the jobs of the command's tests with their facts, hierarchies,
 // targets and joined tables on a server, wherever those are plain CSV files.
 func TestCases(t *testing.T) {
@@ -30,7 +33,7 @@ func TestCases(t *testing.T) {
 		for _, path := range paths {
 			name := strings.TrimSuffix(filepath.Base(path), ".txtar")
 			t.Run(name, func(t *testing.T) {
-				if slices.Contains(aboutFiles, name) {
+				if slices.Contains(aboutFiles, name) || slices.Contains(aboutOrder, name) {
 					return
 				}
 				s.folder = t.TempDir()
