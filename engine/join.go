@@ -44,6 +44,11 @@ type joined struct {
 	tables []*table
 }
 
+// Origins implements [ability.Tracer].
+func (j *joined) Origins(ctx context.Context, likely []string) ability.Origins {
+	return ability.OriginsOf(ctx, j.Folder, likely)
+}
+
 // Floats implements [ability.Floater].
 func (j *joined) Floats(ctx context.Context) (map[string]int, error) {
 	return ability.Floats(ctx, j.Folder)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -82,6 +83,18 @@ func (t *table) Columns(ctx context.Context, _ []string) ([]string, error) {
 		return nil, err
 	}
 	return slices.Clone(t.names), nil
+}
+
+// Origins implements [ability.Tracer].
+func (t *table) Origins(ctx context.Context, _ []string) ability.Origins {
+	origins := ability.Origins{}
+	if t.describe(ctx) != nil {
+		return origins
+	}
+	for _, column := range t.columns {
+		origins.Set(column.Name, ability.Origin{Denied: column.Denied})
+	}
+	return origins
 }
 
 // Floats implements [ability.Floater].

@@ -59,6 +59,9 @@ type Dimension struct {
 	Inner InnerPolicy
 	// Ambiguous is for labels that several members bear.
 	Ambiguous AmbiguousPolicy
+	// Additive says whether the members may be added. With new(false) they are units,
+	// currencies or scenarios, and have no total. Nil allows it, unless the column's name is that of a unit.
+	Additive *bool
 
 	At source.Place
 }

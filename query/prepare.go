@@ -10,6 +10,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/query/internal/guard"
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/protect"
@@ -65,6 +66,9 @@ func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
 		if p.protection, err = protect.Prepare(*confidentiality, p.measures, p.protectedTables()); err != nil {
 			return nil, err
 		}
+	}
+	if err := guard.Add(ctx, p.scans, p.tables); err != nil {
+		return nil, err
 	}
 	table.ChooseFolds(p.tables)
 	return &p.prepared, p.prepareTotals()
@@ -253,6 +257,6 @@ func (d Dimension) spec() members.Spec {
 			Calendar: d.Calendar, YearStarts: d.YearStarts, Total: d.Total, Case: implied.Case(d.Case),
 		},
 		Unknown: members.Policy(d.Unknown), Inner: members.Policy(d.Inner), Ambiguous: members.Policy(d.Ambiguous),
-		At: d.At,
+		Additive: d.Additive, At: d.At,
 	}
 }

@@ -119,6 +119,11 @@ func (r *run) read(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, t := range r.tables {
+		if err := t.Verify(ctx); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

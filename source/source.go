@@ -102,6 +102,8 @@ type Request struct {
 	// from numbers: of the first value with each sign, at least. That is how a list
 	// of files refuses $ in one and £ in another.
 	Currency func(Sign)
+	// Converted, if set, says which columns may hold several currency signs, since a rate converts them.
+	Converted func(column string) bool
 	// Glossary tells computed columns what the query's dimensions make of their
 	// conditions. A wrapper passes it on, and any other source ignores it.
 	Glossary any
@@ -123,7 +125,7 @@ type Sign struct {
 // Need adds a column to the request, unless it is there, and returns its index.
 func (r *Request) Need(column string, kind Kind) int {
 	for i, need := range r.Needs {
-		if need.Column == column && need.Kind == kind && !need.Counted {
+		if need.Column == column && need.Kind == kind && !need.Counted && !need.Optional {
 			return i
 		}
 	}

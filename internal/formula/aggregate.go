@@ -32,6 +32,10 @@ type Aggregate struct {
 	Func Func
 	// Value is nil for count(). Where is nil if every fact takes part.
 	Value, Where *Node
+	// Per has the value count once for each key of these parts. PerRow says that it
+	// counts for each fact, as it does with neither, and that this is meant.
+	Per    []*Node
+	PerRow bool
 	// Percent is that of a Percentile, from 0 to 100.
 	Percent decimal.Decimal
 }
@@ -41,6 +45,9 @@ func (a Aggregate) String() string {
 	var words []string
 	if a.Value != nil {
 		words = append(words, a.Value.String())
+	}
+	if a.PerKey() != "" {
+		words = append(words, "per", a.PerKey())
 	}
 	if a.Where != nil {
 		words = append(words, "where", a.Where.String())

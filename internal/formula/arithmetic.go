@@ -232,6 +232,15 @@ func overflow(n *Node) error {
 	return fmt.Errorf("in %s, %w", text.Quote(n.String()), decimal.ErrOverflow)
 }
 
+// adviceOnEmpty offers 0 only where that is harmless, as for the empty side of a ledger.
+// An unknown price that is taken for 0, or left out of just one sum, pulls a weighted mean down.
+func adviceOnEmpty(op Op, column string) string {
+	if op == OpAdd || op == OpSubtract {
+		return fmt.Sprintf("; if it stands for 0, write coalesce(%s, 0)", column)
+	}
+	return fmt.Sprintf("; if it stands for a known number, give that in coalesce(%s, …); to leave such facts out of every measure, give their source where: %[1]s <> ''", column)
+}
+
 // meetEmpty is the outcome where one side is empty and the other is not.
 func (c *arithmetic) meetEmpty(empty, filled string) error {
 	if empty == "" || filled == "" {
@@ -245,7 +254,7 @@ func (c *arithmetic) meetEmpty(empty, filled string) error {
 		c.halfEmpty[key] = &source.ValueError{
 			Column:  empty,
 			Problem: "is empty while " + text.Quote(filled) + " is not",
-			Advice:  func() string { return "; say what it stands for, as in coalesce(" + quoteName(empty) + ", 0)" },
+			Advice:  func() string { return adviceOnEmpty(c.node.Op, quoteName(empty)) },
 		}
 	}
 	return c.halfEmpty[key]

@@ -96,6 +96,9 @@ func (b builder) call(name string, arguments []*argument) (*Node, error) {
 func (b builder) arguments(f function, arguments []*argument) (args []*Node, where *Node, err error) {
 	misuse := fmt.Errorf("wrong arguments for %s; write %s", f.name, f.usage)
 	for _, argument := range arguments {
+		if argument.Per != nil || argument.LatePer != nil {
+			return nil, nil, fmt.Errorf("%s takes no per; only an aggregate does, as in sum(shipping per order)", f.name)
+		}
 		value, err := b.chain(argument.Value)
 		if err != nil {
 			return nil, nil, err
@@ -132,11 +135,15 @@ func (b builder) aggregateCall(f function, arguments []*argument) (*Node, error)
 	if b.aggregate == nil {
 		return nil, fmt.Errorf("%s is an aggregate, and can stand only in a measure, outside other aggregates", f.name)
 	}
+	a := Aggregate{Func: f.aggregate}
+	if err := takePer(arguments, &a); err != nil {
+		return nil, err
+	}
 	args, where, err := builder{}.arguments(f, arguments)
 	if err != nil {
 		return nil, err
 	}
-	a := Aggregate{Func: f.aggregate, Where: where}
+	a.Where = where
 	if len(args) > 0 {
 		a.Value = args[0]
 	}

@@ -44,6 +44,7 @@ func (d *derived) plan(ctx context.Context, request source.Request) (*derivation
 		}
 		p.columns = append(p.columns, column)
 	}
+	p.passOnSigns(request)
 	for _, conditions := range request.Wanted {
 		p.request.Wanted = append(p.request.Wanted, p.passOn(conditions))
 	}

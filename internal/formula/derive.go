@@ -128,6 +128,19 @@ func (d *derived) Columns(ctx context.Context, likely []string) ([]string, error
 	return append(columns, d.names...), nil
 }
 
+// Origins implements [ability.Tracer]. A column that only renames another has its origin.
+func (d *derived) Origins(ctx context.Context, likely []string) ability.Origins {
+	origins := ability.OriginsOf(ctx, d.source, d.inputs(likely))
+	for i, formula := range d.formulas {
+		var origin ability.Origin
+		if formula.Op == OpColumn {
+			origin = origins.Of(formula.Text)
+		}
+		origins.Set(d.names[i], origin)
+	}
+	return origins
+}
+
 func (d *derived) Size() int64  { return ability.Size(d.source) }
 func (d *derived) Serial() bool { return ability.IsSerial(d.source) }
 

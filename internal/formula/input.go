@@ -22,7 +22,7 @@ func (a Aggregate) Compile(request *source.Request) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	input := &Input{typed, newProgram(&sourcekit.Currencies{})}
+	input := &Input{typed, newProgram(sourcekit.WatchCurrencies(source.Request{Converted: request.Converted}))}
 	if a.Func == Count && a.Value != nil && a.Value.Op == OpColumn {
 		input.countColumn(a.Value.Text, request)
 	} else {

@@ -21,7 +21,7 @@ func TestValuesOfAggregates(t *testing.T) {
 		"sum(a)":                                 "1.5|-3.0||0.0",
 		"sum(-a * 2 + 1)":                        "-2.0|7.0||1.0",
 		"sum(abs(a))":                            "1.5|3.0||0.0",
-		"sum(a * b)":                             "3.0|!coalesce(b, 0)||0.0",
+		"sum(a * b)":                             "3.0|!coalesce(b, …)||0.0",
 		"sum(b + a * 2)":                         `5.0|!"b": "" is empty while "a" is not||4.0`,
 		"sum(a * coalesce(b, 1))":                "3.0|-3.0||0.0",
 		"sum(coalesce(a * b, 7))":                "3.0|7.0|7.0|0.0",

@@ -50,8 +50,10 @@ type (
 		Args []*argument `parser:"(')' | '*' ')' | @@ (',' @@)* ')')"`
 	}
 	argument struct {
-		Value *chain `parser:"((?! 'where' (Name | Number | Text | '(' | '-')) @@)?"`
-		Where *chain `parser:"('where' @@)?"`
+		Value   *chain     `parser:"((?! 'where' (Name | Number | Text | '(' | '-')) @@)?"`
+		Per     *perClause `parser:"@@?"`
+		Where   *chain     `parser:"('where' @@"`
+		LatePer *perClause `parser:"@@?)?"`
 	}
 )
 

@@ -12,8 +12,9 @@ import (
 // Currencies sees to it that no column of a scan has two currency signs. Which
 // sign came first is known only in the end, since workers overtake each other.
 type Currencies struct {
-	// outer, if set, is [source.Request.Currency].
-	outer func(source.Sign)
+	// These, if set, are [source.Request.Currency] and [source.Request.Converted].
+	outer     func(source.Sign)
+	converted func(column string) bool
 
 	lock sync.Mutex
 	// firsts has the earliest value with each sign, in each column.
@@ -22,12 +23,15 @@ type Currencies struct {
 
 // WatchCurrencies starts on a scan. Whoever made the request hears of the signs too.
 func WatchCurrencies(request source.Request) *Currencies {
-	return &Currencies{outer: request.Currency}
+	return &Currencies{outer: request.Currency, converted: request.Converted}
 }
 
 // Note records a value that has a sign. Any worker may call it, and a batch need
 // only tell of the first with each sign.
 func (c *Currencies) Note(sign source.Sign) {
+	if c.converted != nil && c.converted(sign.Column) {
+		return
+	}
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	sign.Symbol = strings.Clone(sign.Symbol)
@@ -67,7 +71,9 @@ func (c *Currencies) Check(outcome error) error {
 		if first, ok := signs[s.Column]; ok {
 			return &source.Error{Place: s.Place, Err: &source.ValueError{
 				Column: s.Column, Value: s.Value, Problem: "has a second currency sign",
-				Advice: func() string { return "; earlier values are in " + first },
+				Advice: func() string {
+					return "; earlier values are in " + first + ". Convert them by a column named rate, or give each its currency in a column, and that dimension additive: false"
+				},
 			}}
 		}
 		signs[s.Column] = s.Symbol

@@ -2,7 +2,9 @@ package sourcekit
 
 import (
 	"errors"
+	"strings"
 
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -34,4 +36,12 @@ func FirstFault(batch source.Batch, texts source.Texts) error {
 		}
 	}
 	return nil
+}
+
+// SameColumn reports whether two names may find one column. It ignores letter case, as
+// sources do, and the name of a joined table where only one side has it: account is
+// facts.account, which is not budget.account.
+func SameColumn(a, b string) bool {
+	a, b = text.Caseless(text.Clean(a)), text.Caseless(text.Clean(b))
+	return a == b || strings.HasSuffix(a, "."+b) || strings.HasSuffix(b, "."+a)
 }

@@ -65,6 +65,19 @@ func (c *concat) Columns(ctx context.Context, likely []string) ([]string, error)
 	return all, nil
 }
 
+// Origins implements [ability.Tracer]. What holds for a column in any part holds for it.
+func (c *concat) Origins(ctx context.Context, likely []string) ability.Origins {
+	all := ability.Origins{}
+	for _, part := range c.parts {
+		for column, origin := range ability.OriginsOf(ctx, part, likely) {
+			if origin.Unpivoted || origin.Denied || origin.LookUp != "" {
+				all[column] = origin
+			}
+		}
+	}
+	return all
+}
+
 func (c *concat) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
 	workers := max(1, request.Workers)
 	shares := c.shares()

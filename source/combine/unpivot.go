@@ -48,6 +48,14 @@ func (u *unpivot) Columns(ctx context.Context, likely []string) ([]string, error
 	return columns, err
 }
 
+// Origins implements [ability.Tracer].
+func (u *unpivot) Origins(ctx context.Context, likely []string) ability.Origins {
+	origins := ability.OriginsOf(ctx, u.wide, append(slices.Clip(likely), u.From))
+	origins.Set(u.Name, ability.Origin{})
+	origins.Set(u.Value, ability.Origin{Unpivoted: true})
+	return origins
+}
+
 // Floats counts the value among them if any of its columns is.
 func (u *unpivot) Floats(ctx context.Context) (map[string]int, error) {
 	floats, err := ability.Floats(ctx, u.wide)
@@ -134,12 +142,32 @@ func (u *unpivot) ScanReusing(ctx context.Context, request source.Request, cache
 		plan.needCells(&wide, source.Text)
 	}
 	batches := make([]*longBatch, max(1, request.Workers))
-	return ability.ScanReusing(ctx, u.wide, wide, caches, func(worker int, batch source.Batch) error {
+	currencies := u.watchCurrencies(&wide, headings)
+	err = ability.ScanReusing(ctx, u.wide, wide, caches, func(worker int, batch source.Batch) error {
 		if batches[worker] == nil {
 			batches[worker] = newLongBatch(plan)
 		}
 		return batches[worker].turn(batch, func(long source.Batch) error { return visit(worker, long) })
 	})
+	return currencies.Check(err)
+}
+
+// watchCurrencies takes the signs under all the headings for those of the value, so that
+// $ in January clashes with £ in February.
+func (u *unpivot) watchCurrencies(wide *source.Request, headings []string) *sourcekit.Currencies {
+	currencies, isConverted := sourcekit.WatchCurrencies(*wide), wide.Converted
+	long := func(column string) string {
+		if slices.Contains(headings, column) {
+			return u.Value
+		}
+		return column
+	}
+	wide.Converted = func(column string) bool { return isConverted != nil && isConverted(long(column)) }
+	wide.Currency = func(sign source.Sign) {
+		sign.Column = long(sign.Column)
+		currencies.Note(sign)
+	}
+	return currencies
 }
 
 // A turning says where the long table's needs are found in the wide one.

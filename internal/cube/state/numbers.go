@@ -29,6 +29,7 @@ const (
 	Count       // a plain sum of whole numbers that is 0, never empty
 	Min
 	Max
+	Weight // has no numbers, but [Weights]
 )
 
 // Numbers is the [cube.State] of the built-in aggregates.

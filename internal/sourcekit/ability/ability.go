@@ -9,6 +9,7 @@
 //	Reuser    goes on with another's dictionaries CSV, Parquet
 //	Joiner    hands out the facts that it joins   joins
 //	Floater   names its columns of floats         Parquet, servers, memory
+//	Tracer    says where its columns come from    joins, unpivots, servers
 //
 // Each has a function that works on any source, and does the plain thing where the
 // ability is missing. A wrapper that hides one makes a query slower, but never
@@ -30,7 +31,8 @@ type Folder[Partial any] interface {
 	// Fold is like Scan, but a row of a batch stands for any number of facts that
 	// agree in all the request's needs. After those needs come the partials, as
 	// numbers: partial i is need len(request.Needs)+i. A value that cannot be read
-	// is a fault in the row that stands for its fact.
+	// is a fault in the row that stands for its fact. A sum that no one number holds
+	// may come in further rows, which stand for no facts.
 	//
 	// Each partial is a sum, a count, a minimum or a maximum, and the first counts
 	// the facts. Before it visits anything, Fold may decline with

@@ -30,12 +30,13 @@ type Partial struct {
 type Inputs struct {
 	// List starts with the count of all facts.
 	List []*Input
-	// Keys lists the identities and rankings.
+	// Keys lists those that read values.
 	Keys []pass.Key
 
 	weight    string
 	inputs    map[string]*Input
 	keys      map[string]pass.Key
+	pers      map[perOf]*Per
 	countOf   map[*Input]*Input
 	grossedUp map[*Input]*Input
 }
@@ -44,7 +45,7 @@ type Inputs struct {
 func NewInputs(weight string) *Inputs {
 	s := &Inputs{
 		weight: weight, inputs: map[string]*Input{}, keys: map[string]pass.Key{},
-		countOf: map[*Input]*Input{}, grossedUp: map[*Input]*Input{},
+		pers: map[perOf]*Per{}, countOf: map[*Input]*Input{}, grossedUp: map[*Input]*Input{},
 	}
 	s.Of(formula.Aggregate{Func: formula.Count})
 	return s
@@ -55,6 +56,7 @@ func (s *Inputs) Facts() *Input { return s.List[0] }
 
 // Of returns the input of an aggregate.
 func (s *Inputs) Of(a formula.Aggregate) *Input {
+	a.PerRow = false
 	return once(s.inputs, a.String(), func() *Input { return s.add(&Input{Aggregate: a}) })
 }
 

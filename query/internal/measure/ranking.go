@@ -106,9 +106,16 @@ func (r *rankingReader) Finish() {
 		}
 	}
 	r.workers = nil
-	var firsts []uint32
-	r.ranks, firsts = rank(&byID)
-	r.sorted.Take(&byID, firsts)
+	ranked := rankingOf(&byID)
+	r.ranks, r.sorted = ranked.ranks, ranked.sorted
+}
+
+// rankingOf ranks values that have their ids already.
+func rankingOf(byID *decimal.Vector) *rankingReader {
+	ranks, firsts := rank(byID)
+	r := &rankingReader{ranks: ranks}
+	r.sorted.Take(byID, firsts)
+	return r
 }
 
 // rank returns the rank of each row that has a value, and a row of each rank.

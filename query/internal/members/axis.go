@@ -1,6 +1,7 @@
 package members
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,8 @@ type Selection struct {
 	Levels  []int
 	Members []string
 	Under   string
+	// Hidden says that the table only stands at the member, and does not show it.
+	Hidden bool
 
 	At source.Place
 }
@@ -91,15 +94,14 @@ func (e *Encoder) SelectImplied(s Selection, targets []Mention, empty bool) (*Ax
 
 // choose works out Wanted.
 func (a *Axis) choose(s Selection) error {
-	if s.isAll() {
+	if s.isAll() && !a.NeverAdded() {
 		return nil
 	}
+	s.Leaves = s.Leaves || s.isAll()
 	g := a.Graph
 	a.Wanted = make([]bool, g.Len())
 	for code := range uint32(g.Len()) {
-		// With no facts, a root over implied members has nothing under it, yet is no leaf.
-		isLeaf := s.Leaves && g.IsLeaf(code) && (a.IsDeclared() || code > 0)
-		a.Wanted[code] = isLeaf || slices.Contains(s.Levels, g.Level(code))
+		a.Wanted[code] = s.Leaves && a.isLeaf(code) || slices.Contains(s.Levels, g.Level(code))
 	}
 	for _, name := range s.names() {
 		codes, err := a.LookUp(g, a.IDOf(name))
@@ -111,7 +113,37 @@ func (a *Axis) choose(s Selection) error {
 	if a.IsDeclared() && len(s.Levels) > 0 && !slices.Contains(a.Wanted, true) {
 		return s.At.Errorf("dimension %s has no member at levels %v; roots are at level 0", a.Name, s.Levels)
 	}
+	return a.leaveOutParents(s)
+}
+
+// leaveOutParents takes from a dimension of units all members that would add some up.
+func (a *Axis) leaveOutParents(s Selection) error {
+	if !a.NeverAdded() || s.Hidden {
+		return nil
+	}
+	for _, name := range s.Members {
+		if _, err := a.FindTarget(name); errors.Is(err, errNeverAdded) {
+			return sourcekit.Placed(s.At, err)
+		}
+	}
+	for code := range a.Wanted {
+		a.Wanted[code] = a.Wanted[code] && a.isLeaf(uint32(code))
+	}
 	return nil
+}
+
+// isLeaf is false for a root over implied members, even where no fact has put one under it.
+func (a *Axis) isLeaf(code uint32) bool { return a.Graph.IsLeaf(code) && (a.IsDeclared() || code > 0) }
+
+var errNeverAdded = errors.New("has no row, since the dimension says additive: false")
+
+// FindTarget is [Axis.Find] for a member whose cell is to be written.
+func (a *Axis) FindTarget(name string) (uint32, error) {
+	code, err := a.Find(name)
+	if err == nil && a.NeverAdded() && !a.isLeaf(code) {
+		return 0, fmt.Errorf("%s in %s %w", text.Quote(name), a.Name, errNeverAdded)
+	}
+	return code, err
 }
 
 func (a *Axis) want(codes []uint32, andBelow bool) {

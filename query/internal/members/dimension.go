@@ -25,6 +25,8 @@ import (
 type Spec struct {
 	Name    string
 	Columns []string
+	// Optional reads a column that a source lacks as empty.
+	Optional bool
 	// Hierarchy declares the members. Without one, they are implied by the values,
 	// in the way that Shape says.
 	Hierarchy  *graph.Graph
@@ -34,6 +36,8 @@ type Spec struct {
 	// These are for facts that name no member, a member with children, and a label
 	// that several members bear.
 	Unknown, Inner, Ambiguous Policy
+	// Additive is nil until the job says whether the members may be added.
+	Additive *bool
 
 	At source.Place
 }
@@ -116,6 +120,9 @@ func (d *Dimension) IsCalendar() bool { return len(d.Shape.Calendar) > 0 }
 
 // IsDateFrame reports whether the declared members are periods, as from factory.FromDates.
 func (d *Dimension) IsDateFrame() bool { return d.IsDeclared() && d.declared.Naming().Dates }
+
+// NeverAdded reports whether the members are units, currencies or the like, which have no total.
+func (d *Dimension) NeverAdded() bool { return d.Additive != nil && !*d.Additive }
 
 // HasWeights reports whether a table's sums depend on where it stands in this dimension.
 func (d *Dimension) HasWeights() bool {

@@ -85,7 +85,7 @@ func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
 			kind = source.Date
 		}
 		for _, column := range d.Columns() {
-			e.needs = append(e.needs, p.Request.Need(column, kind))
+			e.needs = append(e.needs, p.Need(column, kind, d.Optional))
 		}
 		if d.Shape.Has(calendar.Days) || d.Shape.Has(calendar.Weeks) || d.IsDateFrame() {
 			p.NeedDays(e.needs[0])

@@ -26,6 +26,16 @@ func New(workers int, problems *Problems) *Pass {
 // Workers is how many batches may be at work at once.
 func (p *Pass) Workers() int { return p.Request.Workers }
 
+// Need adds a column to the request. One that is optional has a need of its own, so
+// that it cannot excuse a missing column which something else reads.
+func (p *Pass) Need(column string, kind source.Kind, optional bool) int {
+	if !optional {
+		return p.Request.Need(column, kind)
+	}
+	p.Request.Needs = append(p.Request.Needs, source.Need{Column: column, Kind: kind, Optional: true})
+	return len(p.Request.Needs) - 1
+}
+
 // NeedDays notes that a need of kind Date must keep its days. Otherwise a source
 // that adds up its own rows may deliver one day for all of a month.
 func (p *Pass) NeedDays(need int) { p.byDay[need] = true }

@@ -3,11 +3,10 @@ package protect
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
-	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 )
 
 // A normalForm is what an aggregate gives away, however it is written: sum(pay / 1000)
@@ -99,17 +98,11 @@ func sameFormula(a, b *formula.Node) bool {
 	case a.Op != b.Op:
 		return false
 	case a.Op == formula.OpColumn:
-		return sameColumn(a.Text, b.Text)
+		return sourcekit.SameColumn(a.Text, b.Text)
 	case a.Op == formula.OpAdd, a.Op == formula.OpMultiply:
 		return sameInAnyOrder(a.Args, b.Args)
 	}
 	return a.Text == b.Text && a.Number.Cmp(b.Number) == 0 && slices.EqualFunc(a.Args, b.Args, sameFormula)
-}
-
-// sameColumn reports whether two names may find one column, as pay, Pay and facts.pay do.
-func sameColumn(a, b string) bool {
-	a, b = strings.ToLower(text.Clean(a)), strings.ToLower(text.Clean(b))
-	return a == b || strings.HasSuffix(a, "."+b) || strings.HasSuffix(b, "."+a)
 }
 
 // A use is where and how a measure is added up.

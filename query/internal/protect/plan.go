@@ -122,8 +122,11 @@ func (p *Plan) admitAggregate(a formula.Aggregate) error {
 		}
 		return fmt.Errorf("%s can reveal a respondent, and hiding cells does not prevent it; under confidentiality, use sum, count or mean", kind)
 	}
+	if a.Per != nil {
+		return errors.New("per counts a value once in a cell, whoever contributed it, so no rule can judge it; under confidentiality, give each value a row of its own")
+	}
 	for _, column := range slices.Concat(a.Value.Columns(), a.Where.Columns()) {
-		if p.Weight != "" && sameColumn(column, p.Weight) {
+		if p.Weight != "" && sourcekit.SameColumn(column, p.Weight) {
 			return fmt.Errorf("column %s is the sampling weight, which multiplies every sum already; take it out of the measure, or drop weight", text.Quote(column))
 		}
 	}

@@ -118,7 +118,7 @@ func describe(t *table.Table, dimensions []*members.Dimension) disclosure.Table 
 // twinsOf lists the other dimensions that read one of a dimension's columns.
 func twinsOf(own *members.Dimension, dimensions []*members.Dimension) (twins []int) {
 	isOwn := func(column string) bool {
-		return slices.ContainsFunc(own.Columns(), func(name string) bool { return sameColumn(name, column) })
+		return slices.ContainsFunc(own.Columns(), func(name string) bool { return sourcekit.SameColumn(name, column) })
 	}
 	for i, d := range dimensions {
 		if d != own && slices.ContainsFunc(d.Columns(), isOwn) {

@@ -44,7 +44,7 @@ func (f *feeder) startFold(planned *Fold) (*folder, error) {
 	var kinds []cube.State
 	for _, p := range planned.Partials {
 		started.inputs = append(started.inputs, p.Input.Reader(s.Pass))
-		kinds = append(kinds, &state.Numbers{Op: p.Op})
+		kinds = append(kinds, state.New(p.Op))
 	}
 	started.cells = fold.New(len(planned.Keys), kinds, s.Workers, s.Budget)
 	s.cells[planned] = started.cells

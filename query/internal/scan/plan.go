@@ -12,6 +12,7 @@ package scan
 import (
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -30,8 +31,11 @@ type Plan struct {
 	Declared, Dimensions []*members.Dimension
 	// ByRow says that facts must come one by one, even from a source that could add them up.
 	ByRow bool
+	// Converted is [source.Request.Converted].
+	Converted func(column string) bool
 
-	feeds []*Feed
+	feeds   []*Feed
+	unnamed []*members.Dimension
 }
 
 // A Feed is the facts that some tables want, and the folds that they go into.
@@ -66,6 +70,18 @@ func (p *Plan) Dimension(name string, at source.Place) (*members.Dimension, erro
 	if err == nil {
 		p.Dimensions = append(p.Dimensions, d)
 	}
+	return d, err
+}
+
+// Unnamed returns a dimension over a column that the job does not name, for a guard to
+// tell its values apart. It refuses no value, and is blank in a file that lacks the column.
+func (p *Plan) Unnamed(column string) (*members.Dimension, error) {
+	known := named(p.unnamed, column)
+	if known != nil {
+		return known, nil
+	}
+	d, err := members.Prepare(members.Spec{Name: column, Columns: []string{column}, Optional: true, Shape: implied.Shape{Case: implied.Keep}, Inner: members.Add})
+	p.unnamed = append(p.unnamed, d)
 	return d, err
 }
 

@@ -59,7 +59,8 @@ func (p *Plan) Start(options Options) (*Scan, error) {
 		Plan: p, Options: options, Pass: pass.New(options.Workers, options.Problems),
 		keys: map[pass.Key]pass.KeyReader{}, cells: map[*Fold]cube.Cells{}, workers: make([]worker, options.Workers),
 	}
-	for _, d := range p.Dimensions {
+	s.Pass.Request.Converted = p.Converted
+	for _, d := range slices.Concat(p.Dimensions, p.unnamed) {
 		s.encoders = append(s.encoders, d.Encoder(s.Pass))
 	}
 	s.deferred = members.NewDeferredTotals(s.Pass, p.Dimensions)

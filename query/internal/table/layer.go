@@ -22,6 +22,7 @@ type Layer struct {
 
 	partials []measure.Partial
 	percents []decimal.Decimal
+	once     []formula.Aggregate // what a layer of per gives
 	fold     *scan.Fold
 }
 
@@ -63,6 +64,11 @@ type aggregate struct {
 func (p *Plan) addAggregates() error {
 	for _, given := range p.Formulas.Aggregates {
 		a := aggregate{Aggregate: given, layer: p.layers[0]}
+		if given.Per != nil {
+			p.addPer(&a)
+			p.aggregates = append(p.aggregates, a)
+			continue
+		}
 		switch inputs := p.Scan.Inputs; given.Func {
 		case formula.Distinct:
 			p.addDistinct(&a)

@@ -58,6 +58,7 @@ type Plan struct {
 	axes       []plannedAxis
 	aggregates []aggregate // as in the formulas
 	layers     []*Layer    // the first has no trailing key
+	guards     []Guard
 	tolerance  result.Tolerance
 }
 
@@ -158,7 +159,7 @@ func (p *Plan) addWeightedAxes() error {
 		if !d.HasWeights() || p.hasAxis(d) {
 			continue
 		}
-		selection := members.Selection{At: p.At}
+		selection := members.Selection{Hidden: true, At: p.At}
 		for _, f := range p.Where {
 			if f.Name == d.Name && !f.Not {
 				selection.Members = append(selection.Members, f.Values...)
@@ -213,7 +214,8 @@ func ChooseFolds(tables []*Plan) {
 	for _, p := range slices.SortedStableFunc(slices.Values(tables), func(a, b *Plan) int { return len(b.axes) - len(a.axes) }) {
 		keys := scan.Union(p.Keys(), p.Scan.DeferredKeys()...)
 		for _, l := range p.layers {
-			l.fold = p.Feed.FoldFor(keys, l.Trailing, l.partials)
+			l.fold = p.Feed.FoldFor(p.withGuardedKeys(l, keys), l.Trailing, l.partials)
 		}
+		p.chooseGuardFolds(keys)
 	}
 }

@@ -144,11 +144,13 @@ func (t *Table) codes(k pass.Key) []uint32 {
 				return a.Codes()
 			}
 		}
-		if k.Inner == members.Drop { // a key that is not shown still omits its totals
+		if k.Inner == members.Drop || t.isGuarded(k) { // a key that is not shown still omits its totals
 			return k.Encoder(t.scan.Pass).Axis().Codes()
 		}
 	case *measure.Ranking:
 		return k.Ranks(t.scan.Pass)
+	case *measure.Per:
+		return k.Codes(t.scan.Pass)
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func (t *Table) bindTargets() error {
 	for axis, mentions := range all.mentions {
 		codes := make([]uint32, len(mentions))
 		for i, m := range mentions {
-			code, err := t.Axes[axis].Find(m.Name)
+			code, err := t.Axes[axis].FindTarget(m.Name)
 			codes[i] = code
 			if err == nil {
 				continue

@@ -3,10 +3,10 @@ package where
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/members"
 )
@@ -68,7 +68,7 @@ func (g *Glossary) dimension(name string) *members.Dimension {
 // over lists the dimensions whose one column this is.
 func (g *Glossary) over(column string) (found []*members.Dimension) {
 	for _, d := range g.declared {
-		if len(d.Columns()) == 1 && sameColumn(d.Columns()[0], column) {
+		if len(d.Columns()) == 1 && sourcekit.SameColumn(d.Columns()[0], column) {
 			found = append(found, d)
 		}
 	}
@@ -78,18 +78,11 @@ func (g *Glossary) over(column string) (found []*members.Dimension) {
 // letterCase is what the dimensions that read a column say of its letter case.
 func (g *Glossary) letterCase(column string) implied.Case {
 	for _, d := range g.caseFrom {
-		if d.Shape.Case != "" && slices.ContainsFunc(d.Columns(), func(own string) bool { return sameColumn(own, column) }) {
+		if d.Shape.Case != "" && slices.ContainsFunc(d.Columns(), func(own string) bool { return sourcekit.SameColumn(own, column) }) {
 			return d.Shape.Case
 		}
 	}
 	return ""
-}
-
-// sameColumn ignores letter case, as sources do, and the name of a joined table where
-// only one side has it: account is facts.account, which is not budget.account.
-func sameColumn(a, b string) bool {
-	a, b = text.Caseless(a), text.Caseless(b)
-	return a == b || strings.HasSuffix(a, "."+b) || strings.HasSuffix(b, "."+a)
 }
 
 // A meaning is a filter, prepared: its test, and the texts to watch for its sake.

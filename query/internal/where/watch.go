@@ -10,6 +10,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
@@ -60,7 +61,7 @@ func (g *Glossary) newWatch(w *watched) watch {
 	names := []string{nameOf(w.subject)}
 	var nested []*members.Dimension
 	for _, d := range g.declared {
-		if !sameColumn(nameOf(formula.Tuple(d.Columns())), names[0]) {
+		if !sourcekit.SameColumn(nameOf(formula.Tuple(d.Columns())), names[0]) {
 			continue
 		}
 		names = append(names, d.Name)
@@ -162,7 +163,7 @@ func (w *Watcher) Errs() (errs []error) {
 	}
 	for _, one := range all {
 		isItsOwn := func(name string) bool {
-			return slices.ContainsFunc(one.names, func(own string) bool { return sameColumn(own, name) })
+			return slices.ContainsFunc(one.names, func(own string) bool { return sourcekit.SameColumn(own, name) })
 		}
 		err := one.Err(func(value string) bool {
 			return slices.ContainsFunc(w.Glossary.named[value], isItsOwn) || slices.ContainsFunc(w.named[value], isItsOwn)

@@ -1,0 +1,42 @@
+package join
+
+import (
+	"context"
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+)
+
+// Origins implements [ability.Tracer], for each name that [joined.Columns] lists.
+func (j *joined) Origins(ctx context.Context, likely []string) ability.Origins {
+	origins := ability.Origins{}
+	all, err := j.relations(ctx, likely)
+	if err != nil {
+		return origins
+	}
+	for _, r := range slices.Backward(all) { // a plain name that the facts have too is theirs, or an error
+		own, key := ability.OriginsOf(ctx, r.Source, r.header), all.keyOf(r)
+		for _, column := range r.header {
+			origin := own.Of(column)
+			if !r.Many {
+				origin.LookUp, origin.Key = r.Name, key
+			}
+			origins.Set(column, origin)
+			origins.Set(r.Name+"."+column, origin)
+		}
+	}
+	return origins
+}
+
+// keyOf lists a table's own columns in its equalities.
+func (all relations) keyOf(r *relation) (key []string) {
+	for _, e := range r.On {
+		for _, name := range []string{e.Left, e.Right} {
+			owner, column, err := all.find(name)
+			if err == nil && owner == r && !slices.Contains(key, r.Name+"."+column) {
+				key = append(key, r.Name+"."+column)
+			}
+		}
+	}
+	return key
+}
