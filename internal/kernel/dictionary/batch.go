@@ -21,13 +21,17 @@ func (t *Table) AddAll(data []byte, spans []Span, ids []uint32) {
 	for len(spans) > 0 {
 		count := min(len(spans), run)
 		if t.findMost(data, spans[:count], ids[:count])&missed != 0 {
-			for i, span := range spans[:count] {
-				if ids[i]&missed != 0 {
-					ids[i], _ = t.Add(data[span.Start:span.End])
-				}
-			}
+			t.addMissed(data, spans[:count], ids)
 		}
 		spans, ids = spans[count:], ids[count:]
+	}
+}
+
+func (t *Table) addMissed(data []byte, spans []Span, ids []uint32) {
+	for i, span := range spans {
+		if ids[i]&missed != 0 {
+			ids[i], _ = t.Add(data[span.Start:span.End])
+		}
 	}
 }
 
@@ -36,25 +40,29 @@ const run = 256
 
 const missed = 1 << 31
 
-// findMost finds most short keys of a run, and marks the others as missed. It
-// returns all the ids or-ed together.
+// findMost finds most keys of a run, and marks the others as missed. Its
+// result has that mark if any id does.
 func (t *Table) findMost(data []byte, spans []Span, ids []uint32) (all uint32) {
-	if mem.Uncached(t.keys) {
+	if mem.Uncached(t.keys) || 4*t.long.keys > len(t.keys) {
 		return t.findInStages(data, spans, ids)
 	}
 	return findFirst(t, data, spans, ids)
 }
 
-// findInStages is for a large table. It prefetches the slots of all the keys, then
-// their words, then the bytes of long ones. Each waits for the one before, so
+// findInStages is for many keys, or long ones. It fetches the slots of all, then
+// their words, then the bytes of the long ones. Each waits for the one before, so
 // going key by key would stall two or three times for every key.
 func (t *Table) findInStages(data []byte, spans []Span, ids []uint32) (all uint32) {
 	var sought [run]words
 	var places, tags [run]uint32
 	slots, keys, mask := t.slots, t.keys, uint32(len(t.slots)-1)
 	for i, span := range spans {
-		w, ok := paddedWords(data, span)
-		if !ok {
+		var w words
+		if span.End-span.Start > longestShort {
+			w = words{hashLong(data[span.Start:span.End]), isLong}
+		} else if padded, ok := paddedWords(data, span); ok {
+			w = padded
+		} else {
 			w = wordsOf(data[span.Start:span.End])
 		}
 		hash := w.hash()
@@ -68,17 +76,24 @@ func (t *Table) findInStages(data []byte, spans []Span, ids []uint32) (all uint3
 		places[i] = slots[slot] & mask
 	}
 	mem.Prefetch(keys, places[:len(spans)], 1)
-	const unit = 16 // so that 32 bits reach far enough
-	long := places[:0]
+	var addresses [run]uint64
+	long := tags[:0]
 	for i, index := range places[:len(spans)] {
 		held := keys[index]
-		if ids[i] = index - 1; held != sought[i] || held.high >= isLong {
-			ids[i] = missed
-			long = append(long, uint32(held.high/unit))
+		ids[i] = index - 1
+		if held.identity() != sought[i] || index == 0 {
+			ids[i], all = missed, missed
+		} else if held.high >= isLong {
+			addresses[len(long)] = held.high
+			long = append(long, uint32(i))
 		}
-		all |= ids[i]
 	}
-	mem.Prefetch(t.long, long, unit)
+	t.long.prefetch(addresses[:len(long)])
+	for n, i := range long {
+		if span := spans[i]; !sameLong(t.long.key(addresses[n]), data[span.Start:span.End]) {
+			ids[i], all = missed, missed
+		}
+	}
 	return all
 }
 

@@ -1,15 +1,18 @@
 // Package dictionary numbers byte strings in the order in which they appear.
 //
 // A key of up to 15 bytes is held and compared as two machine words, so finding
-// it takes a multiplication, two loads and no pointer. Nothing in a table needs
-// scanning by the garbage collector.
+// it takes a multiplication, two loads and no pointer. For a longer key, the words
+// lead on to its bytes. No key needs scanning by the garbage collector.
+//
+//	slots  | 0 | tag, 2 | 0 | tag, 1 | …
+//	keys   | none | "Lyon", 4 | hash, address | …
+//	long   | 20, "Villefranche-sur-Mer" | …
 package dictionary
 
 import (
-	"bytes"
 	"encoding/binary"
-	"hash/maphash"
 	"math/bits"
+	"math/rand/v2"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
@@ -22,12 +25,11 @@ type Table struct {
 	slots []uint32
 	// keys[id+1] is the key of an id; keys[0] matches nothing.
 	keys []words
-	// long holds the keys that do not fit their words, each after its length.
-	long []byte
+	long store
 }
 
 // words holds a short key's bytes, with its length in the last. For a long key,
-// low is its hash, and high is isLong plus its offset in Table.long.
+// low is its hash, and high is isLong plus its address in Table.long.
 type words struct{ low, high uint64 }
 
 const (
@@ -37,8 +39,8 @@ const (
 )
 
 var (
-	seed = maphash.MakeSeed()
-	salt = maphash.String(seed, "")
+	salt   = rand.Uint64()
+	pepper = rand.Uint64()
 )
 
 func (w words) hash() uint64 {
@@ -46,7 +48,7 @@ func (w words) hash() uint64 {
 	return bits.RotateLeft64((high^low)*spice, 32)
 }
 
-// identity drops the offset from a long key's words.
+// identity drops the address from a long key's words.
 func (w words) identity() words {
 	if w.high >= isLong {
 		w.high = isLong
@@ -59,7 +61,7 @@ func wordsOf(key []byte) words {
 	w := words{high: uint64(n) << 56}
 	switch { // overlapping loads, which stay within the key
 	case n > longestShort:
-		return words{maphash.Bytes(seed, key), isLong}
+		return words{hashLong(key), isLong}
 	case n >= 8:
 		w.low = le.Uint64(key)
 		w.high |= le.Uint64(key[n-8:]) >> uint(8*(16-n))
@@ -75,21 +77,16 @@ func wordsOf(key []byte) words {
 func (t *Table) Len() int { return max(0, len(t.keys)-1) }
 
 // Size is about how many bytes the table holds.
-func (t *Table) Size() int { return 4*len(t.slots) + 16*cap(t.keys) + cap(t.long) }
+func (t *Table) Size() int { return 4*len(t.slots) + 16*cap(t.keys) + t.long.size }
 
 // AppendKey adds the key of an id to dst.
 func (t *Table) AppendKey(dst []byte, id uint32) []byte {
 	w := t.keys[id+1]
 	if w.high >= isLong {
-		return append(dst, t.longKey(w)...)
+		return append(dst, t.long.key(w.high)...)
 	}
 	end := len(dst) + int(w.high>>56)
 	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, w.low), w.high)[:end]
-}
-
-func (t *Table) longKey(w words) []byte {
-	stored := t.long[w.high-isLong:]
-	return stored[4:][:binary.LittleEndian.Uint32(stored)]
 }
 
 // Find returns the id of a key, if it has one. It changes nothing, so any number
@@ -115,9 +112,7 @@ func (t *Table) Add(key []byte) (id uint32, isNew bool) {
 	index = uint32(len(t.keys))
 	t.slots[slot] = index | t.tag(w.hash())
 	if w.high == isLong {
-		w.high += uint64(len(t.long))
-		t.long = mem.Reserve(t.long, len(t.long)+4+len(key))
-		t.long = append(binary.LittleEndian.AppendUint32(t.long, uint32(len(key))), key...)
+		w.high |= t.long.add(key)
 	}
 	if t.keys = append(t.keys, w); len(t.keys) > room(len(t.slots)) {
 		t.grow()
@@ -135,7 +130,7 @@ func (t *Table) probe(w words, key []byte) (slot, index uint32) {
 		if index = t.slots[slot] ^ tag; index > mask {
 			continue
 		}
-		if held := t.keys[index]; held.identity() == w && (w.high != isLong || bytes.Equal(t.longKey(held), key)) {
+		if held := t.keys[index]; held.identity() == w && (w.high != isLong || sameLong(t.long.key(held.high), key)) {
 			return slot, index
 		}
 	}
@@ -162,15 +157,29 @@ func (t *Table) grow() {
 	for room(size) <= len(t.keys) {
 		size *= 2
 	}
-	t.slots = mem.Make[uint32](size)
-	t.keys = mem.Reserve(t.keys, room(size)+1)
-	mask := uint32(size - 1)
-	for i, w := range t.keys[1:] {
+	t.slots = mem.MakeScattered[uint32](size)
+	if capacity := room(size) + 1; cap(t.keys) < capacity {
+		t.keys = append(mem.MakeScattered[words](capacity)[:0], t.keys...)
+	}
+	for first := 1; first < len(t.keys); first += run {
+		t.place(first, min(first+run, len(t.keys)))
+	}
+}
+
+// place gives a slot to each of the keys from first up to end.
+func (t *Table) place(first, end int) {
+	var places, entries [run]uint32
+	slots, mask := t.slots, uint32(len(t.slots)-1)
+	for i, w := range t.keys[first:end] {
 		hash := w.identity().hash()
-		slot := uint32(hash) & mask
-		for t.slots[slot] != 0 {
+		places[i] = uint32(hash) & mask
+		entries[i] = uint32(first+i) | t.tag(hash)
+	}
+	mem.Prefetch(slots, places[:end-first], 1)
+	for i, slot := range places[:end-first] {
+		for slots[slot] != 0 {
 			slot = (slot + 1) & mask
 		}
-		t.slots[slot] = uint32(i+1) | t.tag(hash)
+		slots[slot] = entries[i]
 	}
 }

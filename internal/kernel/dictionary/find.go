@@ -6,9 +6,13 @@ import "math"
 const Absent = math.MaxUint32
 
 // FindAll is [Table.AddAll] without the adding. It counts the keys that are absent.
+// Like [Table.Find], it changes nothing.
 func (t *Table) FindAll(data []byte, spans []Span, ids []uint32) (absent int) {
 	if t.slots == nil {
-		t.grow()
+		for i := range spans {
+			ids[i] = Absent
+		}
+		return len(spans)
 	}
 	for len(spans) > 0 {
 		count := min(len(spans), run)

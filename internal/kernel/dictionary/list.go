@@ -1,6 +1,22 @@
 package dictionary
 
-import "github.com/marrow-olap/marrow/internal/kernel/mem"
+import (
+	"unsafe"
+
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+)
+
+// Keys are spans of some bytes.
+type Keys struct {
+	Data  []byte
+	Spans []Span
+}
+
+// At returns a key. The string must not outlive the next change of the data.
+func (k Keys) At(i int) string {
+	key := k.Data[k.Spans[i].Start:k.Spans[i].End]
+	return unsafe.String(unsafe.SliceData(key), len(key))
+}
 
 // A List gathers keys, to look them up all at once. The zero value is empty.
 type List struct {
@@ -20,21 +36,28 @@ func (l *List) Close(data []byte) {
 	l.data, l.spans = data, append(l.spans, Span{uint32(len(l.data)), uint32(len(data))})
 }
 
+// Len is the number of keys.
+func (l *List) Len() int { return len(l.spans) }
+
 // AddTo adds the keys to a table, and empties the list. The ids are valid until its next look-up.
 func (l *List) AddTo(t *Table) []uint32 {
-	t.AddAll(l.take())
+	keys := l.Take()
+	l.ids = mem.Sized(l.ids, len(keys.Spans))
+	t.AddAll(keys.Data, keys.Spans, l.ids)
 	return l.ids
 }
 
 // FindIn is [List.AddTo] without the adding, as in [Table.FindAll].
 func (l *List) FindIn(t *Table) []uint32 {
-	t.FindAll(l.take())
+	keys := l.Take()
+	l.ids = mem.Sized(l.ids, len(keys.Spans))
+	t.FindAll(keys.Data, keys.Spans, l.ids)
 	return l.ids
 }
 
-func (l *List) take() (data []byte, spans []Span, ids []uint32) {
-	l.data = append(l.data, make([]byte, Slack)...)
-	data, spans = l.data, l.spans
-	l.data, l.spans, l.ids = data[:0], spans[:0], mem.Sized(l.ids, len(spans))
-	return data, spans, l.ids
+// Take empties the list. The keys are valid until the next is added.
+func (l *List) Take() Keys {
+	keys := Keys{append(l.data, make([]byte, Slack)...), l.spans}
+	l.data, l.spans = keys.Data[:0], keys.Spans[:0]
+	return keys
 }

@@ -3,3 +3,5 @@
 package mem
 
 func populate([]byte) bool { return false }
+
+func askForHugePages([]byte) {}

@@ -19,3 +19,6 @@ func Prefetch[T any](values []T, at []uint32, stride int) {
 		prefetch(Bytes(values), at, stride*int(unsafe.Sizeof(values[0])))
 	}
 }
+
+// PrefetchTexts is [Prefetch] for the first 40 bytes or so of texts that lie anywhere.
+func PrefetchTexts(starts []*byte) { prefetchTexts(starts) }

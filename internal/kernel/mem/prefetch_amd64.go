@@ -4,3 +4,6 @@ package mem
 
 //go:noescape
 func prefetch(memory []byte, at []uint32, size int)
+
+//go:noescape
+func prefetchTexts(starts []*byte)

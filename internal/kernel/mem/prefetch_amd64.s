@@ -21,3 +21,21 @@ next:
 
 done:
 	RET
+
+// func prefetchTexts(starts []*byte)
+TEXT ·prefetchTexts(SB), NOSPLIT, $0-24
+	MOVQ starts_base+0(FP), SI
+	MOVQ starts_len+8(FP), CX
+	TESTQ CX, CX
+	JZ   done
+
+next:
+	MOVQ (SI), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 39(AX)
+	ADDQ $8, SI
+	DECQ CX
+	JNZ  next
+
+done:
+	RET

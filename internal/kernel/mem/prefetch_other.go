@@ -14,3 +14,11 @@ func prefetch(memory []byte, at []uint32, size int) (all byte) {
 	}
 	return all
 }
+
+//go:noinline
+func prefetchTexts(starts []*byte) (all byte) {
+	for _, start := range starts {
+		all |= *start
+	}
+	return all
+}
