@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
@@ -75,6 +76,20 @@ func (b *derivedBatch) Integers(need int, rows source.Rows) ([]int64, bool) {
 		return b.Batch.Integers(column.need, rows)
 	}
 	return nil, false
+}
+
+func (b *derivedBatch) Spell(need int, rows source.Rows) (dictionary.Keys, bool) {
+	if column := &b.columns[need]; column.formula == nil {
+		return ability.Spell(b.Batch, column.need, rows)
+	}
+	return dictionary.Keys{}, false
+}
+
+func (b *derivedBatch) Identify(need int, rows source.Rows) (ids []uint32, size uint32, ok bool) {
+	if column := &b.columns[need]; column.formula == nil {
+		return ability.Identify(b.Batch, column.need, rows)
+	}
+	return nil, 0, false
 }
 
 func (b *derivedBatch) Missing() []string        { return ability.Missing(b.Batch) }

@@ -153,6 +153,9 @@ func (r *Reader) Texts(batch source.Batch, rows source.Rows) (source.Texts, []so
 	return r.text.texts(r.scope.enter(batch, rows))
 }
 
+// Need returns the need whose texts are the reader's just as they stand, if there is one.
+func (r *Reader) Need() (need int, ok bool) { return r.column, r.column >= 0 }
+
 // Integers is to [Reader.Texts] what it is in a [source.Batch]: a shortcut that may decline.
 func (r *Reader) Integers(batch source.Batch, rows source.Rows) ([]int64, bool) {
 	if r.column < 0 {

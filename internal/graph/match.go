@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -89,12 +90,13 @@ func (g *Graph) Find(name string, byLabel bool) (c uint32, ok bool) {
 
 // FindAll is [Graph.Resolve] for many names at once, and far quicker in a large graph.
 // It finds only those that are spelled exactly; the others get a code past the last.
-func (g *Graph) FindAll(names *dictionary.List, byLabel bool) []uint32 {
+func (g *Graph) FindAll(names dictionary.Keys, byLabel bool, buffer []uint32) []uint32 {
 	x := g.indexFor(byLabel)
-	codes := names.FindIn(x.names)
+	codes := mem.Sized(buffer, len(names.Spans))
+	x.names.FindAll(names.Data, names.Spans, codes)
 	for i, number := range codes {
 		codes[i] = none
-		if number != dictionary.Absent && x.all[number] == nil && !g.isAlias(x.first[number]) {
+		if number != dictionary.Absent && (x.all == nil || x.all[number] == nil) && !g.isAlias(x.first[number]) {
 			codes[i] = x.first[number]
 		}
 	}

@@ -1,6 +1,9 @@
 package join
 
 import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
@@ -99,6 +102,26 @@ func (b *batch) Integers(need int, rows source.Rows) (integers []int64, ok bool)
 	}
 	buffers.integers, ok = f.unpackIntegers(buffers.integers, b.recordWords(r.relation.step, f, rows))
 	return buffers.integers, ok
+}
+
+func (b *batch) Spell(need int, rows source.Rows) (dictionary.Keys, bool) {
+	if r := b.served[need]; r.relation == b.driver {
+		return ability.Spell(b.driven, r.need, b.driverRows(need, rows))
+	}
+	return dictionary.Keys{}, false
+}
+
+// Identify takes a key's position in a step for its id, where each key has one of
+// its own, and no fact counts without it.
+func (b *batch) Identify(need int, rows source.Rows) (ids []uint32, size uint32, ok bool) {
+	r := b.served[need]
+	for _, s := range b.steps {
+		head := s.head
+		if r.relation == b.driver && slices.Equal(head.from, []ref{r}) && s.hasPositionByKey() && s.states[head.index.size] != kept {
+			return pick(&b.buffers[need].codes, b.at[s.slot], rows), head.index.size, true
+		}
+	}
+	return nil, 0, false
 }
 
 func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {

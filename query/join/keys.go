@@ -2,12 +2,12 @@ package join
 
 import (
 	"math"
-	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -23,22 +23,7 @@ const (
 )
 
 // A lexicon numbers the texts that are not integers.
-type lexicon struct {
-	lock  sync.Mutex
-	texts dictionary.Table
-	bytes []byte
-}
-
-// number gives ids to the texts within data. Unless it may learn, a new text is absent.
-func (l *lexicon) number(data []byte, spans []dictionary.Span, ids []uint32, learn bool) {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if learn {
-		l.texts.AddAll(data, spans, ids)
-	} else {
-		l.texts.FindAll(data, spans, ids)
-	}
-}
+type lexicon struct{ texts dictionary.Shared }
 
 func (l *lexicon) text(key int64) string {
 	switch {
@@ -47,28 +32,7 @@ func (l *lexicon) text(key int64) string {
 	case key < firstText:
 		return strconv.FormatInt(key, 10)
 	}
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	l.bytes = l.texts.AppendKey(l.bytes[:0], uint32(key-firstText))
-	return string(l.bytes)
-}
-
-// shortestInteger reads the texts that [source.Batch.Integers] may give as integers.
-func shortestInteger(text string) (n int64, ok bool) {
-	digits, sign := text, int64(1)
-	if text[0] == '-' {
-		digits, sign = text[1:], -1
-	}
-	if digits == "" || len(digits) > 18 || digits[0] == '0' && text != "0" {
-		return 0, false
-	}
-	for _, digit := range []byte(digits) {
-		if digit < '0' || digit > '9' {
-			return 0, false
-		}
-		n = n*10 + int64(digit-'0')
-	}
-	return sign * n, true
+	return string(l.texts.AppendKey(nil, uint32(key-firstText)))
 }
 
 // A keyReader reads one column as keys, for one worker.
@@ -81,10 +45,9 @@ type keyReader struct {
 	memo   source.Memo[int64]
 	buffer []int64
 
-	// These are the new texts of a dictionary, and their codes, on their way to the lexicon.
-	pending    []byte
-	spans      []dictionary.Span
-	codes, ids []uint32
+	// These are texts on their way to the lexicon, and the places of their keys.
+	pending     dictionary.List
+	places, ids []uint32
 }
 
 func (r *keyReader) read(b source.Batch, need int, rows source.Rows) []int64 {
@@ -94,49 +57,93 @@ func (r *keyReader) read(b source.Batch, need int, rows source.Rows) []int64 {
 	if keys, ok := b.Integers(need, rows); ok {
 		return keys
 	}
+	if texts, ok := ability.Spell(b, need, rows); ok {
+		return r.lookUp(texts)
+	}
 	return r.translate(b.Texts(need, rows))
 }
 
-func (r *keyReader) translate(texts source.Texts) []int64 {
-	r.codes = r.codes[:0]
-	byCode := r.memo.Table(texts.Dict, func(code uint32) int64 {
-		text := texts.Dict.Text(code)
-		switch {
-		case texts.Dict.Fault(code) != nil:
-			return lostKey
-		case text == "":
-			return noKey
+// lookUp gives the keys of texts that came without a dictionary.
+func (r *keyReader) lookUp(texts dictionary.Keys) []int64 {
+	r.buffer = mem.Sized(r.buffer, len(texts.Spans))
+	if r.learn {
+		for row := range r.buffer {
+			r.setKey(r.buffer, row, texts.At(row))
 		}
-		if n, ok := shortestInteger(text); ok {
-			return n
-		}
-		r.codes = append(r.codes, code)
-		return noKey
-	})
-	for codes := range slices.Chunk(r.codes, pendingTexts) {
-		r.numberTexts(texts.Dict, codes, byCode)
+		r.numberPending(r.buffer)
+		return r.buffer
 	}
+	r.ids = mem.Sized(r.ids, len(texts.Spans))
+	r.lexicon.texts.FindAll(texts, r.ids)
+	for row, id := range r.ids {
+		r.buffer[row] = firstText + int64(id)
+		if id == dictionary.Absent {
+			r.buffer[row], _ = ownKey(texts.At(row))
+		}
+	}
+	return r.buffer
+}
+
+func (r *keyReader) translate(texts source.Texts) []int64 {
+	dict := texts.Dict
+	byCode := r.memo.Extend(dict, func(keys []int64) []int64 {
+		first := len(keys)
+		keys, _ = mem.Extend(keys, dict.Len()-first)
+		for code := first; code < len(keys); code++ {
+			if dict.Fault(uint32(code)) != nil {
+				keys[code] = lostKey
+			} else {
+				r.setKey(keys, code, dict.Text(uint32(code)))
+			}
+		}
+		r.numberPending(keys)
+		return keys
+	})
 	r.buffer = gather(r.buffer, byCode, texts.Codes)
 	return r.buffer
 }
 
-// pendingTexts of the longest kind, a row's 16 MiB, still have 32-bit offsets.
-const pendingTexts = 255
-
-// numberTexts fills in the keys of some codes.
-func (r *keyReader) numberTexts(dict *source.Dict, codes []uint32, byCode []int64) {
-	const entryBytes = 64
-	r.pending, r.spans, r.ids = r.pending[:0], r.spans[:0], mem.Sized(r.ids, len(codes))
-	for _, code := range codes {
-		start := len(r.pending)
-		r.pending = append(r.pending, dict.Text(code)...)
-		r.spans = append(r.spans, dictionary.Span{Start: uint32(start), End: uint32(len(r.pending))})
+// ownKey is the key of a text that needs no lexicon, and else noKey.
+func ownKey(text string) (key int64, ok bool) {
+	if n, ok := sourcekit.ShortestInteger(text); ok {
+		return n, true
 	}
-	r.textBytes += int64(len(r.pending) + entryBytes*len(codes))
-	r.lexicon.number(r.pending, r.spans, r.ids, r.learn)
+	return noKey, text == ""
+}
+
+// setKey fills in a text's key, or leaves that to numberPending.
+func (r *keyReader) setKey(keys []int64, place int, text string) {
+	const mostPending = 1 << 16 // bytes
+	key, ok := ownKey(text)
+	keys[place] = key
+	if ok {
+		return
+	}
+	r.pending.Append(text)
+	r.places = append(r.places, uint32(place))
+	if len(r.pending.Open()) > mostPending {
+		r.numberPending(keys)
+	}
+}
+
+// numberPending fills in the keys of the pending texts. Unless it may learn, a new one has none.
+func (r *keyReader) numberPending(keys []int64) {
+	const entryBytes = 64
+	if len(r.places) == 0 {
+		return
+	}
+	texts := r.pending.Take()
+	r.ids = mem.Sized(r.ids, len(r.places))
+	if r.learn {
+		added := r.lexicon.texts.AddAll(texts, r.ids)
+		r.textBytes += int64(added * (entryBytes + len(texts.Data)/len(r.ids)))
+	} else {
+		r.lexicon.texts.FindAll(texts, r.ids)
+	}
 	for i, id := range r.ids {
 		if id != dictionary.Absent {
-			byCode[codes[i]] = firstText + int64(id)
+			keys[r.places[i]] = firstText + int64(id)
 		}
 	}
+	r.places = r.places[:0]
 }

@@ -106,6 +106,11 @@ func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *
 			c.notations = notations{{0, ability.Defer(b)}}
 			return c
 		}
+		if texts, ok := ability.Spell(b, need, nil); ok {
+			c.keys = slices.Clone(reader.lookUp(texts))
+			c.notations = notations{{0, ability.Defer(b)}}
+			return c
+		}
 	}
 	texts := b.Texts(need, nil)
 	c.keys = slices.Clone(reader.translate(texts))

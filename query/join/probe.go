@@ -2,6 +2,7 @@ package join
 
 import (
 	"context"
+	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
@@ -129,7 +130,7 @@ func (p *probe) advance(ctx context.Context, in tuples) error {
 	switch {
 	case s.starts != nil:
 		return p.multiply(ctx, in, groups)
-	case found && s.smooth:
+	case found && s.smooth, allKept(s.states, groups):
 		return p.advance(ctx, l.extend(in, groups))
 	}
 	return p.advance(ctx, l.lookUp(in, groups, s.states))
@@ -161,6 +162,20 @@ func (l *level) pair(in tuples, count int) tuples {
 	}
 	l.at[len(in.at)] = l.positions[:count]
 	return tuples{count, l.at, in.faulty}
+}
+
+// allKept is far quicker than lookUp, since none of its loads waits for another.
+func allKept(states []fate, groups []uint32) bool {
+	for some := range slices.Chunk(groups, 64) {
+		worst := kept
+		for _, group := range some {
+			worst |= states[group]
+		}
+		if worst != kept {
+			return false
+		}
+	}
+	return true
 }
 
 // lookUp keeps the tuples whose positions are not dropped.

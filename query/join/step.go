@@ -27,6 +27,9 @@ type step struct {
 	cells  []uint32
 }
 
+// hasPositionByKey reports whether each group is itself a position.
+func (s *step) hasPositionByKey() bool { return s.starts == nil && !s.head.summed }
+
 // A view is a column by position.
 type view struct {
 	keys    []int64

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
@@ -190,6 +191,10 @@ func (b partBatch) Missing() []string        { return ability.Missing(b.Batch) }
 func (b partBatch) Defer() *ability.Deferred { return ability.Defer(b.Batch) }
 
 func (b partBatch) Faults(rows source.Rows) []source.Fault { return source.RowFaults(b.Batch, rows) }
+
+func (b partBatch) Spell(need int, rows source.Rows) (dictionary.Keys, bool) {
+	return ability.Spell(b.Batch, need, rows)
+}
 
 func (b partBatch) Sift(need int, accept func(*source.Dict) []bool, mask []uint64) bool {
 	return ability.Sift(b.Batch, need, accept, mask)

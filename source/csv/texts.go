@@ -7,6 +7,8 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -17,6 +19,9 @@ type textColumn struct {
 	dict  *source.Dict
 	codes []uint32
 	key   []byte
+	// spans and spelled are for Spell.
+	spans   []span
+	spelled dictionary.List
 	// byOrder is the notation that some date was read by, if any needed one.
 	byOrder *source.Notation
 }
@@ -44,6 +49,23 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 	}
 	c.hasTexts = rows == nil
 	return source.Texts{Codes: t.codes, Dict: t.dict}
+}
+
+// Spell implements [ability.Speller]. It leaves fields with quotes inside to the dictionary.
+func (b *batch) Spell(need int, rows source.Rows) (dictionary.Keys, bool) {
+	c := &b.columns[need]
+	t := &c.texts
+	if c.Kind != source.Text || t.table.Len() < ability.ManyTexts {
+		return dictionary.Keys{}, false
+	}
+	t.spans = append(t.spans[:0], b.locateBare(c, rows)...)
+	raw := dictionary.Keys{Data: b.text(), Spans: t.spans}
+	for i := 0; i < len(t.spans) && (b.worker.grid.hasQuotes || b.worker.in.Transcoded); i++ {
+		if field := raw.At(i); strings.IndexByte(field, '"') >= 0 || strings.IndexByte(field, '\r') >= 0 || b.isMisread(field) {
+			return dictionary.Keys{}, false
+		}
+	}
+	return sourcekit.CleanKeys(raw, &t.spelled)
 }
 
 // outgrows reports whether a column's dictionary takes more than its share of
@@ -77,9 +99,13 @@ func (b *batch) addEntry(c *column, value string) {
 	}
 }
 
+func (b *batch) isMisread(value string) bool {
+	return b.worker.in.Transcoded && strings.ContainsRune(value, utf8.RuneError)
+}
+
 func (b *batch) checkEncoding(c *column, value string) error {
 	problem := "is not UTF-8"
-	if b.worker.in.Transcoded && strings.ContainsRune(value, utf8.RuneError) {
+	if b.isMisread(value) {
 		problem = "has bytes that its encoding does not know"
 	} else if utf8.ValidString(value) {
 		return nil

@@ -27,6 +27,7 @@ type textReader struct {
 
 	codes    []uint32
 	spans    []dictionary.Span
+	spelled  dictionary.List
 	key      []byte
 	accepted []bool
 
@@ -78,11 +79,7 @@ func (n *need) readTexts(rows source.Rows) source.Texts {
 	case n.page.usesDictionary:
 		n.translate(p)
 	default:
-		t.spans = sized(t.spans, len(p.indices))
-		for i, index := range p.indices {
-			t.spans[i] = p.span(p.base + index)
-		}
-		t.table.AddAll(p.data, t.spans, t.codes)
+		t.table.AddAll(p.data, t.keysOf(p).Spans, t.codes)
 		n.printNew()
 	}
 	return source.Texts{Codes: t.codes, Dict: &t.dict}

@@ -2,7 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
-	"fmt"
+	"encoding/hex"
 	"math"
 	"math/big"
 	"strconv"
@@ -128,8 +128,9 @@ func (t *valueType) print(raw []byte) string {
 		return t.instant(raw).Format(time.TimeOnly + ".999999999")
 	case isTimestamp:
 		return t.instant(raw).Format(time.DateTime + ".999999999")
-	case isUUID:
-		return fmt.Sprintf("%x-%x-%x-%x-%x", raw[:4], raw[4:6], raw[6:8], raw[8:10], raw[10:])
+	}
+	if t.isID() {
+		return string(t.appendID(make([]byte, 0, 36), raw))
 	}
 	if exact, err := t.exact(raw); err == nil && t.trimmed {
 		return exact.Trim(t.places).String()
@@ -138,4 +139,25 @@ func (t *valueType) print(raw []byte) string {
 	}
 	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.scale)), nil)
 	return new(big.Rat).SetFrac(bigEndian(raw), power).FloatString(t.scale)
+}
+
+// isID reports whether the values are whole numbers or UUIDs, of which there may be millions.
+func (t *valueType) isID() bool {
+	return t.meaning == isUUID || t.isInteger() && t.scale == 0 && t.places == 0
+}
+
+// appendID is print for such a value.
+func (t *valueType) appendID(dst, raw []byte) []byte {
+	switch {
+	case len(raw) == 0:
+		return dst
+	case t.meaning == isSigned:
+		return strconv.AppendInt(dst, signed(raw), 10)
+	case t.meaning == isUnsigned:
+		return strconv.AppendUint(dst, uint64(signed(raw))&(1<<(8*len(raw))-1), 10)
+	}
+	for _, group := range [...][]byte{raw[:4], raw[4:6], raw[6:8], raw[8:10]} {
+		dst = append(hex.AppendEncode(dst, group), '-')
+	}
+	return hex.AppendEncode(dst, raw[10:])
 }

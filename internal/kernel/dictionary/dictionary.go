@@ -157,10 +157,8 @@ func (t *Table) grow() {
 	for room(size) <= len(t.keys) {
 		size *= 2
 	}
-	t.slots = mem.MakeScattered[uint32](size)
-	if capacity := room(size) + 1; cap(t.keys) < capacity {
-		t.keys = append(mem.MakeScattered[words](capacity)[:0], t.keys...)
-	}
+	t.slots = mem.Make[uint32](size)
+	t.keys = mem.Reserve(t.keys, room(size)+1)
 	for first := 1; first < len(t.keys); first += run {
 		t.place(first, min(first+run, len(t.keys)))
 	}

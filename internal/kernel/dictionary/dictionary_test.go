@@ -3,15 +3,18 @@ package dictionary
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"sync"
 	"testing"
 )
 
 func randomKey(random *rand.Rand, distinct int) []byte {
 	n := random.IntN(distinct)
-	key := make([]byte, n%23) // zeros, so that only the length tells many keys apart
-	if n >= 23 {
-		key = strconv.AppendInt(key, int64(n/23), 36)
+	const lengths = 71
+	key := make([]byte, n%lengths) // zeros, so that only the length tells many keys apart
+	if n >= lengths {
+		key = slices.Insert(key, n%11*len(key)/10, strconv.AppendInt(nil, int64(n/lengths), 36)...)
 	}
 	return key
 }
@@ -106,5 +109,37 @@ func BenchmarkAddAll(b *testing.B) {
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(spans)), "ns/key")
 			})
 		}
+	}
+}
+
+func TestSharedGivesAKeyOneID(t *testing.T) {
+	var table Shared
+	var workers sync.WaitGroup
+	for worker := range uint64(4) {
+		workers.Go(func() {
+			random := rand.New(rand.NewPCG(2, worker))
+			var list List
+			ids := make([]uint32, 500)
+			for range 100 {
+				for range ids {
+					list.Append(string(randomKey(random, 20_000)))
+				}
+				keys := list.Take()
+				table.AddAll(keys, ids)
+				for i, id := range ids {
+					if got := table.AppendKey(nil, id); string(got) != keys.At(i) {
+						t.Errorf("key %d is %q, want %q", id, got, keys.At(i))
+					}
+				}
+			}
+		})
+	}
+	workers.Wait()
+	seen := map[string]bool{}
+	for id := range uint32(table.Len()) {
+		seen[string(table.AppendKey(nil, id))] = true
+	}
+	if len(seen) != table.Len() {
+		t.Errorf("%d ids stand for %d keys", table.Len(), len(seen))
 	}
 }

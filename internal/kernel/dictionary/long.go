@@ -23,7 +23,7 @@ func (s *store) add(key []byte) (address uint64) {
 	last := len(s.pages) - 1
 	if need := lengthBytes + len(key); last < 0 || cap(s.pages[last])-len(s.pages[last]) < need {
 		size := max(need, smallestPage, min(s.size, largestPage))
-		s.pages = append(s.pages, mem.MakeScattered[byte](size)[:0])
+		s.pages = append(s.pages, mem.Make[byte](size)[:0])
 		s.size += size
 		last++
 	}

@@ -14,22 +14,6 @@ func Make[T any](length int) []T {
 	return values
 }
 
-// MakeScattered is [Make] for a slice that will be read many times, all over. It asks
-// for huge pages, since with small ones each read also misses the cache of addresses.
-func MakeScattered[T any](length int) []T {
-	const hugePage = 2 << 20
-	values := make([]T, length)
-	if memory := Bytes(values); len(memory) >= 2*hugePage && os.Getenv("NOHUGE") == "" {
-		askForHugePages(wholePages(memory))
-	}
-	touch(Bytes(values))
-	return values
-}
-
-func wholePages(memory []byte) []byte {
-	return memory[-uintptr(unsafe.Pointer(&memory[0]))%uintptr(os.Getpagesize()):]
-}
-
 // Reserve returns values with room for that many in all.
 func Reserve[T any](values []T, capacity int) []T {
 	if capacity <= cap(values) {
@@ -47,7 +31,8 @@ func touch(memory []byte) {
 	if len(memory) < worthwhile {
 		return
 	}
-	size, pages := os.Getpagesize(), wholePages(memory)
+	size := os.Getpagesize()
+	pages := memory[-uintptr(unsafe.Pointer(&memory[0]))%uintptr(size):]
 	if !populate(pages) {
 		for i := 0; i < len(pages); i += size {
 			pages[i] = 0

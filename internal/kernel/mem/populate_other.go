@@ -3,5 +3,3 @@
 package mem
 
 func populate([]byte) bool { return false }
-
-func askForHugePages([]byte) {}

@@ -3,6 +3,8 @@
 //	Folder    adds facts up by itself             a server, a join
 //	Expecter  reads once for several scans        the joins of one cache
 //	Sifter    filters codes that are still packed batches of Parquet and of memory
+//	Speller   gives texts without a dictionary    batches of CSV and Parquet
+//	Identifier has numbered a column's values     batches of joins
 //	Sampled   puts off working out its notation   batches of CSV
 //	Sized     tells its bytes                     files
 //	Serial    has little use for more workers     compressed files, workbooks

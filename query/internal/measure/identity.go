@@ -1,14 +1,16 @@
 package measure
 
 import (
+	"encoding/binary"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -52,9 +54,7 @@ type identityReader struct {
 
 	first  sync.Once
 	direct int64 // the numbers from 0 up to this are their own ids; the first batch settles it
-
-	lock   sync.Mutex
-	others dictionary.Table
+	others dictionary.Shared
 }
 
 type identityWorker struct {
@@ -65,6 +65,7 @@ type identityWorker struct {
 	// The values that wait for a number, and the ids that they will fill in.
 	pending dictionary.List
 	places  []int
+	numbers []uint32
 }
 
 func (r *identityReader) Finish() { r.workers = nil }
@@ -77,36 +78,72 @@ func (r *identityReader) Read(c *pass.Cursor, rows source.Rows) ([]uint32, bool)
 	if c.Size(rows) == 0 {
 		return nil, false
 	}
+	need, isColumn := w.reader.Need()
+	if isColumn {
+		if ids, size, ok := ability.Identify(c.Batch, need, rows); ok {
+			return r.readIdentified(w, ids, size)
+		}
+	}
 	if integers, ok := w.reader.Integers(c.Batch, rows); ok {
 		return r.readIntegers(w, integers), false
 	}
 	r.first.Do(func() {}) // a column that starts as text has no direct ids
+	if isColumn {
+		if texts, ok := ability.Spell(c.Batch, need, rows); ok {
+			return r.readSpelled(w, texts)
+		}
+	}
 	texts, faults := w.reader.Texts(c.Batch, rows)
 	c.RefuseValues(rows, faults...)
-	table := w.idOf.Table(texts.Dict, func(code uint32) uint32 {
-		value := texts.Dict.Text(code)
-		if id, ok := r.directID(value); ok {
-			return id
-		}
-		if value != "" {
-			w.pending.Append(value)
-			w.places = append(w.places, int(code))
-		}
-		return cube.Omitted
-	})
+	table := w.idOf.Table(texts.Dict, func(code uint32) uint32 { return r.textID(w, texts.Dict.Text(code), int(code)) })
 	r.number(w, table)
 	var bits uint32
 	w.ids, bits = mem.Translate(w.ids, table, texts.Codes)
 	return w.ids, bits == cube.Omitted
 }
 
-// directID takes the text 7 for the integer 7, but not 07.
-func (r *identityReader) directID(value string) (uint32, bool) {
-	if r.direct == 0 || value == "" || value[0]-'0' > 9 || value[0] == '0' && len(value) > 1 {
-		return 0, false
+func (r *identityReader) readIdentified(w *identityWorker, given []uint32, size uint32) (ids []uint32, omits bool) {
+	r.first.Do(func() { r.direct = int64(size) })
+	w.ids = append(w.ids[:0], given...)
+	for row, id := range given {
+		if id >= size {
+			w.ids[row], omits = cube.Omitted, true
+		}
 	}
-	n, err := strconv.ParseInt(value, 10, 64)
-	return uint32(n), err == nil && n < r.direct
+	return w.ids, omits
+}
+
+func (r *identityReader) readSpelled(w *identityWorker, texts dictionary.Keys) (ids []uint32, omits bool) {
+	w.ids = mem.Sized(w.ids, len(texts.Spans))
+	for row := range w.ids {
+		value := texts.At(row)
+		w.ids[row] = r.textID(w, value, row)
+		omits = omits || value == ""
+	}
+	r.number(w, w.ids)
+	return w.ids, omits
+}
+
+// textID returns a value's id, or else leaves it pending for that place. It takes
+// the text 7 for the integer 7, but not 07.
+func (r *identityReader) textID(w *identityWorker, value string, place int) uint32 {
+	n, isInteger := sourcekit.ShortestInteger(value)
+	switch {
+	case isInteger && uint64(n) < uint64(r.direct):
+		return uint32(n)
+	case isInteger:
+		w.awaitInteger(n, place)
+	case value != "":
+		w.pending.Append(value)
+		w.places = append(w.places, place)
+	}
+	return cube.Omitted
+}
+
+// awaitInteger makes a key of an integer's bytes, and of one more that no text has.
+func (w *identityWorker) awaitInteger(n int64, place int) {
+	w.pending.Close(append(binary.LittleEndian.AppendUint64(w.pending.Open(), uint64(n)), 0xff))
+	w.places = append(w.places, place)
 }
 
 func (r *identityReader) readIntegers(w *identityWorker, integers []int64) []uint32 {
@@ -121,8 +158,7 @@ func (r *identityReader) readIntegers(w *identityWorker, integers []int64) []uin
 	for row, n := range integers {
 		ids[row] = uint32(n)
 		if uint64(n) >= direct {
-			w.pending.Close(strconv.AppendInt(w.pending.Open(), n, 10))
-			w.places = append(w.places, row)
+			w.awaitInteger(n, row)
 		}
 	}
 	r.number(w, ids)
@@ -130,16 +166,15 @@ func (r *identityReader) readIntegers(w *identityWorker, integers []int64) []uin
 	return ids
 }
 
-// number fills in the ids of the pending values, taking the lock once for all.
+// number fills in the ids of the pending values.
 func (r *identityReader) number(w *identityWorker, ids []uint32) {
 	if len(w.places) == 0 {
 		return
 	}
-	r.lock.Lock()
-	numbers := w.pending.AddTo(&r.others)
-	r.lock.Unlock()
+	w.numbers = mem.Sized(w.numbers, len(w.places))
+	r.others.AddAll(w.pending.Take(), w.numbers)
 	for i, place := range w.places {
-		ids[place] = uint32(r.direct) + numbers[i]
+		ids[place] = uint32(r.direct) + w.numbers[i]
 	}
 	w.places = w.places[:0]
 }

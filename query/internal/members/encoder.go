@@ -3,11 +3,13 @@ package members
 import (
 	"encoding/binary"
 	"sync"
+	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -21,9 +23,9 @@ type Encoder struct {
 	graph *graph.Graph
 
 	lock     sync.Mutex
-	members  []Member         // by id
-	idOfCode []uint32         // plus 1, for declared members
-	idOfPath dictionary.Table // for implied ones
+	members  []Member          // by id
+	idOfCode []uint32          // with its flag and plus 1, for declared members
+	idOfPath dictionary.Shared // for implied ones
 
 	workers []worker
 }
@@ -55,6 +57,8 @@ type worker struct {
 	pending []match             // that wait for their ids
 	keys    dictionary.List
 	values  []string
+	numbers []uint32
+	spelled speller
 
 	// For levels, a row's values are numbered, and then their combinations.
 	combinations    dictionary.Table
@@ -106,6 +110,13 @@ func (e *Encoder) Read(c *pass.Cursor, rows source.Rows) (ids []uint32, inDoubt 
 	w := &e.workers[c.Worker]
 	if w.columns == nil {
 		w.columns = make([]column, len(e.needs))
+	}
+	if len(e.needs) == 1 {
+		var isSpelled bool
+		if w.spelled.texts, isSpelled = ability.Spell(c.Batch, e.needs[0], rows); isSpelled {
+			inDoubt = e.readSpelled(w)
+			return w.ids, inDoubt
+		}
 	}
 	for i, need := range e.needs {
 		w.columns[i].texts = c.Batch.Texts(need, rows)
@@ -161,7 +172,8 @@ func (e *Encoder) resolve(w *worker, dict *source.Dict, ids []uint32) []uint32 {
 			for code := first; code < end; code++ {
 				w.keys.Append(dict.Text(code))
 			}
-			exact = e.graph.FindAll(&w.keys, e.MatchLabel)
+			w.numbers = e.graph.FindAll(w.keys.Take(), e.MatchLabel, w.numbers)
+			exact = w.numbers
 		}
 		for code := first; code < end; code++ {
 			if exact != nil && int(exact[code-first]) < e.graph.Len() {
@@ -224,7 +236,11 @@ func (e *Encoder) number(w *worker, ids []uint32) []uint32 {
 	}
 	e.lock.Lock()
 	defer e.lock.Unlock()
-	numbers := w.keys.AddTo(&e.idOfPath)
+	w.numbers = mem.Sized(w.numbers, w.keys.Len())
+	numbers := w.numbers
+	if len(numbers) > 0 {
+		e.idOfPath.AddAll(w.keys.Take(), numbers)
+	}
 	for _, m := range w.pending {
 		var id uint32
 		switch {
@@ -235,25 +251,33 @@ func (e *Encoder) number(w *worker, ids []uint32) []uint32 {
 			id, numbers = numbers[0], numbers[1:]
 		case e.idOfCode[m.Code] == 0:
 			id = uint32(len(e.members))
-			e.idOfCode[m.Code] = id + 1
+			atomic.StoreUint32(&e.idOfCode[m.Code], (id|e.flagOf(m.Member))+1)
 		default:
-			id = e.idOfCode[m.Code] - 1
+			id = (e.idOfCode[m.Code] - 1) &^ doubtful
 		}
 		if int(id) == len(e.members) {
 			e.members = append(mem.Reserve(e.members, len(e.members)+1), m.Member)
 		}
 		w.limit = max(w.limit, id+1)
-		if m.blank || m.inner && e.Inner != Add {
-			id |= doubtful
-		}
-		ids = append(ids, id)
+		ids = append(ids, id|e.flagOf(m.Member))
 	}
 	w.pending = w.pending[:0]
 	return ids
 }
 
-// appendKey appends what tells an implied member from the others.
-func (m *Member) appendKey(key []byte) []byte {
+func (e *Encoder) flagOf(m Member) uint32 {
+	if m.blank || m.inner && e.Inner != Add {
+		return doubtful
+	}
+	return 0
+}
+
+// appendKey appends what tells an implied member from the others. That is its
+// spelling if it can be, and else ends in a byte that no text has.
+func (m *match) appendKey(key []byte) []byte {
+	if m.isSpelling {
+		return append(key, m.Path[len(m.Path)-1]...)
+	}
 	for i, id := range m.Path {
 		if i == len(m.Path)-1 {
 			key = append(key, id...)
@@ -262,5 +286,5 @@ func (m *Member) appendKey(key []byte) []byte {
 		}
 	}
 	key = binary.BigEndian.AppendUint16(key, uint16(len(m.Path)))
-	return append(key, byte(mem.Bit(m.inner)+2*mem.Bit(m.blank)))
+	return append(key, byte(0xf8+mem.Bit(m.inner)+2*mem.Bit(m.blank)))
 }

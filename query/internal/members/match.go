@@ -17,9 +17,15 @@ import (
 type match struct {
 	Member
 	noID uint32
+	// isSpelling says that the fact's one value is the id of its implied member, and leaves no doubt.
+	isSpelling bool
 }
 
 func (e *Encoder) matchRow(w *worker, picked int) (match, error) {
+	if s := &w.spelled; len(s.texts.Spans) > 0 {
+		w.values = append(w.values[:0], s.copies.Text(s.copies.Add(s.texts.At(picked))))
+		return e.matchValues(w.values)
+	}
 	return e.matchCodes(w, func(column int) uint32 { return w.columns[column].texts.Codes[picked] })
 }
 
@@ -33,10 +39,16 @@ func (e *Encoder) matchCodes(w *worker, codeIn func(column int) uint32) (match, 
 			return match{noID: None}, err
 		}
 	}
-	if e.IsDeclared() {
-		return e.matchDeclared(w.values[0])
+	return e.matchValues(w.values)
+}
+
+func (d *Dimension) matchValues(values []string) (match, error) {
+	if d.IsDeclared() {
+		return d.matchDeclared(values[0])
 	}
-	return e.matchImplied(w.values)
+	m, err := d.matchImplied(values)
+	m.isSpelling = len(values) == 1 && !m.inner && !m.blank && len(m.Path) > 0 && m.Path[len(m.Path)-1] == values[0]
+	return m, err
 }
 
 // meansPeriod reports whether a value that is no date has a meaning all the same, as
@@ -51,12 +63,7 @@ func (d *Dimension) meansPeriod(value string) bool {
 
 // MemberOf returns the member that a fact names with these values, if it names one.
 func (d *Dimension) MemberOf(values []string) (Member, bool) {
-	var m match
-	if d.IsDeclared() {
-		m, _ = d.matchDeclared(values[0])
-	} else {
-		m, _ = d.matchImplied(values)
-	}
+	m, _ := d.matchValues(values)
 	return m.Member, m.noID == 0
 }
 
