@@ -18,7 +18,7 @@ import (
 
 // aboutFiles are the cases that rest on something which a server's table cannot
 // have, such as the commas between fields that imply a decimal point.
-var aboutFiles = []string{"output-is-input", "same-header-twice", "years-as-columns"}
+var aboutFiles = []string{"fill-down", "indented-labels", "output-is-input", "same-header-twice", "years-as-columns"}
 
 // aboutOrder are the cases that find totals by their neighbouring rows. A server's rows have no order.
 var aboutOrder = []string{"footer-without-dimensions", "marked-in-an-unused-column", "subtotal-rows", "total-among-the-columns"}

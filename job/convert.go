@@ -6,10 +6,14 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/output"
 	"github.com/marrow-olap/marrow/output/parquet"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 	"github.com/marrow-olap/marrow/source/memory"
 )
 
@@ -37,6 +41,22 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	if err != nil {
 		return err
 	}
+	facts, used, err := j.withMeasures(facts)
+	if err != nil {
+		return err
+	}
+	for {
+		err := p.convert(ctx, path, facts, columns)
+		// Under unique, a column in which repeats differ has no one value to copy.
+		conflict, ok := errors.AsType[*combine.ConflictError](err)
+		if !ok || p.inputs.hasStdin() || j.uses(used, conflict.Column) || !slices.Contains(columns, conflict.Column) {
+			return err
+		}
+		columns = slices.DeleteFunc(columns, func(name string) bool { return name == conflict.Column })
+	}
+}
+
+func (p *planner) convert(ctx context.Context, path string, facts source.Source, columns []string) error {
 	var stage output.Stage
 	defer stage.Discard()
 	file, err := stage.Create(path)
@@ -53,6 +73,48 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 		return err
 	}
 	return stage.Commit()
+}
+
+// withMeasures has the facts know which columns the job sums, which settles their notes
+// and merged cells as in a run. It also returns all the columns that the measures read.
+func (j *Job) withMeasures(facts source.Source) (source.Source, []string, error) {
+	if len(j.Measures) == 0 {
+		return facts, nil, nil
+	}
+	var definitions []formula.Definition
+	for _, m := range j.Measures {
+		definitions = append(definitions, formula.Definition{Name: m.Name, Formula: m.Formula, At: m.At})
+	}
+	measures, err := formula.NewMeasures(definitions)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &summing{facts, measures.Summed()}, measures.Columns(), nil
+}
+
+// summing sets [source.Request.Summed], and passes on all that a copy asks of a source.
+type summing struct {
+	source.Source
+	summed []string
+}
+
+func (s *summing) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	request.Summed = s.summed
+	return s.Source.Scan(ctx, request, visit)
+}
+
+func (s *summing) Floats(ctx context.Context) (map[string]int, error) {
+	return ability.Floats(ctx, s.Source)
+}
+
+func (s *summing) Headings(ctx context.Context, likely []string) (sheet.Headings, error) {
+	return sheet.HeadingsOf(ctx, s.Source, likely)
+}
+
+// uses reports whether a dimension, a table or one of the measures reads a column.
+func (j *Job) uses(measured []string, column string) bool {
+	_, err := source.Find(slices.Concat(measured, j.likelyColumns()), column)
+	return !errors.Is(err, source.ErrNoColumn)
 }
 
 // asInARun has the conditions in computed columns know the job's dimensions.

@@ -85,15 +85,15 @@ func addTree(links *load.Hierarchy, members []Member, parent string) {
 }
 
 func (p *planner) loadHRC(ctx context.Context, links *load.Hierarchy, h *Hierarchy, total string) error {
-	paths, err := p.files(&h.Source)
+	found, err := p.files(&h.Source)
 	if err != nil {
 		return err
 	}
-	if h.Source.Unpivot != nil || len(h.Source.Columns) > 0 || h.Source.Where != "" {
+	if h.Source.Unpivot != nil || len(h.Source.Columns) > 0 || h.Source.Where != "" || len(h.Source.Unique) > 0 {
 		return errors.New("an .hrc file has no columns to unpivot, add to or filter by")
 	}
-	for _, path := range paths {
-		file := load.HRC{Path: path, Input: input.Options{Encoding: h.Source.Encoding, Stdin: p.stdin}, Lead: h.Lead}
+	for _, f := range found {
+		file := load.HRC{Path: f.path, Input: input.Options{Encoding: h.Source.Encoding, Stdin: p.stdin}, Lead: h.Lead}
 		if err := links.ReadHRC(ctx, file, total); err != nil {
 			return err
 		}

@@ -58,12 +58,14 @@ type Source struct {
 	// Format is csv, parquet, xlsx, records or hrc. The default goes by extension.
 	Format string
 
-	// Delimiter, Header (a line, from 1) and Sheet set what is otherwise found.
-	Delimiter string
-	Header    int
-	Sheet     string
-	Encoding  string
-	Spelling  source.Spelling
+	// Delimiter, Header (a line, from 1) and Sheet set what is otherwise found. HeaderEnd
+	// is the last line of a header of several rows. Sheets lists several, and "*" is all.
+	Delimiter         string
+	Header, HeaderEnd int
+	Sheet             string
+	Sheets            []string
+	Encoding          string
+	Spelling          source.Spelling
 	// Fields and ByteOrder describe fixed-width binary records.
 	Fields    []records.Field
 	ByteOrder string
@@ -72,6 +74,10 @@ type Source struct {
 	// In it, ${NAME} reads the environment.
 	URL, Table, Query string
 
+	// Outline is a column whose indents become paths. In the columns of Fill, an empty
+	// cell repeats the one above. Both come before unpivoting.
+	Outline string
+	Fill    []string
 	Unpivot *combine.Unpivoting
 	// Columns are added after unpivoting.
 	Columns []expr.Definition
@@ -79,6 +85,8 @@ type Source struct {
 	NoTotals bool
 	// Where is a condition, which may use those columns. Other rows are left out.
 	Where string
+	// Unique lists columns. Of the rows that are left, those that agree in them count once.
+	Unique []string
 
 	lines form.Lines
 }

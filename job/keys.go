@@ -1,10 +1,12 @@
 package job
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/marrow-olap/marrow/confidentiality"
 	"github.com/marrow-olap/marrow/expr"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/job/internal/form"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/query/join"
@@ -55,22 +57,54 @@ func (s *Source) keys() form.Keys {
 		{Name: "path", Form: form.List(&s.Paths, form.Text), For: append(formats(), engineSpark), Help: "A file, a glob or a list of them. \"-\" is standard input."},
 		{Name: "format", Form: form.Choice(&s.Format, append(formats(), "tsv")...), For: append(formats(), engineSpark), Help: "The format, where the extension does not give it."},
 		{Name: "delimiter", Form: form.Text(&s.Delimiter), For: only(formatCSV, engineSpark), Help: "The character between fields, or tab."},
-		{Name: "header", Form: form.Between(1, plenty)(&s.Header), For: typed, Help: "The line of the header, from 1."},
-		{Name: "sheet", Form: form.Text(&s.Sheet), For: only(formatXLSX), Help: "The name of the sheet."},
+		{Name: "header", Form: headerForm(s), For: typed, Help: "The line of the header, from 1, or its first and last, as in [4, 6]."},
+		{Name: "sheet", Form: oneOrSeveral(&s.Sheet, &s.Sheets, form.Text), For: only(formatXLSX), Help: "The name of a sheet, a list of them, or \"*\" for all that have the header."},
 		{Name: "encoding", Form: form.Name(&s.Encoding), For: only(formatCSV, formatHRC, engineSpark), Help: "The encoding, such as windows-1252."},
 		{Name: "decimal", Form: form.Choice(&s.Spelling.Decimal, ".", ","), For: spelled, Help: "The decimal mark."},
 		{Name: "date", Form: form.Choice(&s.Spelling.Date, "dmy", "mdy"), For: spelled, Help: "Whether the day or the month comes first."},
 		{Name: "missing", Form: form.List(&s.Spelling.Missing, form.Value), For: spelled, Help: "Texts that mean no value in a column of numbers."},
+		{Name: "flags", Form: form.Flag(&s.Spelling.Flags), For: only(formatCSV, formatXLSX, formatParquet), Help: "Drops the letters after a number or a missing mark, as in 123 p."},
 		{Name: "fields", Form: fieldsForm(&s.Fields), For: only(formatRecords), Help: "The fields of a binary record, in order, and their types."},
 		{Name: "byte_order", Form: form.Choice(&s.ByteOrder, "big", "little"), For: only(formatRecords), Help: "The byte order of binary records."},
 		{Name: "url", Form: form.Text(&s.URL), For: servers, Help: "A server: postgres://… or sc://…. ${NAME} reads the environment."},
 		{Name: "table", Form: form.Text(&s.Table), For: servers, Help: "A table on the server."},
 		{Name: "query", Form: form.Text(&s.Query), For: servers, Help: "SQL that gives the rows."},
+		{Name: "outline", Form: form.Name(&s.Outline), For: typed, Help: "A column whose indents become paths, such as Costs > Travel."},
+		{Name: "fill", Form: form.List(&s.Fill, form.Name), For: only(formatCSV, formatXLSX, formatParquet), Help: "Columns in which an empty cell repeats the one above."},
 		{Name: "unpivot", Form: form.Optional(&s.Unpivot, unpivotForm), Help: "Turns each of a run of columns into a fact."},
 		{Name: "columns", Form: columnsForm(&s.Columns), Help: "New columns, from formulas."},
 		{Name: "has_totals", Form: form.Unless(&s.NoTotals), Help: "With false, no row is taken for a total of others, whatever it looks like."},
 		{Name: "where", Form: form.Text(&s.Where), Help: "A condition, such as level = 50. Other rows are left out."},
+		{Name: "unique", Form: form.List(&s.Unique, form.Name), Help: "Columns. Rows that agree in them count once."},
 	}
+}
+
+// headerForm is a line, or a first and a last one.
+func headerForm(s *Source) form.Form {
+	var lines []int
+	read := form.After(form.List(&lines, form.Between(1, plenty)), func() error {
+		if len(lines) > 2 {
+			return fmt.Errorf("header takes a line, or the first and the last, as in [%d, %d]", lines[0], lines[len(lines)-1])
+		}
+		s.Header = lines[0]
+		if len(lines) == 2 {
+			s.HeaderEnd = lines[1]
+		}
+		return sheet.ValidateHeader(s.Header, s.HeaderEnd)
+	})
+	return form.Given(read, func() bool { return s.Header != 0 || s.HeaderEnd != 0 })
+}
+
+// oneOrSeveral is a list, whose item has a field of its own if it is alone.
+func oneOrSeveral(one *string, several *[]string, item func(*string) form.Form) form.Form {
+	read := form.After(form.List(several, item), func() error {
+		if len(*several) == 1 {
+			*one = (*several)[0]
+			*several = nil
+		}
+		return nil
+	})
+	return form.Given(read, func() bool { return *one != "" || len(*several) > 0 })
 }
 
 func fieldsForm(fields *[]records.Field) form.Form {
@@ -84,7 +118,7 @@ func unpivotForm(u *combine.Unpivoting) form.Form {
 	return form.Keys{
 		{Name: "from", Form: form.Name(&u.From), Required: true, Help: "The first column to turn."},
 		{Name: "to", Form: form.Name(&u.To), Help: "The last column to turn. The default is the last of all."},
-		{Name: "name", Form: form.Name(&u.Name), Help: "The new column that holds the turned column's name."},
+		{Name: "name", Form: oneOrSeveral(&u.Name, &u.Names, form.Name), Help: "The new column that holds the turned column's heading, or one for each row of the header."},
 		{Name: "value", Form: form.Name(&u.Value), Help: "The new column that holds its value."},
 	}
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -48,4 +49,62 @@ func TestFileNamesTheRowsFile(t *testing.T) {
 	expectPrinted(t, "day,v\n31.12.2025,1\na [1],2\n")
 	inFolder(t, "job.yaml", "facts: f.csv\nmeasures: {n: distinct(file())}\ntables: {t: {by: []}}\n", "f.csv", "v\n1\n")
 	expectFailure(t, "only in a source's columns and where")
+}
+
+func TestUnique(t *testing.T) {
+	const rows = "parent,k,v\nA,x,30\nB,x,30.0\nA,y,12\n"
+	inFolder(t, "job.yaml", sumOf("{path: '*.csv', unique: [k]}", "[]"), "a.csv", rows, "b.csv", "parent,k,v\nC,y,12\n")
+	expectPrinted(t, "v\n42.0\n")
+	inFolder(t, "job.yaml", sumOf("{path: f.csv, unique: [k]}", "[parent]"), "f.csv", rows)
+	expectFailure(t, `f.csv:3: column "parent" is "B" here, but "A" at f.csv:2`)
+}
+
+func TestFilesThatWouldCountTwice(t *testing.T) {
+	const rows = "k,v\na,1\n"
+	for facts, want := range map[string]string{
+		"'tb/*.csv'": "tb/a (1).csv and tb/a.csv have the same bytes",
+		"[tb/b*.csv, {path: tb/b.csv, decimal: ','}]":            `tb/b.csv is found both by "tb/b*.csv" and by "tb/b.csv"`,
+		"{path: [tb/a.csv, old/a.csv], columns: {name: file()}}": "the same bytes",
+	} {
+		inFolder(t, "job.yaml", sumOf(facts, "[]"), "tb/a.csv", rows, "tb/a (1).csv", rows, "old/a.csv", rows, "tb/b.csv", "k,v\nb,2\n")
+		expectFailure(t, want)
+	}
+	for _, facts := range []string{
+		"'*/a.csv'", "[y=1/a.csv, y=2/a.csv]", "['y=1/*.csv', y=2/a.csv]",
+		"[{path: 'y=?/a.csv', where: v > 0}, {path: 'y=?/a.csv', where: v < 0}]",
+	} {
+		inFolder(t, "job.yaml", sumOf(facts, "[]"), "y=1/a.csv", rows, "y=2/a.csv", rows, "y=1/none.csv", "k,v\n", "y=1/nothing.csv", "k,v\n")
+		expectPrinted(t, "v\n2\n")
+	}
+}
+
+func TestACopyReadsLikeItsOriginal(t *testing.T) {
+	const reading, shaping = "header: [1, 2], missing: [':'], flags: true", "fill: [k], unpivot: {from: Jan in, name: [month, side], value: v}"
+	for _, c := range [][2]string{{reading, shaping}, {reading + ", " + shaping + ", unique: [k, month, side]", "has_totals: false"}} {
+		inFolder(t, "f.csv", ";;Jan;\nk;remark;in;out\na;x;1,5 p;: c\n;y;;2\n\nSource: ours\n",
+			"job.yaml", sumOf("{path: f.csv, "+c[0]+"}", "[]"))
+		j, err := Load("job.yaml")
+		must(t, err)
+		j.Measures = nil
+		must(t, j.Convert(t.Context(), "f.parquet", Options{}))
+		must(t, os.WriteFile("job.yaml", []byte(sumOf("{path: f.parquet, "+c[1]+"}", "{k: leaves, month: leaves, side: leaves}")), 0o666))
+		expectPrinted(t, "k,month,side,v\na,Jan,in,1.5\na,Jan,out,2.0\n")
+	}
+}
+
+func TestACopyLacksAColumnInWhichRepeatsDiffer(t *testing.T) {
+	inFolder(t, "f.csv", "parent,k,v\nA,x,30\nB,x,30\n", "job.yaml", sumOf("{path: f.csv, unique: [k]}", "[k]"))
+	j, err := Load("job.yaml")
+	must(t, err)
+	must(t, j.Convert(t.Context(), "f.parquet", Options{}))
+	must(t, os.WriteFile("job.yaml", []byte(sumOf("f.parquet", "[]")), 0o666))
+	expectPrinted(t, "v\n30\n")
+	must(t, os.WriteFile("job.yaml", []byte(sumOf("f.parquet", "[parent]")), 0o666))
+	expectFailure(t, `no column "parent"`)
+}
+
+func TestNotesAreForFactsAlone(t *testing.T) {
+	inFolder(t, "f.csv", "k,v\na,1\nb,2\n\nSource: ours\n", "t.csv", "id,rate\na,10\n\nb,\n", "job.yaml",
+		sumOf("f.csv", "[]")+"joins: {t: {path: t.csv, on: facts.k = t.id, where: 'coalesce(rate, 1) > 0'}}\n")
+	expectPrinted(t, "v\n3\n")
 }

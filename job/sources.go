@@ -99,7 +99,7 @@ func (p *planner) open(list ...Source) (source.Source, error) {
 	}
 	return remember(p.sources, strings.Join(identities, "\n"), func() (source.Source, error) {
 		parts, problems := make([]source.Source, len(list)), make([]error, len(list))
-		seen := map[string]bool{}
+		seen := listing{}
 		for i := range list {
 			parts[i], problems[i] = p.openOne(&list[i], seen)
 		}
@@ -110,8 +110,8 @@ func (p *planner) open(list ...Source) (source.Source, error) {
 	})
 }
 
-// openOne notes in seen how it reads each file, so that a list counts none twice.
-func (p *planner) openOne(s *Source, seen map[string]bool) (source.Source, error) {
+// openOne notes its files in seen, so that a list counts none twice.
+func (p *planner) openOne(s *Source, seen listing) (source.Source, error) {
 	var parts []source.Source
 	var err error
 	if s.URL != "" {
@@ -125,29 +125,25 @@ func (p *planner) openOne(s *Source, seen map[string]bool) (source.Source, error
 	return s.shape(combine.Concat(parts...))
 }
 
-func (p *planner) openFiles(s *Source, seen map[string]bool) ([]source.Source, error) {
-	paths, err := p.files(s)
+func (p *planner) openFiles(s *Source, seen listing) ([]source.Source, error) {
+	found, err := p.files(s)
 	if err != nil {
 		return nil, err
 	}
-	parts, keys := make([]source.Source, len(paths)), *s
-	keys.Paths = nil
-	reading := keys.identity()
-	for i, path := range paths {
-		identity := reading + filepath.Clean(path)
-		if seen[identity] {
-			return nil, fmt.Errorf("%s is listed twice, so its rows would count twice", path)
+	parts := make([]source.Source, len(found))
+	for i, file := range found {
+		if err := seen.add(file); err != nil {
+			return nil, err
 		}
-		seen[identity] = true
-		if parts[i], err = p.openFile(s, path); err != nil {
+		if parts[i], err = p.openFile(s, file.path); err != nil {
 			return nil, err
 		}
 	}
-	return parts, nil
+	return parts, s.refuseCopies(found, parts)
 }
 
-// files returns the paths of a source's files, once its keys are found to suit them.
-func (p *planner) files(s *Source) ([]string, error) {
+// files returns a source's files, once its keys are found to suit them.
+func (p *planner) files(s *Source) (found []finding, _ error) {
 	var paths, kinds []string
 	for _, pattern := range s.Paths {
 		matches, err := p.job.expand(pattern)
@@ -155,6 +151,10 @@ func (p *planner) files(s *Source) ([]string, error) {
 			return nil, err
 		}
 		paths = append(paths, matches...)
+		isGlob := len(matches) > 1 || matches[0] != p.job.resolve(pattern)
+		for _, path := range matches {
+			found = append(found, finding{path, s, pattern, isGlob})
+		}
 	}
 	if len(paths) == 0 {
 		return nil, errors.New("a source needs a path, or a url")
@@ -176,7 +176,7 @@ func (p *planner) files(s *Source) ([]string, error) {
 		return nil, errors.New("standard input is named twice, but can be read only once")
 	}
 	p.inputs.add(paths...)
-	return paths, s.suits(slices.Compact(kinds)...)
+	return found, s.suits(slices.Compact(kinds)...)
 }
 
 // suits reports a key that is for none of these kinds of source.
@@ -194,10 +194,10 @@ func (p *planner) openFile(s *Source, path string) (source.Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		options := csv.Options{Delimiter: delimiter, Header: s.Header, Encoding: s.Encoding, Spelling: s.Spelling, Stdin: p.stdin}
+		options := csv.Options{Delimiter: delimiter, Header: s.Header, HeaderEnd: s.HeaderEnd, Encoding: s.Encoding, Spelling: s.Spelling, Stdin: p.stdin}
 		return csv.New(path, options), options.Validate()
 	case formatXLSX:
-		options := xlsx.Options{Sheet: s.Sheet, Header: s.Header, Spelling: s.Spelling, Stdin: p.stdin}
+		options := xlsx.Options{Sheet: s.Sheet, Sheets: s.Sheets, Header: s.Header, HeaderEnd: s.HeaderEnd, Spelling: s.Spelling, Stdin: p.stdin}
 		return xlsx.New(path, options), options.Validate()
 	case formatParquet:
 		if path == standardStream {

@@ -36,5 +36,5 @@ func (j *Job) withoutTotals(sources []Source) func(source.Place) bool {
 	if len(files) == 0 {
 		return nil
 	}
-	return func(at source.Place) bool { return files[at.File] }
+	return func(at source.Place) bool { return files[at.Path()] }
 }

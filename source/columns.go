@@ -26,11 +26,12 @@ func (e *NoColumnError) Error() string {
 func (e *NoColumnError) Unwrap() error { return ErrNoColumn }
 
 // Find returns the index of the column of that exact name, or else of the one
-// that differs only in letter case and outer spaces.
+// that differs only in letter case and outer spaces, or else in line breaks and runs of spaces too.
 func Find(columns []string, name string) (int, error) {
 	exact := func(s string) string { return s }
 	loose := func(s string) string { return text.Caseless(text.Clean(s)) }
-	for _, spell := range []func(string) string{exact, loose} {
+	squeezed := func(s string) string { return text.Caseless(text.Squeeze(s)) }
+	for _, spell := range []func(string) string{exact, loose, squeezed} {
 		found, want := -1, spell(name)
 		for i, column := range columns {
 			if spell(column) != want {

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -26,9 +27,12 @@ func (p Place) String() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
-// Compare orders places as they are read.
+// Path is the file without its sheet.
+func (p Place) Path() string { return strings.TrimSuffix(p.File, "["+p.Sheet+"]") }
+
+// Compare orders places as they are read, but sheets by their names.
 func (p Place) Compare(other Place) int {
-	return cmp.Or(cmp.Compare(p.Part, other.Part), cmp.Compare(p.Line, other.Line))
+	return cmp.Or(cmp.Compare(p.Part, other.Part), cmp.Compare(p.Sheet, other.Sheet), cmp.Compare(p.Line, other.Line))
 }
 
 // Errorf returns an error at this place.

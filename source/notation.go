@@ -14,6 +14,8 @@ type Notation struct {
 	// Missing are the texts that mean "no value" in a column of numbers, besides
 	// the empty one.
 	Missing []string
+	// Flags says that letters after a number or one of those texts are dropped: 123 p.
+	Flags bool `json:",omitempty"`
 }
 
 // Mark is what stands between a number's whole part and its fraction.
@@ -43,8 +45,9 @@ type Spelling struct {
 	Decimal string
 	// Date is "dmy" or "mdy".
 	Date string
-	// Missing is as in [Notation].
+	// Missing and Flags are as in [Notation].
 	Missing []string
+	Flags   bool
 }
 
 // Validate reports a choice that does not exist.
@@ -60,7 +63,7 @@ func (s Spelling) Validate() error {
 
 // Notation returns what the spelling says, with all else unknown.
 func (s Spelling) Notation() Notation {
-	n := Notation{Mark: UnknownMark}
+	n := Notation{Flags: s.Flags, Mark: UnknownMark}
 	switch s.Decimal {
 	case ".":
 		n.Mark = Point
@@ -88,7 +91,7 @@ func (n *Notation) orDefault() Notation {
 
 // IsMissing reports whether a trimmed text stands for no value.
 func (n *Notation) IsMissing(text string) bool {
-	return text == "" || slices.Contains(n.orDefault().Missing, text)
+	return text == "" || n != nil && (slices.Contains(n.Missing, text) || n.Flags && IsFlaggedMark(text, n.Missing))
 }
 
 // badValue copies the value, so that a caller may pass a view of its buffer.

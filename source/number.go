@@ -42,6 +42,9 @@ func (n *Notation) ParseNumber(column, text string) (Figure, error) {
 		return Figure{Empty: true}, nil
 	}
 	written, mark := undress(text), n.orDefault().Mark
+	if n.orDefault().Flags {
+		written = undress(CutFlags(text))
+	}
 	if mark == UnknownMark {
 		mark = written.mark()
 	}
@@ -58,6 +61,8 @@ func (n *Notation) ParseNumber(column, text string) (Figure, error) {
 		problem, advice = "is not a number with a decimal comma, which this file has", "correct it, or set `decimal`"
 	case withComma:
 		problem, advice = "is not a number with a decimal point, which this file has", "correct it, or set `decimal`"
+	case isFlagged(text, n.orDefault().Missing):
+		advice = "if the letters only remark on it, as p does for provisional, set `flags: true`; else write just the digits"
 	case strings.IndexFunc(text, unicode.IsDigit) >= 0 && !strings.HasPrefix(text, "#"):
 		advice = "write just the digits, with any minus, or list it under `missing` if it is no value"
 	}

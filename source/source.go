@@ -66,6 +66,9 @@ type Need struct {
 	// Counted says that a text only tells whether the row has a value. A computed
 	// column then has one wherever it would have a number. Others may ignore this.
 	Counted bool
+	// Indented asks for a text with its indent, as leading spaces. Only delimited text
+	// and workbooks heed it.
+	Indented bool
 }
 
 // A Request is what a scan must deliver.
@@ -84,6 +87,12 @@ type Request struct {
 	Tested []int
 	// Monthly lists the needs of kind Date for which one day of a month is as good as another.
 	Monthly []int
+	// Summed names the columns whose values are added up, and not just compared. In those,
+	// a merged cell counts once, and only beside those can a table have notes at its end.
+	// Nil stands for the needs of kind Number.
+	Summed []string
+	// Copy says that the rows are kept for queries that are not known yet.
+	Copy bool
 	// Progress, if set, hears from any worker that so much more of the whole is
 	// done. The shares add up to 1, where the size is known.
 	Progress func(share float64)

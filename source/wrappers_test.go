@@ -51,6 +51,12 @@ var wrappers = []wrapper{
 	{name: "where", wrap: func(_ *testing.T, src source.Source) (source.Source, error) {
 		return expr.Where(src, "not contains(k, 'memo')")
 	}},
+	{name: "fill", wrap: func(_ *testing.T, src source.Source) (source.Source, error) {
+		return combine.Fill(src, "k", "one"), nil
+	}},
+	{name: "unique", wrap: func(_ *testing.T, src source.Source) (source.Source, error) {
+		return combine.Unique(src, "k", "paid"), nil
+	}},
 	{name: "facts", wrap: func(t *testing.T, src source.Source) (source.Source, error) {
 		name := fresh()
 		table := file(t, name+"_id\n1\n", source.Spelling{})
@@ -213,7 +219,7 @@ func TestFilesOfOneListKeepTheirOwnNotations(t *testing.T) {
 }
 
 func TestCountsKnowTheMarksOfEachFile(t *testing.T) {
-	list := combine.Concat(file(t, german, dayFirst), file(t, german, monthFirst))
+	list := combine.Concat(file(t, german, dayFirst), file(t, strings.ReplaceAll(german, "2024", "2025"), monthFirst))
 	throughAll(t, list, func(t *testing.T, wrapped source.Source, _ bool, err error) {
 		if err != nil {
 			return // as the test above has it

@@ -46,13 +46,30 @@ func engineFlags(command *cobra.Command, c *console) func() job.Options {
 func sourceFlags(command *cobra.Command, s *job.Source) {
 	flags := command.Flags()
 	choiceFlag(command, &s.Format, "format", "the format, where the extension does not give it", "csv", "tsv", "parquet", "xlsx")
-	flags.StringVar(&s.Sheet, "sheet", "", "the `NAME` of the sheet")
+	flags.StringVar(&s.Sheet, "sheet", "", "the `NAME` of the sheet, or * for all that have the header")
 	flags.StringVar(&s.Delimiter, "delimiter", "", "the `CHARACTER` between fields, or tab")
-	flags.Var(parsed(&s.Header, "LINE", between(1, math.MaxInt32)), "header", "the line of the header, from 1")
+	flags.Var(headerFlag(s), "header", "the line of the header, from 1, or its first and last, as in 4-6")
 	flags.StringVar(&s.Encoding, "encoding", "", "the `NAME` of the encoding, such as windows-1252")
 	choiceFlag(command, &s.Spelling.Decimal, "decimal", "the decimal mark", ".", ",")
 	choiceFlag(command, &s.Spelling.Date, "date", "whether the day or the month comes first", "dmy", "mdy")
 	flags.StringArrayVar(&s.Spelling.Missing, "missing", nil, "a `TEXT` that means no value in a column of numbers")
+	flags.BoolVar(&s.Spelling.Flags, "flags", false, "drop the letters after a number or a missing mark, as in 123 p")
+	flags.StringArrayVar(&s.Fill, "fill", nil, "a `COLUMN` in which an empty cell repeats the one above")
+	flags.StringVar(&s.Outline, "outline", "", "the `COLUMN` whose indents become paths, such as Costs > Travel")
+	flags.StringArrayVar(&s.Unique, "unique", nil, "a `COLUMN` of the key; rows that agree in all of them count once")
+}
+
+// headerFlag takes 4, or 4-6 or 4,6.
+func headerFlag(s *job.Source) flagValue {
+	line := between(1, math.MaxInt32)
+	return flagValue{"LINE", func(value string) (err error) {
+		first, last, isRange := strings.Cut(strings.Replace(value, ",", "-", 1), "-")
+		s.Header, err = line(first)
+		if isRange && err == nil {
+			s.HeaderEnd, err = line(last)
+		}
+		return err
+	}}
 }
 
 func choiceFlag[T ~string](command *cobra.Command, into *T, name, usage string, choices ...string) {

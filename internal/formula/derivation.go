@@ -37,6 +37,7 @@ func (d *derived) plan(ctx context.Context, request source.Request) (*derivation
 		return nil, err
 	}
 	p := &derivation{expansion: e, request: sourcekit.WithNeeds(request, nil), program: newProgram(sourcekit.WatchCurrencies(request))}
+	p.request.Summed = e.summedInSource(request.Summed)
 	for _, need := range request.Needs {
 		column, err := p.add(need)
 		if err != nil {

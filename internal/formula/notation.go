@@ -45,6 +45,7 @@ func (b *blender) blend(x, y *source.Notation) *source.Notation {
 			Mark:    agreed(x.Mark, y.Mark, source.UnknownMark),
 			Order:   agreed(x.Order, y.Order, source.UnknownOrder),
 			Missing: slices.Concat(x.Missing, y.Missing),
+			Flags:   x.Flags || y.Flags,
 		}
 	}
 	return b.known[pair]

@@ -68,7 +68,7 @@ func (p *placeName) name(s *scope, from, to int) {
 	}
 	name := text.Clean(first.Sheet)
 	if p.op == OpFile {
-		name = FileName(strings.TrimSuffix(first.File, "["+first.Sheet+"]"))
+		name = FileName(first.Path())
 	}
 	code := p.add(name)
 	for row := from; row < to; row++ {

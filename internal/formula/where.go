@@ -47,6 +47,10 @@ func (f *filtered) Floats(ctx context.Context) (map[string]int, error) {
 	return ability.Floats(ctx, f.marked)
 }
 
+func (f *filtered) Origins(ctx context.Context, likely []string) ability.Origins {
+	return ability.OriginsOf(ctx, f.marked, likely)
+}
+
 func (f *filtered) Columns(ctx context.Context, likely []string) ([]string, error) {
 	columns, err := f.marked.Columns(ctx, likely)
 	return slices.DeleteFunc(columns, func(name string) bool { return name == whereColumn }), err

@@ -11,7 +11,7 @@ import (
 
 // SameNotation reports whether two notations read every text alike. Neither may be nil.
 func SameNotation(a, b *source.Notation) bool {
-	return a == b || a.Mark == b.Mark && a.Order == b.Order && slices.Equal(a.Missing, b.Missing)
+	return a == b || a.Mark == b.Mark && a.Order == b.Order && a.Flags == b.Flags && slices.Equal(a.Missing, b.Missing)
 }
 
 // BatchNotation is [source.Batch.Notation], but never nil.
@@ -62,7 +62,13 @@ func (r *Readings[T]) Table(batch source.Batch, dict *source.Dict, read func(cod
 // whatever result makes of that.
 func (r *Readings[T]) Present(batch source.Batch, dict *source.Dict, result func(code uint32, isPresent bool) T) []T {
 	marks := &source.Notation{Missing: ability.Missing(batch)}
-	return r.table(marks, dict, func(code uint32, in *source.Notation) T { return result(code, !in.IsMissing(dict.Text(code))) })
+	return r.table(marks, dict, func(code uint32, in *source.Notation) T {
+		value := dict.Text(code)
+		if source.IsFlaggedMark(value, in.Missing) { // only then is the whole notation worth working out
+			in = NotationOf(batch, dict, code)
+		}
+		return result(code, !in.IsMissing(value))
+	})
 }
 
 func (r *Readings[T]) table(ofBatch *source.Notation, dict *source.Dict, read func(uint32, *source.Notation) T) []T {

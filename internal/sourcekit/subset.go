@@ -1,6 +1,7 @@
 package sourcekit
 
 import (
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -73,6 +74,11 @@ func (s *Subset) Missing() []string { return ability.Missing(s.Batch) }
 
 // Defer implements [ability.Sampled].
 func (s *Subset) Defer() *ability.Deferred { return ability.Defer(s.Batch) }
+
+// Spell implements [ability.Speller].
+func (s *Subset) Spell(need int, rows source.Rows) (dictionary.Keys, bool) {
+	return ability.Spell(s.Batch, need, s.inWhole(rows))
+}
 
 // Sift implements [ability.Sifter].
 func (s *Subset) Sift(need int, accept func(*source.Dict) []bool, mask []uint64) bool {

@@ -93,3 +93,6 @@ func distance(a, b []rune) int {
 	}
 	return row[len(b)]
 }
+
+// Squeeze is [Clean], and also makes one space of each line break or run of spaces.
+func Squeeze(s string) string { return Clean(strings.Join(strings.Fields(s), " ")) }

@@ -11,6 +11,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -35,6 +36,9 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 		return err
 	}
 	c := converter{needs: needs, copiers: make([]copier, len(needs)), note: converted.Note{Places: map[string]int{}}}
+	if c.note.Headings, err = sheet.HeadingsOf(ctx, src, names); err != nil {
+		return err
+	}
 	columns := make([]*column, len(needs))
 	for i, need := range needs {
 		if need.Kind == source.Number && types[i].scale > 0 {
@@ -45,7 +49,7 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 	}
 	c.file = newFile(ctx, w, columns)
 	// One worker gets the rows in their order.
-	if err := src.Scan(ctx, source.Request{Needs: needs, Workers: 1}, c.visit); err != nil {
+	if err := src.Scan(ctx, source.Request{Needs: needs, Workers: 1, Copy: true}, c.visit); err != nil {
 		return err
 	}
 	return c.finish()

@@ -116,7 +116,7 @@ func inferTypes(ctx context.Context, src source.Source, needs []source.Need, flo
 	for i := range workers {
 		workers[i] = make([]inference, len(needs))
 	}
-	err := src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers)}, func(worker int, batch source.Batch) error {
+	err := src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers), Copy: true}, func(worker int, batch source.Batch) error {
 		for i, bits := range floatBits {
 			if s := &workers[worker][i]; bits >= ability.Computed {
 				s.extent.cover(batch.Numbers(i, nil).Vector)

@@ -12,6 +12,7 @@ import (
 func (p *plan) load(ctx context.Context) error {
 	facts := p.facts()
 	l := loader{workers: p.workers(), lenient: p.request.Skip != nil, glossary: p.request.Glossary, maxBytes: p.request.Memory}
+	l.summed = p.request.Summed
 	if l.maxRows = facts.store.factsLimit(); l.maxRows > 0 {
 		l.asFacts = true
 		if err := p.loadStore(ctx, facts.store, p.relations, l); err != nil && !errors.Is(err, errTooLarge) {

@@ -35,6 +35,8 @@ type loader struct {
 	// lenient leaves malformed rows out, in place of failing.
 	lenient bool
 	asFacts bool
+	// summed is that of the request.
+	summed []string
 	// The reading ends with errTooLarge past so many rows or bytes.
 	maxRows  int
 	maxBytes int64
@@ -58,6 +60,10 @@ func (l loader) load(ctx context.Context, src source.Source, needs []source.Need
 		readers[worker] = slices.Repeat([]keyReader{{lexicon: l.lexicon, learn: true}}, len(needs))
 	}
 	request := source.Request{Needs: needs, Workers: l.workers, Memory: l.maxBytes, Glossary: l.glossary}
+	request.Summed = []string{} // a table's rows are no facts: its merged cells hold for each, and it has no notes
+	if l.asFacts {
+		request.Summed = l.summed
+	}
 	heard := &remarks{}
 	heard.listen(&request, l.lenient)
 	err := src.Scan(ctx, request, func(worker int, b source.Batch) error {

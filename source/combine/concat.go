@@ -1,5 +1,6 @@
-// Package combine makes sources of other sources: [Concat] stacks several, and
-// [Unpivot] turns the columns of a wide one into rows.
+// Package combine makes sources of other sources. [Concat] stacks several, [Unpivot]
+// turns the columns of a wide one into rows, and [Unique] leaves out repeated rows.
+// [Fill] and [Outline] spell out what a table's layout only implies.
 package combine
 
 import (
@@ -12,6 +13,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -57,7 +59,7 @@ func (c *concat) Columns(ctx context.Context, likely []string) ([]string, error)
 			continue
 		}
 		for _, name := range names {
-			key := text.Caseless(text.Clean(name))
+			key := text.Caseless(text.Squeeze(name))
 			if part, seen := firstIn[key]; !seen || part == i {
 				all, firstIn[key] = append(all, name), i
 			}
@@ -122,6 +124,19 @@ func (c *concat) Floats(ctx context.Context) (common map[string]int, err error) 
 		}
 	}
 	return common, nil
+}
+
+// Headings implements [sheet.Stacked].
+func (c *concat) Headings(ctx context.Context, likely []string) (sheet.Headings, error) {
+	all := sheet.Headings{}
+	for _, part := range c.parts {
+		headings, err := sheet.HeadingsOf(ctx, part, likely)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(all, headings)
+	}
+	return all, nil
 }
 
 // shares returns how much of the whole each part is.

@@ -4,35 +4,43 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // Unpivoting says which columns of a wide table to turn into rows.
 type Unpivoting struct {
-	// From and To are the first and the last of them. To defaults to the table's last.
+	// From and To are the first and the last of them. To defaults to the last that has a heading.
 	From, To string
 	// Name and Value are the new columns, for a cell's heading and its content.
 	// They default to "name" and "value".
 	Name, Value string
+	// Names takes the place of Name under a header of several rows. It has a column for each.
+	Names []string
 }
 
 // Unpivot returns the source that has a row for each cell of some columns, unless
 // the cell is empty or a missing mark. The other columns repeat in those rows.
 func Unpivot(src source.Source, u Unpivoting) source.Source {
 	if several, ok := src.(*concat); ok { // each may have other columns in between
-		parts := make([]source.Source, len(several.parts))
-		for i, part := range several.parts {
-			parts[i] = Unpivot(part, u)
-		}
-		return Concat(parts...)
+		return u.each(several.parts)
 	}
-	u.Name, u.Value = cmp.Or(u.Name, "name"), cmp.Or(u.Value, "value")
+	if len(u.Names) == 0 {
+		u.Names = []string{cmp.Or(u.Name, "name")}
+	}
+	u.Value = cmp.Or(u.Value, "value")
 	return &unpivot{sourcekit.NotNil(src), u}
+}
+
+func (u Unpivoting) each(parts []source.Source) source.Source {
+	return Concat(wrapEach(parts, func(part source.Source) source.Source { return Unpivot(part, u) })...)
 }
 
 type unpivot struct {
@@ -51,7 +59,9 @@ func (u *unpivot) Columns(ctx context.Context, likely []string) ([]string, error
 // Origins implements [ability.Tracer].
 func (u *unpivot) Origins(ctx context.Context, likely []string) ability.Origins {
 	origins := ability.OriginsOf(ctx, u.wide, append(slices.Clip(likely), u.From))
-	origins.Set(u.Name, ability.Origin{})
+	for _, name := range u.Names {
+		origins.Set(name, ability.Origin{})
+	}
 	origins.Set(u.Value, ability.Origin{Unpivoted: true})
 	return origins
 }
@@ -73,26 +83,69 @@ func (u *unpivot) Floats(ctx context.Context) (map[string]int, error) {
 	return floats, err
 }
 
-// shape returns the new table's columns, the name and the value last, and the
+// shape returns the new table's columns, the names and the value last, and the
 // headings of the columns that they replace.
 func (u *unpivot) shape(ctx context.Context, likely []string) (columns, headings []string, err error) {
-	ends := []string{u.From}
-	if u.To != "" {
-		ends = append(ends, u.To)
-	}
-	likely = slices.DeleteFunc(slices.Clone(likely), func(name string) bool { return name == u.Name || name == u.Value })
-	all, err := u.wide.Columns(ctx, append(likely, ends...))
+	likely = u.inWide(likely)
+	all, err := u.wide.Columns(ctx, likely)
 	if err != nil {
 		return nil, nil, err
 	}
 	at := [2]int{0, len(all) - 1}
-	for i, name := range ends {
+	for i, name := range u.ends() {
 		if at[i], err = source.Find(all, name); err != nil {
-			return nil, nil, u.atHeader(ctx, append(likely, ends...), err)
+			return nil, nil, u.atHeader(ctx, likely, err)
 		}
 	}
+	isUnheaded := func(column int) bool { return all[column] == sheet.Unheaded(column) }
+	for u.To == "" && !isUnheaded(at[0]) && isUnheaded(at[1]) { // remarks beside the table
+		at[1]--
+	}
 	from, to := min(at[0], at[1]), max(at[0], at[1])+1
-	return slices.Concat(all[:from], all[to:], []string{u.Name, u.Value}), all[from:to], nil
+	return slices.Concat(all[:from], all[to:], u.Names, []string{u.Value}), all[from:to], nil
+}
+
+func (u *unpivot) ends() []string {
+	if u.To == "" {
+		return []string{u.From}
+	}
+	return []string{u.From, u.To}
+}
+
+// inWide returns the names that the wide table must have, if the long one has these.
+func (u *unpivot) inWide(names []string) []string {
+	isNew := func(name string) bool { return slices.Contains(u.Names, name) || name == u.Value }
+	return append(slices.DeleteFunc(slices.Clone(names), isNew), u.ends()...)
+}
+
+// labels returns what each of the new name columns says for each of the headings.
+func (u *unpivot) labels(ctx context.Context, likely, headings []string) ([][]string, error) {
+	if len(u.Names) == 1 {
+		return [][]string{headings}, nil
+	}
+	stacked, err := sheet.HeadingsOf(ctx, u.wide, u.inWide(likely))
+	if err != nil {
+		return nil, err
+	}
+	labels := make([][]string, len(u.Names))
+	for _, heading := range headings {
+		if rows := len(stacked[heading]); rows != len(u.Names) {
+			return nil, u.atHeader(ctx, u.inWide(likely), fmt.Errorf(
+				"`unpivot` has %d names, but the header has %d rows; give one name for each, and their range as in `header: [1, %[1]d]`", len(u.Names), max(1, rows)))
+		}
+		for row, label := range stacked[heading] {
+			labels[row] = append(labels[row], label)
+		}
+	}
+	return labels, nil
+}
+
+// summedInWide turns [source.Request.Summed] into columns of the wide table.
+func (u *unpivot) summedInWide(summed, headings []string) []string {
+	if slices.ContainsFunc(summed, func(name string) bool { return strings.EqualFold(strings.TrimPrefix(name, "facts."), u.Value) }) {
+		return slices.Concat(summed, headings)
+	}
+	return summed
 }
 
 // atHeader gives an error about columns the place that the wide table would give it.
@@ -113,10 +166,13 @@ func (u *unpivot) Scan(ctx context.Context, request source.Request, visit source
 
 // ScanReusing implements [ability.Reuser].
 func (u *unpivot) ScanReusing(ctx context.Context, request source.Request, caches []ability.WorkerCache, visit source.Visit) error {
-	var names []string
-	for _, need := range request.Needs {
-		names = append(names, need.Column)
+	sheets, err := sheet.SheetsOf(ctx, u.wide, u.inWide(sheet.Required(request)), request)
+	if err != nil {
+		return err
+	} else if sheets != nil { // each may have other columns in between
+		return u.each(sheets).Scan(ctx, request, visit)
 	}
+	names := sheet.Sought(request)
 	columns, headings, err := u.shape(ctx, names)
 	if err != nil {
 		return err
@@ -126,13 +182,18 @@ func (u *unpivot) ScanReusing(ctx context.Context, request source.Request, cache
 		return u.atHeader(ctx, append(names, u.From), err)
 	}
 	wide := sourcekit.WithNeeds(request, nil)
+	wide.Summed = u.summedInWide(request.Summed, headings)
 	plan := &turning{headings: headings, routes: make([]route, len(found))}
+	if plan.labels, err = u.labels(ctx, names, headings); err != nil {
+		return err
+	}
+	firstName := len(columns) - 1 - len(u.Names)
 	for i, need := range request.Needs {
-		switch found[i] {
-		case len(columns) - 2:
-			plan.routes[i] = route{Need: need, role: isName}
-		case len(columns) - 1:
+		switch {
+		case found[i] == len(columns)-1:
 			plan.routes[i] = route{need, isValue, plan.needCells(&wide, need.Kind)}
+		case found[i] >= firstName:
+			plan.routes[i] = route{need, isName, found[i] - firstName}
 		default:
 			plan.routes[i] = route{need, isKept, len(wide.Needs)}
 			wide.Needs = append(wide.Needs, need)
@@ -173,7 +234,9 @@ func (u *unpivot) watchCurrencies(wide *source.Request, headings []string) *sour
 // A turning says where the long table's needs are found in the wide one.
 type turning struct {
 	headings []string
-	routes   []route // by need
+	// labels has the texts of each name column, by heading.
+	labels [][]string
+	routes []route // by need
 	// tested is the reading of the cells that tells which are empty.
 	tested route
 }
@@ -181,7 +244,8 @@ type turning struct {
 type route struct {
 	source.Need
 	role role
-	// wide is the need of the wide table: for the value, that of the first heading.
+	// wide is the need of the wide table: for the value, that of the first heading. For a
+	// name, it is which of them.
 	wide int
 }
 

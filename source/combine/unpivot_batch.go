@@ -21,7 +21,7 @@ type longBatch struct {
 
 	filled   []bool // by column, then row, of the wide batch
 	hasValue []sourcekit.Readings[bool]
-	names    source.Dict
+	names    []source.Dict // by name column
 	needs    []longColumn
 	wideRows []uint32
 }
@@ -51,8 +51,11 @@ type longColumn struct {
 
 func newLongBatch(t *turning) *longBatch {
 	b := &longBatch{turning: t, needs: make([]longColumn, len(t.routes)), hasValue: make([]sourcekit.Readings[bool], len(t.headings))}
-	for _, heading := range t.headings {
-		b.names.Add(text.Clean(heading))
+	b.names = make([]source.Dict, len(t.labels))
+	for name, labels := range t.labels {
+		for _, label := range labels {
+			b.names[name].Add(text.Clean(label))
+		}
 	}
 	for i, route := range t.routes {
 		b.needs[i].asNumber.Column, b.needs[i].asDate.Column = route.Column, route.Column
@@ -166,7 +169,8 @@ func (b *longBatch) Integers(need int, rows source.Rows) ([]int64, bool) {
 }
 
 func (b *longBatch) Texts(need int, rows source.Rows) source.Texts {
-	route, c, texts := b.routes[need], &b.needs[need], source.Texts{Codes: b.columns, Dict: &b.names}
+	route, c := b.routes[need], &b.needs[need]
+	var texts source.Texts
 	switch {
 	case route.role == isKept:
 		if len(c.texts) == 0 {
@@ -176,9 +180,15 @@ func (b *longBatch) Texts(need int, rows source.Rows) source.Texts {
 	case route.role == isValue:
 		texts = b.cellTexts(c, route.wide)
 	case route.Kind == source.Date:
-		texts = c.asDate.Read(b, texts)
+		texts = c.asDate.Read(b, b.nameTexts(route))
+	default:
+		texts = b.nameTexts(route)
 	}
 	return c.picker.Texts(texts, rows)
+}
+
+func (b *longBatch) nameTexts(r route) source.Texts {
+	return source.Texts{Codes: b.columns, Dict: &b.names[r.wide]}
 }
 
 func (b *longBatch) cellTexts(c *longColumn, first int) source.Texts {
@@ -203,7 +213,7 @@ func (b *longBatch) Numbers(need int, rows source.Rows) source.Numbers {
 	route, c := b.routes[need], &b.needs[need]
 	switch route.role {
 	case isName:
-		return c.picker.Numbers(c.asNumber.Read(b, source.Texts{Codes: b.columns, Dict: &b.names}), rows)
+		return c.picker.Numbers(c.asNumber.Read(b, b.nameTexts(route)), rows)
 	case isValue:
 		return c.picker.Numbers(b.cellNumbers(c, route.wide), rows)
 	}

@@ -29,8 +29,9 @@ import (
 type Options struct {
 	// Delimiter is an ASCII character. If it is 0, it is one of , ; | and tab.
 	Delimiter rune
-	// Header is the line on which the header starts, from 1.
-	Header int
+	// Header is the line on which the header starts, from 1. For a header of several
+	// rows, HeaderEnd is the line of the last.
+	Header, HeaderEnd int
 	// Encoding is a name such as windows-1252, for a file that has no byte-order
 	// mark. The default is UTF-8.
 	Encoding string
@@ -46,10 +47,7 @@ func (o Options) Validate() error {
 	if o.Delimiter != 0 && !canDelimit(o.Delimiter) {
 		return fmt.Errorf("`delimiter` is %q, but must be an ASCII character other than a quote or line break", o.Delimiter)
 	}
-	if o.Header < 0 {
-		return fmt.Errorf("`header` is %d, but lines count from 1", o.Header)
-	}
-	return errors.Join(input.Options{Encoding: o.Encoding}.Validate(), o.Spelling.Validate())
+	return errors.Join(sheet.ValidateHeader(o.Header, o.HeaderEnd), input.Options{Encoding: o.Encoding}.Validate(), o.Spelling.Validate())
 }
 
 func canDelimit(c rune) bool { return c > 0 && c < utf8.RuneSelf && c != '"' && c != '\n' && c != '\r' }
@@ -79,9 +77,28 @@ func (f *file) Columns(ctx context.Context, likely []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.opener.Return(in)
-	return head.names, nil
+	defer f.opener.Return(in)
+	if head.width == len(head.names) {
+		return head.names, nil
+	}
+	return head.widen(likely, f.below(in, head)), nil
 }
+
+// Headings implements [sheet.Stacked].
+func (f *file) Headings(ctx context.Context, likely []string) (sheet.Headings, error) {
+	if f.options.HeaderEnd <= f.options.Header {
+		return nil, nil
+	}
+	in, head, err := f.open(ctx, likely)
+	if err != nil {
+		return nil, err
+	}
+	f.opener.Return(in)
+	return head.headings, nil
+}
+
+// KeepsIndents implements [sheet.Indenter].
+func (f *file) KeepsIndents() {}
 
 func (f *file) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
 	return f.ScanReusing(ctx, request, ability.NewCaches(request), visit)
@@ -94,12 +111,16 @@ func (f *file) ScanReusing(ctx context.Context, request source.Request, caches [
 		return err
 	}
 	defer in.Close()
+	if head.width > len(head.names) {
+		head.names = head.widen(sheet.Sought(request), nil)
+	}
 	columns, err := head.locate(request)
 	if err != nil {
 		return f.errorAt(head.line, err)
 	}
+	notes := sheet.NewNotes(request, head.names, func() [][]string { return f.below(in, head) })
 	in.Discard(head.end)
-	s := &scan{file: f, in: in, head: head, request: request, columns: columns, caches: caches, visit: visit}
+	s := &scan{file: f, in: in, head: head, request: request, columns: columns, notes: notes, caches: caches, visit: visit}
 	return s.run(ctx)
 }
 

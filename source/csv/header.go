@@ -21,6 +21,7 @@ import (
 type header struct {
 	delimiter byte
 	names     []string
+	headings  sheet.Headings
 	// width counts the fields, with unnamed ones at the end.
 	width int
 	// line is where the row starts. The next one starts at nextLine, and byte end.
@@ -36,6 +37,22 @@ func (h header) compare(other header) int {
 		return cmp.Compare(other.line, h.line)
 	}
 	return cmp.Or(h.held-other.held, min(h.width, 2)*h.alike-min(other.width, 2)*other.alike, h.width-other.width)
+}
+
+// widen returns the names with those that [sheet.Widen] adds, as far as the header has fields.
+func (h header) widen(sought []string, rows [][]string) []string {
+	names := sheet.Widen(h.names, sought, rows)
+	return names[:min(len(names), h.width)]
+}
+
+// below returns the cells of the first rows under a header.
+func (f *file) below(in *input.File, head header) (cells [][]string) {
+	g := &grid{delimiter: head.delimiter}
+	rows, _ := f.firstRows(in, g, head.nextLine, sheet.Depth) // the scan meets whatever is wrong with them
+	for _, r := range rows {
+		cells = append(cells, g.values(nil, r))
+	}
+	return cells
 }
 
 // locate finds the column of each need. Where a name has bytes that are not
@@ -103,27 +120,23 @@ func (f *file) delimiters(start []byte) (delimiters []byte, from int64) {
 // bestHeader picks among the first rows from a line on, as one delimiter splits them.
 func (f *file) bestHeader(in *input.File, delimiter byte, from int64, depth int, search sheet.Search) (header, error) {
 	g := &grid{delimiter: delimiter}
-	rows, err := f.firstRows(in, g, from, depth)
+	rows, err := f.firstRows(in, g, from, depth+max(0, f.options.HeaderEnd-f.options.Header))
 	if err != nil {
 		return header{}, err
 	}
-	cells := make([][]string, len(rows))
-	for i, r := range rows {
-		cells[i] = g.values(nil, r)
-	}
-	if f.options.Header > 0 {
-		if cells = cells[:1]; g.line(rows[0].first)+1 != from {
-			return header{}, f.errorAt(from, errors.New("`header` names this line, but no row with text starts here"))
+	at, count := 0, 1
+	if f.options.Header == 0 {
+		cells := make([][]string, len(rows))
+		for i, r := range rows {
+			cells[i] = g.values(nil, r)
 		}
+		at, _ = search.Best(cells)
+	} else if count = f.headerRows(g, rows); count == 0 {
+		return header{}, f.errorAt(from, errors.New("`header` names this line, but no row with text starts here"))
 	}
-	at, held := search.Best(cells)
-	r := rows[at]
-	for i := range cells[at] {
-		cells[at][i] = g.untrimmed(r.first + i)
-	}
-	h := header{delimiter: delimiter, names: sheet.Names(cells[at]), width: r.end - r.first, held: held}
-	h.line, h.end = g.line(r.first)+1, int(g.bounds[r.end])
-	h.nextLine = g.line(r.end) + 1
+	h := f.newHeader(g, rows[at:at+count])
+	_, h.held = search.Best([][]string{h.names})
+	r := row{rows[at].first, rows[at+count-1].end}
 	for _, below := range rows[at:] {
 		if below.end-below.first == h.width {
 			h.alike++
@@ -133,6 +146,37 @@ func (f *file) bestHeader(in *input.File, delimiter byte, from int64, depth int,
 		return header{}, f.errorAt(h.line, errAfterQuote)
 	}
 	return h, nil
+}
+
+// headerRows counts those of the rows that start on the header's lines.
+func (f *file) headerRows(g *grid, rows []row) (count int) {
+	first, last := f.options.Header, max(f.options.Header, f.options.HeaderEnd)
+	for count < len(rows) && g.line(rows[count].first) < int64(last) {
+		count++
+	}
+	// If line breaks in the first row's headings fill the range, it can only count rows.
+	if count == 1 && last > first && g.line(rows[0].first) < int64(first) && g.line(rows[0].end) >= int64(last) {
+		return min(len(rows), last-first+1)
+	}
+	return count
+}
+
+func (f *file) newHeader(g *grid, rows []row) header {
+	end := rows[len(rows)-1].end
+	h := header{delimiter: g.delimiter, line: g.line(rows[0].first) + 1, nextLine: g.line(end) + 1, end: int(g.bounds[end])}
+	cells := make([][]string, len(rows))
+	for i, r := range rows {
+		for field := r.first; field < r.end; field++ {
+			cells[i] = append(cells[i], g.untrimmed(field))
+		}
+		h.width = max(h.width, len(cells[i]))
+	}
+	if f.options.HeaderEnd > f.options.Header {
+		h.names, h.headings = sheet.Stack(cells, nil)
+	} else {
+		h.names = sheet.Names(cells[0])
+	}
+	return h
 }
 
 // firstRows loads the grid with enough of the file to return so many rows that

@@ -93,5 +93,5 @@ func (s sampler) sample() sheet.Sample {
 			}
 		}
 	}
-	return sheet.Sample{Rows: rows, Needs: s.needs, Columns: s.columns}
+	return sheet.Sample{Rows: rows, Needs: s.needs, Columns: s.columns, Flags: s.spelling.Flags}
 }

@@ -49,6 +49,7 @@ type scan struct {
 	request source.Request
 	columns []int // by need
 	visit   source.Visit
+	notes   *sheet.Notes // nil if the table can have none
 
 	workers    []*worker
 	caches     []ability.WorkerCache // by worker
@@ -86,6 +87,9 @@ func (s *scan) cut(id int, chunk []byte, end error) int {
 	w := s.workers[id]
 	used := w.grid.cut(chunk, errors.Is(end, io.EOF))
 	w.firstLine, w.failure = s.nextLine, unfinished(len(chunk)-used, end)
+	if w.failure == nil && w.cutNotes(end != nil) {
+		used = len(w.grid.text)
+	}
 	s.nextLine += int64(w.grid.lines)
 	return used
 }

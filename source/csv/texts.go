@@ -9,6 +9,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -45,6 +46,10 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 	t.table.AddAll(b.text(), spans, t.codes)
 	for id := t.dict.Len(); id < t.table.Len(); id++ {
 		t.key = t.table.AppendKey(t.key[:0], uint32(id))
+		if c.Indented {
+			b.addIndented(c, view(t.key))
+			continue
+		}
 		b.addEntry(c, strings.TrimSpace(unquote(view(t.key))))
 	}
 	c.hasTexts = rows == nil
@@ -101,6 +106,19 @@ func (b *batch) addEntry(c *column, value string) {
 
 func (b *batch) isMisread(value string) bool {
 	return b.worker.in.Transcoded && strings.ContainsRune(value, utf8.RuneError)
+}
+
+// addIndented counts the spaces before a field's opening quote, and those after it.
+func (b *batch) addIndented(c *column, field string) {
+	outside, value := 0, unquote(field)
+	if value != field {
+		outside = strings.IndexByte(field, '"')
+	}
+	if err := b.checkEncoding(c, value); err != nil {
+		c.texts.dict.AddFault(value, err)
+	} else {
+		c.texts.dict.Add(sheet.Indent(outside, value))
+	}
 }
 
 func (b *batch) checkEncoding(c *column, value string) error {

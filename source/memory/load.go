@@ -23,7 +23,7 @@ func Load(ctx context.Context, src source.Source, columns ...string) (*Table, er
 		l.names = append(l.names, need.Column)
 	}
 	// One worker gets the rows in their order.
-	err = src.Scan(ctx, source.Request{Needs: needs, Workers: 1}, func(_ int, batch source.Batch) error {
+	err = src.Scan(ctx, source.Request{Needs: needs, Workers: 1, Copy: true}, func(_ int, batch source.Batch) error {
 		if batch.Len() > 0 {
 			l.add(batch)
 		}

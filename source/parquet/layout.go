@@ -19,6 +19,8 @@ type layout struct {
 	writer  writer
 	columns []column
 	origins []converted.Stretch
+	// headings are those of an original whose header had several rows.
+	headings map[string][]string
 }
 
 func readLayout(path string, data io.ReaderAt, size int64) (*layout, error) {

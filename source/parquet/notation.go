@@ -41,6 +41,7 @@ func (l *layout) readNote() error {
 		return damaged("its note %s cannot be read", converted.Key)
 	}
 	l.origins = origin.Stretches
+	l.headings = origin.Headings
 	for i, c := range l.columns {
 		places, trimmed := origin.Places[c.name]
 		l.columns[i].trimmed, l.columns[i].places = trimmed, max(0, min(places, c.scale))
@@ -64,6 +65,7 @@ func (s *scan) newStretch(origin converted.Stretch) *stretch {
 func (s *scan) stretchOf(origin converted.Stretch, covers func(column string) bool) *stretch {
 	told := s.options.Spelling.Notation()
 	told.Missing = append(told.Missing, origin.Missing...)
+	told.Flags = told.Flags || origin.Flags
 	st := &stretch{Stretch: origin, told: told}
 	for i, need := range s.request.Needs {
 		if index := s.used[s.slots[i]]; need.Kind != source.Text && index >= 0 && s.columns[index].meaning == isText && covers(s.columns[index].name) {
@@ -135,6 +137,7 @@ func (s *scan) sample(st *stretch) (sample sheet.Sample) {
 			return nil
 		})
 	}
+	sample.Flags = st.told.Flags
 	sample.Rows = slices.Values(rows)
 	return sample
 }

@@ -100,6 +100,15 @@ func (f *file) Floats(ctx context.Context) (map[string]int, error) {
 	return floats, opened.Close()
 }
 
+// Headings gives those that a copy has kept of a header of several rows.
+func (f *file) Headings(ctx context.Context, _ []string) (map[string][]string, error) {
+	opened, l, err := f.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.headings, opened.Close()
+}
+
 func (f *file) blame(err error) error {
 	if ofPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = ofPath.Err

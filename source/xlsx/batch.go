@@ -19,6 +19,9 @@ type batch struct {
 	at         []int    // by need: its place in a row, or -1
 	columns    []column // by need
 	currencies *sourcekit.Currencies
+	// summed is by place in a row. isBlindCopy says that it is not known.
+	summed      []bool
+	isBlindCopy bool
 	// typed is the notation of text cells, and printed that of numbers read as text.
 	typed, printed source.Notation
 }
@@ -37,8 +40,9 @@ type column struct {
 	picker sourcekit.Picker
 }
 
-func newBatch(header source.Place, needs []source.Need, at []int, currencies *sourcekit.Currencies) *batch {
-	b := &batch{header: header, needs: needs, at: at, columns: make([]column, len(needs)), currencies: currencies}
+func newBatch(header source.Place, request source.Request, at []int, currencies *sourcekit.Currencies) *batch {
+	needs := request.Needs
+	b := &batch{header: header, isBlindCopy: request.Copy && request.Summed == nil, needs: needs, at: at, columns: make([]column, len(needs)), currencies: currencies}
 	for i, need := range needs {
 		b.columns[i].known, b.columns[i].dates.Column = map[cell]uint32{}, need.Column
 	}
@@ -56,7 +60,7 @@ func (b *batch) settle(spelling source.Spelling, rows []row) {
 			}
 		}
 	}
-	sample := sheet.Sample{Rows: slices.Values(typed), Needs: b.needs, Columns: b.at}
+	sample := sheet.Sample{Rows: slices.Values(typed), Needs: b.needs, Columns: b.at, Flags: spelling.Flags}
 	if b.typed = spelling.Notation(); b.typed.Mark == source.UnknownMark {
 		b.typed.Mark, _ = sample.Mark()
 	}
@@ -81,12 +85,34 @@ func (b *batch) Lead(row int) []byte {
 	return []byte(strings.TrimSpace(cells[slices.IndexFunc(cells, cell.isFilled)].text))
 }
 
+// cell returns what a need reads in a row. A merged cell stands in each of its rows, but
+// for a number that is summed, which must count once.
+func (b *batch) cell(r row, need int) cell {
+	c := r.at(b.at[need])
+	switch {
+	case c.repeats == 0:
+	case b.summed[b.at[need]]:
+		return cell{}
+	case b.isBlindCopy && c.kind == numberCell && !isYear(c.text):
+		c.kind = undecidedCell
+	}
+	c.repeats = 0
+	return c
+}
+
+func isYear(number string) bool {
+	return len(number) == len("2024") && "1900" <= number && number <= "2100" && !strings.Contains(number, ".")
+}
+
 // fault says why a cell cannot be read in any way.
 func (c cell) fault(column string) error {
 	problem, advice := "is an error in the workbook", "; correct the cell"
 	switch c.kind {
 	case formulaCell:
 		problem, advice = "starts a formula that was saved without its result", "; open the workbook in a spreadsheet program and save it"
+	case undecidedCell:
+		problem = "is merged over several rows, so it counts once if it is summed, and else in each"
+		advice = "; convert a job, whose measures tell which, or unmerge the cell"
 	case textCell, numberCell:
 		return nil
 	}
@@ -97,7 +123,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 	c := &b.columns[need]
 	c.codes = c.codes[:0]
 	for _, r := range b.rows {
-		c.codes = append(c.codes, c.code(r.at(b.at[need]), b.needs[need], &b.printed))
+		c.codes = append(c.codes, c.code(b.cell(r, need), b.needs[need], &b.printed))
 	}
 	texts := source.Texts{Codes: c.codes, Dict: &c.dict}
 	if b.needs[need].Kind == source.Date {
@@ -124,6 +150,9 @@ func (c *column) code(value cell, need source.Need, printed *source.Notation) ui
 	}
 	if err := value.fault(need.Column); err != nil {
 		code = c.dict.AddFault(value.text, err)
+	} else if need.Indented {
+		const spaces = 3 // in one step of a style's indent
+		code = c.dict.Add(sheet.Indent(spaces*int(value.indent), value.text))
 	} else {
 		code = c.dict.Add(text.Clean(value.text))
 	}
@@ -136,7 +165,7 @@ func (b *batch) Numbers(need int, rows source.Rows) source.Numbers {
 	c.vector.Reset(len(b.rows))
 	c.faults = c.faults[:0]
 	for row, r := range b.rows {
-		value := r.at(b.at[need])
+		value := b.cell(r, need)
 		figure, err := b.parseNumber(name, value)
 		if figure.Store(&c.vector, row); err != nil {
 			c.faults = append(c.faults, source.Fault{Row: row, Err: err})

@@ -12,7 +12,7 @@ import (
 	"github.com/xuri/nfp"
 )
 
-// readStyles finds which styles show a number as a date.
+// readStyles finds which styles show a number as a date, and which have an indent.
 func (w *workbook) readStyles(ctx context.Context, name string) error {
 	if name == "" {
 		return nil
@@ -21,20 +21,26 @@ func (w *workbook) readStyles(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	formats, codes, err := p.numberFormats()
+	styles, codes, err := p.styles()
 	isDate := map[int]bool{}
 	for id, code := range codes {
 		isDate[id] = showsDate(code)
 	}
-	for _, id := range formats {
-		w.isDate = append(w.isDate, isDate[id] || codes[id] == "" && isBuiltInDate(id))
+	for _, s := range styles {
+		w.isDate = append(w.isDate, isDate[s.format] || codes[s.format] == "" && isBuiltInDate(s.format))
+		w.indents = append(w.indents, s.indent)
 	}
 	return err
 }
 
-// numberFormats returns the id of each style's number format, and the codes of
-// the formats that the workbook defines.
-func (p *part) numberFormats() (byStyle []int, codes map[int]string, err error) {
+// A style has the id of a number format.
+type style struct {
+	format int
+	indent uint8
+}
+
+// styles returns those of cells, and the codes of the formats that the workbook defines.
+func (p *part) styles() (byStyle []style, codes map[int]string, err error) {
 	const listDepth = 2
 	codes = map[int]string{}
 	for list := ""; ; {
@@ -56,7 +62,10 @@ func (p *part) numberFormats() (byStyle []int, codes map[int]string, err error) 
 		case list == "numFmts" && name == "numFmt":
 			codes[id] = attribute(start, "formatCode")
 		case list == "cellXfs" && name == "xf":
-			byStyle = append(byStyle, id)
+			byStyle = append(byStyle, style{format: id})
+		case list == "cellXfs" && name == "alignment" && len(byStyle) > 0:
+			indent, _ := strconv.ParseUint(attribute(start, "indent"), 10, 8) // without one, there is none
+			byStyle[len(byStyle)-1].indent = uint8(indent)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,9 +20,14 @@ import (
 type cell struct {
 	text string
 	kind cellKind
+	// indent is that of the cell's style.
+	indent uint8
+	// repeats is the first row of a merged cell, in the rows below that one.
+	repeats int32
 }
 
-func (c cell) isFilled() bool { return c != cell{} }
+func (c cell) isFilled() bool { return c.text != "" }
+func (c cell) isOwn() bool    { return c.isFilled() && c.repeats == 0 }
 
 type cellKind uint8
 
@@ -31,6 +37,8 @@ const (
 	errorCell
 	// formulaCell is a formula that was saved without its result.
 	formulaCell
+	// undecidedCell is a merged number that may be an amount or a label.
+	undecidedCell
 )
 
 type row struct {
@@ -64,18 +72,23 @@ func (r row) texts() []string {
 // A rowReader streams the rows of a sheet.
 type rowReader struct {
 	*part
-	book *workbook
+	book   *workbook
+	merger merger
 	// width is that of the last row read, and number that of the last one begun.
 	width  int
 	number int64
 }
 
-func (w *workbook) rowsOf(ctx context.Context, sheet string) (*rowReader, error) {
+func (w *workbook) rowsOf(ctx context.Context, sheet string, cache *mergeCache) (*rowReader, error) {
+	merges, err := cache.of(ctx, w, sheet)
+	if err != nil {
+		return nil, damaged(err)
+	}
 	p, err := w.stream(ctx, w.parts[sheet], math.MaxInt64)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return &rowReader{part: p, book: w}, nil
+	return &rowReader{part: p, book: w, merger: merger{coming: merges}}, nil
 }
 
 // next returns the next row that is not empty, or [io.EOF].
@@ -92,7 +105,8 @@ func (r *rowReader) next() (row, error) {
 		if err != nil {
 			return row{}, damaged(err)
 		}
-		if len(next.cells) > 0 {
+		r.merger.apply(&next)
+		if slices.ContainsFunc(next.cells, cell.isOwn) {
 			return next, nil
 		}
 	}
@@ -122,11 +136,20 @@ func (r *rowReader) readRow(start xml.StartElement) (row, error) {
 		}
 		if c.isFilled() && column > 0 && column <= excelize.MaxColumns {
 			cells = append(cells, make([]cell, max(0, column-len(cells)))...)
+			c.indent = r.book.indentOf(start)
 			cells[column-1] = c
 		}
 	}
 	r.width = len(cells)
 	return row{r.number, cells}, nil
+}
+
+func (w *workbook) indentOf(cell xml.StartElement) uint8 {
+	style, _ := strconv.Atoi(attribute(cell, "s")) // without one, it is the first
+	if style < 0 || style >= len(w.indents) {
+		return 0
+	}
+	return w.indents[style]
 }
 
 // columnOf counts from 1. A cell that does not say where it is follows the previous.
@@ -142,7 +165,9 @@ func (r *rowReader) readCell(start xml.StartElement) (cell, error) {
 	c, err := r.content(kind == "inlineStr")
 	switch {
 	case c.text == "" && c.hasFormula && (kind != "str" || !c.hasValue):
-		return cell{"=", formulaCell}, err
+		return cell{text: "=", kind: formulaCell}, err
+	case c.hasFormula && r.book.stale && isZero(c.text) && kind != "b": // what programs write that cannot calculate
+		return cell{text: "=", kind: formulaCell}, err
 	case c.text == "" || err != nil:
 		return cell{}, err
 	}
@@ -158,7 +183,7 @@ func (r *rowReader) readCell(start xml.StartElement) (cell, error) {
 	case "d":
 		return r.book.isoCell(stored), nil
 	case "e":
-		return cell{stored, errorCell}, nil
+		return cell{text: stored, kind: errorCell}, nil
 	case "", "n":
 		style, _ := strconv.Atoi(attribute(start, "s"))
 		return r.book.numberCell(stored, style), nil
@@ -166,11 +191,16 @@ func (r *rowReader) readCell(start xml.StartElement) (cell, error) {
 	return cell{text: c.text}, nil
 }
 
+func isZero(stored string) bool {
+	value, err := strconv.ParseFloat(strings.TrimSpace(stored), 64)
+	return err == nil && value == 0
+}
+
 func (w *workbook) numberCell(stored string, style int) cell {
 	const lastDay = 2958465 // of the year 9999
 	value, err := strconv.ParseFloat(stored, 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return cell{stored, errorCell}
+		return cell{text: stored, kind: errorCell}
 	}
 	if style >= 0 && style < len(w.isDate) && w.isDate[style] && (value >= 1 || w.is1904) && value < lastDay+1 {
 		days := math.Floor(value)
@@ -179,12 +209,12 @@ func (w *workbook) numberCell(stored string, style int) cell {
 		}
 	}
 	if !strings.ContainsAny(stored, ".eE") {
-		return cell{stored, numberCell}
+		return cell{text: stored, kind: numberCell}
 	}
 	// Excel keeps 15 digits. More are noise from binary arithmetic: 0.30000000000000004.
 	const precision = 15
 	if len(stored) > precision {
 		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', precision-1, 64), 64)
 	}
-	return cell{strconv.FormatFloat(value+0, 'f', -1, 64), numberCell}
+	return cell{text: strconv.FormatFloat(value+0, 'f', -1, 64), kind: numberCell}
 }

@@ -20,7 +20,7 @@ const largestPart = 1 << 30
 var errTooLarge = errors.New("the workbook is over the limit of 1 GiB, for the file or for its texts and styles unpacked")
 
 func damaged(err error) error {
-	for _, known := range []error{context.Canceled, context.DeadlineExceeded, errTooLarge, errLongRow} {
+	for _, known := range []error{context.Canceled, context.DeadlineExceeded, errTooLarge, errLongRow, errManyMerges} {
 		if errors.Is(err, known) {
 			return err
 		}
@@ -35,9 +35,13 @@ type workbook struct {
 	archive *zip.Reader
 	sheets  []string
 	parts   map[string]string // by sheet
+	hidden  map[string]bool   // by sheet
 	texts   []string          // which cells refer to by number
 	isDate  []bool            // by style
+	indents []uint8           // by style
 	is1904  bool
+	// stale says that the workbook asks for its formulas to be calculated when it is opened.
+	stale bool
 }
 
 func openWorkbook(ctx context.Context, content []byte) (*workbook, error) {
@@ -48,7 +52,7 @@ func openWorkbook(ctx context.Context, content []byte) (*workbook, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	w := &workbook{archive: archive, parts: map[string]string{}}
+	w := &workbook{archive: archive, parts: map[string]string{}, hidden: map[string]bool{}}
 	if err := w.read(ctx); err != nil {
 		return nil, damaged(err)
 	}
@@ -77,7 +81,13 @@ func (w *workbook) read(ctx context.Context) error {
 	w.is1904 = properties.Date1904 != nil && *properties.Date1904
 	for _, s := range outline.WorkBook.Sheets.Sheet {
 		w.sheets, w.parts[s.Name] = append(w.sheets, s.Name), links[s.ID]
+		w.hidden[s.Name] = s.State == "hidden" || s.State == "veryHidden"
 	}
+	calculation, err := outline.GetCalcProps()
+	if err != nil {
+		return err
+	}
+	w.stale = calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
 	if err := w.readStyles(ctx, links["styles"]); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package xlsx reads a sheet of an Excel workbook.
+// Package xlsx reads the sheets of an Excel workbook.
 //
 //	facts := xlsx.New("sales.xlsx", xlsx.Options{})
 //
@@ -10,26 +10,23 @@ package xlsx
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"math"
-	"slices"
 
-	"github.com/xuri/excelize/v2"
-
-	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
-	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/combine"
 )
 
 // Options set what is otherwise found from the workbook.
 type Options struct {
-	// Sheet is a sheet's name. By default it is the first that has the columns needed.
-	Sheet string
-	// Header is the number of the header's row, from 1.
-	Header int
+	// Sheet is a sheet's name, or [AllSheets], and Sheets are several names. Without
+	// either, just one visible sheet may have the columns needed.
+	Sheet  string
+	Sheets []string
+	// Header is the number of the header's row, from 1. For a header of several rows,
+	// HeaderEnd is that of the last.
+	Header, HeaderEnd int
 	// Spelling is for numbers and dates that were entered as text.
 	Spelling source.Spelling
 	// Stdin is what the path "-" reads: by default, standard input.
@@ -38,10 +35,10 @@ type Options struct {
 
 // Validate reports an option that no workbook could be read with.
 func (o Options) Validate() error {
-	if o.Header < 0 {
-		return fmt.Errorf("`header` is %d, but rows count from 1", o.Header)
+	if o.takesAll() && len(o.chosen()) > 1 {
+		return errors.New("`sheet` is either \"*\" or a list of names")
 	}
-	return o.Spelling.Validate()
+	return errors.Join(sheet.ValidateHeader(o.Header, o.HeaderEnd), o.Spelling.Validate())
 }
 
 // New returns the source that reads a path. In a workbook of several sheets, its
@@ -58,148 +55,50 @@ type file struct {
 	name    string
 	options Options
 	opener  input.Opener
-}
-
-// A table is a sheet that has been read up to its header.
-type table struct {
-	rows   *rowReader
-	header source.Place
-	names  []string
-	held   int // of the names that were sought
-	// ahead are rows below the header that have been read but not delivered.
-	ahead []row
+	merges  mergeCache
 }
 
 // Size and Serial help [combine.Concat] to share out its files.
 func (f *file) Size() int64  { return f.opener.Size() }
 func (f *file) Serial() bool { return true }
 
+// KeepsIndents implements [sheet.Indenter].
+func (f *file) KeepsIndents() {}
+
+// Columns returns the names that any of the sheets to read has.
 func (f *file) Columns(ctx context.Context, likely []string) ([]string, error) {
-	t, err := f.open(ctx, likely)
+	sheets, err := f.likelySheets(ctx, likely)
 	if err != nil {
 		return nil, err
 	}
-	return t.names, nil
+	return sheets.Columns(ctx, likely)
+}
+
+// Headings implements [sheet.Stacked].
+func (f *file) Headings(ctx context.Context, likely []string) (sheet.Headings, error) {
+	if f.options.HeaderEnd <= f.options.Header {
+		return nil, nil
+	}
+	sheets, err := f.likelySheets(ctx, likely)
+	if err != nil {
+		return nil, err
+	}
+	return sheet.HeadingsOf(ctx, sheets, likely)
+}
+
+// likelySheets does not mind if several have the names, since a scan may need more.
+func (f *file) likelySheets(ctx context.Context, likely []string) (source.Source, error) {
+	tables, err := f.tables(ctx, likely)
+	sheets, _ := f.choose(tables)
+	return combine.Concat(sheets...), err
 }
 
 func (f *file) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
-	t, err := f.open(ctx, sheet.Required(request))
+	sheets, err := f.Sheets(ctx, sheet.Required(request), request)
 	if err != nil {
 		return err
 	}
-	columns, err := request.Locate(t.names)
-	if err != nil {
-		return &source.Error{Place: t.header, Err: err}
-	}
-	currencies := sourcekit.WatchCurrencies(request)
-	b := newBatch(t.header, request.Needs, columns, currencies)
-	return currencies.Check(t.scan(b, f.options.Spelling, request, visit))
-}
-
-func (t *table) scan(b *batch, spelling source.Spelling, request source.Request, visit source.Visit) error {
-	const batchRows = 4096
-	failure := t.readAhead(math.MaxInt)
-	b.settle(spelling, t.ahead)
-	for reported := 0.0; ; failure = t.readAhead(batchRows) {
-		if stray := t.dropStrays(request.Skip); stray != nil {
-			failure = stray
-		}
-		for b.rows = range slices.Chunk(t.ahead, batchRows) {
-			if err := visit(0, b); err != nil {
-				return err
-			}
-		}
-		if done := t.rows.done(); request.Progress != nil {
-			request.Progress(done - reported)
-			reported = done
-		}
-		if t.ahead = t.ahead[:0]; errors.Is(failure, io.EOF) {
-			return nil
-		} else if failure != nil {
-			return failure
-		}
-	}
-}
-
-// dropStrays takes out the rows ahead that have a cell right of the last heading.
-// Unless they may be skipped, it cuts the rows off at the first, and says why.
-func (t *table) dropStrays(skip func(*source.Error)) error {
-	rows, width := t.ahead, len(t.names)
-	t.ahead = t.ahead[:0]
-	for _, r := range rows {
-		extra := slices.IndexFunc(r.cells[min(width, len(r.cells)):], cell.isFilled)
-		if extra < 0 {
-			t.ahead = append(t.ahead, r)
-			continue
-		}
-		letters, _ := excelize.ColumnNumberToName(width + extra + 1) // a row has no more cells than that can name
-		err := t.errorAt(r.number, fmt.Errorf("%s in cell %s%d has no column; give column %s a heading in row %d, or clear the cell",
-			text.Quote(r.cells[width+extra].text), letters, r.number, letters, t.header.Line))
-		if skip == nil {
-			return err
-		}
-		skip(err)
-	}
-	return nil
-}
-
-func (t *table) errorAt(row int64, err error) *source.Error {
-	return &source.Error{Place: source.Place{File: t.header.File, Line: row}, Err: err}
-}
-
-// readAhead reads up to so many rows, or a sample's worth.
-func (t *table) readAhead(most int) error {
-	for size := 0; len(t.ahead) < most && size < sheet.SampleSize; {
-		r, err := t.rows.next()
-		if errors.Is(err, io.EOF) {
-			return err
-		} else if err != nil {
-			return t.errorAt(t.rows.number, err)
-		}
-		t.ahead, size = append(t.ahead, r), size+r.size()
-	}
-	return nil
-}
-
-func (f *file) open(ctx context.Context, names []string) (*table, error) {
-	t, err := f.findTable(ctx, sheet.NewSearch(names))
-	if _, placed := errors.AsType[*source.Error](err); err != nil && !placed {
-		err = &source.Error{Place: source.Place{File: f.name}, Err: err}
-	}
-	return t, err
-}
-
-func (f *file) findTable(ctx context.Context, search sheet.Search) (*table, error) {
-	if err := f.options.Validate(); err != nil {
-		return nil, err
-	}
-	book, err := f.readWorkbook(ctx)
-	if err != nil {
-		return nil, err
-	}
-	sheets, err := f.candidates(book)
-	if err != nil {
-		return nil, err
-	}
-	var best *table
-	for _, name := range sheets {
-		t, err := f.findHeader(ctx, book, name, search)
-		if err != nil {
-			return nil, err
-		}
-		if t != nil && (best == nil || t.held > best.held) {
-			if best = t; search.Ends(t.held) {
-				break
-			}
-		}
-	}
-	switch {
-	case best != nil:
-		return best, nil
-	case f.options.Header > 0:
-		return nil, fmt.Errorf("`header` is %d, but that row is empty", f.options.Header)
-	}
-	return nil, sheet.ErrEmpty
+	return combine.Concat(sheets...).Scan(ctx, request, visit)
 }
 
 func (f *file) readWorkbook(ctx context.Context) (*workbook, error) {
@@ -215,44 +114,4 @@ func (f *file) readWorkbook(ctx context.Context) (*workbook, error) {
 		return nil, err
 	}
 	return openWorkbook(ctx, content)
-}
-
-func (f *file) candidates(book *workbook) ([]string, error) {
-	if f.options.Sheet == "" {
-		return book.sheets, nil
-	}
-	at, err := source.Find(book.sheets, f.options.Sheet)
-	if err != nil {
-		return nil, fmt.Errorf("`sheet` is %s, but the workbook has only %q", text.Quote(f.options.Sheet), book.sheets)
-	}
-	return book.sheets[at : at+1], nil
-}
-
-// findHeader returns nil for a sheet in which no row could be the header.
-func (f *file) findHeader(ctx context.Context, book *workbook, name string, search sheet.Search) (*table, error) {
-	t := &table{header: source.Place{File: f.name, Sheet: name}}
-	if len(book.sheets) > 1 {
-		t.header.File += "[" + name + "]"
-	}
-	var err error
-	t.rows, err = book.rowsOf(ctx, name)
-	var texts [][]string
-	for err == nil && len(t.ahead) < sheet.Depth {
-		var r row
-		if r, err = t.rows.next(); err == nil && r.number >= int64(f.options.Header) {
-			t.ahead, texts = append(t.ahead, r), append(texts, r.texts())
-		}
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, &source.Error{Place: t.header, Err: err}
-	}
-	if len(texts) == 0 || f.options.Header > 0 && t.ahead[0].number != int64(f.options.Header) {
-		return nil, nil
-	}
-	if f.options.Header > 0 {
-		texts = texts[:1]
-	}
-	at, held := search.Best(texts)
-	t.header.Line, t.names, t.held, t.ahead = t.ahead[at].number, sheet.Names(texts[at]), held, t.ahead[at+1:]
-	return t, nil
 }

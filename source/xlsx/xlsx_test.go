@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -190,8 +189,8 @@ func TestFindsSheetAndHeader(t *testing.T) {
 		options       xlsx.Options
 		columns, want string
 	}{
-		{xlsx.Options{}, "k #v w?", "a|1| b||"},
-		{xlsx.Options{}, "k", "about"},
+		{xlsx.Options{Sheet: "Data"}, "k #v w?", "a|1|"},
+		{xlsx.Options{}, "k 2024", "a|5 b|"},
 		{xlsx.Options{}, "v 2025", `!f.xlsx[Data]:3: there is no column "2025"`},
 		{xlsx.Options{Sheet: "later", Header: 2}, "k", "c"},
 		{xlsx.Options{Sheet: "Data", Header: 2}, "k", "!`header` is 2"},
@@ -202,17 +201,6 @@ func TestFindsSheetAndHeader(t *testing.T) {
 	}
 	piped := xlsx.New("-", xlsx.Options{Stdin: strings.NewReader(content)})
 	sourcetest.Expect(t, combine.Unpivot(piped, combine.Unpivoting{From: "2024"}), "k name #value", "a|2024|5")
-}
-
-func TestCellsRightOfTheHeader(t *testing.T) {
-	f := fill(excelize.NewFile(), "Sheet1", []any{"k", "v"}, []any{"a", 1}, []any{"b", 2, nil, "note"}, []any{"c", 3})
-	src := read(t, saved(f), xlsx.Options{})
-	sourcetest.Expect(t, src, "k", `!f.xlsx:3: "note" in cell D3 has no column; give column D a heading in row 1`)
-	request, skipped := sourcetest.Request(1, "k"), []int64{}
-	request.Skip = func(err *source.Error) { skipped = append(skipped, err.Place.Line) }
-	if rows, err := sourcetest.Rows(t.Context(), src, request); err != nil || len(rows) != 2 || !slices.Equal(skipped, []int64{3}) {
-		t.Errorf("got %v, %v, and skipped %v", rows, err, skipped)
-	}
 }
 
 func TestOuterSpaces(t *testing.T) {

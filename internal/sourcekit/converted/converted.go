@@ -22,6 +22,8 @@ type Note struct {
 	Stretches []Stretch
 	// Places has the decimal columns whose texts drop trailing zeros, down to so many places.
 	Places map[string]int `json:",omitempty"`
+	// Headings has each column's texts in a header of several rows.
+	Headings map[string][]string `json:",omitempty"`
 }
 
 // A Stretch is the rows that came from files of one kind. It starts a row group.

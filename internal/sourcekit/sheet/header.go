@@ -30,6 +30,14 @@ func Required(request source.Request) []string {
 	return names
 }
 
+// Sought returns the names of all the request's columns.
+func Sought(request source.Request) (names []string) {
+	for _, need := range request.Needs {
+		names = append(names, need.Column)
+	}
+	return names
+}
+
 // A Search looks for the row that holds most of some names.
 type Search map[string]bool
 
@@ -42,10 +50,20 @@ func NewSearch(names []string) Search {
 	return s
 }
 
-func loose(name string) string { return text.Caseless(text.Clean(name)) }
+func loose(name string) string { return text.Caseless(text.Squeeze(name)) }
 
 // Ends reports whether no other row can do better than one that holds so many names.
-func (s Search) Ends(held int) bool { return held > 0 && held == len(s) }
+func (s Search) Ends(held int) bool { return held > 0 && held >= len(s.Headed()) }
+
+// Headed leaves out names such as column_1, which a header need not hold.
+func (s Search) Headed() (names []string) {
+	for name := range s {
+		if positionOf(name) == 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // Best returns the first of the rows that hold most names, and how many those
 // are. If none has any, it takes the first row that is not much emptier than the
@@ -61,9 +79,14 @@ func (s Search) Best(rows [][]string) (row, held int) {
 		fullest = max(fullest, filled(cells))
 	}
 	if held == 0 {
-		row = max(0, slices.IndexFunc(rows, func(cells []string) bool { return 2*filled(cells) > fullest }))
+		row = max(0, slices.IndexFunc(rows, func(cells []string) bool { return 2*filled(cells) > fullest || lacksOnlyCorner(cells, rows) }))
 	}
 	return row, held
+}
+
+// lacksOnlyCorner reports whether a row is ",v" above rows such as "North,7".
+func lacksOnlyCorner(cells []string, rows [][]string) bool {
+	return widthOf(cells) == 2 && filled(cells) == 1 && !slices.ContainsFunc(rows, func(r []string) bool { return widthOf(r) > 2 })
 }
 
 func (s Search) held(cells []string) int {
@@ -87,6 +110,7 @@ func filled(cells []string) (count int) {
 
 // Names returns a header's cells as the names of columns, without the empty ones
 // at the end. They are trimmed, unless their spaces are all that tells them apart.
+// A column without a heading is named by its position.
 func Names(cells []string) []string {
 	names, bearers := make([]string, len(cells)), map[string]int{}
 	for i, cell := range cells {
@@ -98,8 +122,5 @@ func Names(cells []string) []string {
 			names[i] = strings.Replace(cells[i], strings.TrimSpace(cells[i]), name, 1)
 		}
 	}
-	for len(names) > 0 && names[len(names)-1] == "" {
-		names = names[:len(names)-1]
-	}
-	return names
+	return nameUnheaded(names[:widthOf(names)])
 }

@@ -18,11 +18,16 @@ type Sample struct {
 	Needs []source.Need
 	// Columns has the column of each need, or -1.
 	Columns []int
+	// Flags is as in [source.Notation].
+	Flags bool
 }
 
 // Mark returns the decimal mark that the sample proves, and whether a column
 // that is read as numbers does so. Other columns are weaker evidence.
 func (s Sample) Mark() (mark source.Mark, direct bool) {
+	if s.Flags {
+		return settle(s, source.Number, source.UnknownMark, func(cell string) (source.Mark, bool) { return source.MarkOf(source.CutFlags(cell)) })
+	}
 	return settle(s, source.Number, source.UnknownMark, source.MarkOf)
 }
 

@@ -54,6 +54,20 @@ func NewInputs(weight string) *Inputs {
 // Facts is the input that is 1 for every fact.
 func (s *Inputs) Facts() *Input { return s.List[0] }
 
+// Summed lists the columns whose values some measure takes. It is never nil.
+func (s *Inputs) Summed() []string {
+	summed := []string{}
+	for _, in := range s.List {
+		summed = append(summed, in.Summed()...)
+	}
+	for _, key := range s.Keys {
+		if ranking, ok := key.(*Ranking); ok {
+			summed = append(summed, ranking.values.Summed()...)
+		}
+	}
+	return summed
+}
+
 // Of returns the input of an aggregate.
 func (s *Inputs) Of(a formula.Aggregate) *Input {
 	a.PerRow = false

@@ -20,6 +20,7 @@ func (s *Scan) request() source.Request {
 	request.Needs = slices.Clone(request.Needs)
 	request.Memory, request.Progress = s.Memory, s.Progress
 	request.Unmatched = func(facts int) { s.unmatched.Add(int64(facts)) }
+	request.Summed = s.Inputs.Summed()
 	request.LeftOut = s.LeftOut.Note
 	if s.Problems.WantsAll() {
 		request.Skip = func(problem *source.Error) { _ = s.Problems.Tolerate(problem) }

@@ -73,9 +73,10 @@ func (s *sheet) begin(ctx context.Context, request *source.Request) {
 func (s *sheet) findColumns(ctx context.Context) {
 	const widest = 200
 	all, _ := s.facts.Columns(ctx, s.likely) // the scan reports what is wrong with the source
+	origins := ability.OriginsOf(ctx, s.facts, s.likely)
 	s.columns = nil
 	for i, column := range all[:min(len(all), widest)] {
-		if at, err := source.Find(all, column); err == nil && at == i && column != "" {
+		if at, err := source.Find(all, column); err == nil && at == i && column != "" && !origins.Of(column).Denied {
 			s.columns = append(s.columns, column)
 		}
 	}
@@ -149,10 +150,11 @@ var errEnough = errors.New("the window is read")
 func (s *sheet) reread(ctx context.Context) (w sheetWorker) {
 	s.findColumns(ctx)
 	request := source.Request{Workers: 1, Memory: s.scan.Memory, Skip: func(*source.Error) {}, Glossary: s.scan.Pass.Request.Glossary}
+	request.Summed = s.scan.Inputs.Summed()
 	var needs []int
 	for _, column := range s.columns {
 		needs = append(needs, len(request.Needs))
-		request.Needs = append(request.Needs, source.Need{Column: column, Optional: len(s.window.files) > 1 && !slices.Contains(s.likely, column)})
+		request.Needs = append(request.Needs, source.Need{Column: column, Optional: !slices.Contains(s.likely, column)})
 	}
 	var spots []spot
 	_ = s.facts.Scan(ctx, request, func(_ int, batch source.Batch) error {
