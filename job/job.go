@@ -39,6 +39,9 @@ import (
 type Job struct {
 	// Folder is what paths are relative to. The default is the working folder.
 	Folder string
+	// Title and Notes are for the readers of reports and workbooks.
+	Title string
+	Notes []string
 
 	// Facts are read as one.
 	Facts           []Source
@@ -170,6 +173,9 @@ type Confidentiality struct {
 // A Table is one result, and where it goes.
 type Table struct {
 	Name string
+	// Title and Notes are for the readers of reports and workbooks.
+	Title string
+	Notes []string
 	// Facts and Joins replace the job's, unless they are nil.
 	Facts []Source
 	Joins []Join

@@ -34,6 +34,8 @@ func (j *Job) form() form.Form {
 		{Name: "measures", Form: measuresForm(&j.Measures), Required: true, Help: "Named formulas, such as revenue: sum(amount)."},
 		{Name: "confidentiality", Form: form.Optional(&j.Confidentiality, (*Confidentiality).form), Help: "Hides the cells that would reveal a respondent."},
 		{Name: "tables", Form: tablesForm(&j.Tables), Required: true, Help: "The results to make, such as sales: {by: [region]}."},
+		{Name: "title", Form: form.Text(&j.Title), Help: "The title of reports and workbooks."},
+		{Name: "notes", Form: form.List(&j.Notes, form.Text), Help: "Paragraphs that reports and workbooks show with every table."},
 		{Name: "$schema", Form: form.Text(new(string)), Help: "For editors."},
 	})
 }

@@ -32,6 +32,8 @@ func (t *Table) keys() form.Keys {
 		{Name: "check", Form: form.Optional(&t.Check, (*Check).form), Help: "Compares the totals that inner: drop set aside with the computed ones."},
 		{Name: "output", Form: form.List(&t.Outputs, form.Text), Help: "Files: .csv, .tsv, .parquet, .xlsx or .html. The default is standard output."},
 		{Name: "review", Form: form.List(&t.Reviews, form.Text), Help: "A private file with all values of a confidential table."},
+		{Name: "title", Form: form.Text(&t.Title), Help: "The table's title in reports and workbooks."},
+		{Name: "notes", Form: form.List(&t.Notes, form.Text), Help: "Paragraphs that reports and workbooks show with the table."},
 		{Name: "raw", Form: form.Flag(&t.Raw), Help: "Writes CSV without the apostrophe before text that a spreadsheet would run."},
 		{Name: "facts", Form: sourcesForm(&t.Facts), Help: "Replaces the job's facts."},
 		{Name: "joins", Form: joinsForm(&t.Joins), Help: "Replaces the job's joins."},

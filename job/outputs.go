@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -139,14 +140,15 @@ func isStream(path string) bool {
 }
 
 // write puts the results in the format of the file's extension.
-func (d *destination) write(ctx context.Context, w io.Writer, results []*query.Result, raw bool) error {
+func (d *destination) write(ctx context.Context, w io.Writer, results []*query.Result, j *Job) error {
 	switch d.ending() {
 	case ".xlsx":
-		return xlsx.Write(ctx, w, results...)
+		return xlsx.Workbook{Title: j.Title, Notes: j.Notes}.Write(ctx, w, results...)
 	case ".html":
-		return html.Write(ctx, w, strings.TrimSuffix(filepath.Base(d.path), filepath.Ext(d.path)), results...)
+		title := cmp.Or(j.Title, strings.TrimSuffix(filepath.Base(d.path), filepath.Ext(d.path)))
+		return html.Report{Title: title, Notes: j.Notes}.Write(ctx, w, results...)
 	case ".parquet":
 		return parquet.Write(ctx, w, results[0])
 	}
-	return csv.Write(ctx, w, results[0], csv.Options{Tabs: d.ending() == ".tsv", Raw: raw})
+	return csv.Write(ctx, w, results[0], csv.Options{Tabs: d.ending() == ".tsv", Raw: j.Tables[d.contents[0].table].Raw})
 }

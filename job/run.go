@@ -138,7 +138,7 @@ func (w *writer) writeAll(ctx context.Context, destinations []*destination, file
 		if d.path == standardStream {
 			err = w.print(ctx, d.contents, results)
 		} else {
-			err = d.write(ctx, files[i], results, w.job.Tables[d.contents[0].table].Raw)
+			err = d.write(ctx, files[i], results, w.job)
 		}
 		// A reader that has seen enough, as head does, is no failure of the job.
 		if err != nil && (d.path != standardStream || !errors.Is(err, syscall.EPIPE)) {
@@ -154,6 +154,7 @@ func (w *writer) result(c content) *query.Result {
 		return result
 	}
 	counted, rows := *result, &w.rows[c.table]
+	counted.Title, counted.Notes = w.job.Tables[c.table].Title, w.job.Tables[c.table].Notes
 	counted.Stream = func(ctx context.Context, newPart func() query.Part) error {
 		rows.Store(0)
 		return result.Stream(ctx, func() query.Part { return counter{newPart(), rows} })

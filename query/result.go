@@ -4,8 +4,8 @@ import "github.com/marrow-olap/marrow/internal/result"
 
 // A Result is a table whose rows are worked out as they are read, so it may be
 // far larger than memory. It has a Name, a [Key] for each dimension in Keys, and a
-// [Column] for each measure in Columns. There are three ways to read it, each as
-// often as you like:
+// [Column] for each measure in Columns. You may set its Title and Notes for reports
+// and workbooks. There are three ways to read it, each as often as you like:
 //
 //	Rows(ctx) iter.Seq2[Row, error]                 the plainest; a break stops the work
 //	Each(ctx, visit func(*Block) error) error       blocks in order, which visit may keep
@@ -13,7 +13,8 @@ import "github.com/marrow-olap/marrow/internal/result"
 type Result = result.Result
 
 // A Key is a dimension of a result: its Name and its Frame. ShowLabel and ShowLevel
-// ask an output for NAME_label and NAME_level after the id.
+// ask an output for NAME_label and NAME_level after the id. Calendar, Separator and
+// Derived tell it which members are periods, paths, calculated rows and (other).
 type Key = result.Key
 
 // A Column is a measure of a result, or a column of a few words such as status.
@@ -24,6 +25,7 @@ type Key = result.Key
 //	Finer      bool       some numbers may need more places
 //	Words      []string   the texts that can stand in place of a number, from mark 1 on
 //	OnlyWords  bool       every row has a word
+//	Pivot      pointer    nil, or the Measure, Key and Member of a pivot's column
 type Column = result.Column
 
 // A Row is one row of a result. Keys has a bone for each of the result's keys, and

@@ -17,6 +17,13 @@ type Pivot struct {
 	MaxCells int64
 }
 
+// Pivoted says which measure of which member a pivot's column holds.
+type Pivoted struct {
+	Measure string
+	Key     *Key
+	Member  uint32
+}
+
 func (p Pivot) String() string { return "pivot " + p.Dimension }
 
 // Apply implements [Stage]. It reads the result once, to learn the columns.
@@ -32,6 +39,7 @@ func (p Pivot) Apply(ctx context.Context, long *Result) (*Result, error) {
 		for _, member := range members {
 			column := measure
 			column.Name = across.ID(member)
+			column.Pivot = &Pivoted{measure.Name, &long.Keys[last], member}
 			if len(long.Columns) > 1 {
 				column.Name = measure.Name + " " + column.Name
 			}

@@ -21,6 +21,9 @@ type Result struct {
 	Name    string
 	Keys    []Key
 	Columns []Column
+	// Title and Notes are for the reader of a report or a workbook.
+	Title string
+	Notes []string
 	// Stream delivers the rows, and may be called again for the same rows. It
 	// calls newPart a few times per worker, never twice at once.
 	Stream func(ctx context.Context, newPart func() Part) error
@@ -32,6 +35,10 @@ type Key struct {
 	Frame *frame.Frame
 	// ShowLabel and ShowLevel ask for NAME_label and NAME_level after the id.
 	ShowLabel, ShowLevel bool
+	// Calendar says that the members are periods.
+	Calendar bool
+	// Separator is what joins the parts of ids that are paths, as " > " does in "Ohio > Lake".
+	Separator string
 	// Derived has the members that the table adds to its dimension, by their
 	// positions in the frame. It is nil for most keys.
 	Derived map[uint32]Derivation
@@ -60,6 +67,8 @@ type Column struct {
 	Words []string
 	// OnlyWords says that every row has a word.
 	OnlyWords bool
+	// Pivot is nil, unless a pivot made the column.
+	Pivot *Pivoted
 }
 
 // A Block is consecutive rows of a result.

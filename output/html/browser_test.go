@@ -13,12 +13,13 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/ledongthuc/pdf"
 
 	"github.com/marrow-olap/marrow/query"
 )
 
 // startBrowser starts a headless Chromium, or skips the test if there is none.
-func startBrowser(t *testing.T) context.Context {
+func startBrowser(t testing.TB) context.Context {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(findBrowser(t)), chromedp.DisableGPU, chromedp.WindowSize(1200, 800),
@@ -39,7 +40,7 @@ func startBrowser(t *testing.T) context.Context {
 	return ctx
 }
 
-func findBrowser(t *testing.T) string {
+func findBrowser(t testing.TB) string {
 	t.Helper()
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
@@ -55,24 +56,120 @@ func findBrowser(t *testing.T) string {
 
 // A page is a report that is open in the browser.
 type page struct {
-	*testing.T
+	testing.TB
 	ctx context.Context
 }
 
 func (p page) open(title string, results ...*query.Result) {
 	p.Helper()
+	p.openReport(Report{Title: title}, results...)
+}
+
+func (p page) openReport(report Report, results ...*query.Result) {
+	p.Helper()
 	var out bytes.Buffer
-	if err := Write(p.ctx, &out, title, results...); err != nil {
+	if err := report.Write(p.ctx, &out, results...); err != nil {
 		p.Fatal(err)
 	}
 	path := filepath.Join(p.TempDir(), "report.html")
 	if err := os.WriteFile(path, out.Bytes(), 0o600); err != nil {
 		p.Fatal(err)
 	}
-	p.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String()))
-	p.eval(`window.problems = [], addEventListener('error', event => problems.push(event.message))`)
-	p.Cleanup(func() { p.want(`problems.join()`, "") })
+	p.visit((&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String())
 }
+
+// visit loads an address afresh, as the one who is sent a link does.
+func (p page) visit(address string) {
+	p.Helper()
+	p.wantNoProblems()
+	p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(address))
+	p.eval(`window.problems = [], addEventListener('error', event => problems.push(event.message))`)
+}
+
+func (p page) wantNoProblems() {
+	p.Helper()
+	p.want(`window.problems?.splice(0).join() ?? ''`, "")
+}
+
+// travel goes back or forward, and waits until the page has followed.
+func (p page) travel(steps int) {
+	p.Helper()
+	p.eval(fmt.Sprintf(`new Promise(done => { addEventListener('hashchange', done, {once: true}); history.go(%d); })`, steps))
+}
+
+// scroll moves the grid, and waits until it is drawn there.
+func (p page) scroll(left, top int) {
+	p.Helper()
+	p.eval(fmt.Sprintf(`new Promise(done => { grid.box.addEventListener('scroll', done, {once: true}); grid.box.scrollTo(%d, %d); })`, left, top))
+}
+
+// copied returns what a copy puts on the clipboard in that format.
+func (p page) copied(format string) string {
+	p.Helper()
+	return p.eval(fmt.Sprintf(`(clipboardData => {
+		document.activeElement.dispatchEvent(new ClipboardEvent('copy', {clipboardData, bubbles: true, cancelable: true}));
+		return clipboardData.getData(%q);
+	})(new DataTransfer())`, format))
+}
+
+// downloaded presses the button, and returns the file's name and text in place of saving it.
+func (p page) downloaded() string {
+	p.Helper()
+	return p.eval(`new Promise(done => {
+		let file;
+		URL.createObjectURL = blob => (file = blob, 'blob:');
+		HTMLAnchorElement.prototype.click = function () { file.text().then(text => done(this.download + '\n' + text)); };
+		document.getElementById('download').click();
+	})`)
+}
+
+// printed returns the text that lies on each page of upright A4, without its spaces.
+func (p page) printed() (pages []string) {
+	p.Helper()
+	file, err := chromedp.Run(p.ctx, chromedp.PrintToPDF(chromedp.PDFPaper(chromedp.PaperA4)))
+	if err != nil {
+		p.Fatal(err)
+	}
+	document, err := pdf.NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		p.Fatal(err)
+	}
+	for i := range document.NumPage() {
+		const width = 595 // in points
+		var text strings.Builder
+		for _, letter := range document.Page(i + 1).Content().Text {
+			if letter.X < width {
+				text.WriteString(strings.TrimSpace(letter.S))
+			}
+		}
+		pages = append(pages, text.String())
+	}
+	return pages
+}
+
+func (p page) wantIn(text string, parts ...string) {
+	p.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			p.Errorf("%q is not in\n%s", part, text)
+		}
+	}
+}
+
+// wantTexts compares the texts of the elements that a selector finds.
+func (p page) wantTexts(selector string, want ...string) {
+	p.Helper()
+	p.want(fmt.Sprintf(`[...document.querySelectorAll(%q)].map(found => found.textContent).join('|')`, selector), strings.Join(want, "|"))
+}
+
+// wantWhole checks that no name in the grid, and no value, is cut off.
+func (p page) wantWhole() {
+	p.Helper()
+	p.want(`[...document.querySelectorAll('#grid .label, #grid .value')].filter(found =>
+		found.scrollHeight > found.clientHeight + 2 || found.scrollWidth > found.clientWidth).map(found => found.textContent)`, "")
+}
+
+func cell(row, column int) string { return fmt.Sprintf(`[id="cell:%d:%d"]`, row, column) }
 
 func (p page) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.Helper()
@@ -83,7 +180,7 @@ func (p page) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (p page) eval(script string) string {
 	p.Helper()
-	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("String(("+script+"))"))
+	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("Promise.resolve(("+script+")).then(String)", chromedp.EvalAwaitPromise))
 	if err != nil {
 		p.Fatalf("%s: %v", script, err)
 	}

@@ -1,6 +1,6 @@
 // Package html writes results as a report in one file that needs no network.
 // Its reader folds and unfolds members, chooses which dimension goes down and
-// which across, and searches.
+// which across, searches, charts, copies and prints.
 //
 // The page holds the results as JSON, which the scripts in the page folder
 // draw. It holds no member that the results do not show.
@@ -24,18 +24,39 @@ import (
 //go:embed page/*.js page/*.css page/*.html
 var assets embed.FS
 
+// scripts are joined in this order. The last starts the page.
+var scripts = []string{
+	"data.js", "text.js", "dom.js",
+	"tree.js", "folding.js", "side.js", "view.js", "address.js",
+	"labels.js", "sizes.js", "bars.js", "cursor.js", "grid.js", "steering.js",
+	"periods.js", "plot.js", "chart.js", "export.js", "paper.js",
+	"picker.js", "controls.js", "report.js",
+}
+
+// A Report is what a page says about all its tables. Each result may have a title and notes too.
+type Report struct {
+	Title string
+	// Notes are paragraphs of plain text.
+	Notes []string
+}
+
 // Write makes a page with that title, and a tab for each result.
 func Write(ctx context.Context, w io.Writer, title string, results ...*query.Result) error {
+	return Report{Title: title}.Write(ctx, w, results...)
+}
+
+// Write makes a page with a tab for each result.
+func (r Report) Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
 	if err := layout.Check(results...); err != nil {
 		return err
 	}
 	if len(results) == 0 {
 		return errors.New("a report needs a table")
 	}
-	style := readAssets("report.css")
-	script := "'use strict';\n" + readAssets("data.js", "tree.js", "view.js", "grid.js", "report.js")
+	style := readAssets("report.css", "grid.css", "chart.css", "paper.css")
+	script := "'use strict';\n" + readAssets(scripts...)
 	fill := strings.NewReplacer(
-		"{{title}}", html.EscapeString(title),
+		"{{title}}", html.EscapeString(r.Title), "{{notes}}", paragraphs(r.Notes),
 		"{{style}}", style, "{{style digest}}", digest(style),
 		"{{script}}", script, "{{script digest}}", digest(script),
 	)
@@ -54,6 +75,14 @@ func Write(ctx context.Context, w io.Writer, title string, results ...*query.Res
 	}
 	_, _ = fill.WriteString(out, after)
 	return out.Flush()
+}
+
+func paragraphs(texts []string) string {
+	var markup strings.Builder
+	for _, text := range texts {
+		markup.WriteString("<p>" + html.EscapeString(text) + "</p>")
+	}
+	return markup.String()
 }
 
 // readAssets joins files with the line ends that a browser gives them, so that

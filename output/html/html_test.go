@@ -38,8 +38,17 @@ func TestInBrowser(t *testing.T) {
 	for name, test := range map[string]func(page){
 		"folding": folding, "turning": turning, "search": search, "keyboard": keyboard, "bars": bars,
 		"markup": markup, "odd tables": oddTables, "large": large, "many paths": manyPaths,
+		"measures down": measuresDown, "search keeps the place": searchKeepsThePlace, "double click": doubleClick, "signs": signs,
+		"long headers": longHeaders, "phone": phone, "finder": finder, "paths": paths, "scrolled": scrolled, "letters": letters,
+		"derived members": derivedMembers, "notes": notes, "address": address, "stale address": staleAddress, "copying": copying,
+		"download": download, "printing": printing, "hidden values": hiddenValues, "lines": lines, "bar chart": barChart,
 	} {
-		t.Run(name, func(t *testing.T) { test(page{t, ctx}) })
+		t.Run(name, func(t *testing.T) {
+			p := page{t, ctx}
+			p.do(chromedp.EmulateViewport(1280, 800))
+			test(p)
+			p.wantNoProblems()
+		})
 	}
 }
 
@@ -90,7 +99,7 @@ func search(p page) {
 func keyboard(p page) {
 	p.open("Sales", resulttest.Sales(p))
 	p.pressSlash()
-	p.press(kb.Tab, kb.Tab, kb.Tab, kb.ArrowDown, kb.ArrowDown, kb.ArrowRight, kb.End)
+	p.press(strings.Repeat(kb.Tab, 5), kb.ArrowDown, kb.ArrowDown, kb.ArrowRight, kb.End)
 	p.wantStatus("France · share: 0.00001")
 	p.press(kb.Home, kb.ArrowLeft, kb.ArrowLeft)
 	p.wantStatus("5 rows")
@@ -164,7 +173,7 @@ func large(p page) {
 	p.want(`document.querySelectorAll('*').length < 2000`, "true")
 	p.choose("across", "Measures")
 	p.click("#pick-0")
-	p.press("m1234")
+	p.press("m1234", kb.Enter)
 	p.want(`document.getElementById('cell:0:0').textContent`, "12,340")
 }
 

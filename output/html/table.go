@@ -24,14 +24,19 @@ const (
 type (
 	table struct {
 		Name       string       `json:"name"`
+		Title      string       `json:"title,omitempty"`
+		Notes      []string     `json:"notes,omitempty"`
 		Dimensions []*dimension `json:"dimensions"`
+		Headings   *dimension   `json:"headings"`
 		Columns    []*column    `json:"columns"`
 	}
 	column struct {
-		Name   string   `json:"name"`
-		Words  []string `json:"words,omitempty"`
-		Places int      `json:"places,omitempty"`
-		Values []string `json:"values"`
+		Name    string   `json:"name"`
+		Measure string   `json:"measure"`
+		Member  string   `json:"member,omitempty"`
+		Words   []string `json:"words,omitempty"`
+		Places  int      `json:"places,omitempty"`
+		Values  []string `json:"values"`
 	}
 )
 
@@ -41,27 +46,53 @@ func writeTable(ctx context.Context, w io.Writer, result *query.Result) error {
 	if err != nil {
 		return err
 	}
+	t := table{Name: result.Name, Title: result.Title, Notes: result.Notes, Dimensions: []*dimension{}, Columns: []*column{}}
+	if err := t.addDimensions(result, blocks); err != nil {
+		return err
+	}
+	if err := t.addColumns(ctx, result.Columns, blocks); err != nil {
+		return err
+	}
+	markHidden(t.Columns)
+	if slices.ContainsFunc(t.Columns, (*column).hidesSome) {
+		t.Notes = append(slices.Clip(t.Notes), layout.HiddenNote)
+	}
+	return json.NewEncoder(w).Encode(t)
+}
+
+func (t *table) addDimensions(result *query.Result, blocks []*query.Block) error {
 	outlines := layout.NewOutlines(result)
 	for _, block := range blocks {
 		outlines.Show(block)
 	}
-	t := table{Name: result.Name, Dimensions: []*dimension{}, Columns: []*column{}}
-	for i, key := range result.Keys {
-		t.Dimensions = append(t.Dimensions, newDimension(key.Name, outlines[i], blocks, i))
+	for i := range result.Keys {
+		d, err := keyDimension(&result.Keys[i], outlines[i], blocks, i)
+		if err != nil {
+			return err
+		}
+		t.Dimensions = append(t.Dimensions, d)
 	}
-	for i, c := range result.Columns {
+	return nil
+}
+
+func (t *table) addColumns(ctx context.Context, columns []query.Column, blocks []*query.Block) (err error) {
+	for i, c := range columns {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		// Words before the numbers, such as a check's measure, tell rows apart.
-		if c.OnlyWords && len(t.Columns) == 0 && i < len(result.Columns)-1 {
+		if c.OnlyWords && len(t.Columns) == 0 && i < len(columns)-1 {
 			t.Dimensions = append(t.Dimensions, wordDimension(c, blocks, i))
 		} else {
 			t.Columns = append(t.Columns, newColumn(&c, blocks, i))
 		}
 	}
-	markHidden(t.Columns)
-	return json.NewEncoder(w).Encode(t)
+	t.Headings, err = newHeadings(columns[len(columns)-len(t.Columns):])
+	return err
+}
+
+func (c *column) hidesSome() bool {
+	return slices.Contains(c.Words, layout.HiddenMark) && slices.Contains(c.Values, layout.HiddenMark)
 }
 
 func collect(ctx context.Context, result *query.Result) (blocks []*query.Block, err error) {
@@ -78,7 +109,10 @@ func collect(ctx context.Context, result *query.Result) (blocks []*query.Block, 
 }
 
 func newColumn(from *query.Column, blocks []*query.Block, index int) *column {
-	c := &column{Name: from.Name, Words: from.Words, Values: []string{}}
+	c := &column{Name: from.Name, Measure: from.Name, Words: from.Words, Values: []string{}}
+	if pivot := from.Pivot; pivot != nil {
+		c.Measure, c.Member = pivot.Measure, pivot.Key.Frame.At(int(pivot.Member)).ID()
+	}
 	var buffer []byte
 	for _, block := range blocks {
 		for row := range block.Len {
@@ -101,7 +135,7 @@ func newColumn(from *query.Column, blocks []*query.Block, index int) *column {
 // markHidden writes x for the measures of hidden rows, as a pivot does, so that
 // they do not pass for empty in a view that leaves their status out.
 func markHidden(columns []*column) {
-	const hidden, mark = "hidden", "x"
+	const hidden, mark = "hidden", layout.HiddenMark
 	if len(columns) == 0 {
 		return
 	}

@@ -20,10 +20,14 @@ type extent struct {
 	outlines layout.Outlines
 	largest  []float64 // per column of values, without sign
 	height   int       // in rows, with the header
+	hides    bool      // some value is the mark of a hidden one
 }
 
 func newExtent(ctx context.Context, result *query.Result) (*extent, error) {
-	e := &extent{result, layout.Headers(result), layout.NewOutlines(result), make([]float64, len(result.Columns)), 1}
+	e := &extent{
+		result: result, headers: layout.Headers(result), outlines: layout.NewOutlines(result),
+		largest: make([]float64, len(result.Columns)), height: 1,
+	}
 	if len(e.headers) > excelize.MaxColumns {
 		return nil, e.tooLarge("16,384 columns")
 	}
@@ -34,7 +38,8 @@ func newExtent(ctx context.Context, result *query.Result) (*extent, error) {
 		e.outlines.Show(block)
 		for i, values := range block.Values {
 			for row := 0; values.Numbers != nil && row < block.Len; row++ {
-				_, hidden := layout.Word(&result.Columns[i], values, row)
+				word, hidden := layout.Word(&result.Columns[i], values, row)
+				e.hides = e.hides || word == layout.HiddenMark
 				if size := math.Abs(values.Numbers.Float64(row)); !hidden && size > e.largest[i] {
 					e.largest[i] = size
 				}

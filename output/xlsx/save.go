@@ -13,7 +13,7 @@ import (
 )
 
 // save packs the workbook, faster than excelize would, and stops when cancelled.
-func (b *workbook) save(ctx context.Context, w io.Writer) error {
+func (b *builder) save(ctx context.Context, w io.Writer) error {
 	b.file.SetZipWriter(func(w io.Writer) excelize.ZipWriter {
 		archive := zip.NewWriter(cancellable{ctx, w})
 		archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {

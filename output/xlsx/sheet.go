@@ -12,6 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/result"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/output/internal/layout"
 	"github.com/marrow-olap/marrow/query"
@@ -20,7 +21,7 @@ import (
 // A sheet writes one result, a row at a time.
 type sheet struct {
 	*extent
-	book   *workbook
+	book   *builder
 	stream *excelize.StreamWriter
 	rows   int
 	cells  []any // of the row being made
@@ -34,7 +35,7 @@ type place struct {
 	row   int
 }
 
-func (b *workbook) writeSheet(ctx context.Context, name string, extent *extent) error {
+func (b *builder) writeSheet(ctx context.Context, name string, extent *extent) error {
 	s := &sheet{extent: extent, book: b}
 	if err := s.open(name); err != nil {
 		return err
@@ -46,8 +47,9 @@ func (b *workbook) writeSheet(ctx context.Context, name string, extent *extent) 
 		for row := range block.Len {
 			s.addMembers(block, row)
 			total := s.outlines.IsTotal(block, row)
+			look := style{bold: total, derived: s.derivation(block, row)}
 			for i, values := range block.Values {
-				s.addValue(i, values, row, total)
+				s.addValue(i, values, row, s.inColumn(i, look))
 			}
 			if err := cmp.Or(s.endRow(s.group(place{block, row}, total)), ctx.Err()); err != nil {
 				return err
@@ -90,15 +92,45 @@ func (s *sheet) open(name string) error {
 func (s *sheet) writeHeader() error {
 	for i, header := range s.headers {
 		column := i - (len(s.headers) - len(s.result.Columns))
-		s.addText(header, style{header: true, right: column >= 0 && !s.result.Columns[column].OnlyWords})
+		look := style{header: true}
+		if column >= 0 {
+			look = s.inColumn(column, look)
+		}
+		s.addText(header, look)
 	}
 	return s.endRow(0)
+}
+
+// derivation says how a row's values came about.
+func (s *sheet) derivation(block *query.Block, row int) (found result.Derivation) {
+	for i := range s.result.Keys {
+		found = stronger(found, s.result.Keys[i].Derived[block.Members[i][row]])
+	}
+	return found
+}
+
+// stronger is for a cell of two members: the margin of (other) is calculated.
+func stronger(a, b result.Derivation) result.Derivation {
+	if b == result.Calculated {
+		return b
+	}
+	return cmp.Or(a, b)
+}
+
+// inColumn adds what a column of values brings to a row's style.
+func (s *sheet) inColumn(index int, look style) style {
+	column := &s.result.Columns[index]
+	look.right = !column.OnlyWords
+	if pivot := column.Pivot; pivot != nil {
+		look.derived = stronger(look.derived, pivot.Key.Derived[pivot.Member])
+	}
+	return look
 }
 
 func (s *sheet) addMembers(block *query.Block, row int) {
 	for i, key := range s.result.Keys {
 		outline, member := s.outlines[i], block.Members[i][row]
-		look := style{bold: outline.IsTotal(member), indent: min(outline.Depth(member), deepestIndent)}
+		look := style{bold: outline.IsTotal(member), indent: min(outline.Depth(member), deepestIndent), derived: key.Derived[member]}
 		s.addText(outline.ID(member), look)
 		if key.ShowLabel {
 			s.addText(outline.Label(member), look)
@@ -109,9 +141,8 @@ func (s *sheet) addMembers(block *query.Block, row int) {
 	}
 }
 
-func (s *sheet) addValue(index int, values query.Values, row int, total bool) {
+func (s *sheet) addValue(index int, values query.Values, row int, look style) {
 	column := &s.result.Columns[index]
-	look := style{bold: total, right: !column.OnlyWords}
 	if word, ok := layout.Word(column, values, row); ok {
 		s.addText(word, look)
 		return

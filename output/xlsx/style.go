@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/marrow-olap/marrow/internal/result"
 )
 
 // Excel's limits.
@@ -20,6 +22,8 @@ type style struct {
 	right        bool
 	indent       int
 	places       int
+	wrap         bool
+	derived      result.Derivation
 }
 
 type kind int
@@ -32,8 +36,10 @@ const (
 
 const textFormat = 49 // "@": the cell stays text when it is edited
 
+var derivedColors = map[result.Derivation]string{result.Calculated: "0B6B6B", result.Other: "5A6B70"}
+
 // cell pairs a value with a style, which it registers on first use.
-func (b *workbook) cell(value any, s style) (excelize.Cell, error) {
+func (b *builder) cell(value any, s style) (excelize.Cell, error) {
 	id, ok := b.styles[s]
 	if !ok {
 		var err error
@@ -47,8 +53,8 @@ func (b *workbook) cell(value any, s style) (excelize.Cell, error) {
 
 func (s style) spelledOut() *excelize.Style {
 	out := &excelize.Style{
-		Font:      &excelize.Font{Family: "Calibri", Size: 11, Bold: s.bold || s.header},
-		Alignment: &excelize.Alignment{Horizontal: "left", Indent: s.indent},
+		Font:      &excelize.Font{Family: "Calibri", Size: 11, Bold: s.bold || s.header, Italic: s.derived != 0, Color: derivedColors[s.derived]},
+		Alignment: &excelize.Alignment{Horizontal: "left", Indent: s.indent, WrapText: s.wrap},
 	}
 	if s.right {
 		out.Alignment.Horizontal = "right"

@@ -22,12 +22,24 @@ import (
 	"github.com/marrow-olap/marrow/query"
 )
 
+// A Workbook is what a file says about all its tables. Each result may have a title
+// and notes too. They go on a last sheet, so that a table's header stays its first row.
+type Workbook struct {
+	Title string
+	Notes []string
+}
+
+// Write is [Workbook.Write] without a title or notes for the whole file.
+func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
+	return Workbook{}.Write(ctx, w, results...)
+}
+
 // Write reads each result twice: first to measure it, so that one that does not
 // fit a sheet is refused before any is written.
 //
 // Text is never a formula. An exact number of more than 15 significant digits,
 // which a spreadsheet would round, is stored as text.
-func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
+func (about Workbook) Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
 	if err := layout.Check(results...); err != nil {
 		return err
 	}
@@ -43,10 +55,10 @@ func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
 	}
 	file := excelize.NewFile()
 	defer file.Close()
-	if err := file.SetDocProps(&excelize.DocProperties{Creator: "marrow"}); err != nil {
+	if err := file.SetDocProps(&excelize.DocProperties{Creator: "marrow", Title: about.Title}); err != nil {
 		return err
 	}
-	book := &workbook{file: file, styles: map[style]int{}, names: map[string]bool{"history": true}}
+	book := &builder{file: file, styles: map[style]int{}, names: map[string]bool{"history": true}}
 	for i, extent := range extents {
 		name, err := book.addSheet(extent.result.Name, i == 0)
 		if err != nil {
@@ -55,6 +67,9 @@ func Write(ctx context.Context, w io.Writer, results ...*query.Result) error {
 		if err := book.writeSheet(ctx, name, extent); err != nil {
 			return explainTemporary(err)
 		}
+	}
+	if err := book.writeNotes(about, extents); err != nil {
+		return err
 	}
 	return book.save(ctx, w)
 }
@@ -67,13 +82,14 @@ func explainTemporary(err error) error {
 	return err
 }
 
-type workbook struct {
+// A builder is a workbook in the making.
+type builder struct {
 	file   *excelize.File
 	styles map[style]int
 	names  map[string]bool // in use, or reserved by Excel; folded
 }
 
-func (b *workbook) addSheet(table string, first bool) (string, error) {
+func (b *builder) addSheet(table string, first bool) (string, error) {
 	name := b.sheetName(table)
 	if first {
 		return name, b.file.SetSheetName(b.file.GetSheetName(0), name)
@@ -83,7 +99,7 @@ func (b *workbook) addSheet(table string, first bool) (string, error) {
 }
 
 // sheetName returns the legal and unused name that is nearest to a table's.
-func (b *workbook) sheetName(table string) string {
+func (b *builder) sheetName(table string) string {
 	legal := []rune(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || strings.ContainsRune(`:\/?*[]`, r) {
 			return '_'

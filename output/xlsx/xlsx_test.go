@@ -10,6 +10,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/marrow-olap/marrow/output/internal/layout"
 	"github.com/marrow-olap/marrow/output/internal/resulttest"
 	"github.com/marrow-olap/marrow/query"
 )
@@ -36,7 +37,7 @@ func opened(t *testing.T, results ...*query.Result) *excelize.File {
 }
 
 // described gives a line per row: its outline level, then each cell as it is
-// shown, with ">" per indent, "*" for bold and quotes for text.
+// shown, with ">" per indent, "*" for bold, "/" for italics and quotes for text.
 func described(file *excelize.File, sheet string) string {
 	var out strings.Builder
 	for row, cells := range must(file.GetRows(sheet)) {
@@ -49,6 +50,9 @@ func described(file *excelize.File, sheet string) string {
 			if style := must(file.GetStyle(must(file.GetCellStyle(sheet, name)))); style.Alignment != nil {
 				if shown = strings.Repeat(">", style.Alignment.Indent) + shown; style.Font.Bold {
 					shown += "*"
+				}
+				if style.Font.Italic {
+					shown += "/"
 				}
 			}
 			out.WriteString(" " + shown + must(file.GetCellFormula(sheet, name)))
@@ -103,6 +107,49 @@ func TestTextStaysTextAndNoDigitIsLost(t *testing.T) {
 0 '1e3' '1e3' 1 'x'`
 	if got := described(opened(t, result), "t"); got != want {
 		t.Errorf("got%s", got)
+	}
+}
+
+func TestDerivedMembersStandOut(t *testing.T) {
+	long := resulttest.Derived(t)
+	want := `
+0 'customer'* 'm1'* 'm2'*
+0 'Total'* 10* 4*
+1 >'Ada' 8 1
+1 >'(other)'/ 2/ 3/
+1 >'Share'/ 80/ 25/`
+	if got := described(opened(t, resulttest.Pivot(t, long)), "top"); got != want {
+		t.Errorf("got%s", got)
+	}
+	want = `
+0 'Total'* 'Share'*/
+0 10 80/`
+	across := resulttest.Pivot(t, resulttest.New(t, "top", long.Keys[:1], long.Columns, "Total|10", "Share|80"))
+	if got := described(opened(t, across), "top"); got != want {
+		t.Errorf("got%s", got)
+	}
+}
+
+func TestNotesFollowTheTables(t *testing.T) {
+	top := resulttest.Derived(t)
+	top.Title, top.Notes = "Customers", []string{"In tonnes and litres."}
+	secret := resulttest.New(t, "Notes", nil, []query.Column{{Name: "v", Words: []string{"x"}}}, "x")
+	var out bytes.Buffer
+	if err := (Workbook{Title: "Sales", Notes: []string{"=1+1"}}).Write(t.Context(), &out, top, resulttest.Sales(t), secret); err != nil {
+		t.Fatal(err)
+	}
+	file := must(excelize.OpenReader(&out))
+	want := []string{
+		"Sales", "=1+1", "", "top: Customers", "In tonnes and litres.",
+		"Green italics are calculated from other members, and are part of no total.",
+		"(other) is all that the listed members leave of their total.", "The table has no total over unit.",
+		"", "Notes", layout.HiddenNote,
+	}
+	if got := must(file.GetCols("Notes (2)"))[0]; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if formula := must(file.GetCellFormula("Notes (2)", "A2")); formula != "" {
+		t.Errorf("a note became the formula %s", formula)
 	}
 }
 

@@ -85,7 +85,7 @@ func (t *tree) add(id, step string, parent uint32) {
 }
 
 func (t *tree) insert(path []string) (uint32, error) {
-	parent, joiner := uint32(0), t.joiner()
+	parent, joiner := uint32(0), t.Joiner()
 	for i, id := range path {
 		step, m := id, t.numbers[i]
 		if i > 0 && joiner != "" {
@@ -118,8 +118,8 @@ func (t *tree) respell() {
 		return
 	}
 	for m, step := range t.steps {
-		if parent := t.parents[m]; parent != 0 && t.joiner() != "" {
-			step = t.ids[parent] + t.joiner() + step
+		if parent := t.parents[m]; parent != 0 && t.Joiner() != "" {
+			step = t.ids[parent] + t.Joiner() + step
 		}
 		t.ids[m] = step
 	}

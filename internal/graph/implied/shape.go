@@ -121,8 +121,8 @@ func (s Shape) Path(values []string) (path []string, isTotal bool, err error) {
 	return s.prefixPath(value), false, nil
 }
 
-// joiner is what stands between the steps of an id, if ids are paths.
-func (s Shape) joiner() string {
+// Joiner is what stands between the steps of an id, if ids are paths.
+func (s Shape) Joiner() string {
 	if s.Levels > 0 {
 		return " > "
 	}
@@ -143,7 +143,7 @@ func (s Shape) joinedPath(steps []string) (path []string, isTotal bool, err erro
 		}
 		steps, isTotal = steps[:total], true
 	}
-	joiner := s.joiner()
+	joiner := s.Joiner()
 	whole, end := strings.Join(steps, joiner), 0
 	for i, step := range steps {
 		steps[i] = whole[:end+len(step)]
@@ -175,8 +175,8 @@ func isDigits(s string) bool {
 // Step returns what a sealed member's id adds to its parent's: Travel, for Costs:Travel.
 // Where ids are no paths, that is the id.
 func (s Shape) Step(g *graph.Graph, member uint32) string {
-	if s.joiner() == "" || g.Level(member) < 2 {
+	if s.Joiner() == "" || g.Level(member) < 2 {
 		return g.ID(member)
 	}
-	return g.ID(member)[len(g.ID(g.Parents(member)[0].Member))+len(s.joiner()):]
+	return g.ID(member)[len(g.ID(g.Parents(member)[0].Member))+len(s.Joiner()):]
 }

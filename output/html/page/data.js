@@ -1,15 +1,22 @@
-// What the page is given, and how its values read.
+// What the page is given.
 
 /**
  * @typedef {object} Table
  * @property {string} name
+ * @property {string} [title]
+ * @property {string[]} [notes]
  * @property {Dimension[]} dimensions
+ * @property {Dimension} headings Has a member for each column.
  * @property {Column[]} columns
  *
  * @typedef {object} Dimension Its members are indexes into ids and labels.
  * @property {string} name
+ * @property {boolean} [calendar]
  * @property {string[]} ids
  * @property {string[]} labels Empty where the id serves.
+ * @property {Record<number, string>} [parts] The last part of an id that is a path.
+ * @property {Record<number, string>} [heads] The rest of that path, unless it is a member too.
+ * @property {Record<number, 'calculated' | 'other'>} [kinds]
  * @property {Link[]} links
  * @property {number[]} rows The member of each of the table's rows.
  *
@@ -20,60 +27,45 @@
  *
  * @typedef {object} Column
  * @property {string} name
+ * @property {string} measure The same as the name, except in a pivot.
+ * @property {string} [member] The id of a pivot's member.
  * @property {string[]} values One per row. Numbers stay text, to keep every digit.
  * @property {string[]} [words] The values that are not numbers.
  * @property {number} [places] How many to show of a float.
  */
 
-const wholeFormat = new Intl.NumberFormat(undefined, {numberingSystem: 'latn'});
-const decimalMark = wholeFormat.format(0.5)[1];
+/** The name that tells a member from all others. @type {(dimension: Dimension, member: number) => string} */
+const fullName = (dimension, member) => dimension.labels[member] || dimension.ids[member];
+
+/** The name that is enough beside its parent. @type {(dimension: Dimension, member: number) => string} */
+const shortName = (dimension, member) => dimension.parts?.[member] ?? fullName(dimension, member);
+
+/** The small print after a short name. @type {(dimension: Dimension, member: number) => string} */
+const hint = (dimension, member) => (dimension.labels[member] ? dimension.ids[member] : dimension.heads?.[member] ?? '');
+
+/** @type {(dimension: Dimension, member: number) => boolean} */
+const isCalculated = (dimension, member) => dimension.kinds?.[member] === 'calculated';
 
 /** @type {(column: Column, value: string) => boolean} */
-const isNumber = (column, value) => !column.words?.includes(value) && /^-?\d/.test(value);
+const isNumber = (column, value) => /^-?\d+(\.\d+)?$/.test(value) && !column.words?.includes(value);
 
 /**
- * Groups a number's digits in the reader's manner, without rounding it.
- * @param {string} number
+ * Makes a function work its answer out once for each object.
+ * @template {object} Key
+ * @template Answer
+ * @param {(key: Key) => Answer} work
+ * @returns {(key: Key) => Answer}
  */
-function grouped(number) {
-  const [whole, fraction] = number.replace('-', '').split('.');
-  return (number[0] === '-' ? '−' : '') + wholeFormat.format(BigInt(whole)) + (fraction ? decimalMark + fraction : '');
+function remembered(work) {
+  const answers = new WeakMap();
+  return key => {
+    if (!answers.has(key)) answers.set(key, work(key));
+    return answers.get(key);
+  };
 }
 
-/**
- * Gives a value as its cell shows it.
- * @param {Column} column
- * @param {string} value
- */
-function display(column, value) {
-  if (!isNumber(column, value)) return value;
-  const size = Math.abs(Number(value));
-  if (!column.places) return grouped(value);
-  if (size >= 1e21 || (size > 0 && size < 10 ** -column.places)) return Number(value).toExponential(2).replace('.', decimalMark);
-  return grouped(Number(value).toFixed(column.places));
-}
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 
-/** @type {(dimension: Dimension, member: number) => string} */
-const memberName = (dimension, member) => dimension.labels[member] || dimension.ids[member];
-
-/** Drops case and accents, for searching. @type {(text: string) => string} */
-const plain = text => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
-
-/** @type {(name: string, ids: string[]) => Dimension} */
-const flatDimension = (name, ids) => ({name, ids, labels: [], links: [], rows: []});
-
-/**
- * Makes an element. Texts become text nodes, never markup.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Record<string, string | number | boolean | undefined>} attributes
- * @param {...(Node | string)} children
- */
-function element(tag, attributes, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value !== undefined) made.setAttribute(name, String(value));
-  }
-  for (const child of children) made.append(child);
-  return made;
-}
+/** The whole numbers from the first up to, but without, the last. @type {(from: number, to: number) => number[]} */
+const range = (from, to) => Array.from({length: Math.max(0, to - from)}, (_, i) => from + i);

@@ -1,139 +1,140 @@
-// The tabs and controls around the grid.
-
-/** A dimension with more members than these is picked by typing. */
-const MOST_OPTIONS = 2000;
-
-/** @type {(id: string) => HTMLElement} */
-const byID = id => /** @type {HTMLElement} */ (document.getElementById(id));
+// Wires the page together.
 
 /** @type {Table[]} */
 const tables = JSON.parse(byID('tables').textContent ?? '');
-const views = [new View(tables[0])];
-const grid = new Grid(byID('grid'), byID('status'), views[0]);
 const searchBox = /** @type {HTMLInputElement} */ (byID('search'));
+const opening = readAddress(tables, location.hash);
+const grid = new Grid(byID('grid'), byID('status'), opening.view);
+const steering = new Steering(grid, changed);
 
-/**
- * @param {string} id
- * @param {[value: number, text: string][]} options
- * @param {number} chosen
- * @param {(value: number) => void} choose
- */
-function select(id, options, chosen, choose) {
-  const list = element('select', {id}, ...options.map(([value, text]) => element('option', {value}, text)));
-  list.value = String(chosen);
-  list.addEventListener('change', () => choose(Number(list.value)));
-  return list;
+/** How each table was last seen. @type {Map<Table, View>} */
+const views = new Map();
+
+/** Where the reader was before a search. @type {Position | undefined} */
+let beforeSearch;
+
+/** @type {() => Position} */
+const start = () => ({cursor: new Cursor(), top: 0, left: 0});
+
+/** @type {(view: View, position?: Partial<Position>) => void} */
+function draw(view, position) {
+  const chart = byID('chart');
+  chart.hidden = !view.charted;
+  chart.replaceChildren(view.charted ? drawChart(view, chart.clientWidth - 28) : '');
+  byID('charting').ariaPressed = String(!!view.charted);
+  grid.show(view, position);
 }
 
-/**
- * Offers the members that fit what has been typed.
- * @param {string} id
- * @param {Tree} tree
- * @param {number} chosen
- * @param {(member: number) => void} choose
- */
-function typeahead(id, tree, chosen, choose) {
-  const {ids, labels} = tree.dimension;
-  const box = element('input', {id, list: `${id}-offers`, value: ids[chosen], autocomplete: 'off'});
-  const offers = element('datalist', {id: `${id}-offers`});
-  box.addEventListener('focus', () => box.select());
-  box.addEventListener('blur', () => (box.value = ids[chosen]));
-  box.addEventListener('input', () => {
-    const found = [...tree.find(box.value)].slice(0, 50);
-    offers.replaceChildren(...found.map(member => element('option', {value: ids[member]}, labels[member])));
-    if (ids.includes(box.value)) choose((chosen = ids.indexOf(box.value)));
-  });
-  return element('span', {}, box, offers);
+/** Draws a view with its controls. @type {(view: View, position?: Partial<Position>) => void} */
+function show(view, position) {
+  const focused = document.activeElement?.id;
+  views.set(view.table, view);
+  beforeSearch = undefined;
+  byID('pickers').replaceChildren(...sidePickers(view, turn), ...slicePickers(view, () => changed(true)));
+  byID('subtitle').textContent = view.table.title ?? '';
+  byID('table-notes').replaceChildren(...drawNotes(view));
+  tabs.forEach((tab, i) => (tab.ariaCurrent = String(tables[i] === view.table)));
+  searchBox.value = view.down.search?.text ?? '';
+  draw(view, position);
+  if (focused) document.getElementById(focused)?.focus({preventScroll: true});
 }
 
-/** @type {(name: string, control: HTMLElement) => HTMLElement} */
-const labelled = (name, control) => element('label', {}, element('span', {class: 'caption'}, name), control);
-
-/**
- * @param {View} view
- * @param {number} index
- */
-function memberPicker(view, index) {
-  const dimension = view.table.dimensions[index];
-  const tree = new Tree(dimension);
-  /** @param {number} member */
-  const choose = member => {
-    view.picks[index] = member;
-    view.slice();
-    grid.refresh();
-  };
-  if (dimension.ids.length > MOST_OPTIONS) return labelled(dimension.name, typeahead(`pick-${index}`, tree, view.picks[index], choose));
-  /** @type {[number, string][]} */
-  const options = [];
-  tree.walk(({child}, depth) => options.push([child, '\u2003'.repeat(Math.min(depth, DEEPEST_INDENT)) + memberName(dimension, child)]));
-  return labelled(dimension.name, select(`pick-${index}`, options, view.picks[index], choose));
+/** Puts the view into the address. @param {boolean} step Whether Back should undo the change. */
+function record(step) {
+  const address = writeAddress(tables, grid.view);
+  byID('warning').textContent = '';
+  try {
+    if (address !== location.hash) history[step ? 'pushState' : 'replaceState'](null, '', address);
+  } catch (refusal) {
+    // Previews of attachments have no history, and browsers ration it. The page works without.
+    if (!(refusal instanceof DOMException)) throw refusal;
+  }
 }
 
-/** @param {View} view */
-function axisPickers(view) {
-  /** @type {[number, string][]} */
-  const names = view.table.dimensions.map((dimension, i) => [i, dimension.name]);
-  if (names.length < 2) return [];
-  /** @type {(down: number, across: number, id: string) => void} */
-  const turn = (down, across, id) => {
-    view.turn(down, across);
-    show(view);
-    byID(id).focus();
-  };
-  const narrow = names.filter(([i]) => view.canGoAcross(i));
-  return [
-    labelled('Down', select('down', [...names, [AS_LISTED, 'All rows']], view.down, down => turn(down, view.across, 'down'))),
-    labelled('Across', select('across', [...narrow, [AS_LISTED, 'Measures']], view.across, across => turn(view.down, across, 'across'))),
-  ];
+/** @type {(step: boolean, position?: Partial<Position>) => void} */
+function changed(step, position) {
+  draw(grid.view, position);
+  record(step);
 }
 
-/** @param {View} view */
-function measurePickers(view) {
-  const {columns} = view.table;
-  if (view.across === AS_LISTED) return [];
-  return [labelled('Measure', select('measure', columns.map((column, i) => [i, column.name]), view.measure, measure => {
-    view.measure = measure;
-    view.arrange();
-    grid.refresh();
-  }))];
+/** @type {(down: number, across: number) => void} */
+function turn(down, across) {
+  grid.view.turn(down, across);
+  show(grid.view, start());
+  record(true);
 }
 
-/** @param {View} view */
-function show(view) {
-  byID('pickers').replaceChildren(...axisPickers(view), ...measurePickers(view), ...view.picked().map(i => memberPicker(view, i)));
-  tabs.forEach((tab, i) => tab.setAttribute('aria-current', String(tables[i] === view.table)));
-  searchBox.value = view.search;
-  grid.show(view);
+/** Shows what an address names, and says so if that is not all. @param {{view: View, missing: string[]}} read */
+function arrive({view, missing}) {
+  const alike = view.down.dimension === grid.view.down.dimension && view.across.dimension === grid.view.across.dimension;
+  byID('warning').textContent = missing.length > 0 ? `The link names what this report does not have: ${missing.join(', ')}.` : '';
+  show(view, alike ? {} : start());
+}
+
+function search() {
+  const {down} = grid.view;
+  const wasSearching = !!down.search;
+  if (!wasSearching) beforeSearch = grid.position;
+  down.find(searchBox.value);
+  down.arrange();
+  // A search is one step for Back, however many keys it took.
+  changed(wasSearching !== !!down.search, down.search ? {cursor: new Cursor(), top: 0} : beforeSearch);
 }
 
 /** @param {boolean} open */
 function unfoldAll(open) {
-  const {view} = grid;
-  // A lone root stays open: folded, it would be all there is to see.
-  view.downTree.unfold((_, depth) => open || (depth === 0 && view.downTree.roots.length === 1));
-  view.arrange();
-  grid.show(view);
+  grid.view.down.unfoldAll(open);
+  changed(true, {cursor: new Cursor(), top: 0});
 }
 
-const tabs = tables.map((table, i) => {
+/** The chart starts with the selected rows, if there are any. */
+function toggleChart() {
+  const {view, cursor} = grid;
+  const selected = cursor.isExtended ? view.rows.slice(...cursor.span('row')).slice(0, MOST_CHARTED).map(row => row.member) : firstCharted(view);
+  view.charted = view.charted ? undefined : [...new Set(selected)];
+  changed(true);
+}
+
+const tabs = tables.map(table => {
   const tab = element('button', {type: 'button'}, table.name);
-  tab.addEventListener('click', () => show((views[i] ??= new View(table))));
+  tab.addEventListener('click', () => {
+    const view = views.get(table) ?? new View(table);
+    view.slice();
+    show(view, start());
+    record(true);
+  });
   return tab;
 });
 
 byID('tabs').append(...tabs);
 byID('fold').addEventListener('click', () => unfoldAll(false));
 byID('unfold').addEventListener('click', () => unfoldAll(true));
-searchBox.addEventListener('input', () => {
-  grid.view.find(searchBox.value);
-  grid.show(grid.view);
-});
+byID('charting').addEventListener('click', toggleChart);
+byID('download').addEventListener('click', () => download(grid.view));
+searchBox.addEventListener('input', search);
 searchBox.addEventListener('keydown', event => {
   if (event.key === 'Enter' || event.key === 'ArrowDown') grid.box.focus();
 });
 addEventListener('keydown', event => {
-  if (event.key !== '/' || event.target instanceof HTMLInputElement) return;
-  event.preventDefault();
-  searchBox.focus();
+  if (event.target instanceof HTMLInputElement || event.defaultPrevented) return;
+  if (event.key === '/') {
+    event.preventDefault();
+    searchBox.focus();
+  } else if (event.key === 'a' && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    grid.box.focus();
+    steering.selectAll();
+  }
 });
-show(views[0]);
+// Safari offers to copy only where text is selected, unless it is told otherwise.
+document.addEventListener('beforecopy', event => document.activeElement === grid.box && event.preventDefault());
+document.addEventListener('copy', event => {
+  if (document.activeElement !== grid.box || !event.clipboardData) return;
+  event.preventDefault();
+  copyCells(grid.view, grid.cursor, event.clipboardData);
+});
+addEventListener('hashchange', () => arrive(readAddress(tables, location.hash)));
+addEventListener('resize', () => grid.box.clientWidth > 0 && draw(grid.view));
+addEventListener('beforeprint', () => byID('paper').replaceChildren(...drawPaper(grid.view)));
+addEventListener('afterprint', () => byID('paper').replaceChildren());
+arrive(opening);

@@ -1,4 +1,4 @@
-// A dimension's members as lines that fold and unfold.
+// A dimension's members as lines.
 
 /**
  * @typedef {object} Line A member at one of its places.
@@ -10,24 +10,34 @@
  * @property {boolean | undefined} open Undefined if there is nothing to unfold.
  */
 
+/** @type {(dimension: Dimension) => Tree} */
+const treeOf = remembered(dimension => new Tree(dimension));
+
+/** @type {(dimension: Dimension) => string[]} */
+const searchable = remembered(dimension => dimension.ids.map((id, member) => {
+  const name = shortName(dimension, member);
+  return plain(name === id ? id : `${id}\n${name}`);
+}));
+
 class Tree {
   /** @param {Dimension} dimension */
   constructor(dimension) {
     this.dimension = dimension;
-    /** @type {Link[][]} */
-    this.below = [];
-    /** @type {number[][]} */
-    this.above = [];
+    /** The links from each member to its children. @type {Link[][]} */
+    this.below = new Array(dimension.ids.length);
+    /** The links from its parents. @type {Link[][]} */
+    this.above = new Array(dimension.ids.length);
     for (const link of dimension.links) {
       (this.below[link.parent] ??= []).push(link);
-      (this.above[link.child] ??= []).push(link.parent);
+      (this.above[link.child] ??= []).push(link);
     }
     /** @type {Link[]} */
-    this.roots = dimension.ids.flatMap((_, child) => (this.above[child] ? [] : [{parent: -1, child}]));
-    /** @type {Set<Link>} */
-    this.open = new Set();
-    /** @type {string[] | undefined} */
-    this.searchable = undefined;
+    this.roots = [];
+    for (const child of dimension.ids.keys()) {
+      if (!this.above[child]) this.roots.push({parent: -1, child});
+    }
+    /** Whether one member is over all the rest. Units and currencies have none such. */
+    this.hasTotal = this.roots.filter(link => !isCalculated(dimension, link.child)).length <= 1;
   }
 
   /**
@@ -42,76 +52,59 @@ class Tree {
         if (seen[link.child]) continue;
         seen[link.child] = 1;
         visit(link, depth);
-        descend(this.below[link.child] ?? [], depth + 1);
+        if (this.below[link.child]) descend(this.below[link.child], depth + 1);
       }
     };
     descend(this.roots, 0);
   }
 
   /**
-   * Unfolds the chosen members and folds the rest. A shared member unfolds only
-   * at its first place: all paths together can be exponentially many.
-   * @param {(member: number, depth: number) => boolean} chosen
-   */
-  unfold(chosen) {
-    this.open = new Set();
-    this.walk((link, depth) => {
-      if (this.below[link.child] && chosen(link.child, depth)) this.open.add(link);
-    });
-  }
-
-  /**
-   * Unfolds the first level, and then as many as fit in that many lines.
+   * Counts the levels to unfold: the first, and then as many as fit in that many lines.
    * @param {number} lines
    */
-  unfoldToFit(lines) {
+  levelsToFit(lines) {
     /** @type {number[]} */
     const counts = [];
     this.walk((_, depth) => (counts[depth] = (counts[depth] ?? 0) + 1));
     let levels = 0;
     for (let room = lines; levels < counts.length && room >= counts[levels]; levels++) room -= counts[levels];
-    this.unfold((_, depth) => depth < Math.max(levels - 1, this.roots.length > lines ? 0 : 1));
-  }
-
-  /** @param {Link} link */
-  toggle(link) {
-    if (!this.open.delete(link)) this.open.add(link);
+    return Math.max(levels - 1, this.roots.length > lines ? 0 : 1);
   }
 
   /**
-   * Marks all that lies above the given members.
-   * @param {Iterable<number>} members
+   * Marks all that lies above the marked members.
+   * @param {Uint8Array} members
    */
   ancestors(members) {
-    const marked = new Uint8Array(this.dimension.ids.length);
+    const marked = new Uint8Array(members.length);
     /** @param {number} member */
     const climb = member => {
-      for (const parent of this.above[member] ?? []) {
+      for (const {parent} of this.above[member] ?? []) {
         if (marked[parent]) continue;
         marked[parent] = 1;
         climb(parent);
       }
     };
-    for (const member of members) climb(member);
+    members.forEach((mark, member) => mark && climb(member));
     return marked;
   }
 
   /**
-   * Finds the members whose id or label holds the text.
+   * Marks the members whose id or label holds the text.
    * @param {string} text
    */
   find(text) {
-    const {ids, labels} = this.dimension;
-    this.searchable ??= ids.map((id, member) => plain(`${id}\n${labels[member] ?? ''}`));
-    const wanted = plain(text);
-    return new Set(this.searchable.flatMap((name, member) => (name.includes(wanted) ? [member] : [])));
+    const wanted = plain(text.trim());
+    const names = searchable(this.dimension);
+    return new Uint8Array(names.length).map((_, member) => Number(names[member].includes(wanted)));
   }
 
   /**
    * Lists the lines that are unfolded, among the links that pass.
+   * @param {Folding} folding
    * @param {(link: Link) => boolean} passes
    */
-  lines(passes) {
+  lines(folding, passes) {
     /** @type {Line[]} */
     const lines = [];
     /** @type {(links: Link[], depth: number) => void} */
@@ -119,7 +112,7 @@ class Tree {
       const siblings = links.filter(passes);
       for (const link of siblings) {
         const below = this.below[link.child];
-        const open = below?.some(passes) ? this.open.has(link) : undefined;
+        const open = below?.some(passes) ? folding.isOpen(link) : undefined;
         lines.push({link, member: link.child, depth, siblings, total: !!below, open});
         if (open) descend(below, depth + 1);
       }

@@ -1,199 +1,138 @@
-// A table seen from one side: a dimension down, one across, the rest at one member each.
-
-/** In place of a dimension: down, all of the table's rows; across, its columns. */
-const AS_LISTED = -1;
+// A table seen from one side: something down, something across, the rest at one member each.
 
 /** More columns than these are wider than a browser can scroll. */
 const MOST_ACROSS = 20000;
 
+const FIRST_ROWS = 40;
+const FIRST_COLUMNS = 10;
+
+/**
+ * @param {Table} table
+ * @param {number} index
+ */
+function canGoAcross(table, index) {
+  const count = index === ALL_ROWS ? rowCount(table) : table.dimensions[index]?.ids.length;
+  return index === MEASURES || (table.columns.length > 0 && count <= MOST_ACROSS);
+}
+
+/**
+ * Reports whether two sides go together. A list of all rows goes only with the measures.
+ * @type {(table: Table, down: number, across: number) => boolean}
+ */
+const canFace = (table, down, across) =>
+  down !== across && canGoAcross(table, across) && ([down, across].includes(MEASURES) || ![down, across].includes(ALL_ROWS));
+
+/** @type {(table: Table) => [down: number, across: number]} */
+function firstSides(table) {
+  const {dimensions, columns} = table;
+  return [dimensions.length > 0 ? 0 : ALL_ROWS, columns.length === 1 && canGoAcross(table, 1) ? 1 : MEASURES];
+}
+
+/** A new view has no cells until it is sliced. */
 class View {
-  /** @param {Table} table */
-  constructor(table) {
-    const {dimensions, columns} = table;
+  /**
+   * @param {Table} table
+   * @param {[down: number, across: number]} sides
+   */
+  constructor(table, [down, across] = firstSides(table)) {
     this.table = table;
-    this.rowCount = (columns[0]?.values ?? dimensions[0]?.rows ?? []).length;
-    this.picks = dimensions.map(dimension => dimension.rows[0]);
+    this.down = new Side(table, down, FIRST_ROWS);
+    this.across = new Side(table, across, FIRST_COLUMNS);
+    this.picks = table.dimensions.map(dimension => dimension.rows[0]);
     this.measure = 0;
-    this.search = '';
-    /** @type {Set<number> | undefined} */
-    this.matches = undefined;
-    /** The table's row for each member down, and each member across. @type {Map<number, number>} */
+    /** The table's row for each cell. @type {Map<number, number>} */
     this.cells = new Map();
-    /** The members that have a cell. @type {Set<number>} */
-    this.downFilled = new Set();
-    /** @type {Set<number>} */
-    this.acrossFilled = new Set();
-    /** @type {Line[]} */
-    this.rows = [];
-    /** @type {Line[]} */
-    this.columns = [];
-    /** @type {Map<Link[], number>} */
-    this.largest = new Map();
-    this.barColumn = 0;
-
-    this.down = dimensions.length > 0 ? 0 : AS_LISTED;
-    this.across = columns.length === 1 && this.canGoAcross(1) ? 1 : AS_LISTED;
-    this.downTree = this.newDownTree();
-    this.acrossTree = this.newAcrossTree();
-    this.slice();
+    /** The member across that the reader chose for the bars. */
+    this.barChoice = -1;
+    /** The members down that the chart shows, or undefined while it is closed. @type {number[] | undefined} */
+    this.charted = undefined;
   }
 
-  /** @param {number} index */
-  canGoAcross(index) {
-    return this.table.columns.length > 0 && this.table.dimensions[index]?.ids.length <= MOST_ACROSS;
+  get rows() {
+    return this.down.lines;
   }
 
-  newDownTree() {
-    const {name, dimensions} = this.table;
-    /** @type {(_: unknown, row: number) => string} */
-    const rowName = (_, row) => dimensions.map(d => memberName(d, d.rows[row])).join(' · ') || name;
-    const listed = () => flatDimension(dimensions.map(d => d.name).join(' · '), Array.from({length: this.rowCount}, rowName));
-    const tree = new Tree(dimensions[this.down] ?? listed());
-    tree.unfoldToFit(40);
-    return tree;
+  get columns() {
+    return this.across.lines;
   }
 
-  newAcrossTree() {
-    const {dimensions, columns} = this.table;
-    const tree = new Tree(dimensions[this.across] ?? flatDimension('', columns.map(column => column.name)));
-    tree.unfoldToFit(10);
-    return tree;
+  /** The column that the bars show. @returns {Line | undefined} */
+  get barred() {
+    return this.columns.find(line => line.member === this.barChoice) ?? this.columns[0];
+  }
+
+  /** Whether the measures are on neither side, so that one is picked. */
+  get picksMeasure() {
+    return this.down.index !== MEASURES && this.across.index !== MEASURES;
+  }
+
+  /** The dimensions that stand at one member. */
+  get picked() {
+    const sides = [this.down.index, this.across.index];
+    return sides.includes(ALL_ROWS) ? [] : [...this.table.dimensions.keys()].filter(i => !sides.includes(i));
   }
 
   /**
-   * Turns the table. Where the choices collide, the two sides swap.
+   * Turns the table. A side that stays in it, even if it swaps, keeps its folding.
    * @param {number} down
    * @param {number} across
    */
   turn(down, across) {
-    if (down === across && down !== AS_LISTED) [down, across] = [this.across, this.down];
-    if (down === AS_LISTED && across !== this.across && across !== AS_LISTED) down = this.table.dimensions.findIndex((_, i) => i !== across);
-    if (down === AS_LISTED || !this.canGoAcross(across)) across = AS_LISTED;
-    if (across !== this.across) {
-      this.across = across;
-      this.acrossTree = this.newAcrossTree();
-      this.barColumn = 0;
-    }
-    if (down !== this.down) {
-      this.down = down;
-      this.downTree = this.newDownTree();
-      this.search = '';
-      this.matches = undefined;
-    }
+    const before = [this.down, this.across];
+    if (down !== this.down.index) this.down.find('');
+    if (across !== this.across.index) this.barChoice = -1;
+    this.down = before.find(side => side.index === down) ?? new Side(this.table, down, FIRST_ROWS);
+    this.across = before.find(side => side.index === across) ?? new Side(this.table, across, FIRST_COLUMNS);
     this.slice();
-  }
-
-  /** The dimensions that stand at one member. */
-  picked() {
-    if (this.down === AS_LISTED) return [];
-    return this.table.dimensions.flatMap((_, i) => (i === this.down || i === this.across ? [] : [i]));
+    if (this.charted && this.down !== before[0]) this.charted = firstCharted(this);
   }
 
   /** Finds the rows at the picked members. */
   slice() {
-    const {dimensions} = this.table;
-    const picked = this.picked();
-    const down = dimensions[this.down]?.rows;
-    const across = dimensions[this.across]?.rows;
+    const {table, down, across, picked, picks} = this;
     this.cells.clear();
-    this.downFilled.clear();
-    this.acrossFilled = new Set(across ? [] : this.table.columns.keys());
-    for (let row = 0; row < this.rowCount; row++) {
-      if (picked.some(i => dimensions[i].rows[row] !== this.picks[i])) continue;
-      const member = down?.[row] ?? row;
-      this.cells.set(this.cellKey(member, across?.[row] ?? 0), row);
-      this.downFilled.add(member);
-      if (across) this.acrossFilled.add(across[row]);
+    for (const side of [down, across]) side.filled.fill(Number(side.index === MEASURES));
+    for (let row = 0, count = rowCount(table); row < count; row++) {
+      if (picked.some(i => table.dimensions[i].rows[row] !== picks[i])) continue;
+      const inRow = down.dimension.rows[row] ?? 0;
+      const inColumn = across.dimension.rows[row] ?? 0;
+      this.cells.set(this.cellKey(inRow, inColumn), row);
+      down.filled[inRow] = 1;
+      across.filled[inColumn] = 1;
     }
-    this.arrange();
+    down.arrange();
+    across.arrange();
   }
 
-  /**
-   * @param {number} down
-   * @param {number} across
-   */
+  /** All the measures of a cell are in one of the table's rows. @type {(down: number, across: number) => number} */
   cellKey(down, across) {
-    return this.across === AS_LISTED ? down : down * this.acrossTree.dimension.ids.length + across;
+    if (this.down.index === MEASURES) return across;
+    return this.across.index === MEASURES ? down : down * this.across.filled.length + across;
   }
 
-  /**
-   * Keeps the rows that hold the text, and unfolds the way to them.
-   * @param {string} text
-   */
-  find(text) {
-    this.search = text;
-    this.matches = text.trim() ? this.downTree.find(text.trim()) : undefined;
-    if (this.matches) {
-      const leads = this.downTree.ancestors(this.matches);
-      this.downTree.unfold(member => leads[member] === 1);
-    } else {
-      this.downTree.unfoldToFit(40);
-    }
-    this.arrange();
+  /** @type {(down: number, across: number) => Column} */
+  measureAt(down, across) {
+    return this.table.columns[this.down.index === MEASURES ? down : this.across.index === MEASURES ? across : this.measure];
   }
 
-  /** Lists the rows and columns that are unfolded. */
-  arrange() {
-    const filled = reaching(this.downTree, this.downFilled);
-    const found = this.matches ? searching(this.downTree, this.matches) : () => true;
-    this.rows = this.downTree.lines(link => filled(link) && found(link));
-    this.columns = this.acrossTree.lines(reaching(this.acrossTree, this.acrossFilled));
-    this.showBars(Math.min(this.barColumn, this.columns.length - 1));
+  /** @type {(down: number, across: number) => string} */
+  value(down, across) {
+    const row = this.cells.get(this.cellKey(down, across));
+    return row === undefined ? '' : this.measureAt(down, across).values[row];
   }
 
-  /** @param {Line} column */
-  measureOf(column) {
-    return this.table.columns[this.across === AS_LISTED ? column.member : this.measure];
+  /** Gives NaN for a cell that is hidden, empty or a word. @type {(down: number, across: number) => number} */
+  number(down, across) {
+    const value = this.value(down, across);
+    return value && isNumber(this.measureAt(down, across), value) ? Number(value) : NaN;
   }
 
-  /**
-   * @param {number} member The one that goes down.
-   * @param {Line} column
-   */
-  value(member, column) {
-    const row = this.cells.get(this.cellKey(member, column.member));
-    return row === undefined ? '' : this.measureOf(column).values[row];
+  /** Says in words what the sides do not: the picked members, and the measure. @returns {[caption: string, choice: string][]} */
+  get choices() {
+    const {dimensions, columns, headings} = this.table;
+    const choices = this.picked.map(i => [dimensions[i].name, fullName(dimensions[i], this.picks[i]) ?? '']);
+    if (this.picksMeasure) return [['Measure', fullName(headings, this.measure)], ...choices];
+    const pivotsOne = columns[0]?.member !== undefined && columns[0].measure === columns[columns.length - 1].measure;
+    return pivotsOne ? [['Measure', columns[0].measure], ...choices] : choices;
   }
-
-  /** @param {number} column */
-  showBars(column) {
-    this.barColumn = Math.max(0, column);
-    this.largest.clear();
-  }
-
-  /**
-   * Gives a row's size from -1 to 1, against the largest of its siblings.
-   * @param {Line} row
-   */
-  bar(row) {
-    const column = this.columns[this.barColumn];
-    if (!column || (row.depth === 0 && row.siblings.length === 1)) return 0;
-    /** @param {Link} link */
-    const size = link => Number(this.value(link.child, column)) || 0;
-    const largest = this.largest.get(row.siblings) ?? row.siblings.reduce((most, link) => Math.max(most, Math.abs(size(link))), 0);
-    this.largest.set(row.siblings, largest);
-    return size(row.link) / largest || 0;
-  }
-}
-
-/**
- * Passes the links that lead to one of the members.
- * @param {Tree} tree
- * @param {Set<number>} members
- * @returns {(link: Link) => boolean}
- */
-function reaching(tree, members) {
-  const leads = tree.ancestors(members);
-  return link => members.has(link.child) || leads[link.child] === 1;
-}
-
-/**
- * Passes the links that lead to a match, and those below the last match on their way.
- * @param {Tree} tree
- * @param {Set<number>} matches
- * @returns {(link: Link) => boolean}
- */
-function searching(tree, matches) {
-  const leads = tree.ancestors(matches);
-  return link => matches.has(link.child) || leads[link.child] === 1 || leads[link.parent] === 0;
 }

@@ -10,6 +10,12 @@ import (
 	"github.com/marrow-olap/marrow/query"
 )
 
+// HiddenMark stands for a value that confidentiality hides, and HiddenNote tells the reader so.
+const (
+	HiddenMark = "x"
+	HiddenNote = "x: hidden, so that no respondent's figure can be worked out. Totals include it."
+)
+
 // Check refuses a result that is nil, as a table's review is unless it was asked for.
 func Check(results ...*query.Result) error {
 	if slices.Contains(results, nil) {

@@ -1,6 +1,8 @@
 package layout
 
 import (
+	"slices"
+
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/query"
 )
@@ -19,21 +21,41 @@ type Outlines []*Outline
 func NewOutlines(result *query.Result) Outlines {
 	outlines := make(Outlines, len(result.Keys))
 	for i, key := range result.Keys {
-		members := (*graph.Graph)(key.Frame)
-		outlines[i] = &Outline{members, make([]bool, members.Len()), make([]bool, members.Len())}
+		outlines[i] = newOutline(&key)
 	}
 	return outlines
+}
+
+func newOutline(key *query.Key) *Outline {
+	members := (*graph.Graph)(key.Frame)
+	return &Outline{members, make([]bool, members.Len()), make([]bool, members.Len())}
+}
+
+// PivotOutline nests the members that a pivot made columns of. It is nil for other columns.
+func PivotOutline(columns []query.Column) *Outline {
+	if len(columns) == 0 || slices.ContainsFunc(columns, func(c query.Column) bool { return c.Pivot == nil }) {
+		return nil
+	}
+	o := newOutline(columns[0].Pivot.Key)
+	for _, c := range columns {
+		o.show(c.Pivot.Member)
+	}
+	return o
 }
 
 // Show adds the members of a block.
 func (outlines Outlines) Show(block *query.Block) {
 	for key, o := range outlines {
 		for _, member := range block.Members[key][:block.Len] {
-			if !o.shown[member] {
-				o.shown[member] = true
-				o.markAbove(member)
-			}
+			o.show(member)
 		}
+	}
+}
+
+func (o *Outline) show(member uint32) {
+	if !o.shown[member] {
+		o.shown[member] = true
+		o.markAbove(member)
 	}
 }
 

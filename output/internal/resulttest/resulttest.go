@@ -11,6 +11,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/frame"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/result"
 	"github.com/marrow-olap/marrow/query"
 )
 
@@ -46,33 +47,33 @@ func Flat(t testing.TB, name string, leaves int) query.Key {
 // New makes a result from rows of ids and values, separated by "|".
 func New(t testing.TB, name string, keys []query.Key, columns []query.Column, rows ...string) *query.Result {
 	t.Helper()
-	result := &query.Result{Name: name, Keys: keys, Columns: columns}
+	made := &query.Result{Name: name, Keys: keys, Columns: columns}
 	var blocks []*query.Block
 	for some := range slices.Chunk(rows, 3) {
-		blocks = append(blocks, parse(t, result, some))
+		blocks = append(blocks, parse(t, made, some))
 	}
-	result.Stream = Stream(blocks...)
-	return result
+	made.Stream = Stream(blocks...)
+	return made
 }
 
-func parse(t testing.TB, result *query.Result, rows []string) *query.Block {
+func parse(t testing.TB, made *query.Result, rows []string) *query.Block {
 	t.Helper()
-	block := &query.Block{Len: len(rows), Members: make([][]uint32, len(result.Keys))}
-	texts := make([][]string, len(result.Columns))
+	block := &query.Block{Len: len(rows), Members: make([][]uint32, len(made.Keys))}
+	texts := make([][]string, len(made.Columns))
 	for _, row := range rows {
 		fields := strings.Split(row, "|")
-		for i, key := range result.Keys {
+		for i, key := range made.Keys {
 			member, ok := (*graph.Graph)(key.Frame).Find(fields[i], false)
 			if !ok {
 				t.Fatalf("%s has no member %q", key.Name, fields[i])
 			}
 			block.Members[i] = append(block.Members[i], member)
 		}
-		for i, field := range fields[len(result.Keys):] {
+		for i, field := range fields[len(made.Keys):] {
 			texts[i] = append(texts[i], field)
 		}
 	}
-	for i, column := range result.Columns {
+	for i, column := range made.Columns {
 		block.Values = append(block.Values, parseValues(column, texts[i]))
 	}
 	return block
@@ -153,6 +154,25 @@ func Sales(t testing.TB) *query.Result {
 		"TR|Total|100|", "TR|2024|100|",
 		"Asia|Total|100|", "Asia|2024|100|",
 		"Returns|Total|10|-2", "Returns|2024|10|")
+}
+
+// Pivot makes columns of the members of a result's last key.
+func Pivot(t testing.TB, long *query.Result) *query.Result {
+	t.Helper()
+	wide, err := result.Pivot{MaxCells: 1 << 20}.Apply(t.Context(), long)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return wide
+}
+
+// Derived is a result with a calculated row, (other), and a dimension without a total.
+func Derived(t testing.TB) *query.Result {
+	t.Helper()
+	customer := Key(t, "customer", "Total", "Ada|Total", "(other)|Total", "Share|Total||0")
+	customer.Derived = map[uint32]result.Derivation{2: result.Other, 3: result.Calculated}
+	return New(t, "top", []query.Key{customer, Flat(t, "unit", 2)}, []query.Column{{Name: "v"}},
+		"Total|m1|10", "Total|m2|4", "Ada|m1|8", "Ada|m2|1", "(other)|m1|2", "(other)|m2|3", "Share|m1|80", "Share|m2|25")
 }
 
 // Endless repeats a key's first member until a part refuses it.

@@ -93,7 +93,10 @@ func (r Rollup) Result(ctx context.Context) (*result.Result, error) {
 	columns, err := r.columns(ctx)
 	made := &result.Result{Name: t.Name, Columns: columns}
 	for _, a := range r.axes[:len(t.By)] {
-		made.Keys = append(made.Keys, result.Key{Name: a.Name, Frame: (*frame.Frame)(a.Graph), ShowLabel: t.ShowLabel, ShowLevel: t.ShowLevel})
+		made.Keys = append(made.Keys, result.Key{
+			Name: a.Name, Frame: (*frame.Frame)(a.Graph), ShowLabel: t.ShowLabel, ShowLevel: t.ShowLevel,
+			Calendar: a.IsCalendar() || a.IsDateFrame(), Separator: a.Shape.Joiner(),
+		})
 	}
 	made.Stream = func(ctx context.Context, newPart func() result.Part) error {
 		return r.run(ctx, func() roll.Part { return r.newFinisher(columns, newPart()) })
