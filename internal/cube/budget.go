@@ -9,6 +9,8 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // ManyCells is where it pays to work in parts even if memory allows more: they
@@ -104,14 +106,18 @@ func (b *Budget) Exceeded(charged *int64, bytes int64) bool {
 	return used > b.half && bytes > b.half/(2*b.tables.Load())
 }
 
-// store returns a copy of data. That is in the temporary file, unless the budget
-// is so large that the rollup's half can spare it.
-func (b *Budget) store(data []byte) (*io.SectionReader, error) {
+// KeepsSpills reports whether the budget is so large that the rollup's half can spare memory for spills.
+func (b *Budget) KeepsSpills() bool {
 	const large = 1 << 30
-	if size := int64(len(data)); b != nil && b.half >= large && b.kept.Load()+size <= b.half/2 {
+	return b != nil && b.half >= large && b.kept.Load() < b.half/2
+}
+
+// store returns a copy of data. That is in the temporary file, unless the budget keeps spills.
+func (b *Budget) store(data []byte) (*io.SectionReader, error) {
+	if size := int64(len(data)); b.KeepsSpills() {
 		b.kept.Add(size)
 		b.own.Add(size)
-		return io.NewSectionReader(bytes.NewReader(bytes.Clone(data)), 0, size), nil
+		return io.NewSectionReader(bytes.NewReader(append(mem.Make[byte](len(data))[:0], data...)), 0, size), nil
 	}
 	offset, err := b.allot(len(data))
 	if err == nil {

@@ -44,6 +44,14 @@ type Cells interface {
 	Each(visit func(*Chunk) error) error
 }
 
+// Split returns cells as parts that can be read side by side, if they have a method of that name.
+func Split(cells Cells) []Cells {
+	if whole, ok := cells.(interface{ Split() []Cells }); ok {
+		return whole.Split()
+	}
+	return []Cells{cells}
+}
+
 // Omitted is the code by which a [View] leaves a cell out.
 const Omitted = math.MaxUint32
 
@@ -64,6 +72,14 @@ func (v *View) Len() int { return v.Of.Len() }
 
 // Blank implements [Cells].
 func (v *View) Blank() []State { return mem.Choose(nil, v.Of.Blank(), v.States) }
+
+// Split is for [Split].
+func (v *View) Split() (parts []Cells) {
+	for _, part := range Split(v.Of) {
+		parts = append(parts, &View{part, v.Keys, v.Codes, v.States})
+	}
+	return parts
+}
 
 // Each implements [Cells].
 func (v *View) Each(visit func(*Chunk) error) error {

@@ -50,7 +50,7 @@ func (s *Spill) Add(chunk *Chunk, with *Packer) error {
 	with.states.Take(chunk.States, chunk.Rows)
 	with.buffer.Reset()
 	for _, column := range chunk.Codes {
-		with.buffer.Write(mem.Bytes(column))
+		with.buffer.Write(mem.Bytes(column[:len(chunk.Rows)]))
 	}
 	for _, state := range with.states {
 		if err := state.(Storable).Store(&with.buffer); err != nil {

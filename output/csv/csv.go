@@ -40,6 +40,9 @@ func Write(ctx context.Context, w io.Writer, result *query.Result, options Optio
 		file.header = file.appendField(file.header, name)
 	}
 	file.header[len(file.header)-1] = '\n'
+	for _, key := range result.Keys {
+		file.keys = append(file.keys, newMemberTexts(key, file.dialect))
+	}
 	if err := result.Stream(ctx, file.newPart); err != nil {
 		return err
 	}
@@ -51,6 +54,7 @@ type file struct {
 	dialect
 	w      io.Writer
 	result *query.Result
+	keys   []memberTexts
 	header []byte // held back, so that a result that fails at once writes nothing
 }
 

@@ -92,7 +92,7 @@ func randomBlock(random *rand.Rand, result *query.Result, rows int) *query.Block
 		run := 1 + random.IntN(10)*random.IntN(10)
 		for row := range members {
 			if members[row] = members[max(0, row-1)]; random.IntN(run) == 0 {
-				members[row] = uint32((random.IntN(5) + random.IntN(2)*mostSlots) % key.Frame.Len())
+				members[row] = uint32((random.IntN(5) + random.IntN(2)*manyMembers) % key.Frame.Len())
 			}
 		}
 		block.Members = append(block.Members, members)
@@ -112,7 +112,7 @@ func randomBlock(random *rand.Rand, result *query.Result, rows int) *query.Block
 
 func TestRandomResultsReadBack(t *testing.T) {
 	keys := []query.Key{
-		resulttest.Flat(t, "large", mostSlots+9),
+		resulttest.Flat(t, "large", manyMembers+9),
 		resulttest.Flat(t, "small", 3),
 		resulttest.Key(t, "odd", "a,b", `"|a,b`, strings.Repeat("é", 40)+"|a,b", strings.Repeat("x", chunkSize-1)+"|a,b"),
 	}
@@ -202,3 +202,6 @@ func BenchmarkRows(b *testing.B) {
 		}
 	}
 }
+
+// manyMembers are too many to have their texts prepared from the start.
+const manyMembers = 1 << 15

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/output/internal/layout"
 	"github.com/marrow-olap/marrow/query"
 )
@@ -20,7 +21,6 @@ type part struct {
 	*file
 	out     []byte
 	digits  *digitTable
-	keys    []memberTexts
 	columns []column
 
 	prefix  []byte  // the fields of all keys but the last, as in the previous row
@@ -36,17 +36,13 @@ type column struct {
 }
 
 func (f *file) newPart() query.Part {
-	p := &part{
+	return &part{
 		file:    f,
 		digits:  sharedDigits(),
 		columns: make([]column, len(f.result.Columns)),
 		prefix:  make([]byte, 0, 4*chunkSize),
 		ends:    make([]int, len(f.result.Keys)),
 	}
-	for _, key := range f.result.Keys {
-		p.keys = append(p.keys, newMemberTexts(key, f.dialect))
-	}
-	return p
 }
 
 func (p *part) Flush() error {
@@ -64,8 +60,14 @@ func (p *part) Add(block *query.Block) error {
 		p.columns[i] = c
 	}
 	p.findChanges(block)
-	for row := p.addShortRows(block, 0); row < block.Len; row = p.addShortRows(block, row+1) {
-		p.addRow(block, row)
+	for first := 0; first < block.Len; first += mem.Stretch {
+		end := min(first+mem.Stretch, block.Len)
+		for key := range p.keys {
+			p.keys[key].makeReady(block.Members[key][first:end])
+		}
+		for row := p.addShortRows(block, first, end); row < end; row = p.addShortRows(block, row+1, end) {
+			p.addRow(block, row)
+		}
 	}
 	return nil
 }
@@ -91,35 +93,35 @@ func (p *part) addRow(block *query.Block, row int) {
 type shortRow = [3 * chunkSize]byte
 
 // addShortRows is addRow for the commonest rows, which have short keys and one
-// exact number. It returns the first row from there on that it cannot add.
-func (p *part) addShortRows(block *query.Block, row int) int {
+// exact number. It returns the first row from there up to end that it cannot add.
+func (p *part) addShortRows(block *query.Block, row, end int) int {
 	last := len(p.keys) - 1
 	if last < 0 || len(p.columns) != 1 || p.columns[0].ints == nil {
 		return row
 	}
-	members, slots := block.Members[last][:block.Len], p.keys[last].slots
+	members, pages := block.Members[last][:end], p.keys[last].pages
 	ints, changed := p.columns[0].ints[:len(members)], p.changed[:len(members)]
 	out, at, scale := p.out[:cap(p.out)], len(p.out), p.columns[0].Scale
 	for ; row < len(members) && len(out)-at >= len(shortRow{}); row++ {
 		if int(changed[row]) < last {
 			p.renewPrefix(block, row)
 		}
-		slot, n := &slots[int(members[row])&(len(slots)-1)], ints[row]
-		prefix, text := p.prefix, slot.text
-		if slot.holds != members[row]+1 || len(text) > chunkSize || len(prefix) > chunkSize || n == decimal.EmptyInt {
+		member, n := members[row], ints[row]
+		prefix, text := p.prefix, pages[member/pageMembers].Load().textOf(member)
+		if len(text) > chunkSize || len(prefix) > chunkSize || n == decimal.EmptyInt {
 			break
 		}
 		line := (*shortRow)(out[at:])
 		copyChunk((*chunk)(line[:]), (*chunk)(prefix[:chunkSize]))
 		copyChunk((*chunk)(line[len(prefix):]), (*chunk)(text[:chunkSize]))
-		end := len(prefix) + len(text)
+		length := len(prefix) + len(text)
 		if scale == 0 && uint64(n) < wordLimit {
-			end += putDigits(line[end:], p.digits.spread(uint64(n)), 1)
+			length += putDigits(line[length:], p.digits.spread(uint64(n)), 1)
 		} else {
-			end += p.digits.putScaled((*chunk)(line[end:]), n, scale)
+			length += p.digits.putScaled((*chunk)(line[length:]), n, scale)
 		}
-		line[end] = '\n'
-		at += end + 1
+		line[length] = '\n'
+		at += length + 1
 	}
 	p.out = out[:at]
 	return row

@@ -43,12 +43,7 @@ func (p *part) renewPrefix(block *query.Block, row int) {
 	from, last := int(p.changed[row]), len(p.keys)-1
 	prefix := p.prefix[:p.ends[from]]
 	for key := from; key < last; key++ {
-		member := block.Members[key][row]
-		slot := p.keys[key].slot(member)
-		if slot.holds != member+1 {
-			p.keys[key].prepare(slot, member)
-		}
-		prefix = appendText(prefix, slot.text)
+		prefix = appendText(prefix, p.keys[key].text(block.Members[key][row]))
 		p.ends[key+1] = len(prefix)
 	}
 	p.prefix, p.changed[row] = prefix, int32(last)

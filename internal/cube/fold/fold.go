@@ -111,6 +111,14 @@ func (f *Fold) Blank() []cube.State {
 	return blanks
 }
 
+// Split is for [cube.Split]. Each worker's cells are a part.
+func (f *Fold) Split() (parts []cube.Cells) {
+	for i := range f.workers {
+		parts = append(parts, &Fold{keys: f.keys, workers: f.workers[i : i+1]})
+	}
+	return parts
+}
+
 // Each implements [cube.Cells].
 func (f *Fold) Each(visit func(*cube.Chunk) error) error {
 	for i := range f.workers {

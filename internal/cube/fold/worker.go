@@ -15,13 +15,15 @@ type workerFold struct {
 	budget  *cube.Budget
 	spilled *cube.Spill
 
-	table   table
-	limits  []uint32 // above every id so far
-	charged int64    // to the budget
-	added   int      // facts since the last spill
-	review  int      // at so many cells, see whether another kind of table suits
-	free    uint64   // a bit for each key that the last is known not to fix
-	_       [64]byte // keeps workers off each other's cache lines
+	table    table
+	limits   []uint32 // above every id so far
+	charged  int64    // to the budget
+	added    int      // facts since the last spill
+	unfolded int      // so many more facts go to the spill as they are
+	packer   cube.Packer
+	review   int      // at so many cells, see whether another kind of table suits
+	free     uint64   // a bit for each key that the last is known not to fix
+	_        [64]byte // keeps workers off each other's cache lines
 }
 
 // A table holds cells by key.
@@ -35,6 +37,10 @@ type table interface {
 
 func (w *workerFold) add(chunk *cube.Chunk) error {
 	w.kinds.Learn(chunk.States)
+	if w.unfolded > 0 && chunk.Weights == nil {
+		w.unfolded -= len(chunk.Rows)
+		return w.spilled.Add(chunk, &w.packer)
+	}
 	w.added += len(chunk.Rows)
 	for key, ids := range chunk.Codes {
 		if key >= len(chunk.Limits) || chunk.Limits[key] > w.limits[key] {
@@ -55,11 +61,33 @@ func (w *workerFold) add(chunk *cube.Chunk) error {
 			return err
 		}
 	}
+	if w.mergesNothing() {
+		w.unfolded = 8 * w.table.len()
+		return w.spill()
+	}
 	const mostBytes = 32 << 30 // keeps a table's cell numbers within 32 bits
 	if bytes := w.table.bytes(); w.budget.Exceeded(&w.charged, bytes) || bytes > mostBytes || w.mergesLittle() {
 		return w.spill()
 	}
 	return nil
+}
+
+// mergesNothing reports whether facts had better skip the table for a while, since the
+// rollup sorts them anyway. It goes by a trial: if fewer than 1 in 32 of n facts met an
+// earlier one, there are likely over 16 n keys. The trials grow with what was spilled,
+// so facts are folded again once they are about as many as the keys.
+func (w *workerFold) mergesNothing() bool {
+	const leastTrial, largestArray = 1 << 17, 1 << 28
+	h, isHashed := w.table.(*hashed)
+	if !isHashed || h.cells < max(leastTrial, w.spilled.Len()/16) || w.added > h.cells+h.cells/32 {
+		return false
+	}
+	keys := 1.0
+	for _, limit := range w.limits {
+		keys *= float64(limit)
+	}
+	// Without states the table may yet become a marked one, and with fewer keys a dense one.
+	return len(w.kinds) > 0 && keys > largestArray && w.budget.KeepsSpills()
 }
 
 // mergesLittle reports whether a large hashed table is not worth its memory, as
@@ -170,8 +198,7 @@ func (w *workerFold) moveTo(other table) bool {
 }
 
 func (w *workerFold) spill() error {
-	var with cube.Packer
-	err := w.table.each(func(chunk *cube.Chunk) error { return w.spilled.Add(chunk, &with) })
+	err := w.table.each(func(chunk *cube.Chunk) error { return w.spilled.Add(chunk, &w.packer) })
 	if full, ok := w.table.(*hashed); ok {
 		full.clear() // it will most likely fill up again
 	} else {

@@ -21,7 +21,7 @@ func (p *problem) pruneInParts(order []int, depth int, submit func(task) error) 
 	for _, layer := range p.layers {
 		cells += layer.Cells.Len()
 	}
-	if cells <= fit && (cells <= 4*cube.ManyCells || p.budget == nil) || depth == len(order) {
+	if cells <= fit && (cells <= 4*cube.ManyCells || p.budget == nil) || depth == len(order) || p.isFlat() && p.newSorter().fits() {
 		return p.pruneInMemory(order, submit)
 	}
 	return p.withScratch(func(p *problem) error {

@@ -51,6 +51,9 @@ func (p *problem) prune(submit func(task) error) error {
 }
 
 func (p *problem) pruneInMemory(order []int, submit func(task) error) error {
+	if p.isFlat() {
+		return p.newSorter().run(submit)
+	}
 	r := &pruner{problem: p, order: order, layers: make([]sortedLayer, len(p.layers))}
 	root := &groups{count: 1, layers: make([]runs, len(p.layers))}
 	if err := parallel.Each(p.ctx, p.workers, len(p.layers), func(_, layer int) error {

@@ -3,6 +3,7 @@
 //
 //   - prune goes depth first, an axis at a time, and only where something is
 //     wanted. Past the memory budget it takes the base cells a partition at a time.
+//     Where nothing is added into a parent, it comes down to a sort.
 //   - sweep adds child into parent in a dense array.
 //   - push adds each base cell to all its ancestors in a concurrent map.
 //
@@ -232,6 +233,7 @@ type worker struct {
 	rows    []uint32
 	slabs   cube.States
 	descent *descent
+	sorting sortSpace
 }
 
 func (w *worker) Do(t task) error { return t(w) }

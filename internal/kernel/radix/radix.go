@@ -22,39 +22,87 @@ func Starts(digits []uint32, size int) []uint32 {
 	return starts
 }
 
-// Sort sorts keys, and rows along with them. Rows with equal keys keep their order.
-func Sort(keys []uint64, rows []uint32) {
-	if slices.IsSorted(keys) {
-		return
-	}
-	var varying uint64
-	for _, key := range keys {
-		varying |= key ^ keys[0]
-	}
-	width := min(11, bits.Len(uint(len(keys))))
-	fromKeys, fromRows := keys, rows
-	toKeys, toRows, digits := mem.Make[uint64](len(keys)), mem.Make[uint32](len(keys)), mem.Make[uint32](len(keys))
-	for varying != 0 {
-		shift, mask := bits.TrailingZeros64(varying), uint64(1)<<width-1
-		varying &^= mask << shift
-		for i, key := range fromKeys {
-			digits[i] = uint32(key >> shift & mask)
-		}
-		ends := Starts(digits, 1<<width)
-		for i, digit := range digits {
-			toKeys[ends[digit]], toRows[ends[digit]] = fromKeys[i], fromRows[i]
-			ends[digit]++
-		}
-		fromKeys, fromRows, toKeys, toRows = toKeys, toRows, fromKeys, fromRows
-	}
-	copy(keys, fromKeys)
-	copy(rows, fromRows)
+// Sort is [Sorter.Sort] for a single use.
+func Sort(keys []uint64, rows []uint32) { new(Sorter).Sort(keys, rows) }
+
+// SortThen is [Sorter.SortThen] for a single use.
+func SortThen(keys []uint64, rows []uint32, untie func(keys []uint64, rows []uint32)) {
+	new(Sorter).SortThen(keys, rows, untie)
 }
 
-// SortThen is [Sort] for keys that may not tell all rows apart: untie orders each run of
-// those that tie, and may overwrite their keys.
-func SortThen(keys []uint64, rows []uint32, untie func(keys []uint64, rows []uint32)) {
-	Sort(keys, rows)
+// A Sorter keeps its memory from one sort to the next. The zero value is ready to use.
+type Sorter struct {
+	keys []uint64
+	rows []uint32
+	// ends is a stack, with those of the buckets of each level of the sort.
+	ends []uint32
+}
+
+// few keys are sorted by insertion.
+const few = 24
+
+// Sort sorts keys, and rows along with them. Rows with equal keys keep their order.
+func (s *Sorter) Sort(keys []uint64, rows []uint32) {
+	if len(keys) > few && !slices.IsSorted(keys) {
+		s.keys, s.rows = mem.Sized(s.keys, len(keys)), mem.Sized(s.rows, len(keys))
+		s.spread(keys, rows)
+	}
+	for i := 1; i < len(keys); i++ {
+		key, row, at := keys[i], rows[i], i
+		for ; at > 0 && keys[at-1] > key; at-- {
+			keys[at], rows[at] = keys[at-1], rows[at-1]
+		}
+		keys[at], rows[at] = key, row
+	}
+}
+
+// spread brings each key within a few places of its own, by the highest digits in which they differ.
+func (s *Sorter) spread(keys []uint64, rows []uint32) {
+	least, greatest := keys[0], keys[0]
+	for _, key := range keys {
+		least, greatest = min(least, key), max(greatest, key)
+	}
+	if least == greatest {
+		return
+	}
+	width := bits.Len(uint(len(keys)))
+	if width > 15 { // beyond the cache, there must be few places to write to
+		width = 10
+	}
+	shift := max(0, bits.Len64(greatest-least)-width) & 63
+	below := len(s.ends)
+	var ends []uint32
+	s.ends, ends = mem.Extend(s.ends, int((greatest-least)>>shift)+1)
+	clear(ends)
+	for _, key := range keys {
+		ends[(key-least)>>shift]++
+	}
+	var total, largest uint32
+	for bucket, count := range ends {
+		ends[bucket] = total
+		total += count
+		largest = max(largest, count)
+	}
+	for i, key := range keys {
+		end := &ends[(key-least)>>shift]
+		s.keys[*end], s.rows[*end] = key, rows[i]
+		*end++
+	}
+	copy(keys, s.keys)
+	copy(rows, s.rows)
+	for bucket, start := 0, uint32(0); largest > few && shift > 0 && bucket < len(ends); bucket++ {
+		if end := ends[bucket]; end-start > few {
+			s.spread(keys[start:end], rows[start:end])
+		}
+		start = ends[bucket]
+	}
+	s.ends = s.ends[:below]
+}
+
+// SortThen is [Sorter.Sort] for keys that may not tell all rows apart: untie orders each
+// run of those that tie, and may overwrite their keys.
+func (s *Sorter) SortThen(keys []uint64, rows []uint32, untie func(keys []uint64, rows []uint32)) {
+	s.Sort(keys, rows)
 	for start, end := 0, 0; start < len(rows); start = end {
 		for end < len(rows) && keys[end] == keys[start] {
 			end++
