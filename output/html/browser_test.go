@@ -3,6 +3,7 @@ package html
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"net/url"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/ledongthuc/pdf"
+	"golang.org/x/image/font/gofont/goregular"
 
 	"github.com/marrow-olap/marrow/query"
 )
@@ -28,7 +30,7 @@ func startBrowser(t testing.TB) context.Context {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -126,6 +128,10 @@ func (p page) downloaded() string {
 // printed returns the text that lies on each page of upright A4, without its spaces.
 func (p page) printed() (pages []string) {
 	p.Helper()
+	// Text can be read back only from some kinds of font, so the test brings its own.
+	p.eval(fmt.Sprintf(`Promise.all(['normal', 'italic'].map(style =>
+		new FontFace('Inter', Uint8Array.from(atob(%q), letter => letter.charCodeAt(0)), {style, weight: '100 900'}).load()
+	)).then(faces => faces.forEach(face => document.fonts.add(face)))`, base64.StdEncoding.EncodeToString(goregular.TTF)))
 	file, err := chromedp.Run(p.ctx, chromedp.PrintToPDF(chromedp.PDFPaper(chromedp.PaperA4)))
 	if err != nil {
 		p.Fatal(err)

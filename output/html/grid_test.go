@@ -99,7 +99,8 @@ func phone(p page) {
 	p.do(chromedp.EmulateViewport(390, 844, chromedp.EmulateMobile))
 	p.open("", resulttest.Cube("t", accounts(p), fiscalYear(p), resulttest.Flat(p, "shop", 50)))
 	p.wantWhole()
-	p.want(`[...document.querySelectorAll('button, select, input, .row')].filter(control => control.offsetHeight < 44).length`, "0")
+	p.want(`[...document.querySelectorAll('button, select, input, .row')].filter(control => control.offsetHeight < 44 ||
+		control.matches('button') && control.scrollWidth > control.clientWidth).length`, "0")
 	p.want(`document.documentElement.scrollWidth`, "390")
 }
 
@@ -132,6 +133,11 @@ func paths(p page) {
 	p.open("", resulttest.Cube("all", key), resulttest.New(p, "leaves", []query.Key{key}, oneColumn, "Interior > Parks|1"))
 	p.wantTexts(".body .name", "Total", "Interior", "Parks", "Mines > Pits")
 	p.wantIn(p.downloaded(), `"Interior > Parks",2`)
+	p.click("#search")
+	p.press("interior")
+	p.wantTexts(".match", "Interior")
+	p.press(" > p")
+	p.wantTexts(".match", "Parks")
 	p.click("#tabs :nth-child(2)")
 	p.wantTexts(".body .name", "Parks Interior")
 }
@@ -145,6 +151,7 @@ func scrolled(p page) {
 	p.click("#search")
 	p.press(strings.Repeat(kb.Tab, 5))
 	p.want(onTop+`('#grid:focus .cursor')`, "true")
+	p.printed()
 	p.want(`grid.box.scrollTop`, "3000")
 }
 
@@ -183,36 +190,3 @@ func notes(p page) {
 	p.wantTexts("h1, h2, #notes p", "Year", "", "<u>{{script}}", "Unaudited")
 }
 
-// BenchmarkActions reports how long each action takes in reports of 200,000 cells, layout included.
-func BenchmarkActions(b *testing.B) {
-	ctx := startBrowser(b)
-	const (
-		search  = `(text => { searchBox.value = text; searchBox.dispatchEvent(new Event('input')); })`
-		copyAll = `steering.selectAll(), copyCells(grid.view, grid.cursor, new DataTransfer())`
-	)
-	actions := [][2]string{
-		{"fold", `byID('fold').click()`}, {"unfold", `byID('unfold').click()`}, {"search", search + `('m1')`}, {"clear", search + `('')`},
-		{"chart", `byID('charting').click()`}, {"swap", `byID('swap').click()`}, {"link", `arrive(readAddress(tables, location.hash))`},
-		{"copy", copyAll}, {"csv", `viewAsCSV(grid.view).length`},
-	}
-	for _, shape := range [][2]int{{2000, 100}, {20000, 10}, {200000, 1}} {
-		b.Run(fmt.Sprintf("%dx%d", shape[0], shape[1]), func(b *testing.B) {
-			p := page{b, ctx}
-			p.open("", resulttest.Cube("t", resulttest.Flat(b, "a", shape[0]-1), resulttest.Flat(b, "b", shape[1]-1)))
-			slowest := map[string]float64{}
-			for b.Loop() {
-				for _, action := range actions {
-					timed := `(from => (` + action[1] + `, document.body.offsetHeight, performance.now() - from))(performance.now())`
-					taken, err := chromedp.Run(ctx, chromedp.Evaluate[float64](timed))
-					if err != nil {
-						b.Fatal(err)
-					}
-					slowest[action[0]] = max(slowest[action[0]], taken)
-				}
-			}
-			for name, taken := range slowest {
-				b.ReportMetric(taken, "ms/"+name)
-			}
-		})
-	}
-}

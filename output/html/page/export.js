@@ -29,10 +29,8 @@ const headerFields = (view, columns) => columns.map(column => fullName(view.acro
 function copyCells(view, cursor, clipboard) {
   const {dimension} = view.down;
   const columns = view.columns.slice(...cursor.span('column'));
-  const records = [
-    [dimension.name, ...headerFields(view, columns)],
-    ...view.rows.slice(...cursor.span('row')).map(row => [fullName(dimension, row.member), ...valueFields(view, row, columns)]),
-  ];
+  const records = view.rows.slice(...cursor.span('row')).map(row => [fullName(dimension, row.member), ...valueFields(view, row, columns)]);
+  records.unshift([dimension.name, ...headerFields(view, columns)]);
   // A spreadsheet reads what is pasted in the reader's own manner.
   /** @type {(field: {number: string}) => string} */
   const local = ({number}) => (decimalMark === '.' ? number : number.replace('.', decimalMark));

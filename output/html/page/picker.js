@@ -29,6 +29,9 @@ function memberPicker(id, dimension, chosen, choose) {
   return select(id, options, chosen, choose);
 }
 
+/** Reports whether a text is all of the id or the name, which are the lines of a searchable. @type {(lines: string, text: string) => boolean} */
+const isNamed = (lines, text) => lines === text || lines.startsWith(`${text}\n`) || lines.endsWith(`\n${text}`);
+
 /** A box that offers the members which fit what is typed. While its list is closed, it names the chosen one. */
 class Finder {
   /**
@@ -80,12 +83,13 @@ class Finder {
     const wanted = plain(text.trim());
     const names = searchable(dimension);
     const found = range(0, names.length).filter(member => names[member].includes(wanted));
-    const named = wanted ? found.filter(member => names[member].startsWith(wanted) || names[member].endsWith(wanted))
-      .filter(member => names[member].split('\n').includes(wanted)) : [];
-    const byOwnID = named.filter(member => dimension.ids[member] === text.trim());
-    this.offers = [...new Set([...byOwnID, ...named.slice(0, MOST_OFFERS), ...found.slice(0, MOST_OFFERS)])].slice(0, MOST_OFFERS);
+    const direct = treeOf(dimension).find(text);
+    const named = found.filter(member => isNamed(names[member], wanted));
+    const exact = named.filter(member => dimension.ids[member] === text.trim());
+    const ranks = [exact, named, found.filter(member => direct[member]), found];
+    this.offers = [...new Set(ranks.flatMap(rank => rank.slice(0, MOST_OFFERS)))].slice(0, MOST_OFFERS);
     this.list.replaceChildren(...this.offers.map((member, i) => this.drawOffer(member, i)));
-    const sure = byOwnID.length === 1 || named.length === 1 || found.length === 1;
+    const sure = ranks.find(rank => rank.length > 0)?.length === 1;
     this.message.textContent = found.length === 0 ? `No member matches “${text.trim()}”.` :
       `${counted(found.length, 'member')}${sure ? '' : '. Choose one, or type more.'}`;
     this.box.ariaExpanded = 'true';
@@ -96,9 +100,9 @@ class Finder {
   /** @type {(member: number, i: number) => HTMLElement} */
   drawOffer(member, i) {
     const {dimension} = this;
-    const path = dimension.parts?.[member] ? dimension.ids[member] : '';
+    const path = dimension.parts?.[member] ? dimension.ids[treeOf(dimension).above[member]?.[0].parent] : '';
     const option = element('div', {id: `${this.list.id}-${i}`, role: 'option', class: dimension.kinds?.[member]},
-      drawName(dimension, member, path || hint(dimension, member)));
+      drawName(dimension, member, hint(dimension, member) || (path ?? '')));
     option.addEventListener('click', () => this.take(member));
     return option;
   }

@@ -54,6 +54,12 @@ function sameMeasure({table: {columns}}, side, line) {
   return member => side.index !== MEASURES || columns[member].measure === columns[line.member].measure;
 }
 
+/** Gives short names, unless two would be the same. @type {(dimension: Dimension, members: number[]) => string[]} */
+function distinctNames(dimension, members) {
+  const names = members.map(member => shortName(dimension, member));
+  return new Set(names).size === names.length ? names : members.map(member => [dimension.labels[member], dimension.ids[member]].join(' ').trim());
+}
+
 /** @type {(view: View) => Plot} */
 function plotOf(view) {
   const {down, across, barred, rows} = view;
@@ -70,8 +76,9 @@ function plotOf(view) {
   const groups = periods.length > 0 ? [] : view.columns.filter(line => !line.open && alike(line.member));
   const points = periods.length > 0 ? periods :
     groups.slice(0, MOST_BAR_GROUPS).map(({member}, at) => ({member, name: shortName(across.dimension, member), at}));
-  const series = (view.charted ?? []).map((member, color) =>
-    ({name: fullName(down.dimension, member), color, cells: points.map(point => [member, point.member])}));
+  const charted = view.charted ?? [];
+  const names = distinctNames(down.dimension, charted);
+  const series = charted.map((member, color) => ({name: names[color], color, cells: points.map(point => [member, point.member])}));
   const measure = across.index === MEASURES ? [view.table.columns[barred.member].measure] : [];
   const cut = groups.length > points.length ? [`the first ${points.length} of ${counted(groups.length, 'column')}`] : [];
   return {kind: periods.length > 0 ? 'lines' : 'bars', caption: [...new Set([...measure, ...choices]), ...cut].join(' · '), points, series};

@@ -95,6 +95,15 @@ function toggleChart() {
   changed(true);
 }
 
+function preparePaper() {
+  const {position} = grid;
+  byID('paper').replaceChildren(...drawPaper(grid.view));
+  addEventListener('afterprint', () => {
+    byID('paper').replaceChildren();
+    if (grid.box.clientWidth > 0) draw(grid.view, position);
+  }, {once: true});
+}
+
 const tabs = tables.map(table => {
   const tab = element('button', {type: 'button'}, table.name);
   tab.addEventListener('click', () => {
@@ -135,6 +144,5 @@ document.addEventListener('copy', event => {
 });
 addEventListener('hashchange', () => arrive(readAddress(tables, location.hash)));
 addEventListener('resize', () => grid.box.clientWidth > 0 && draw(grid.view));
-addEventListener('beforeprint', () => byID('paper').replaceChildren(...drawPaper(grid.view)));
-addEventListener('afterprint', () => byID('paper').replaceChildren());
+addEventListener('beforeprint', preparePaper);
 arrive(opening);

@@ -15,13 +15,10 @@ const LINE_HEIGHT = 17;
 const BADGE_WIDTH = 14;
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement('canvas').getContext('2d'));
+ruler.font = '600 14px Inter, system-ui, sans-serif';
 
 /** Measures a text as if it were bold. @type {(text: string, size?: number) => number} */
-function textWidth(text, size = 14) {
-  const font = `600 ${size}px Inter, system-ui, sans-serif`;
-  if (ruler.font !== font) ruler.font = font;
-  return Math.ceil(ruler.measureText(text).width);
-}
+const textWidth = (text, size = 14) => Math.ceil(ruler.measureText(text).width * size / 14);
 
 /**
  * Finds the greatest width. Measuring is slow, so of many lines it takes those with the most characters.

@@ -13,7 +13,7 @@ class Steering {
     const {box} = grid;
     box.addEventListener('mousedown', event => this.point(event, event.shiftKey));
     box.addEventListener('mouseover', event => this.pressed && event.buttons === 1 && this.point(event, true));
-    addEventListener('mouseup', () => (this.pressed = false));
+    for (const type of ['mouseup', 'keydown']) addEventListener(type, () => (this.pressed = false));
     box.addEventListener('click', event => this.click(event));
     box.addEventListener('keydown', event => this.press(event));
     box.addEventListener('focus', () => this.pressed || grid.fetchCursor());

@@ -90,13 +90,17 @@ class Tree {
   }
 
   /**
-   * Marks the members whose id or label holds the text.
+   * Marks the members whose id or label holds the text. "Ohio" marks Ohio, and not each path that starts with it.
    * @param {string} text
    */
   find(text) {
     const wanted = plain(text.trim());
     const names = searchable(this.dimension);
-    return new Uint8Array(names.length).map((_, member) => Number(names[member].includes(wanted)));
+    const {parts, heads} = this.dimension;
+    /** @param {number} member */
+    const onlyInherits = member => parts?.[member] && !heads?.[member] && !plain(parts[member]).includes(wanted) &&
+      this.above[member]?.some(({parent}) => names[parent].includes(wanted));
+    return new Uint8Array(names.length).map((_, member) => Number(names[member].includes(wanted) && !onlyInherits(member)));
   }
 
   /**
