@@ -46,7 +46,7 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 		return err
 	}
 	for {
-		err := p.convert(ctx, path, facts, columns)
+		err := p.convert(ctx, path, facts, columns, options.RecordKey)
 		// Under unique, a column in which repeats differ has no one value to copy.
 		conflict, ok := errors.AsType[*combine.ConflictError](err)
 		if !ok || p.inputs.hasStdin() || j.uses(used, conflict.Column) || !slices.Contains(columns, conflict.Column) {
@@ -56,15 +56,25 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	}
 }
 
-func (p *planner) convert(ctx context.Context, path string, facts source.Source, columns []string) error {
+func (p *planner) convert(ctx context.Context, path string, facts source.Source, columns []string, recordKey string) error {
 	var stage output.Stage
 	defer stage.Discard()
-	file, err := stage.Create(path)
+	create := stage.Create
+	if recordKey != "" {
+		create = stage.CreatePrivate
+	}
+	file, err := create(path)
 	if err != nil {
 		return err
 	}
 	if p.inputs.hasStdin() { // converting reads twice
 		if facts, err = memory.Load(ctx, facts, columns...); err != nil {
+			return err
+		}
+	}
+	if recordKey != "" {
+		facts = &withRecordKeys{facts, recordKey}
+		if columns, err = facts.Columns(ctx, columns); err != nil {
 			return err
 		}
 	}

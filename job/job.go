@@ -167,6 +167,11 @@ type Confidentiality struct {
 	Dominance []confidentiality.Dominance
 	PPercent  *decimal.Decimal
 
+	// Frequency is the column that says how many respondents a row stands for.
+	Frequency string
+	// Perturb stands in place of all the above.
+	Perturb *Perturbation
+
 	lines form.Lines
 }
 

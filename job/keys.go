@@ -240,8 +240,10 @@ func (c *Confidentiality) form() form.Form {
 		}
 	}
 	return form.Noting(&c.lines, form.Keys{
-		{Name: "contributor", Form: form.Name(&c.Contributor), Required: true, Help: "The column that names the respondent, or row() where each fact is one."},
+		{Name: "contributor", Form: form.Name(&c.Contributor), Help: "The column that names the respondent, or row() where each fact is one."},
 		{Name: "weight", Form: form.Name(&c.Weight), Help: "The column of sampling weights."},
+		{Name: "frequency", Form: form.Name(&c.Frequency), Help: "The column that says how many respondents a row stands for."},
+		{Name: "perturb", Form: form.Optional(&c.Perturb, (*Perturbation).form), Help: "Adds noise to counts by the cell key method, in place of contributor and the rules."},
 		{Name: "min_contributors", Form: form.Between(1, plenty)(&c.MinContributors), Help: "A cell with fewer contributors is sensitive."},
 		{Name: "margin", Form: form.Optional(&c.Margin, form.Percent), Help: "The protection level of such a cell, in percent. The default is 10."},
 		{Name: "dominance", Form: form.List(&c.Dominance, dominance), Help: "A cell is sensitive if its n largest contributors make up more than k percent."},

@@ -73,6 +73,9 @@ func (p *planner) plan(ctx context.Context) (*query.Plan, error) {
 		return nil, inOrder(problems)
 	}
 	plan := &query.Plan{Facts: p.facts(j.Facts, j.Joins), Measures: j.Measures, Confidentiality: j.Confidentiality.plan()}
+	if plan.Confidentiality != nil {
+		plan.Confidentiality.Perturb = p.perturbation(ctx)
+	}
 	plan.Dimensions = p.dimensions(ctx)
 	for i := range j.Tables {
 		plan.Tables = append(plan.Tables, p.table(&j.Tables[i]))
@@ -175,5 +178,5 @@ func (c *Confidentiality) plan() *query.Confidentiality {
 	if c.PPercent != nil {
 		rules = append(rules, confidentiality.PPercent{P: *c.PPercent})
 	}
-	return &query.Confidentiality{Contributor: c.Contributor, Weight: c.Weight, Rules: rules, At: c.lines.Of("")}
+	return &query.Confidentiality{Contributor: c.Contributor, Weight: c.Weight, Rules: rules, Frequency: c.Frequency, At: c.lines.Of("")}
 }

@@ -27,6 +27,9 @@ type Options struct {
 	Stdout io.Writer
 	// Terminal writes indented tables to Stdout, in place of CSV. Color adds emphasis.
 	Terminal, Color bool
+	// RecordKey, if set, has [Job.Convert] add a column of that name, with a random record
+	// key for each fact. Only its owner can then read the file.
+	RecordKey string
 }
 
 // A Summary tells what a run did. That of a confidential job counts no facts and

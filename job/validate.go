@@ -34,6 +34,9 @@ func (j *Job) validate() []error {
 			problems = append(problems, slip.err)
 		}
 	}
+	if c := j.Confidentiality; c != nil && c.Contributor == "" && c.Perturb == nil {
+		problems = append(problems, c.lines.Of("").Errorf("confidentiality needs contributor and a rule, or else perturb"))
+	}
 	if c := j.Confidentiality; c != nil && c.Margin != nil && c.MinContributors == 0 {
 		problems = append(problems, c.lines.Of("margin").Errorf("margin goes only with min_contributors"))
 	}

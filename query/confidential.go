@@ -23,8 +23,20 @@ type Confidentiality struct {
 	// Weight is the column of sampling weights, if any.
 	Weight string
 	Rules  confidentiality.Rules
+	// Frequency, with [EachRow], is the column that says how many respondents a row stands for.
+	Frequency string
+	// Perturb stands in place of all the above.
+	Perturb *Perturbation
 
 	At source.Place
+}
+
+// suppression returns nil for a plan that hides no cells.
+func (c *Confidentiality) suppression() *protect.Spec {
+	if c == nil || c.Perturb != nil {
+		return nil
+	}
+	return &protect.Spec{Contributor: c.Contributor, Weight: c.Weight, Rules: c.Rules, At: c.At}
 }
 
 // A Finding is a sensitive cell that published tables do not protect.
@@ -67,6 +79,8 @@ func planOfAudit(plan *Plan, published map[string]source.Source) (*Plan, error) 
 		return nil, errNoPlan
 	case plan.Confidentiality == nil:
 		return nil, errors.New("there is nothing to audit by: the job has no confidentiality section")
+	case plan.Confidentiality.Perturb != nil:
+		return nil, errors.New("there is nothing to audit: perturb hides no cells")
 	case len(published) == 0:
 		return nil, errors.New("there is nothing to audit: name a table and its published file")
 	}

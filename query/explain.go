@@ -44,6 +44,9 @@ func (r *run) explain(ctx context.Context, out io.Writer) (err error) {
 			if err := t.Explain(ctx, out, stages); err != nil {
 				return err
 			}
+			if err := r.explainNoise(ctx, i, out); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

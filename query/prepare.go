@@ -28,7 +28,8 @@ type prepared struct {
 	scans      []*scan.Plan
 	tables     []*table.Plan
 	totals     []*totals.Plan // by scan
-	protection *protect.Plan  // nil unless the plan is confidential
+	protection *protect.Plan  // nil unless the plan hides cells
+	noise      perturbed
 }
 
 // A preparer is a plan on its way to being prepared.
@@ -51,7 +52,13 @@ func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
 	if p.measures, err = formula.NewMeasures(definitions(p.plan.Measures)); err != nil {
 		return nil, err
 	}
-	confidentiality := (*protect.Spec)(p.plan.Confidentiality)
+	if p.noise.Plan, err = p.plan.Confidentiality.preparePerturbation(); err != nil {
+		return nil, err
+	}
+	if err := p.expandFrequencies(); err != nil {
+		return nil, err
+	}
+	confidentiality := p.plan.Confidentiality.suppression()
 	if confidentiality != nil {
 		if err := confidentiality.Validate(); err != nil {
 			return nil, err
@@ -97,6 +104,9 @@ func (p *preparer) addTable(ctx context.Context, t *Table) error {
 	}
 	spec, err := p.specOf(t)
 	if err != nil {
+		return err
+	}
+	if err := p.perturb(ctx, t, &spec, facts); err != nil {
 		return err
 	}
 	made, err := table.Prepare(spec, facts)

@@ -45,7 +45,8 @@ type run struct {
 	scans      []*scan.Scan
 	tables     []*table.Table
 	totals     []*totals.Run // by scan
-	protection *protect.Run  // nil unless the plan is confidential
+	protection *protect.Run  // nil unless the plan hides cells
+	noise      perturbed
 }
 
 func (p *prepared) start(options Options) (*run, error) {
@@ -54,7 +55,7 @@ func (p *prepared) start(options Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{threads: options.Threads, budget: cube.NewBudget(options.Memory)}
+	r := &run{threads: options.Threads, budget: cube.NewBudget(options.Memory), noise: p.noise}
 	reading := scan.Options{Workers: options.Threads, Memory: options.Memory, Budget: r.budget, Problems: &pass.Problems{Collect: options.Problem}}
 	if options.Progress != nil {
 		reading.Progress = func(share float64) { options.Progress(share / float64(len(p.scans))) }
@@ -156,6 +157,9 @@ func (r *run) outcome(ctx context.Context) (_ *Outcome, err error) {
 }
 
 func (r *run) tableOutcome(ctx context.Context, i int) (outcome TableOutcome, err error) {
+	if r.noise.Plan != nil {
+		return r.perturbedOutcome(ctx, i)
+	}
 	t := r.tables[i]
 	outcome.Name = t.Name
 	if r.protection != nil {
@@ -173,6 +177,9 @@ func (r *run) tableOutcome(ctx context.Context, i int) (outcome TableOutcome, er
 // stagesOf lists what lies between a table's rollup and its result. A confidential
 // table that is not published has no result.
 func (r *run) stagesOf(i int) (stages []result.Stage, hasResult bool) {
+	if r.noise.Plan != nil {
+		stages = append(stages, r.noise.Stage(i, r.tables[i]))
+	}
 	if r.protection != nil {
 		publication := r.protection.Publication(i)
 		if publication == nil {

@@ -88,7 +88,7 @@ func newRoot(c *console) *cobra.Command {
 	root.SetErr(c.stderr)
 	root.PersistentFlags().BoolVarP(&c.quiet, "quiet", "q", false, "show no progress and no summary")
 	root.AddCommand(runCommand(c), rollupCommand(c), initCommand(c), checkCommand(c),
-		explainCommand(c), auditCommand(c), convertCommand(c), schemaCommand(c))
+		explainCommand(c), auditCommand(c), convertCommand(c), ptableCommand(c), schemaCommand(c))
 	return root
 }
 

@@ -188,15 +188,24 @@ func (a *Axis) absentPaths(mentions []Mention) (absent [][]string, err error) {
 
 // extend gives the axis a graph of its own, with more members.
 func (a *Axis) extend(absent [][]string) (err error) {
+	a.Graph, a.Recode, err = a.reseal(append(a.paths(), absent...))
+	return err
+}
+
+// paths returns that of each implied member, by code.
+func (a *Axis) paths() [][]string {
 	g := a.Graph
-	paths := make([][]string, g.Len(), g.Len()+len(absent))
+	paths := make([][]string, g.Len())
 	for code := uint32(1); int(code) < g.Len(); code++ {
 		paths[code] = append(slices.Clone(paths[g.Parents(code)[0].Member]), g.ID(code))
 	}
+	return paths
+}
+
+func (a *Axis) reseal(paths [][]string) (*graph.Graph, []uint32, error) {
 	shape := a.Shape
-	shape.Ragged = len(shape.Prefixes) > 0 // an absent prefix is no short leaf
-	a.Graph, a.Recode, err = shape.Seal(a.Name, append(paths, absent...))
-	return err
+	shape.Ragged = len(shape.Prefixes) > 0 // a prefix without children is no short leaf
+	return shape.Seal(a.Name, paths)
 }
 
 // Find returns the one member that a name stands for.

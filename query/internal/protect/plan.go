@@ -22,6 +22,9 @@ import (
 // EachRow is the contributor that makes each fact a respondent of its own.
 const EachRow = "row()"
 
+// ErrOwnFacts refuses a table whose facts the protection of the others would not see.
+var ErrOwnFacts = errors.New("under confidentiality a table cannot have its own facts or joins")
+
 // The columns that confidentiality adds to results.
 const (
 	statusColumn       = "status"
@@ -95,7 +98,7 @@ func Prepare(spec Spec, measures *formula.Measures, tables []Table) (*Plan, erro
 // admit refuses a table that cannot be protected.
 func (p *Plan) admit(t Table, measures *formula.Measures) error {
 	if t.OwnFacts {
-		return t.Fail(errors.New("under confidentiality a table cannot have its own facts or joins"))
+		return t.Fail(ErrOwnFacts)
 	}
 	for _, name := range slices.Concat(t.DimensionNames(), t.MeasureNames()) {
 		if name == statusColumn && (t.Review || t.Pivot == "") || name == contributorsColumn && t.Review {

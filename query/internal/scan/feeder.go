@@ -58,6 +58,7 @@ func (s *Scan) startFeed(feed *Feed) (*feeder, error) {
 func (f *feeder) feed(c *pass.Cursor) error {
 	w := &f.workers[c.Worker]
 	rows := f.pick(c)
+	f.scan.checkRequirements(c, rows)
 	clear(w.values)
 	for _, folder := range f.folders {
 		if err := folder.add(c, rows, w); err != nil {

@@ -34,8 +34,9 @@ type Plan struct {
 	// Converted is [source.Request.Converted].
 	Converted func(column string) bool
 
-	feeds   []*Feed
-	unnamed []*members.Dimension
+	feeds        []*Feed
+	requirements []requirement
+	unnamed      []*members.Dimension
 }
 
 // A Feed is the facts that some tables want, and the folds that they go into.

@@ -78,7 +78,7 @@ func Prepare(spec Spec, facts *scan.Plan) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Spec: spec, Scan: facts, Feed: feed, layers: []*Layer{{}}}
-	for _, step := range []func() error{p.addAxes, p.addWeightedAxes, p.addAggregates, p.validateNames, p.prepareCheck} {
+	for _, step := range []func() error{p.addAxes, p.addWeightedAxes, p.addAggregates, p.ValidateNames, p.prepareCheck} {
 		if err := step(); err != nil {
 			return nil, p.Fail(err)
 		}
@@ -183,15 +183,15 @@ func (p *Plan) weighted() bool {
 	return slices.ContainsFunc(p.axes, func(a plannedAxis) bool { return a.declared != nil && a.declared.Graph.Weighted() })
 }
 
-// validateNames refuses a result in which two columns would have one name.
-func (p *Plan) validateNames() error {
-	names := p.MeasureNames()
-	for _, name := range p.DimensionNames() {
+// ValidateNames refuses a result in which two columns would have one name.
+func (s *Spec) ValidateNames() error {
+	names := s.MeasureNames()
+	for _, name := range s.DimensionNames() {
 		names = append(names, name)
-		if p.ShowLabel {
+		if s.ShowLabel {
 			names = append(names, name+"_label")
 		}
-		if p.ShowLevel {
+		if s.ShowLevel {
 			names = append(names, name+"_level")
 		}
 	}

@@ -1,0 +1,103 @@
+// Package perturb protects counts by the cell key method.
+//
+// A table is rolled up with two aggregates for each count: the count, and the sum of
+// the record keys of the facts that it counts. A stage then adds the noise that those
+// two choose, and only after that works out the table's measures.
+package perturb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/marrow-olap/marrow/confidentiality"
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/query/internal/scan"
+	"github.com/marrow-olap/marrow/query/internal/table"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A Plan is the perturbation of some tables, prepared.
+type Plan struct {
+	noise  *confidentiality.NoiseTable
+	column string
+	key    *formula.Node
+	// measures has, by table, those that the job asks for.
+	measures []measures
+}
+
+type measures struct {
+	names    []string
+	formulas *formula.Formulas
+}
+
+// Prepare takes the column of record keys.
+func Prepare(column string, noise *confidentiality.NoiseTable) (*Plan, error) {
+	if column == "" || len(noise.Rows()) == 0 {
+		return nil, errors.New("perturb needs key, the column of record keys, and table, the perturbation table")
+	}
+	return &Plan{noise: noise, column: column}, nil
+}
+
+// Rewrite has the next table roll up its counts and their keys, in place of its measures.
+func (p *Plan) Rewrite(ctx context.Context, spec *table.Spec, facts *scan.Plan) error {
+	if err := admit(spec); err != nil {
+		return spec.Fail(err)
+	}
+	if p.key == nil {
+		p.requireKeys(ctx, facts)
+	}
+	p.measures = append(p.measures, measures{spec.MeasureNames(), spec.Formulas})
+	var aggregates []formula.Aggregate
+	for _, count := range spec.Formulas.Aggregates {
+		aggregates = append(aggregates, count, formula.Aggregate{Func: formula.Sum, Value: p.key, Where: count.Counted()})
+	}
+	spec.Formulas = formula.Direct(aggregates, spec.Measures[0])
+	spec.Measures = nil
+	for i, a := range aggregates {
+		spec.Measures = append(spec.Measures, formula.Definition{Name: fmt.Sprintf("(%d)", i+1), Formula: a.String()})
+	}
+	return nil
+}
+
+func admit(spec *table.Spec) error {
+	if len(spec.Formulas.Aggregates) == 0 {
+		return errors.New("perturb needs a count among the measures, since the rows alone would show which cells have facts")
+	}
+	if spec.Check != nil {
+		return errors.New("check compares sums, and perturb allows only counts")
+	}
+	for _, a := range spec.Formulas.Aggregates {
+		if a.Func != formula.Count {
+			return fmt.Errorf("perturb protects only counts, and not %s", a)
+		}
+	}
+	return spec.ValidateNames()
+}
+
+func (p *Plan) requireKeys(ctx context.Context, facts *scan.Plan) {
+	column := formula.Column(p.column)
+	number := func(n int64) *formula.Node { return &formula.Node{Op: formula.OpNumber, Number: decimal.New(n, 0)} }
+	apply := func(op formula.Op, args ...*formula.Node) *formula.Node { return &formula.Node{Op: op, Args: args} }
+	inRange := apply(formula.OpAnd, apply(formula.OpGreaterOrEqual, column, number(0)), apply(formula.OpLess, column, number(1)))
+	facts.Require(inRange, fmt.Errorf("column %s must hold a record key, from 0 up to but not including 1", text.Quote(p.column)))
+	p.key = column
+	// A float counts as it prints, so that Parquet and CSV give one cell key.
+	if isFloat(ctx, facts.Facts, p.column) {
+		const places = 24
+		p.key = apply(formula.OpRound, column, number(places))
+	}
+}
+
+func isFloat(ctx context.Context, facts source.Source, column string) bool {
+	floats, _ := ability.Floats(ctx, facts) // the scan will meet any error again
+	for name := range floats {
+		if text.Caseless(name) == text.Caseless(column) {
+			return true
+		}
+	}
+	return false
+}
