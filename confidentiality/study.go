@@ -127,7 +127,7 @@ func (s *study) addTable(number int) error {
 	if err != nil {
 		return err
 	}
-	t := disclosure.Table{Columns: []disclosure.Column{{Conditions: []int{number}}}}
+	t := disclosure.Table{Conditions: []int{number}, Columns: []disclosure.Column{{}}}
 	for _, f := range space.Frames() {
 		t.By = append(t.By, disclosure.Axis{Dimension: slices.Index(s.space.Frames(), f)})
 	}

@@ -132,7 +132,7 @@ func TestKinAreProtectedTogether(t *testing.T) {
 		{"mean(gap)", "count()", "safe"},
 	} {
 		made := run(t, &query.Plan{
-			Facts:    rowsOf(t, "f,size,v,u,gap a,5,100,1,1 b,9,100,2,1 c,20,100,3, d,900,50,4,1"),
+			Facts:    rowsOf(t, "f,size,v,u,gap a,5,100,1,7 b,9,100,2,8 c,20,100,3, d,900,50,4,1"),
 			Measures: []query.Measure{{Name: "all", Formula: test.all}, {Name: "small", Formula: test.small}},
 			Tables: []query.Table{
 				{Name: "all", Measures: []string{"all"}, Publish: true},

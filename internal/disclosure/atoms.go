@@ -13,7 +13,7 @@ import (
 
 // atoms are the facts of one measure, grouped so that no table tells those of a group apart.
 type atoms struct {
-	Amounts
+	adder
 	facts  []uint32 // in the order of their atoms
 	starts []uint32 // by atom, and one more
 	first  int32    // the first one's number in the problem
@@ -23,8 +23,13 @@ type atoms struct {
 
 	columns []shown
 	written []int32 // the cells that rows hold
-	// For adding a cell up. They keep the scale and form of what they have added.
-	plainSums, grossedSums state.Numbers
+	// derived says that no column has just this, and difference is set for the difference of two.
+	derived    bool
+	difference *difference
+
+	// Measures of one family number their groups of facts alike, though each may lack some.
+	groups  int
+	groupOf []int // by atom
 }
 
 func (a *atoms) all() []int32 {
@@ -44,17 +49,17 @@ func (l *layout) takes(c *Column, fact int) bool {
 	return !slices.ContainsFunc(c.Conditions, func(key int) bool { return l.keys[key][fact] != 1 })
 }
 
-// group makes the atoms of a measure that these columns show. Their order does
-// not depend on that of the facts.
-func (l *layout) group(measure int, columns []shown) *atoms {
-	a := &atoms{Amounts: l.Measures[measure], columns: columns}
+// group makes the atoms of a quantity that these columns show. They are as fine as
+// those of the rest of its family. Their order does not depend on that of the facts.
+func (l *layout) group(amounts Amounts, columns, family []shown) *atoms {
+	a := &atoms{adder: adder{Amounts: amounts}, columns: columns}
 	var keys []int
-	for _, c := range columns {
+	for _, c := range family {
 		keys = slices.Concat(keys, c.Conditions, keysOf(c.axes))
 	}
 	slices.Sort(keys)
 	for fact := range l.Contributors {
-		if !a.lacks(fact) && slices.ContainsFunc(columns, func(c shown) bool { return l.takes(c.Column, fact) }) {
+		if slices.ContainsFunc(family, func(c shown) bool { return l.takes(c.Column, fact) }) {
 			a.facts = append(a.facts, uint32(fact))
 		}
 	}
@@ -66,12 +71,21 @@ func (l *layout) group(measure int, columns []shown) *atoms {
 		radix.Sort(ranks, a.facts)
 		renumber(ranks)
 	}
-	for i, rank := range ranks {
-		if i == 0 || rank != ranks[i-1] {
-			a.starts = append(a.starts, uint32(i))
+	all := a.facts
+	a.facts = all[:0]
+	for i, fact := range all {
+		group := int(ranks[i])
+		a.groups = group + 1
+		if a.lacks(int(fact)) {
+			continue
 		}
+		if last := len(a.groupOf) - 1; last < 0 || a.groupOf[last] != group {
+			a.groupOf = append(a.groupOf, group)
+			a.starts = append(a.starts, uint32(len(a.facts)))
+		}
+		a.facts = append(a.facts, fact)
 	}
-	a.starts = append(a.starts, uint32(len(ranks)))
+	a.starts = append(a.starts, uint32(len(a.facts)))
 	return a
 }
 
@@ -97,8 +111,8 @@ func (a *atoms) values() *decimal.Vector {
 	return addUp(&state.Numbers{}, a.count(), into, a.Grossed, a.facts, nil)
 }
 
-// addAtoms puts a measure's atoms into the problem.
-func (b *builder) addAtoms(measure int, a *atoms) error {
+// addAtoms puts a quantity's atoms into the problem. A contributor is one owner in a whole family.
+func (b *builder) addAtoms(family int, a *atoms) error {
 	var values decimal.Vector
 	if err := makeExact(&values, a.values(), 0, a.count()); err != nil {
 		return err
@@ -110,9 +124,12 @@ func (b *builder) addAtoms(measure int, a *atoms) error {
 		negative = negative || values.Decimal(atom).Sign() < 0
 		a.total += values.Decimal(atom).Abs().Float64()
 	}
-	owners := map[uint32]int32{}
+	if b.owners[family] == nil {
+		b.owners[family] = map[uint32]int32{}
+	}
+	owners := b.owners[family]
 	for atom := range int32(a.count()) {
-		made := model.Atom{Measure: int32(measure), Room: exact.Decimal(values.Decimal(int(atom))).Mul(a.unit), Unbounded: negative, Owner: model.Nobody}
+		made := model.Atom{Measure: int32(family), Room: exact.Decimal(values.Decimal(int(atom))).Mul(a.unit), Unbounded: negative, Owner: model.Nobody}
 		contributor := b.contributors[a.sample(atom)]
 		if !slices.ContainsFunc(a.of(atom), func(fact uint32) bool { return b.contributors[fact] != contributor }) {
 			if _, known := owners[contributor]; !known {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -15,23 +14,22 @@ import (
 // A builder states a study as a problem.
 type builder struct {
 	*layout
-	tester     *Tester
-	problem    model.Problem
-	rows       []row
-	origins    []origin // by cell
+	judge
+	problem model.Problem
+	rows    []row
+	origins []origin // by cell
+	// quantities are the measures, and then those that are derived from them.
 	quantities []*atoms
 
-	contributors []uint32           // by fact, numbered from 0
-	rowNumbers   []map[string]int32 // by table and members; with targets, those alone
-	secrets      map[string]int32   // the sensitive cells without weights, by their atoms
-	floored      map[int32]bool     // the atoms of counts that are known to be at least 1
-	parts        float64
-
-	// For adding a cell up by contributor.
-	places     []uint32 // by contributor, the row in the sums plus 1
-	into, from []uint32
-	weights    []decimal.Decimal
+	rowNumbers []map[string]int32       // by table and members; with targets, those alone
+	secrets    map[string]int32         // the sensitive cells without weights, by their atoms
+	floored    map[int32]bool           // the atoms of counts that are known to be at least 1
+	owners     map[int]map[uint32]int32 // by family and contributor
+	parts      float64
 }
+
+// noTable is the table of a row that stands for common knowledge.
+const noTable = -1
 
 // A row is one that a table writes.
 type row struct {
@@ -48,7 +46,7 @@ type origin struct {
 }
 
 func (o origin) finding(problem string) Finding {
-	f := Finding{Table: o.table, Column: o.index, Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem}
+	f := Finding{Table: o.table, Subject: o.Name, Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem}
 	f.Elsewhere = isElsewhere(o.axes, o.members)
 	for i, member := range o.members {
 		g := o.axes[i].Graph
@@ -64,31 +62,66 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{layout: l, tester: NewTester(s.Rules), secrets: map[string]int32{}, floored: map[int32]bool{}}
-	b.problem.Decided = map[int32]model.Decision{}
-	var count int
-	b.contributors, count = denseIDs(s.Contributors)
-	b.places = make([]uint32, count)
-	columns := make([][]shown, len(s.Measures))
-	for number, t := range l.tables {
-		b.rowNumbers = append(b.rowNumbers, t.targetRows())
-		for i, c := range t.columns {
-			columns[c.Measure] = append(columns[c.Measure], l.shown(number, i))
-		}
+	b := &builder{
+		layout: l, judge: newJudge(s.Rules, s.Contributors),
+		secrets: map[string]int32{}, floored: map[int32]bool{}, owners: map[int]map[uint32]int32{},
 	}
-	for measure, columns := range columns {
-		a := l.group(measure, columns)
-		b.quantities = append(b.quantities, a)
-		if err := b.addAtoms(measure, a); err != nil {
+	b.problem.Decided = map[int32]model.Decision{}
+	for _, t := range l.tables {
+		b.rowNumbers = append(b.rowNumbers, t.targetRows())
+	}
+	identities := l.identities()
+	if err := b.addMeasures(ctx, families(len(s.Measures), identities)); err != nil {
+		return nil, err
+	}
+	for _, terms := range identities {
+		b.addIdentity(terms)
+	}
+	for _, c := range l.combinations {
+		if err := b.addDerived(ctx, l.combined(c)); err != nil {
 			return nil, err
 		}
-		for _, v := range l.views(a, columns) {
-			if err := b.addView(ctx, a, &v); err != nil {
-				return nil, err
-			}
+	}
+	for _, pair := range l.pairs() {
+		d, ok := l.differenceOf(pair)
+		if !ok {
+			continue
+		}
+		if err := b.addDerived(ctx, d); err != nil {
+			return nil, err
 		}
 	}
 	return b, nil
+}
+
+func (b *builder) addMeasures(ctx context.Context, families []int) error {
+	for measure, amounts := range b.Measures {
+		family := slices.DeleteFunc(b.columns(), func(c shown) bool { return families[c.Measure] != families[measure] })
+		own := slices.DeleteFunc(slices.Clone(family), func(c shown) bool { return c.Measure != measure })
+		if err := b.addQuantity(ctx, families[measure], b.group(amounts, own, family)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *builder) addDerived(ctx context.Context, d derived) error {
+	a := b.group(d.Amounts, d.columns, d.columns)
+	a.derived, a.difference = true, d.difference
+	return b.addQuantity(ctx, len(b.quantities), a)
+}
+
+func (b *builder) addQuantity(ctx context.Context, family int, a *atoms) error {
+	b.quantities = append(b.quantities, a)
+	if err := b.addAtoms(family, a); err != nil {
+		return err
+	}
+	for _, v := range b.views(a, a.columns) {
+		if err := b.addView(ctx, a, &v); err != nil {
+			return err
+		}
+	}
+	return b.addCrossings(ctx, a)
 }
 
 func (t *table) targetRows() map[string]int32 {
@@ -119,7 +152,7 @@ func (b *builder) addView(ctx context.Context, a *atoms, v *view) error {
 		limit = min(limit, max(1<<20, float64(b.Memory/bytesPerPart)))
 	}
 	if b.parts += parts; b.parts > limit {
-		return fmt.Errorf("the tables are too large to protect: their base cells count in over %.0f cells in all, written or not; use fewer dimensions or levels, or raise --memory", limit)
+		return fmt.Errorf("the tables are too large to protect: their base cells count in over %.0f cells in all, written or not; use fewer dimensions, levels or measures, or raise --memory", limit)
 	}
 	lines := newLineFinder(v)
 	w.visit = func(members []uint32, parts []part) error {
@@ -133,24 +166,24 @@ func (b *builder) addView(ctx context.Context, a *atoms, v *view) error {
 	if err := w.run(); err != nil {
 		return err
 	}
-	b.problem.Lines = append(b.problem.Lines, lines.whole()...)
+	if !a.derived { // its lines would repeat those of its terms
+		b.problem.Lines = append(b.problem.Lines, lines.whole()...)
+	}
 	return nil
 }
 
 // addCell returns the cell's number in the problem, or -1 if it is neither written nor sensitive.
 func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (int32, error) {
-	if a.Count && v.finest(members) {
+	if a.Count && !a.derived && v.finest(members) && v.cut != bridge {
 		b.floor(a, parts)
 	}
-	status, err := b.test(a, parts)
-	cell := model.Cell{Row: b.rowOf(v, members), Sensitive: status != Safe, Incidental: v.incidental(members)}
+	found, err := b.test(a, parts)
+	cell := model.Cell{Row: b.rowOf(v, members), Sensitive: found.status != Safe, Incidental: v.incidental(members)}
 	if err != nil || cell.Row == model.Unwritten && !cell.Sensitive {
 		return -1, err
 	}
 	cell.Atoms, cell.Weights = a.terms(parts)
-	if cell.Sensitive {
-		cell.Level = b.tester.level().Mul(a.unit)
-	}
+	cell.Level = found.level.Mul(a.unit)
 	next := int32(len(b.problem.Cells))
 	id := b.add(cell, origin{view: v, members: slices.Clone(members)})
 	if id != next {
@@ -158,10 +191,10 @@ func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (in
 	}
 	if cell.Row != model.Unwritten {
 		a.written = append(a.written, id)
-		b.rows[cell.Row].status = b.rows[cell.Row].status.Or(status)
+		b.rows[cell.Row].status = b.rows[cell.Row].status.Or(found.status)
 		// Measures have units of their own, so a row is worth its share of each.
-		if a.total > 0 && (!a.Count || !b.hasSums(v.table)) {
-			b.problem.Costs[cell.Row] += b.tester.cell.Total.Float64() / a.total
+		if a.total > 0 && !a.derived && (!a.Count || !b.hasSums(v.table)) {
+			b.problem.Costs[cell.Row] += found.size / a.total
 		}
 	}
 	return id, nil
@@ -218,37 +251,6 @@ func (b *builder) floor(a *atoms, parts []part) {
 	largest.Room, b.floored[picked] = largest.Room.Sub(exact.Int(1)), true
 }
 
-// test adds a cell's facts up by contributor, and applies the rules.
-func (b *builder) test(a *atoms, parts []part) (Status, error) {
-	b.into, b.from, b.weights = b.into[:0], b.from[:0], b.weights[:0]
-	weighted := slices.ContainsFunc(parts, func(p part) bool { return p.weight != one })
-	var contributors uint32
-	for _, p := range parts {
-		for _, fact := range a.of(p.atom) {
-			place := &b.places[b.contributors[fact]]
-			if *place == 0 {
-				contributors++
-				*place = contributors
-			}
-			if b.into, b.from = append(b.into, *place-1), append(b.from, fact); weighted {
-				b.weights = append(b.weights, p.weight)
-			}
-		}
-	}
-	for _, fact := range b.from {
-		b.places[b.contributors[fact]] = 0
-	}
-	var weights []decimal.Decimal
-	if weighted {
-		weights = b.weights
-	}
-	sums := Amounts{Count: a.Count, Plain: addUp(&a.plainSums, int(contributors), b.into, a.Plain, b.from, weights)}
-	if sums.Grossed = sums.Plain; a.Grossed != a.Plain {
-		sums.Grossed = addUp(&a.grossedSums, int(contributors), b.into, a.Grossed, b.from, weights)
-	}
-	return b.tester.Test(sums, 0, int(contributors))
-}
-
 // rowOf returns the row that writes a cell, which it adds if it is new.
 func (b *builder) rowOf(v *view, members []uint32) int32 {
 	t := &b.tables[v.table]
@@ -264,6 +266,11 @@ func (b *builder) rowOf(v *view, members []uint32) int32 {
 	}
 	number := int32(len(b.rows))
 	b.rowNumbers[v.table][string(mem.Bytes(members))] = number
-	b.rows, b.problem.Costs = append(b.rows, row{table: v.table, members: slices.Clone(members)}), append(b.problem.Costs, 0)
+	b.addRow(v.table, members)
 	return number
+}
+
+func (b *builder) addRow(table int, members []uint32) {
+	b.rows = append(b.rows, row{table: table, members: slices.Clone(members)})
+	b.problem.Costs = append(b.problem.Costs, 0)
 }

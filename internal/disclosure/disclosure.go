@@ -59,9 +59,9 @@ type Finding struct {
 	Own     []bool
 	// Elsewhere says that the table stands at other members of the dimensions that it does not show.
 	Elsewhere bool
-	// Column is the table's column. Partial says that the cell has only some of
+	// Subject names the column, or what is made of several. Partial says that the cell has only some of
 	// its facts: those that another column leaves out, for example.
-	Column  int
+	Subject string
 	Partial bool
 	// Less, if set, says that the finding is about what the cell leaves once the
 	// published cells beneath it are taken away, and along what.
@@ -86,7 +86,7 @@ func (s *Study) Audit(ctx context.Context, published func(table int, members []u
 	}
 	hidden := make([]bool, len(b.rows))
 	for id, r := range b.rows {
-		hidden[id] = !published(r.table, r.members)
+		hidden[id] = r.table != noTable && !published(r.table, r.members)
 	}
 	if _, err := b.addRemainders(ctx, hidden); err != nil {
 		return nil, err

@@ -108,12 +108,12 @@ func (b *builder) addRemainders(ctx context.Context, hidden []bool) (found []rem
 
 // addRemainder returns the number of a remainder in the problem, or -1 if it passes the rules.
 func (b *builder) addRemainder(a *atoms, from origin, parts []part) (int32, error) {
-	status, err := b.test(a, parts)
-	if err != nil || status == Safe {
+	found, err := b.test(a, parts)
+	if err != nil || found.status == Safe {
 		return -1, err
 	}
 	// The rules only ask that more be hidden with it, so it gets no margin.
-	cell := model.Cell{Row: model.Unwritten, Sensitive: true, Incidental: true, Level: b.tester.levelWithoutMargin().Mul(a.unit)}
+	cell := model.Cell{Row: model.Unwritten, Sensitive: true, Incidental: true, Level: found.bare.Mul(a.unit)}
 	cell.Atoms, cell.Weights = a.terms(parts)
 	return b.add(cell, from), nil
 }

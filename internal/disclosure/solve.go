@@ -29,7 +29,7 @@ func (b *builder) solve(ctx context.Context) (search.Pattern, error) {
 	if _, err := b.addRemainders(ctx, b.primaries()); err != nil {
 		return search.Pattern{}, err
 	}
-	found, err := search.Suppress(ctx, &b.problem)
+	found, err := suppress(ctx, b.problem)
 	for round := 1; err == nil; round++ {
 		var exposed []remainder
 		known := len(b.problem.Cells)
@@ -41,12 +41,29 @@ func (b *builder) solve(ctx context.Context) (search.Pattern, error) {
 		case len(b.problem.Cells) == known:
 			err = unproved(ctx, errors.New("a sensitive sum of hidden cells can be computed"))
 		case known <= smallProblem && round <= freshSearches:
-			found, err = search.Suppress(ctx, &b.problem)
+			found, err = suppress(ctx, b.problem)
 		default:
 			found, err = b.hideMore(ctx, found, known)
 		}
 	}
 	return search.Pattern{}, err
+}
+
+// suppress spares the search the measures that have no secret, as most differences do not.
+func suppress(ctx context.Context, p model.Problem) (search.Pattern, error) {
+	atStake := map[int32]bool{}
+	for _, c := range p.Cells {
+		if c.Sensitive && len(c.Atoms) > 0 {
+			atStake[p.Atoms[c.Atoms[0]].Measure] = true
+		}
+	}
+	p.Cells = slices.Clone(p.Cells)
+	for id, c := range p.Cells {
+		if len(c.Atoms) > 0 && !atStake[p.Atoms[c.Atoms[0]].Measure] {
+			p.Cells[id] = model.Cell{Row: c.Row}
+		}
+	}
+	return search.Suppress(ctx, &p)
 }
 
 // primaries says which rows are hidden before any search.
@@ -73,7 +90,7 @@ func (b *builder) hideMore(ctx context.Context, found search.Pattern, from int) 
 			p.Decided[int32(row)] = model.Hide
 		}
 	}
-	more, err := search.Suppress(ctx, &p)
+	more, err := suppress(ctx, p)
 	found.Hidden = more.Hidden
 	found.Witnesses = append(found.Witnesses, more.Witnesses...)
 	return found, err

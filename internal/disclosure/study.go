@@ -17,7 +17,10 @@ type Study struct {
 	Conditions   [][]uint32
 	Contributors []uint32
 	Measures     []Amounts
-	Tables       []Table
+	Combinations []Combination
+	// Sizes, if set, says how many facts were folded into each row.
+	Sizes  []int64
+	Tables []Table
 	// Memory, if not 0, is about how many bytes the cells may take.
 	Memory int64
 }
@@ -41,7 +44,9 @@ type Table struct {
 	Targets *roll.Targets
 	// Withheld says that it writes none.
 	Withheld bool
-	Columns  []Column
+	// Conditions are its filter, which holds for all its columns.
+	Conditions []int
+	Columns    []Column
 }
 
 // An Axis is a dimension as a table shows it.
@@ -56,6 +61,8 @@ type Axis struct {
 
 // A Column is a measure of the facts that meet some of the study's conditions.
 type Column struct {
+	// Name is for findings.
+	Name       string
 	Measure    int
 	Conditions []int
 	// Unweighted ignores the weights in hierarchies.
@@ -70,13 +77,15 @@ type layout struct {
 	// the tables, and not on how a caller numbered its columns.
 	keys   [][]uint32
 	tables []table
+	// combinations have keys for their conditions.
+	combinations []Combination
 }
 
 // A table has the axes of By, and then one for each dimension in which it only stands.
 type table struct {
 	*Table
 	axes []axis
-	// columns have keys for their conditions.
+	// columns have keys for their conditions, which start with the table's.
 	columns []Column
 }
 
@@ -102,15 +111,24 @@ func (s *Study) layOut() (*layout, error) {
 		}
 		l.tables[i] = table{Table: &s.Tables[i], axes: axes}
 	}
+	keysFor := func(given []int) (keys []int) {
+		for _, condition := range given {
+			keys = append(keys, len(dimensions)+place(&conditions, condition))
+		}
+		return keys
+	}
 	for i, t := range s.Tables {
 		for _, column := range t.Columns {
-			var keys []int
-			for _, condition := range column.Conditions {
-				keys = append(keys, len(dimensions)+place(&conditions, condition))
-			}
-			column.Conditions = keys
+			column.Conditions = keysFor(slices.Concat(t.Conditions, column.Conditions))
 			l.tables[i].columns = append(l.tables[i].columns, column)
 		}
+	}
+	for _, c := range s.Combinations {
+		c.Terms = slices.Clone(c.Terms)
+		for i := range c.Terms {
+			c.Terms[i].Conditions = keysFor(c.Terms[i].Conditions)
+		}
+		l.combinations = append(l.combinations, c)
 	}
 	for _, dimension := range dimensions {
 		l.keys = append(l.keys, s.Dimensions[dimension].Codes)

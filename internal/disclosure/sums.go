@@ -18,7 +18,7 @@ func (s *Study) Sums(ctx context.Context, table, column int, visit func(members 
 		return err
 	}
 	t, c := &l.tables[table], l.shown(table, column)
-	a := l.group(c.Measure, []shown{c})
+	a := l.group(l.Measures[c.Measure], []shown{c}, []shown{c})
 	values, targets := a.values(), t.targetRows()
 	w := &walk{view: view{shown: c, atoms: a.all()}, keys: l.keys, source: a}
 	if _, err := w.prepare(); err != nil || a.count() == 0 {

@@ -199,7 +199,7 @@ func (t *Tester) gatherNarrow(a Amounts, from, to int) (err error) {
 	sizes, grossed, contributors := t.sizes[:0], a.Grossed.Ints[from:to], 0
 	least := int64(-1) // what a size must exceed to be among the largest
 	for i, value := range a.Plain.Ints[from:to] {
-		if value == none {
+		if value == none || value == decimal.EmptyInt {
 			continue
 		}
 		contributors++

@@ -9,13 +9,25 @@ import (
 // shown is a column of a table.
 type shown struct {
 	*Column
-	table, index int
-	axes         []axis
+	table int
+	axes  []axis
+	own   []int // the conditions that are not the table's
 }
 
 func (l *layout) shown(table, column int) shown {
 	t := &l.tables[table]
-	return shown{&t.columns[column], table, column, t.axes}
+	c := &t.columns[column]
+	return shown{c, table, t.axes, c.Conditions[len(t.Conditions):]}
+}
+
+// columns lists those of all the tables.
+func (l *layout) columns() (all []shown) {
+	for number, t := range l.tables {
+		for i := range t.columns {
+			all = append(all, l.shown(number, i))
+		}
+	}
+	return all
 }
 
 // A view is the cells over a table's axes, of the atoms that a column takes or of some of them.
@@ -33,11 +45,12 @@ const (
 	leftOut      // by one other column, or by all of them
 	crossing     // with other columns
 	sliver       // all of them, by twin axes
+	bridge       // those of a crossing that follows from two tables' totals
 )
 
 // incidental reports whether a cell is finer than the tables and what they leave out of each other.
 func (v *view) incidental(members []uint32) bool {
-	return isElsewhere(v.axes, members) || v.cut == crossing || v.cut == sliver
+	return isElsewhere(v.axes, members) || v.cut == crossing || v.cut == sliver || v.cut == bridge
 }
 
 // A viewer gathers the views of one measure.

@@ -12,7 +12,7 @@ type Finding struct{ Table, Cell, Problem string }
 
 // Audit judges the files that show the published tables, by name.
 func (r *Run) Audit(ctx context.Context, files map[string]source.Source) (findings []Finding, err error) {
-	study, columns, err := r.study(ctx)
+	study, err := r.study(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func (r *Run) Audit(ctx context.Context, files map[string]source.Source) (findin
 	}
 	found, err := study.Audit(ctx, func(table int, members []uint32) bool { return shown[table][string(mem.Bytes(members))] })
 	for _, f := range found {
-		subject := columns[f.Table][f.Column].String()
+		subject := f.Subject
 		if f.Partial {
 			subject = "a part of " + subject + " that filters or conditions set apart"
 		}

@@ -51,12 +51,15 @@ func (t Table) tested() (all []tested) {
 // keyed on their dimensions, on the outcome of each filter and condition, and on
 // the contributor.
 type joint struct {
-	scan       *scan.Plan
-	keys       []pass.Key
-	conditions map[string]*condition
-	measures   []jointMeasure
-	columns    [][]jointColumn // by table
-	fold       *scan.Fold
+	scan         *scan.Plan
+	keys         []pass.Key
+	conditions   map[string]*condition
+	measures     []jointMeasure
+	columns      [][]jointColumn // by table
+	filters      [][]int         // by table
+	combinations []disclosure.Combination
+	sizes        *measure.Partial // counts the facts, if the study needs that
+	fold         *scan.Fold
 }
 
 // A jointMeasure is the aggregates that differ only in their conditions. They
@@ -91,9 +94,17 @@ func (p *Plan) newJoint() *joint {
 		if len(filters) > 1 && len(t.Where) > 0 {
 			filter = []int{j.keyOf(t.Feed.Filters[0])}
 		}
-		j.columns = append(j.columns, j.columnsOf(shown[i], equivalents, filter))
+		j.columns = append(j.columns, j.columnsOf(shown[i], equivalents))
+		j.filters = append(j.filters, filter)
+		for _, linear := range t.Formulas.Linears() {
+			j.addCombination(linear)
+		}
 	}
+	j.relateSums()
 	var partials []measure.Partial
+	if j.sizes != nil {
+		partials = append(partials, *j.sizes)
+	}
 	for _, m := range j.measures {
 		partials = scan.Union(partials, slices.Concat(m.plain, m.grossed)...)
 	}
@@ -118,13 +129,13 @@ func (j *joint) keyOf(k pass.Key) int {
 }
 
 // columnsOf returns a table's own columns, and then those that they give away.
-func (j *joint) columnsOf(shown []tested, equivalents map[string][]normalForm, filter []int) (columns []jointColumn) {
+func (j *joint) columnsOf(shown []tested, equivalents map[string][]normalForm) (columns []jointColumn) {
 	for _, a := range shown {
-		columns = append(columns, j.column(a, filter))
+		columns = append(columns, j.column(a))
 	}
 	for _, a := range shown {
 		for _, form := range formsShownBy(a.Aggregate, equivalents[a.name()]) {
-			column := j.column(testedAs(j.scan.Inputs, form), filter)
+			column := j.column(testedAs(j.scan.Inputs, form))
 			if a.Func == formula.Count {
 				column.through = &a.plain
 			}
@@ -135,10 +146,10 @@ func (j *joint) columnsOf(shown []tested, equivalents map[string][]normalForm, f
 }
 
 // column has the fold carry an aggregate, and tell apart the facts that it takes.
-func (j *joint) column(a tested, filter []int) jointColumn {
-	column := disclosure.Column{Measure: j.measureOf(a), Conditions: filter, Unweighted: a.plain.Op != state.Sum}
+func (j *joint) column(a tested) jointColumn {
+	column := disclosure.Column{Name: a.String(), Measure: j.measureOf(a), Unweighted: a.plain.Op != state.Sum}
 	if a.Where != nil {
-		column.Conditions = append(slices.Clone(filter), j.keyOf(j.conditionOf(a.Where)))
+		column.Conditions = []int{j.keyOf(j.conditionOf(a.Where))}
 	}
 	return jointColumn{Column: column, tested: a}
 }

@@ -31,7 +31,7 @@ func (r *Run) Protect(ctx context.Context) error {
 	if r.joint == nil {
 		return nil
 	}
-	study, _, err := r.study(ctx)
+	study, err := r.study(ctx)
 	if err != nil {
 		return err
 	}
@@ -42,19 +42,23 @@ func (r *Run) Protect(ctx context.Context) error {
 	return err
 }
 
-// study loads the joint fold. It also returns what each table's columns in the study stand for.
-func (r *Run) study(ctx context.Context) (study *disclosure.Study, columns [][]jointColumn, err error) {
+// study loads the joint fold.
+func (r *Run) study(ctx context.Context) (*disclosure.Study, error) {
 	j := r.joint
 	keys, values, err := j.load(ctx, r.Scan)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	study := &disclosure.Study{
+		Rules: disclosure.RulesOf(r.Rules), Memory: r.Scan.Memory,
+		Conditions: keys[:len(j.keys)], Contributors: keys[len(j.keys)], Combinations: j.combinations,
+	}
+	if j.sizes != nil {
+		study.Sizes = slices.Clone(values[*j.sizes].Ints)
+	}
+	var columns [][]jointColumn
 	for _, all := range j.columns {
 		columns = append(columns, settled(all, values))
-	}
-	study = &disclosure.Study{
-		Rules: disclosure.RulesOf(r.Rules), Memory: r.Scan.Memory,
-		Conditions: keys[:len(j.keys)], Contributors: keys[len(j.keys)],
 	}
 	dimensions := j.dimensions()
 	for _, d := range dimensions {
@@ -72,13 +76,14 @@ func (r *Run) study(ctx context.Context) (study *disclosure.Study, columns [][]j
 	}
 	for i, t := range r.Tables {
 		made := describe(t, dimensions)
+		made.Conditions = j.filters[i]
 		made.Withheld = !r.tables[i].Publish
 		for _, column := range columns[i] {
 			made.Columns = append(made.Columns, column.Column)
 		}
 		study.Tables = append(study.Tables, made)
 	}
-	return study, columns, nil
+	return study, nil
 }
 
 type partialValues map[measure.Partial]*decimal.Vector

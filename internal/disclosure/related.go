@@ -1,0 +1,221 @@
+package disclosure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube/state"
+)
+
+// A Combination is sums that a measure adds or subtracts, as in sum(sales) - sum(costs).
+type Combination struct {
+	Name  string
+	Terms []Term
+}
+
+// A Term is a multiple of a measure, on the facts that meet some of the study's conditions.
+type Term struct {
+	Measure    int
+	Conditions []int
+	Factor     decimal.Decimal
+}
+
+// A derived quantity is made of measures. No table need have it as a column: a
+// reader who has total and domestic sales has the exports.
+type derived struct {
+	Amounts
+	columns []shown
+	// difference is set if the quantity is tested only where one sum is a part of the other.
+	difference *difference
+}
+
+// A difference is one sum less another.
+type difference struct {
+	fits []fit // by fact
+	// covers are those of the two that are hidden wherever the difference must be.
+	covers []*adder
+}
+
+// A fit says how two values lie. That of a cell has the bits that all its facts have.
+type fit uint8
+
+const (
+	secondWithin fit = 1 << iota // between 0 and the first
+	firstWithin
+	secondZero
+	firstZero
+)
+
+// isPart reports whether one sum is a part of the other. Against a sum of zeros, the
+// difference is just the other sum, which is tested anyway.
+func (f fit) isPart() bool {
+	return f&(secondWithin|secondZero) == secondWithin || f&(firstWithin|firstZero) == firstWithin
+}
+
+// combined returns the quantity of a combination whose conditions are keys.
+func (l *layout) combined(c Combination) derived {
+	columns, _ := l.columnsOf(c)
+	amounts := l.sumOfTerms(c.Terms)
+	amounts.Count = !slices.ContainsFunc(c.Terms, func(t Term) bool { return !l.Measures[t.Measure].Count })
+	return derived{Amounts: amounts, columns: columns}
+}
+
+// pairs lists the differences to test: of two sums, and of a count and a sum, which may be of 0 and 1.
+func (l *layout) pairs() (pairs []Combination) {
+	var sums []shown
+	for _, c := range l.columns() {
+		if !slices.ContainsFunc(sums, func(other shown) bool { return c.isOf(other.term(one)) }) {
+			sums = append(sums, c)
+		}
+	}
+	for i, first := range sums {
+		for _, second := range sums[i+1:] {
+			pair := [2]shown{first, second}
+			if l.Measures[second.Measure].Count {
+				pair = [2]shown{second, first}
+			}
+			whole, part := l.Measures[pair[0].Measure], l.Measures[pair[1].Measure]
+			if first.Measure == second.Measure || part.Count || whole.Count && part.Grossed != part.Plain {
+				continue
+			}
+			name := fmt.Sprintf("the difference of %s and %s", pair[0].Name, pair[1].Name)
+			pairs = append(pairs, Combination{name, []Term{pair[0].term(one), pair[1].term(one.Neg())}})
+		}
+	}
+	return pairs
+}
+
+// differenceOf returns the quantity of a pair, unless no fact has one as a part of the other.
+func (l *layout) differenceOf(pair Combination) (_ derived, ok bool) {
+	var sides [2]Amounts
+	for i, t := range pair.Terms {
+		t.Factor = one
+		sides[i] = l.sumOfTerms([]Term{t})
+		sides[i].Count = l.Measures[t.Measure].Count
+	}
+	d := derived{Amounts: l.sumOfTerms(pair.Terms), difference: &difference{fits: make([]fit, len(l.Contributors))}}
+	all := ^fit(0)
+	for fact := range d.difference.fits {
+		f := fitOf(signOf(sides[0].Plain, fact), signOf(sides[1].Plain, fact), signOf(d.Plain, fact))
+		if sides[0].Count { // it can only be the whole
+			f &^= firstWithin
+		}
+		d.difference.fits[fact] = f
+		all &= f
+		ok = ok || f.isPart()
+	}
+	if all&(firstWithin|secondWithin) == firstWithin { // so that it is known not to be negative
+		turned := slices.Clone(pair.Terms)
+		turned[0].Factor, turned[1].Factor = turned[1].Factor, turned[0].Factor
+		d.Amounts = l.sumOfTerms(turned)
+	}
+	var everywhere []bool
+	d.columns, everywhere = l.columnsOf(pair)
+	for i, side := range sides {
+		if everywhere[i] {
+			d.difference.covers = append(d.difference.covers, &adder{Amounts: side})
+		}
+	}
+	return d, ok
+}
+
+func fitOf(first, second, difference int) (f fit) {
+	for bit, holds := range [...]bool{second*difference >= 0, first*difference <= 0, second == 0, first == 0} {
+		if holds {
+			f |= 1 << bit
+		}
+	}
+	return f
+}
+
+func signOf(values *decimal.Vector, row int) int {
+	if values.IsEmpty(row) {
+		return 0
+	}
+	return cmp.Compare(values.Float64(row), 0)
+}
+
+// sumOfTerms works a combination out for each fact. It is empty where all its terms are.
+func (l *layout) sumOfTerms(terms []Term) Amounts {
+	var plain, grossed state.Numbers
+	weighted := slices.ContainsFunc(terms, func(t Term) bool { return l.Measures[t.Measure].Grossed != l.Measures[t.Measure].Plain })
+	plain.Resize(len(l.Contributors))
+	if weighted {
+		grossed.Resize(len(l.Contributors))
+	}
+	for _, t := range terms {
+		m := &l.Measures[t.Measure]
+		var facts []uint32
+		for fact := range l.Contributors {
+			if !m.lacks(fact) && l.takes(&Column{Conditions: t.Conditions}, fact) {
+				facts = append(facts, uint32(fact))
+			}
+		}
+		var factors []decimal.Decimal
+		if t.Factor != one {
+			factors = slices.Repeat([]decimal.Decimal{t.Factor}, len(facts))
+		}
+		plain.Merge(facts, &state.Numbers{Values: *m.Plain}, facts, factors)
+		if weighted {
+			grossed.Merge(facts, &state.Numbers{Values: *m.Grossed}, facts, factors)
+		}
+	}
+	sum := Amounts{Plain: plain.Vector()}
+	sum.Grossed = sum.Plain
+	if weighted {
+		sum.Grossed = grossed.Vector()
+	}
+	return sum
+}
+
+// columnsOf says where a reader may learn a combination, and which terms are in all those places.
+//
+// The terms may be in different tables. It is then enough to take the combination for
+// published wherever the least detailed term is: whatever those tables leave open, that
+// term alone could account for, while the others stand still.
+func (l *layout) columnsOf(c Combination) (columns []shown, everywhere []bool) {
+	places := make([][]shown, len(c.Terms))
+	for _, column := range l.columns() {
+		for i, t := range c.Terms {
+			if column.isOf(t) {
+				places[i] = append(places[i], column)
+			}
+		}
+	}
+	for _, column := range slices.MinFunc(places, func(a, b []shown) int { return cmp.Compare(l.detail(a), l.detail(b)) }) {
+		made := *column.Column
+		made.Name = c.Name
+		made.Conditions = made.Conditions[:len(made.Conditions)-len(column.own)]
+		// A count ignores the weights in hierarchies, but the sum beside it need not.
+		for _, other := range slices.Concat(places...) {
+			made.Unweighted = made.Unweighted && (other.table != column.table || other.Unweighted)
+		}
+		columns = append(columns, shown{Column: &made, table: column.table, axes: column.axes})
+	}
+	for _, own := range places {
+		everywhere = append(everywhere, !slices.ContainsFunc(columns, func(column shown) bool {
+			return !slices.ContainsFunc(own, func(other shown) bool { return other.table == column.table })
+		}))
+	}
+	return columns, everywhere
+}
+
+// detail is about how many cells some columns publish.
+func (l *layout) detail(columns []shown) (cells float64) {
+	for _, c := range columns {
+		size := 1.0
+		for _, a := range c.axes {
+			size *= float64(a.Graph.Len())
+		}
+		if t := &l.tables[c.table]; !t.Withheld {
+			cells += size
+		}
+	}
+	return cells
+}
+
+func (c shown) term(factor decimal.Decimal) Term { return Term{c.Measure, c.own, factor} }
+
+func (c shown) isOf(t Term) bool { return c.Measure == t.Measure && slices.Equal(c.own, t.Conditions) }
