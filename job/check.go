@@ -17,6 +17,8 @@ type Report struct {
 	Problems []*Problem
 	Facts    int64
 	Dropped  []query.Dropped
+	// DifferingTotals is as in a [Summary].
+	DifferingTotals int
 	// Differences are those that the tables' checks find.
 	Differences []Difference
 }
@@ -113,6 +115,7 @@ func (c *checker) rehearse(ctx context.Context, plan *query.Plan, options query.
 	}
 	defer outcome.Close()
 	c.Facts, c.Dropped = outcome.Facts, outcome.Dropped
+	c.DifferingTotals = outcome.DifferingTotals
 	for i, made := range outcome.Tables {
 		result := made.Result
 		if plan.Confidentiality != nil {

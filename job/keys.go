@@ -185,7 +185,7 @@ func (d *Dimension) keys() form.Keys {
 		{Name: "overlap", Form: form.Choice(&d.Overlap, OverlapSum, OverlapOnce), For: declared, Help: "How a weighted member counts in an ancestor that it reaches by several paths."},
 		{Name: "match", Form: form.Switch(&d.MatchLabel, "id", "label"), For: declared, Help: "By what the facts name members."},
 		{Name: "unknown", Form: form.Choice(&d.Unknown, query.Drop, query.Keep), For: declared, Help: "What becomes of a fact that names no member."},
-		{Name: "inner", Form: form.Choice(&d.Inner, query.Add, query.Drop), Help: "What becomes of a fact that names a member with children, or a total."},
+		{Name: "inner", Form: form.Choice(&d.Inner, query.Add, query.Drop, query.Rest), Help: "What becomes of a fact that names a member with children, or a total."},
 		{Name: "additive", Form: form.Optional(&d.Additive, form.Flag), Help: "With false, the members are units, currencies or scenarios, and are never added."},
 		{Name: "ambiguous", Form: form.Choice(&d.Ambiguous, query.All), For: declared, Help: "Counts a fact under each member that bears its label."},
 	}

@@ -37,7 +37,9 @@ type Options struct {
 type Summary struct {
 	Facts   int64
 	Dropped []query.Dropped
-	LeftOut []source.Omission
+	// DifferingTotals counts the dropped totals that differ from their parts by over 1%.
+	DifferingTotals int
+	LeftOut         []source.Omission
 	// Rows counts those of all tables.
 	Rows int64
 	// Files are the paths that were written.
@@ -206,7 +208,7 @@ func (w *writer) print(ctx context.Context, contents []content, results []*query
 }
 
 func (w *writer) summary(destinations []*destination) *Summary {
-	s := &Summary{Facts: w.outcome.Facts, Dropped: slices.Clone(w.outcome.Dropped)}
+	s := &Summary{Facts: w.outcome.Facts, Dropped: slices.Clone(w.outcome.Dropped), DifferingTotals: w.outcome.DifferingTotals}
 	s.LeftOut = slices.Clone(w.outcome.LeftOut)
 	for _, d := range destinations {
 		if d.path != standardStream {
@@ -227,11 +229,13 @@ func (w *writer) summary(destinations []*destination) *Summary {
 
 func (s *Summary) withholdCounts() {
 	s.Facts = 0
+	s.DifferingTotals = 0
 	for i := range s.LeftOut {
 		s.LeftOut[i].Rows = 0
 	}
 	for i := range s.Dropped {
 		s.Dropped[i].Facts = 0
+		s.Dropped[i].Members = nil
 	}
 	for i := range s.Differences {
 		s.Differences[i].Count = 0

@@ -145,6 +145,7 @@ func newModel(t *testing.T, r *rand.Rand) *model {
 	for i := range 3 {
 		m.plan.Tables = append(m.plan.Tables, m.randomTable(r, fmt.Sprint("t", i)))
 	}
+	m.blankLostTotals()
 	return m
 }
 

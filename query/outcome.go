@@ -12,6 +12,8 @@ type Outcome struct {
 	// Facts is how many were read. A source may skip those that no filter lets through.
 	Facts   int64
 	Dropped []Dropped
+	// DifferingTotals counts the dropped totals that differ from their parts by over 1%.
+	DifferingTotals int
 	// LeftOut counts the rows that never became facts, such as those that fail a source's where.
 	LeftOut []source.Omission
 
@@ -35,6 +37,8 @@ type Dropped struct {
 	// Reason follows the word "facts" in a sentence.
 	Reason string
 	Facts  int64
+	// Members are the five that the most of these facts name, if a dimension dropped them.
+	Members []string
 }
 
 // Table returns what the first table of that name gives.

@@ -72,7 +72,7 @@ type (
 	CasePolicy string
 	// An UnknownPolicy is [Drop] or [Keep].
 	UnknownPolicy string
-	// An InnerPolicy is [Add] or [Drop].
+	// An InnerPolicy is [Add], [Drop] or [Rest].
 	InnerPolicy string
 	// An AmbiguousPolicy is [All].
 	AmbiguousPolicy string
@@ -82,6 +82,7 @@ type (
 const (
 	Fold CasePolicy      = "fold" // merge web and Web
 	Add  InnerPolicy     = "add"  // count the fact as the member's own
+	Rest InnerPolicy     = "rest" // take the fact for a total that is right, though its parts may be incomplete
 	All  AmbiguousPolicy = "all"  // count the fact under each member that bears the label
 )
 

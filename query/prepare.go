@@ -25,6 +25,7 @@ var errNoPlan = errors.New("there is no plan")
 
 // A prepared plan is checked, and split among the stages. No run changes it.
 type prepared struct {
+	given      *Plan
 	scans      []*scan.Plan
 	tables     []*table.Plan
 	totals     []*totals.Plan // by scan

@@ -33,7 +33,8 @@ func (p *prepared) run(ctx context.Context, options Options) (*Outcome, error) {
 	}
 	outcome, err := r.outcome(ctx)
 	if err != nil {
-		return nil, errors.Join(err, r.budget.Close())
+		closing := r.budget.Close()
+		return nil, errors.Join(p.advise(ctx, r, err, options), closing)
 	}
 	return outcome, nil
 }
@@ -125,7 +126,7 @@ func (r *run) read(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return r.settleTotals(ctx)
 }
 
 func (r *run) outcome(ctx context.Context) (_ *Outcome, err error) {
@@ -136,7 +137,8 @@ func (r *run) outcome(ctx context.Context) (_ *Outcome, err error) {
 		return nil, err
 	}
 	outcome := &Outcome{budget: r.budget, Tables: make([]TableOutcome, len(r.tables))}
-	for _, s := range r.scans {
+	for i, s := range r.scans {
+		outcome.DifferingTotals += r.totals[i].Differing()
 		outcome.Facts += s.Count()
 		outcome.LeftOut = append(outcome.LeftOut, s.LeftOut.List()...)
 		for _, dropped := range s.Dropped() {

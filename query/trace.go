@@ -95,6 +95,7 @@ func planOfCell(plan *Plan, name string, cell map[string]string) (*Plan, error) 
 	}
 	alone := *plan
 	alone.Tables = []Table{one}
+	alone.Dimensions = plan.dimensionsBeside(given)
 	return &alone, nil
 }
 

@@ -20,6 +20,7 @@ type question struct {
 	table      job.Table
 	// policies holds those that every dimension gets, if it can take them.
 	policies query.Dimension
+	settings []setting
 }
 
 func rollupCommand(c *console) *cobra.Command {
@@ -34,7 +35,7 @@ func rollupCommand(c *console) *cobra.Command {
 	q.addFlags(command)
 	sourceFlags(command, &q.facts)
 	options := engineFlags(command, c)
-	command.RunE = work(func(ctx context.Context, files []string) error { return c.run(ctx, q.job(files), options()) })
+	command.RunE = work(func(ctx context.Context, files []string) error { return withFlags(c.run(ctx, q.job(files), options())) })
 	return command
 }
 
@@ -53,7 +54,7 @@ func (q *question) addFlags(command *cobra.Command) {
 	flags.BoolVar(&q.table.ShowLabel, "labels", false, "add the members' labels")
 	flags.StringArrayVarP(&q.table.Outputs, "output", "o", nil, "a .csv, .tsv, .parquet, .xlsx or .html `FILE` (default standard output)")
 	choiceFlag(command, &q.policies.Unknown, "unknown", "what becomes of a fact that names no member", "drop", "keep")
-	choiceFlag(command, &q.policies.Inner, "inner", "what becomes of a fact that names a parent or a total", "add", "drop")
+	q.addTotalsFlags(command)
 	choiceFlag(command, &q.policies.Case, "case", "what becomes of members that differ only in letter case", "fold", "keep")
 }
 
@@ -124,6 +125,9 @@ func (q *question) job(files []string) *job.Job {
 		} else if d.Calendar == nil {
 			d.Case = q.policies.Case
 		}
+	}
+	for _, s := range q.settings {
+		s.apply(q.dimension(s.dimension))
 	}
 	if q.measures == nil {
 		q.measures = []query.Measure{{Name: "count", Formula: "count()"}}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -46,7 +47,7 @@ func (c *console) run(ctx context.Context, j *job.Job, options job.Options) erro
 	for _, omission := range summary.LeftOut {
 		c.chat("left out %s %s", some(omission.Rows, "row"), omission.Reason)
 	}
-	c.tellDropped(summary.Dropped)
+	c.tellDropped(summary.DifferingTotals, summary.Dropped)
 	c.chat("%s in %.2f s", describe(summary, j.Confidentiality != nil), time.Since(start).Seconds())
 	return c.tellDifferences(summary.Differences)
 }
@@ -80,9 +81,15 @@ func some[T int | int64](n T, thing string) string {
 	return count(n, thing)
 }
 
-func (c *console) tellDropped(dropped []query.Dropped) {
+func (c *console) tellDropped(differingTotals int, dropped []query.Dropped) {
 	for _, d := range dropped {
 		c.chat("dropped %s %s", some(d.Facts, "fact"), d.Reason)
+		if len(d.Members) > 0 {
+			c.chat("  most often %s", quoteAll(d.Members))
+		}
+	}
+	if differingTotals > 0 {
+		c.chat("%s differed from the sum of the parts by over 1%%; a table's check lists which, and inner: rest keeps them", count(int64(differingTotals), "dropped total"))
 	}
 }
 
@@ -94,4 +101,12 @@ func (c *console) tellDifferences(differences []job.Difference) error {
 		return differs
 	}
 	return nil
+}
+
+func quoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = fmt.Sprintf("%.80q", name)
+	}
+	return strings.Join(quoted, ", ")
 }

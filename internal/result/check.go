@@ -51,6 +51,14 @@ func (t Tolerance) exceeded(reported, computed *decimal.Vector, cell int) bool {
 	return difference.Abs(difference).Cmp(allowed) > 0
 }
 
+// ExceededByAll reports whether a reported total is too far from nothing at all.
+func (t Tolerance) ExceededByAll(reported *decimal.Vector, cell int) bool {
+	var one, nothing decimal.Vector
+	one.Take(reported, []uint32{uint32(cell)})
+	nothing.Reset(1)
+	return t.exceeded(&one, &nothing, 0)
+}
+
 func ratOrZero(values *decimal.Vector, row int) *big.Rat {
 	switch {
 	case values.IsEmpty(row):

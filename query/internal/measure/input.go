@@ -18,6 +18,7 @@ type Input struct {
 	counts *Input
 	// grossed and weights are set for an input that is another times the sampling weight.
 	grossed, weights *Input
+	isPlace          bool
 }
 
 // A Partial is an input, and how its values merge.

@@ -30,6 +30,7 @@ type readerWorker struct {
 	counts  []int64
 	ones    []int64
 	extent  Extent
+	files   map[int]string // by part, for places
 }
 
 // A Cache has the inputs that a worker has read for some rows.
@@ -79,6 +80,8 @@ func (r *Reader) Read(c *pass.Cursor, rows source.Rows, cache Cache) *state.Numb
 func (r *Reader) read(c *pass.Cursor, rows source.Rows, cache Cache) *state.Numbers {
 	w := &r.workers[c.Worker]
 	switch {
+	case r.isPlace:
+		w.state.Values = decimal.Vector{Ints: w.places(c, rows)}
 	case r.grossed != nil:
 		r.grossUp(&w.state.Values, c, rows, cache)
 		w.extent.cover(&w.state.Values)

@@ -229,7 +229,8 @@ func (a *Axis) Only() (code uint32, ok bool) {
 	return uint32(first), !slices.Contains(a.Wanted[first+1:], true)
 }
 
-func (a *Axis) code(m Member) uint32 {
+// Code returns that of a sealed member on this axis.
+func (a *Axis) Code(m Member) uint32 {
 	if a.Recode != nil {
 		return a.Recode[m.Code]
 	}
@@ -240,7 +241,7 @@ func (a *Axis) code(m Member) uint32 {
 func (a *Axis) Codes() []uint32 {
 	codes := make([]uint32, len(a.members))
 	for id, m := range a.members {
-		codes[id] = a.code(m)
+		codes[id] = a.Code(m)
 		if a.Drops(m) {
 			codes[id] = cube.Omitted
 		}
@@ -251,12 +252,12 @@ func (a *Axis) Codes() []uint32 {
 // ReportedCodes is [Axis.Codes] for a check. It omits nothing, and marks the ids of reported totals.
 func (a *Axis) ReportedCodes() (codes []uint32, isTotal []bool) {
 	for _, m := range a.members {
-		code := a.code(m)
+		code := a.Code(m)
 		if a.Graph.Hidden(code) && !m.inner { // the leaves that share a label have the same facts
 			code = a.Graph.Parents(code)[0].Member
 		}
 		codes = append(codes, code)
-		isTotal = append(isTotal, a.Drops(m))
+		isTotal = append(isTotal, m.inner && a.Inner == Drop)
 	}
 	return codes, isTotal
 }

@@ -18,8 +18,11 @@ import (
 //
 // With inner: drop, "Costs" is a total only if some fact names "Costs:Travel". That
 // is known after the scan, so until then every fold keeps these members apart.
-func (d *Dimension) DefersTotals() bool {
-	return d.Inner == Drop && (len(d.Shape.Prefixes) > 0 || d.Shape.Separator != "" || len(d.Shape.Calendar) > 1)
+func (d *Dimension) DefersTotals() bool { return d.Inner == Drop && d.FindsTotalsLate() }
+
+// FindsTotalsLate reports whether only the sealed graph shows which members are reported totals.
+func (d *Dimension) FindsTotalsLate() bool {
+	return d.HoldsTotals() && (len(d.Shape.Prefixes) > 0 || d.Shape.Separator != "" || len(d.Shape.Calendar) > 1)
 }
 
 // mayHaveChildren reports whether some other fact could name a member under this one.
@@ -78,6 +81,8 @@ func (m *Member) ancestors() []string { return m.Path[:max(0, len(m.Path)-1)] }
 type DeferredTotals struct {
 	// Encoders are those of the dimensions that defer totals.
 	Encoders []*Encoder
+	// Watched also has those that find totals late and drop none.
+	Watched []*Encoder
 
 	allProblems bool
 	workers     []candidates
@@ -104,6 +109,9 @@ type candidateGroup struct {
 func NewDeferredTotals(p *pass.Pass, dimensions []*Dimension) *DeferredTotals {
 	t := &DeferredTotals{allProblems: p.Problems.WantsAll(), workers: make([]candidates, p.Workers())}
 	for _, d := range dimensions {
+		if d.FindsTotalsLate() {
+			t.Watched = append(t.Watched, d.Encoder(p))
+		}
 		if d.DefersTotals() {
 			t.Encoders = append(t.Encoders, d.Encoder(p))
 		}
@@ -114,7 +122,7 @@ func NewDeferredTotals(p *pass.Pass, dimensions []*Dimension) *DeferredTotals {
 // Begin notes the members of all a batch's facts, whatever becomes of those.
 func (t *DeferredTotals) Begin(c *pass.Cursor) {
 	t.workers[c.Worker].groupOf = t.workers[c.Worker].groupOf[:0]
-	for _, e := range t.Encoders {
+	for _, e := range t.Watched {
 		ids, _ := e.Read(c, nil)
 		w := &e.workers[c.Worker]
 		w.all.note(c, nil, ids, w.limit)
@@ -184,23 +192,23 @@ func (t *DeferredTotals) Hold(c *pass.Cursor, row int, problem *source.Error) bo
 func (t *DeferredTotals) Settle() (problems []*source.Error) {
 	for worker := range t.workers {
 		for _, group := range t.workers[worker].groups {
-			e := t.dropper(group)
+			e, member := t.dropper(group)
 			if e == nil {
 				problems = append(problems, group.problems...)
 			} else {
-				e.workers[worker].droppedInner += group.facts
+				e.workers[worker].droppedInner.add(e.NameOf(member), group.facts)
 			}
 		}
 	}
 	return problems
 }
 
-// dropper returns the first dimension in which a group names a total, or nil.
-func (t *DeferredTotals) dropper(group candidateGroup) *Encoder {
+// dropper returns the first dimension in which a group names a total, or nil, and that total.
+func (t *DeferredTotals) dropper(group candidateGroup) (*Encoder, Member) {
 	for i, e := range t.Encoders {
 		if group.ids[i] != None && e.members[group.ids[i]].inner {
-			return e
+			return e, e.members[group.ids[i]]
 		}
 	}
-	return nil
+	return nil, Member{}
 }

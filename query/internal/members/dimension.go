@@ -17,6 +17,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -95,7 +96,7 @@ func (d *Dimension) validate() error {
 	case d.IsDeclared() && d.hasShape():
 		return errors.New("a hierarchy does not go with levels, prefixes, separator or calendar")
 	}
-	return errors.Join(oneOf("unknown", d.Unknown, Drop, Keep), oneOf("inner", d.Inner, Add, Drop), oneOf("ambiguous", d.Ambiguous, All))
+	return errors.Join(oneOf("unknown", d.Unknown, Drop, Keep), oneOf("inner", d.Inner, Add, Drop, Rest), oneOf("ambiguous", d.Ambiguous, All))
 }
 
 func oneOf(key string, policy Policy, allowed ...Policy) error {
@@ -137,3 +138,8 @@ func (d *Dimension) Columns() []string { return d.Spec.Columns }
 
 // ColumnNames is [Dimension.Columns] for people.
 func (d *Dimension) ColumnNames() string { return strings.Join(d.Columns(), " > ") }
+
+// Reads reports whether a column is one of the dimension's.
+func (d *Dimension) Reads(column string) bool {
+	return slices.ContainsFunc(d.Columns(), func(own string) bool { return sourcekit.SameColumn(own, column) })
+}

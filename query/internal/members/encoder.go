@@ -70,7 +70,7 @@ type worker struct {
 	// those of every fact, also of one that a filter rejects.
 	kept, all firstOccurrences
 
-	droppedUnknown, droppedInner int64
+	droppedUnknown, droppedInner counts
 }
 
 type column struct {

@@ -19,7 +19,7 @@ func (e *Encoder) Seal(before *source.Place, all bool) (problems []*source.Error
 	if e.IsDeclared() {
 		return nil
 	}
-	if e.DefersTotals() {
+	if e.FindsTotalsLate() {
 		e.keepPartsOfTotals(before)
 	}
 	shape, ids := e.Shape, e.keptIDs(before)

@@ -56,6 +56,12 @@ func (c *Cursor) RefuseValues(rows source.Rows, faults ...source.Fault) {
 	}
 }
 
+// Refused counts the faults that were noted so far.
+func (c *Cursor) Refused() int { return len(c.faults) }
+
+// Forgive forgets all but that many of the first faults.
+func (c *Cursor) Forgive(kept int) { c.faults = c.faults[:kept] }
+
 // Faults returns those that were noted, in the order of the facts. One that two
 // tables or measures have both met comes once.
 func (c *Cursor) Faults() []Fault {

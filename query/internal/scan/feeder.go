@@ -51,12 +51,16 @@ func (s *Scan) startFeed(feed *Feed) (*feeder, error) {
 	for i := range f.workers {
 		f.workers[i] = feedWorker{ids: make([][]uint32, len(f.encoders)), values: measure.Cache{}}
 		f.workers[i].SetsAside = feed.setsAside
+		f.workers[i].Uncounted = feed.side
 	}
 	return f, nil
 }
 
 func (f *feeder) feed(c *pass.Cursor) error {
 	w := &f.workers[c.Worker]
+	if f.lenient {
+		defer c.Forgive(c.Refused())
+	}
 	rows := f.pick(c)
 	f.scan.checkRequirements(c, rows)
 	clear(w.values)
@@ -88,11 +92,14 @@ func (f *feeder) pick(c *pass.Cursor) source.Rows {
 	rows := f.filter(c, w)
 	w.doubtRows(c, rows)
 	f.encode(c, rows, w)
+	w.Close()
 	w.refuseDoubts(c, rows)
 	if len(w.Verdicts) > 0 {
 		rows = w.without(rows, func(i int) bool { return w.Verdicts[i] == members.Dropped })
 	}
-	f.noteMembers(c, rows, w)
+	if !f.side {
+		f.noteMembers(c, rows, w)
+	}
 	// A refused fact has no member to be folded under, should the run go on to find more problems.
 	for e := 0; e < len(w.ids) && len(w.Doubts) > 0; e++ {
 		ids := w.ids[e]
@@ -152,7 +159,7 @@ func (w *feedWorker) refuseDoubts(c *pass.Cursor, rows source.Rows) {
 		if rows != nil {
 			at, picked = slices.BinarySearch(rows, uint32(doubt.Row))
 		}
-		if picked && (len(w.Verdicts) == 0 || w.Verdicts[at] == members.Counted) {
+		if picked && (len(w.Verdicts) == 0 || w.Verdicts[at] <= members.Reported) {
 			c.Refuse(doubt)
 		}
 	}

@@ -45,7 +45,9 @@ type Feed struct {
 	Filters []*where.Set
 	// setsAside keeps the reported totals that a dimension drops, for a check.
 	setsAside bool
-	folds     []*Fold
+	// side says that the facts go into no table, and lenient that their problems are none.
+	side, lenient bool
+	folds         []*Fold
 }
 
 // A Fold merges a feed's facts by some keys, for one table or several.
@@ -96,10 +98,11 @@ func named(dimensions []*members.Dimension, name string) *members.Dimension {
 }
 
 // DeferredKeys are those that every fold needs, since only the end of the scan
-// shows which of their members are totals to drop.
+// shows which of their members are totals to drop. Under inner: rest, totals
+// are always folded, so that their members are known.
 func (p *Plan) DeferredKeys() (keys []pass.Key) {
 	for _, d := range p.Declared {
-		if d.DefersTotals() {
+		if d.DefersTotals() || d.Inner == members.Rest {
 			keys = append(keys, d)
 		}
 	}
@@ -126,6 +129,16 @@ func (p *Plan) FeedFor(filters []where.Filter, setsAside bool) (*Feed, error) {
 func (p *Plan) NewFeed(filters ...*where.Set) *Feed {
 	f := &Feed{Filters: filters}
 	p.feeds = append(p.feeds, f)
+	return f
+}
+
+// NewSideFeed adds a feed that keeps reported totals, and leaves no trace: its facts bring
+// no member into a table, and none counts as dropped. Unless it is strict, none is an error.
+func (p *Plan) NewSideFeed(strict bool, filters ...*where.Set) *Feed {
+	f := p.NewFeed(filters...)
+	f.setsAside = true
+	f.side = true
+	f.lenient = !strict
 	return f
 }
 

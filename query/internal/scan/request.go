@@ -32,7 +32,7 @@ func (s *Scan) request() source.Request {
 
 // wanted returns the hints by which the source may skip rows, or nil if it may skip none.
 func (s *Scan) wanted() (wanted [][]source.Condition) {
-	if len(s.deferred.Encoders) > 0 { // any fact may show that another is a total
+	if len(s.deferred.Watched) > 0 { // any fact may show that another is a total
 		return nil
 	}
 	for _, f := range s.feeders {

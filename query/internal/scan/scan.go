@@ -155,7 +155,7 @@ func (s *Scan) report(c *pass.Cursor) error {
 	for _, fault := range c.Faults() {
 		problem := sourcekit.Placed(c.Batch.Place(fault.Row), fault.Err)
 		// Being a total excuses a fact, but not the value that a check compares.
-		compared := fault.InValue && slices.ContainsFunc(s.feeds, func(f *Feed) bool { return f.setsAside })
+		compared := fault.InValue && slices.ContainsFunc(s.feeds, func(f *Feed) bool { return f.setsAside && !f.side })
 		if !compared && s.deferred.Hold(c, fault.Row, problem) {
 			continue
 		}
@@ -199,18 +199,19 @@ func (s *Scan) Count() (facts int64) {
 
 // Dropped is a query.Dropped.
 type Dropped struct {
-	Reason string
-	Facts  int64
+	Reason  string
+	Facts   int64
+	Members []string
 }
 
 // Dropped counts the facts that joins and dimensions left out.
 func (s *Scan) Dropped() []Dropped {
-	all := []Dropped{{"with no match in a join (unmatched: drop)", s.unmatched.Load()}}
+	all := []Dropped{{"with no match in a join (unmatched: drop)", s.unmatched.Load(), nil}}
 	for _, e := range s.encoders {
 		unknown, inner := e.DroppedFacts()
 		all = append(all,
-			Dropped{"naming no member of " + e.Name + " (unknown: drop)", unknown},
-			Dropped{"naming a total in " + e.Name + " (inner: drop)", inner})
+			Dropped{"naming no member of " + e.Name + " (unknown: drop)", unknown.Facts, unknown.Members},
+			Dropped{"naming a total in " + e.Name + " (inner: drop)", inner.Facts, inner.Members})
 	}
 	return slices.DeleteFunc(all, func(d Dropped) bool { return d.Facts == 0 })
 }

@@ -98,7 +98,10 @@ func (t *Table) Verify(ctx context.Context) error {
 		r, tested := t.Rollup(), *g.layer
 		tested.Reduce = func(*pass.Pass) *roll.Trailing { return test }
 		r.layers = []*Layer{{fold: tested.fold}, &tested}
-		r.adjust = func(spec *roll.Spec) { spec.Empty, spec.Workers = false, 1 } // one worker meets the first such cell first
+		r.adjust = func(spec *roll.Spec) {
+			spec.Empty, spec.Workers = false, 1 // one worker meets the first such cell first
+			t.showReportedTotals(r.layers, spec)
+		}
 		if err := t.scan.Problems.Tolerate(r.run(ctx, func() roll.Part { return discarder{} })); err != nil {
 			return err
 		}

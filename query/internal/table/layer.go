@@ -115,7 +115,7 @@ func (p *Plan) addMean(a *aggregate) {
 	values := inputs.SumOf(a.Aggregate)
 	count := inputs.CountOf(values)
 	sum := measure.Partial{Input: inputs.GrossedUp(values), Op: state.Sum}
-	if p.weighted() {
+	if p.weighted() || p.takesRemainders() { // nor may it see a remainder
 		sum.Op = state.PlainSum
 	}
 	divisor := measure.Partial{Input: inputs.GrossedUp(count), Op: state.Count}

@@ -78,7 +78,7 @@ func Prepare(spec Spec, facts *scan.Plan) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Spec: spec, Scan: facts, Feed: feed, layers: []*Layer{{}}}
-	for _, step := range []func() error{p.addAxes, p.addWeightedAxes, p.addAggregates, p.ValidateNames, p.prepareCheck} {
+	for _, step := range []func() error{p.addAxes, p.addWeightedAxes, p.addAggregates, p.refuseRepeatedSums, p.ValidateNames, p.prepareCheck} {
 		if err := step(); err != nil {
 			return nil, p.Fail(err)
 		}

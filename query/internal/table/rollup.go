@@ -134,6 +134,8 @@ func (r Rollup) spec() roll.Spec {
 	}
 	if r.adjust != nil {
 		r.adjust(&spec)
+	} else {
+		spec.Layers[0].Cells = t.withRemainders(spec.Layers[0].Cells, r.axes)
 	}
 	return spec
 }
@@ -147,7 +149,7 @@ func (t *Table) codes(k pass.Key) []uint32 {
 				return a.Codes()
 			}
 		}
-		if k.Inner == members.Drop || t.isGuarded(k) { // a key that is not shown still omits its totals
+		if k.HoldsTotals() || t.isGuarded(k) { // a key that is not shown still omits its totals
 			return k.Encoder(t.scan.Pass).Axis().Codes()
 		}
 	case *measure.Ranking:

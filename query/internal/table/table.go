@@ -18,6 +18,8 @@ type Table struct {
 	// Axes are set by [Table.Bind]: those of By, and then the weighted dimensions
 	// that it leaves out, which each want one member.
 	Axes []*members.Axis
+	// Remainders is nil unless totals were reported under inner: rest.
+	Remainders *Remainders
 
 	scan    *scan.Scan
 	options Options

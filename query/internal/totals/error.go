@@ -18,8 +18,9 @@ type Error struct {
 	Evidence string
 	Fix      Fix
 
-	// certain says that the job itself has declared the total, so has_totals is no way out.
-	certain bool
+	// advice leads from the evidence to the line. It is empty for a total that the search found.
+	advice string
+	cause  error
 }
 
 // A Fix is a query.TotalFix.
@@ -29,24 +30,28 @@ type Fix struct {
 }
 
 func (e *Error) Error() string {
-	var out strings.Builder
-	out.WriteString(e.Evidence + ". ")
-	if e.certain {
-		out.WriteString("To keep it, ")
-	} else {
-		out.WriteString("If it is no total, give the source has_totals: false. If it is, ")
+	message := e.Evidence + ". " + e.advice
+	if e.advice == "" {
+		message += "If it is no total, give the source has_totals: false. If it is, " + e.Fix.introduction()
 	}
+	if e.Fix == (Fix{}) {
+		return message
+	}
+	return message + "\n  " + e.Fix.String()
+}
+
+func (e *Error) Unwrap() error { return e.cause }
+
+func (f Fix) introduction() string {
 	switch {
-	case e.Fix.Inner == string(members.Rest) && !e.certain:
-		out.WriteString("its siblings do not add up to it: give them a hierarchy, leave it out with where, or keep it as reported with this under dimensions:")
-	case e.Fix.Dimension != "":
-		out.WriteString("put this under dimensions:")
-	case e.Fix.Where != "":
-		out.WriteString("add this to the source:")
-	default:
-		return out.String() + "leave the totals out with the source's where"
+	case f.Inner == string(members.Rest):
+		return "its siblings do not add up to it: give them a hierarchy, leave it out with where, or keep it as reported with this under dimensions:"
+	case f.Dimension != "":
+		return "put this under dimensions:"
+	case f.Where != "":
+		return "add this to the source:"
 	}
-	return out.String() + "\n  " + e.Fix.String()
+	return "leave the totals out with the source's where"
 }
 
 // String is the line to add to a job.

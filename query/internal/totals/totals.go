@@ -6,8 +6,12 @@
 // rows for those that equal the sum of their neighbours (neighbours.go). Arithmetic
 // counts only where chance would not explain it (chance.go).
 //
-// While the facts are read, a run only copies the first rows and adds up each file.
+// While the facts are read, the search only copies the first rows and adds up each file.
 // All else waits until the scan is over.
+//
+// Under inner: drop and inner: rest, one more fold keeps totals and parts apart (book.go).
+// A ledger holds them against each other (ledger.go), which shows the totals that would
+// be lost and gives the tables their remainders (reported.go).
 package totals
 
 import (
@@ -34,10 +38,16 @@ type Plan struct {
 
 	// unshown are the folds by a dimension that the plan declares and no table shows.
 	unshown []fedFold
+	books   []*book
 }
 
 // Prepare adds what the search needs to the plan of the scan. The tables must have their folds.
 func (p *Plan) Prepare() error {
+	p.foldUnshown()
+	return p.prepareBooks()
+}
+
+func (p *Plan) foldUnshown() {
 	for _, t := range p.Tables {
 		for _, d := range p.Scan.Declared {
 			isShown := func(other *table.Plan) bool {
@@ -50,7 +60,6 @@ func (p *Plan) Prepare() error {
 			p.unshown = scan.Union(p.unshown, fedFold{t.Feed, t.Feed.FoldFor(keys, nil, t.Partials())})
 		}
 	}
-	return nil
 }
 
 // A Run is a [Plan] at work.
@@ -61,11 +70,13 @@ type Run struct {
 	window  *window
 	sheet   *sheet
 	samples []*sample
+	// differing has the dropped totals that are not the sums of their parts.
+	differing map[string]bool
 }
 
 // Start follows a scan that has yet to read its facts. It takes those of the tables that are the scan's.
 func (p *Plan) Start(s *scan.Scan, tables []*table.Table) *Run {
-	r := &Run{Plan: p, scan: s, window: newWindow(s.Workers)}
+	r := &Run{Plan: p, scan: s, window: newWindow(s.Workers), differing: map[string]bool{}}
 	r.sheet = newSheet(s, r.window)
 	for _, t := range tables {
 		if t.Scan == p.Scan {

@@ -4,9 +4,12 @@ package trace
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/roll"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/query/internal/members"
@@ -26,37 +29,31 @@ type Fact struct {
 type Cell struct {
 	table *table.Table
 	scan  *scan.Scan
-	// weights has, by axis and id, the weight with which a member reaches the cell, if it does.
-	weights [][]*decimal.Decimal
+	// spans has, by axis, the members that reach the cell, and codes the code of each id.
+	spans [][]graph.Span
+	codes [][]uint32
 }
 
 // New takes a bound table, whose scan went row by row.
 func New(t *table.Table, s *scan.Scan) (*Cell, error) {
 	c := &Cell{table: t, scan: s}
 	for _, a := range t.Axes {
-		weights, err := weightsOn(a)
+		spans, err := spansOn(a)
 		if err != nil {
 			return nil, err
 		}
-		c.weights = append(c.weights, weights)
+		c.spans = append(c.spans, spans)
+		c.codes = append(c.codes, a.Codes())
 	}
 	return c, nil
 }
 
-func weightsOn(a *members.Axis) ([]*decimal.Decimal, error) {
+func spansOn(a *members.Axis) ([]graph.Span, error) {
 	member, ok := a.Only()
 	if !ok {
 		return nil, fmt.Errorf("%s stands at several members; name one by its id, as in %s=%s", a.Name, a.Name, a.Graph.ID(member))
 	}
-	spans, err := a.Graph.Under(member, nil)
-	codes := a.Codes()
-	weights := make([]*decimal.Decimal, len(codes))
-	for id, code := range codes {
-		if at, ok := roll.SpanOf(spans, code); ok {
-			weights[id] = &spans[at].Weight
-		}
-	}
-	return weights, err
+	return a.Graph.Under(member, nil)
 }
 
 // Facts reads the source again, and visits the cell's facts in its order.
@@ -75,7 +72,7 @@ func (c *Cell) Facts(ctx context.Context, visit func(Fact) error) error {
 		}
 		return nil
 	}
-	return c.scan.Revisit(ctx, c.table.Feed, compile, func(picked scan.Picked) error {
+	err := c.scan.Revisit(ctx, c.table.Feed, compile, func(picked scan.Picked) error {
 		rows, facts, err := c.within(picked)
 		for i, reader := range readers {
 			value := c.printer(i, reader, picked.Batch, rows)
@@ -88,13 +85,45 @@ func (c *Cell) Facts(ctx context.Context, visit func(Fact) error) error {
 		}
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	return c.remainders(visit)
+}
+
+// remainders visits what reported totals have beyond their parts, each at its total's place.
+func (c *Cell) remainders(visit func(Fact) error) error {
+	rest := c.table.Remainders
+	var facts []Fact
+	for cell := 0; rest != nil && cell < rest.Len; cell++ {
+		weight, reaches, err := c.weightOf(func(axis int) uint32 { return rest.Codes[axis][cell] })
+		if err != nil {
+			return err
+		}
+		if !reaches {
+			continue
+		}
+		fact := Fact{Place: rest.Place(cell), Weight: weight, Values: make([]string, len(c.table.Formulas.Aggregates))}
+		for _, sum := range c.table.Sums() {
+			values := rest.States[sum.State].(*state.Numbers).Vector()
+			fact.Values[sum.Position] = string(values.Append(nil, cell, c.table.Extent(sum.Position).Scale))
+		}
+		facts = append(facts, fact)
+	}
+	slices.SortFunc(facts, func(a, b Fact) int { return a.Place.Compare(b.Place) })
+	for _, fact := range facts {
+		if err := visit(fact); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // within returns the rows that lie in the cell, and a fact for each.
 func (c *Cell) within(picked scan.Picked) (rows source.Rows, facts []Fact, err error) {
 	rows = source.Rows{}
 	for i, row := range picked.Rows {
-		weight, reaches, err := c.weightOf(picked, i)
+		weight, reaches, err := c.weightOf(func(axis int) uint32 { return c.codeOf(axis, picked.IDs[c.table.Axes[axis].Dimension][i]) })
 		if err != nil {
 			return source.Rows{}, nil, err
 		}
@@ -106,14 +135,22 @@ func (c *Cell) within(picked scan.Picked) (rows source.Rows, facts []Fact, err e
 	return rows, facts, nil
 }
 
-func (c *Cell) weightOf(picked scan.Picked, i int) (weight decimal.Decimal, reaches bool, err error) {
+// codeOf omits a member that the first reading did not meet.
+func (c *Cell) codeOf(axis int, id uint32) uint32 {
+	if int(id) >= len(c.codes[axis]) {
+		return cube.Omitted
+	}
+	return c.codes[axis][id]
+}
+
+func (c *Cell) weightOf(codeOn func(axis int) uint32) (weight decimal.Decimal, reaches bool, err error) {
 	weight = decimal.New(1, 0)
-	for axis, a := range c.table.Axes {
-		weights, id := c.weights[axis], int(picked.IDs[a.Dimension][i])
-		if id >= len(weights) || weights[id] == nil {
+	for axis, spans := range c.spans {
+		at, ok := roll.SpanOf(spans, codeOn(axis))
+		if !ok {
 			return weight, false, nil
 		}
-		if weight, err = graph.Times(weight, *weights[id]); err != nil {
+		if weight, err = graph.Times(weight, spans[at].Weight); err != nil {
 			return weight, false, err
 		}
 	}

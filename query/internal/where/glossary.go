@@ -78,7 +78,7 @@ func (g *Glossary) over(column string) (found []*members.Dimension) {
 // letterCase is what the dimensions that read a column say of its letter case.
 func (g *Glossary) letterCase(column string) implied.Case {
 	for _, d := range g.caseFrom {
-		if d.Shape.Case != "" && slices.ContainsFunc(d.Columns(), func(own string) bool { return sourcekit.SameColumn(own, column) }) {
+		if d.Shape.Case != "" && d.Reads(column) {
 			return d.Shape.Case
 		}
 	}

@@ -77,6 +77,18 @@ func (s *Set) Is(filters []Filter) bool {
 	})
 }
 
+// Only returns the set of some of the filters.
+func (s *Set) Only(keeps func(Filter) bool) *Set {
+	some := &Set{}
+	for i, f := range s.Filters {
+		if keeps(f) {
+			some.Filters = append(some.Filters, f)
+			some.tests = append(some.tests, s.tests[i])
+		}
+	}
+	return some
+}
+
 // Columns implements [pass.Key]. As a key, a set is 1 for the facts that pass and 0 for the others.
 func (s *Set) Columns() []string { return nil }
 

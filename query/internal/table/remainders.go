@@ -1,0 +1,141 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
+	"github.com/marrow-olap/marrow/internal/cube/state"
+	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// A Sum is one of a table's aggregates that is a sum.
+type Sum struct {
+	formula.Aggregate
+	// Position is its own among the aggregates, and State that of its state among the [Plan.Partials].
+	Position, State int
+}
+
+// Sums lists the aggregates that see a remainder. Of those that share a state, it has the first.
+func (p *Plan) Sums() (sums []Sum) {
+	for i, a := range p.aggregates {
+		if a.Func == formula.Sum && a.layer == p.layers[0] && !slices.ContainsFunc(sums, func(s Sum) bool { return s.State == a.state }) {
+			sums = append(sums, Sum{a.Aggregate, i, a.state})
+		}
+	}
+	return sums
+}
+
+// Lists reports whether the table's check lists a reported total of a sum, if that has no parts.
+func (p *Plan) Lists(sum Sum, reported *decimal.Vector, cell int) bool {
+	isMeasure := func(m int) bool {
+		i, _ := p.Formulas.Direct(m)
+		return p.aggregates[i].state == sum.State
+	}
+	return p.Check != nil && slices.ContainsFunc(p.plainSums(), isMeasure) && p.tolerance.ExceededByAll(reported, cell)
+}
+
+// takesRemainders reports whether some dimension has inner: rest.
+func (p *Plan) takesRemainders() bool {
+	return slices.ContainsFunc(p.Scan.Declared, func(d *members.Dimension) bool { return d.Inner == members.Rest })
+}
+
+// refuseRepeatedSums follows the aggregates.
+func (p *Plan) refuseRepeatedSums() error {
+	for _, a := range p.aggregates {
+		if a.Func == formula.Sum && a.layer != p.layers[0] && p.takesRemainders() {
+			return fmt.Errorf("%s does not go with inner: rest, since a remainder belongs to no key; leave the repeats out with the source's unique", a.Aggregate)
+		}
+	}
+	return nil
+}
+
+// showReportedTotals has a rollup of some layers count the totals under inner: rest as facts.
+// So a guard sees the unit of a total whose remainder would go into a cell.
+func (t *Table) showReportedTotals(layers []*Layer, spec *roll.Spec) {
+	for i, l := range layers {
+		for key, k := range l.fold.Keys {
+			d, ok := k.(*members.Dimension)
+			if !ok || d.Inner != members.Rest {
+				continue
+			}
+			axis := d.Encoder(t.scan.Pass).Axis()
+			if shown := slices.IndexFunc(t.Axes, func(a *members.Axis) bool { return a.Dimension == d }); shown >= 0 {
+				axis = t.Axes[shown]
+			}
+			spec.Layers[i].Cells.(*cube.View).Codes[key], _ = axis.ReportedCodes()
+		}
+	}
+}
+
+// Remainders are what reported totals have beyond their parts, under inner: rest. They are
+// base cells without facts, so that only sums see them.
+type Remainders struct {
+	Len int
+	// Codes has a column for each of the table's axes, and States one for each of its [Plan.Partials].
+	Codes  [][]uint32
+	States cube.States
+	// Place says where a cell's total was reported.
+	Place func(cell int) source.Place
+}
+
+// NewRemainders returns that many, with empty states and no codes yet.
+func (t *Table) NewRemainders(cells int) *Remainders {
+	r := &Remainders{Len: cells, Codes: make([][]uint32, len(t.Axes))}
+	for _, p := range t.Partials() {
+		r.States = append(r.States, &state.Numbers{Op: p.Op})
+	}
+	r.States.Resize(cells)
+	return r
+}
+
+// AddRemainders makes them part of every rollup from now on.
+func (t *Table) AddRemainders(r *Remainders) {
+	t.Remainders = r
+	for _, sum := range t.Sums() {
+		t.aggregates[sum.Position].values.Reader(t.scan.Pass).Cover(r.States[sum.State].(*state.Numbers))
+	}
+}
+
+// withRemainders returns the base cells of the first layer, whose keys are some order of the axes, and the remainders.
+func (t *Table) withRemainders(cells cube.Cells, axes []*members.Axis) cube.Cells {
+	if t.Remainders == nil {
+		return cells
+	}
+	more := cube.Chunk{Rows: cube.Sequence(t.Remainders.Len), States: t.Remainders.States}
+	for _, a := range axes {
+		more.Codes = append(more.Codes, t.Remainders.Codes[slices.Index(t.Axes, a)])
+	}
+	return &extendedCells{cells, more}
+}
+
+type extendedCells struct {
+	cube.Cells
+	more cube.Chunk
+}
+
+func (e *extendedCells) Len() int { return e.Cells.Len() + len(e.more.Rows) }
+
+func (e *extendedCells) Blank() []cube.State {
+	blanks := cube.States(e.Cells.Blank())
+	blanks.Learn(e.more.States)
+	return blanks
+}
+
+func (e *extendedCells) Each(visit func(*cube.Chunk) error) error {
+	if err := e.Cells.Each(visit); err != nil {
+		return err
+	}
+	var chunk cube.Chunk
+	for entries := range slices.Chunk(e.more.Rows, cube.ChunkSize) {
+		chunk.Pick(&e.more, entries)
+		if err := visit(&chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
