@@ -214,7 +214,7 @@ func (m *model) isBeneath(f modelFact, place map[string]string) bool {
 	return true
 }
 
-// blankLostTotals takes the values of those dropped totals that would have no parts in some table.
+// blankLostTotals takes the values of those dropped totals that would have no parts.
 func (m *model) blankLostTotals() {
 	for _, total := range m.facts {
 		if total["a"] == "stray" || slices.ContainsFunc(m.kept, func(f modelFact) bool { return maps.Equal(f, total) }) {
@@ -224,10 +224,7 @@ func (m *model) blankLostTotals() {
 		for _, name := range modelColumns[:5] {
 			place[name] = total[name]
 		}
-		filtersValues := slices.ContainsFunc(m.plan.Tables, func(t query.Table) bool {
-			return slices.ContainsFunc(t.Where, func(f query.Filter) bool { return f.Name == "v" })
-		})
-		if filtersValues || !slices.ContainsFunc(m.kept, func(f modelFact) bool { return m.isBeneath(f, place) }) {
+		if !slices.ContainsFunc(m.kept, func(f modelFact) bool { return m.isBeneath(f, place) }) {
 			total["v"] = ""
 		}
 	}

@@ -204,10 +204,10 @@ func TestCheck(t *testing.T) {
 }
 
 func TestDroppedFactsAreCountedOnce(t *testing.T) {
-	plan := sketch{facts: "k,v Sales,1 Costs,2 Other,3 Other,4", k: &query.Dimension{Frame: accounts(t), Inner: query.Drop, Unknown: query.Drop}}.plan(t)
+	plan := sketch{facts: "k,v Sales,1 Costs,2 Rent,2 Other,3 Other,4", k: &query.Dimension{Frame: accounts(t), Inner: query.Drop, Unknown: query.Drop}}.plan(t)
 	plan.Tables = append(plan.Tables, where(query.Filter{Name: "v", Min: "2"}))
 	outcome := run(t, plan, query.Options{})
-	if outcome.Facts != 4 || len(outcome.Dropped) != 2 || outcome.Dropped[0].Facts != 2 || outcome.Dropped[1].Facts != 1 {
+	if outcome.Facts != 5 || len(outcome.Dropped) != 2 || outcome.Dropped[0].Facts != 2 || outcome.Dropped[1].Facts != 1 {
 		t.Errorf("got %d facts, dropped %v", outcome.Facts, outcome.Dropped)
 	}
 }

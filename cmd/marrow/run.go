@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -104,9 +104,13 @@ func (c *console) tellDifferences(differences []job.Difference) error {
 }
 
 func quoteAll(names []string) string {
+	const longest = 60
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = fmt.Sprintf("%.80q", name)
+		if letters := []rune(name); len(letters) > longest { // paths differ at their ends
+			name = "…" + string(letters[len(letters)-longest:])
+		}
+		quoted[i] = strconv.Quote(name)
 	}
 	return strings.Join(quoted, ", ")
 }

@@ -162,7 +162,7 @@ func (d *Dimension) innerFault(m Member) error {
 func (d *Dimension) footerFault(c *pass.Cursor, row int) source.Fault {
 	lead := strings.TrimSpace(string(c.Batch.Lead(row)))
 	evidence := fmt.Sprintf("the row begins with %s, so it is a total and no fact", text.Quote(lead))
-	err := &InnerError{Dimension: d, Evidence: evidence, Lead: lead, err: errors.New(evidence + "; leave it out with the source's where")}
+	err := &InnerError{Dimension: d, Evidence: evidence, Lead: lead, err: errors.New(evidence + "; leave it out with the source's where, or with inner: drop")}
 	return source.Fault{Row: row, Err: err}
 }
 

@@ -51,7 +51,7 @@ func (s *rowSearch) markOf(hits []hit) (Fix, []hit) {
 			}
 		}
 	}
-	return Fix{Where: best.where}, best.hits
+	return Fix{Where: best.where, Partial: best.tests > 1 || len(best.hits) == 1 && !best.saysTotal && !best.hits[0].spansFile}, best.hits
 }
 
 // markingDimension finds a flat dimension with one member for all the totals, which

@@ -96,7 +96,7 @@ func (p *Plan) addToBook(t *table.Plan) error {
 		return nil
 	}
 	filters := t.Feed.Filters[0]
-	b := p.bookFor(filters.Only(func(f where.Filter) bool { return !p.isDimension(f.Name) }))
+	b := p.bookFor(filters.Only(func(f where.Filter) bool { return p.appliesBefore(f, t) }))
 	entered := bookTable{plan: t, set: -1}
 	if len(filters.Filters) > len(b.before.Filters) {
 		b.sets = scan.Union(b.sets, filters)
@@ -113,6 +113,13 @@ func (p *Plan) addToBook(t *table.Plan) error {
 	}
 	b.tables = append(b.tables, entered)
 	return nil
+}
+
+// appliesBefore reports whether a filter decides what a total's parts are. Under drop, one
+// on the amounts does not: a total of 7 has not lost its parts if 3 and 4 are too small to show.
+func (p *Plan) appliesBefore(f where.Filter, t *table.Plan) bool {
+	isSummed := slices.ContainsFunc(t.Sums(), func(s table.Sum) bool { return hasColumn(s.Value.Columns(), f.Name) })
+	return !p.isDimension(f.Name) && (!isSummed || p.hasPolicy(members.Rest))
 }
 
 func (p *Plan) bookFor(before *where.Set) *book {

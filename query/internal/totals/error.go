@@ -27,6 +27,7 @@ type Error struct {
 type Fix struct {
 	Dimension, Total, Inner string
 	Where                   string
+	Partial                 bool
 }
 
 func (e *Error) Error() string {
@@ -48,6 +49,8 @@ func (f Fix) introduction() string {
 		return "its siblings do not add up to it: give them a hierarchy, leave it out with where, or keep it as reported with this under dimensions:"
 	case f.Dimension != "":
 		return "put this under dimensions:"
+	case f.Partial:
+		return "there may be more, which are rounded or lie further on. Where indents show the totals, use outline; else name all of them in this line for the source:"
 	case f.Where != "":
 		return "add this to the source:"
 	}
