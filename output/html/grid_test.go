@@ -138,6 +138,9 @@ func paths(p page) {
 	p.wantTexts(".match", "Interior")
 	p.press(" > p")
 	p.wantTexts(".match", "Parks")
+	p.eval(`searchBox.select()`)
+	p.press("in")
+	p.wantTexts(".body .name", "Total", "Interior", "Parks", "Mines > Pits")
 	p.click("#tabs :nth-child(2)")
 	p.wantTexts(".body .name", "Parks Interior")
 }
@@ -189,4 +192,3 @@ func notes(p page) {
 	p.click("#tabs :nth-child(2)")
 	p.wantTexts("h1, h2, #notes p", "Year", "", "<u>{{script}}", "Unaudited")
 }
-

@@ -68,12 +68,16 @@ class Side {
     this.arrange();
   }
 
-  /** Lists the lines that lead to a cell. A search keeps those that lead to a match, or lie below the last on their way. */
+  /**
+   * Lists the lines that lead to a cell. A search keeps those that lead to a match,
+   * those below the last match on their way, and the paths that start with a match.
+   */
   arrange() {
     const {tree, filled, search} = this;
     const aboveFilled = tree.ancestors(filled);
     /** @type {(link: Link) => boolean} */
-    const found = link => !search || search.matches[link.child] === 1 || search.leads[link.child] === 1 || search.leads[link.parent] === 0;
+    const found = ({parent, child}) => !search || search.matches[child] === 1 || search.leads[child] === 1 || search.leads[parent] === 0 ||
+      (search.matches[parent] === 1 && !!this.dimension.parts?.[child]);
     this.lines = tree.lines((search ?? this).folding, link => filled[link.child] + aboveFilled[link.child] > 0 && found(link));
   }
 }
