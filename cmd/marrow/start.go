@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/marrow-olap/marrow/job"
+	"github.com/marrow-olap/marrow/job/draft"
 	"github.com/marrow-olap/marrow/output"
 )
 
@@ -21,7 +22,8 @@ func initCommand(c *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init FILE...",
 		Short: "Write a first job from a file's columns",
-		Long: `Write a commented job that runs, with dimensions and measures guessed from a file's first rows.
+		Long: `Write a commented job with the layout, dimensions and measures that a file's first rows show.
+The job is tried, and gets the keys that its totals and units need. What stays open is said.
 At a terminal it goes to job.yaml, and else to standard output. No file is overwritten.`,
 		Args: needs(1, unlimited),
 		RunE: work(func(ctx context.Context, files []string) error {
@@ -40,11 +42,19 @@ At a terminal it goes to job.yaml, and else to standard output. No file is overw
 }
 
 func (c *console) printDraft(ctx context.Context, facts job.Source) error {
-	draft, err := job.Draft(ctx, "", facts)
-	if err == nil {
-		_, err = c.stdout.Write(draft)
+	first, err := draft.New(ctx, "", facts)
+	if err != nil {
+		return err
 	}
+	_, err = c.stdout.Write(first.Text)
+	c.tellDoubts(first)
 	return err
+}
+
+func (c *console) tellDoubts(first *draft.Draft) {
+	for _, doubt := range first.Doubts {
+		c.say("not settled: %s", doubt)
+	}
 }
 
 func (c *console) saveDraft(ctx context.Context, facts job.Source, path string) error {
@@ -55,7 +65,7 @@ func (c *console) saveDraft(ctx context.Context, facts job.Source, path string) 
 	for i, file := range facts.Paths {
 		facts.Paths[i] = seenFrom(folder, file)
 	}
-	draft, err := job.Draft(ctx, folder, facts)
+	first, err := draft.New(ctx, folder, facts)
 	if err != nil {
 		return err
 	}
@@ -65,12 +75,13 @@ func (c *console) saveDraft(ctx context.Context, facts job.Source, path string) 
 	if err != nil {
 		return err
 	}
-	if _, err := file.Write(draft); err != nil {
+	if _, err := file.Write(first.Text); err != nil {
 		return err
 	}
 	if err := stage.Commit(); err != nil {
 		return err
 	}
+	c.tellDoubts(first)
 	c.chat("wrote %[1]s; now try: marrow run %[1]s", path)
 	return nil
 }

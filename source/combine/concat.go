@@ -139,6 +139,14 @@ func (c *concat) Headings(ctx context.Context, likely []string) (sheet.Headings,
 	return all, nil
 }
 
+// Top implements [sheet.Previewer], for the first part.
+func (c *concat) Top(ctx context.Context) (sheet.Top, error) {
+	if len(c.parts) == 0 {
+		return sheet.Top{}, nil
+	}
+	return sheet.TopOf(ctx, c.parts[0])
+}
+
 // shares returns how much of the whole each part is.
 func (c *concat) shares() []float64 {
 	shares := make([]float64, len(c.parts))

@@ -97,6 +97,24 @@ func (f *file) Headings(ctx context.Context, likely []string) (sheet.Headings, e
 	return head.headings, nil
 }
 
+// Top implements [sheet.Previewer].
+func (f *file) Top(ctx context.Context) (top sheet.Top, _ error) {
+	in, head, err := f.open(ctx, nil)
+	if err != nil {
+		return top, err
+	}
+	defer f.opener.Return(in)
+	start, _ := in.Peek(1 << 10)
+	_, from := f.delimiters(start)
+	g := &grid{delimiter: head.delimiter}
+	rows, err := f.firstRows(in, g, from, sheet.Depth)
+	for _, r := range rows {
+		top.Rows = append(top.Rows, g.values(nil, r))
+		top.Lines = append(top.Lines, g.line(r.first)+1)
+	}
+	return top, err
+}
+
 // KeepsIndents implements [sheet.Indenter].
 func (f *file) KeepsIndents() {}
 

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -86,8 +87,16 @@ func (f *file) visibleTables(ctx context.Context, book *workbook, names []string
 	if tables == nil {
 		return nil, fmt.Errorf("%w%s", f.errNoHeader(), book.hiddenAdvice())
 	}
-	slices.SortStableFunc(tables, func(a, b *table) int { return b.held - a.held })
+	slices.SortStableFunc(tables, func(a, b *table) int { return cmp.Or(b.held-a.held, a.rank()-b.rank()) })
 	return tables, nil
+}
+
+// rank puts a cover or a list of contents after the sheets that have several columns.
+func (t *table) rank() int {
+	if t.held == 0 && (len(t.names) < 2 || len(t.seen) == 0) {
+		return 1
+	}
+	return 0
 }
 
 // choose parts the sheets that have the header from the others. Where no name is

@@ -86,6 +86,21 @@ func (f *file) Headings(ctx context.Context, likely []string) (sheet.Headings, e
 	return sheet.HeadingsOf(ctx, sheets, likely)
 }
 
+// Top implements [sheet.Previewer], for the first sheet that would be read.
+func (f *file) Top(ctx context.Context) (top sheet.Top, _ error) {
+	tables, err := f.tables(ctx, nil)
+	if err != nil {
+		return top, err
+	}
+	t := &table{sheet: tables[0].sheet}
+	err = t.look(ctx, 0)
+	for _, r := range t.seen {
+		top.Lines = append(top.Lines, r.number)
+	}
+	top.Rows = t.sample()
+	return top, err
+}
+
 // likelySheets does not mind if several have the names, since a scan may need more.
 func (f *file) likelySheets(ctx context.Context, likely []string) (source.Source, error) {
 	tables, err := f.tables(ctx, likely)

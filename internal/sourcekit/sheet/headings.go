@@ -151,6 +151,26 @@ func SheetsOf(ctx context.Context, src source.Source, required []string, request
 	return nil, nil
 }
 
+// A Top is the first rows of a file that are not empty, whichever of them is the header.
+type Top struct {
+	Rows [][]string
+	// Lines has the line on which each starts.
+	Lines []int64
+}
+
+// A Previewer shows how a file starts.
+type Previewer interface {
+	Top(ctx context.Context) (Top, error)
+}
+
+// TopOf is [Previewer.Top] for any source. One without a header to find has no rows.
+func TopOf(ctx context.Context, src source.Source) (Top, error) {
+	if previewer, ok := src.(Previewer); ok {
+		return previewer.Top(ctx)
+	}
+	return Top{}, nil
+}
+
 // An Indenter is a source that heeds [source.Need.Indented].
 type Indenter interface{ KeepsIndents() }
 

@@ -101,7 +101,8 @@ func (g *Glossary) within(c formula.Comparison, scope formula.Scope) *Glossary {
 // a footer need not be a member at all.
 func namesRowsAlone(c formula.Comparison, d *members.Dimension) bool {
 	if d.IsCalendar() {
-		return text.IsTotal(c.Text) || c.Text == d.Shape.Root()
+		_, err := onCalendar(Filter{Name: d.Name, Values: []string{c.Text}}, d)
+		return d.Shape.IsTotal(c.Text) || err != nil && c.Op == formula.OpNotEqual
 	}
 	set, err := newMemberSet(d, []string{c.Text})
 	if err != nil {
