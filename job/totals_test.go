@@ -1,0 +1,148 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/marrow-olap/marrow/query"
+)
+
+// failureOf runs a job on one thread and on several, and returns the error that both give, or "".
+func failureOf(t *testing.T, job string, files ...string) string {
+	t.Helper()
+	inFolder(t, append([]string{"job.yaml", job}, files...)...)
+	j, err := Load("job.yaml")
+	must(t, err)
+	var failures [2]string
+	for i, threads := range []int{1, 3} {
+		if _, err := j.Run(t.Context(), Options{Options: query.Options{Threads: threads}, Stdout: io.Discard}); err != nil {
+			failures[i] = err.Error()
+		}
+	}
+	if failures[0] != failures[1] {
+		t.Errorf("one thread gives %q, and three %q", failures[0], failures[1])
+	}
+	return failures[0]
+}
+
+func expectMessage(t *testing.T, got, want string) {
+	t.Helper()
+	if !strings.Contains(got, want) || want == "" && got != "" {
+		t.Errorf("got the error %q, want %q", got, want)
+	}
+}
+
+const bySex = "sex,town,v\nF,a,4121\nF,b,977\nF,c,15230\nF,d,2604\nM,a,3988\nM,b,1012\nM,c,14876\nM,d,2551\nT,a,8109\nT,b,1990\nT,c,30106\nT,d,5155\n"
+
+func TestOnlyAWrittenCellThatAddsATotalStopsAJob(t *testing.T) {
+	const byLand = "land,year,v\nNord,1,7\nSüd,1,5\nSUMME:,1,12\n"
+	for name, c := range map[string]struct{ facts, rest, want string }{
+		"rounded":          {bySex, "tables: {t: {by: [sex, town]}}", "sex: {total: T, inner: drop}"},
+		"leaves":           {bySex, "tables: {t: {by: {sex: leaves, town: all}}}", ""},
+		"another table":    {bySex, "tables: {t: {by: {sex: leaves, town: all}}, u: {by: [town]}}", "total: T"},
+		"filtered":         {bySex, "tables: {t: {by: [sex, town], where: {sex: {not: T}}}}", ""},
+		"targets":          {bySex, "tables: {t: {by: [sex, town], targets: leaves.csv}}", ""},
+		"target at a root": {bySex, "tables: {t: {by: [sex, town], targets: root.csv}}", "total: T"},
+		"declared":         {bySex, "dimensions: {sex: {hierarchy: {tree: {All: [F, M, T]}}}}\ntables: {t: {by: [sex, town]}}", "where: sex <> 'T'"},
+		"never added":      {bySex, "dimensions: {sex: {additive: false}}\ntables: {t: {by: [sex, town]}}", ""},
+		"word":             {byLand, "tables: {t: {by: [land]}}", "land: {inner: drop}"},
+		"word at leaves":   {byLand, "tables: {t: {by: {land: leaves}}}", ""},
+		"word not shown":   {"land,v\nNord,7\n_T,9\n", "dimensions: {land: {}}\ntables: {t: {by: []}}", "land: {inner: rest}"},
+		"word dropped":     {byLand, "dimensions: {land: {inner: drop}}\ntables: {t: {by: [land]}}", ""},
+		"word alone":       {"land,year,v\nNord,1,7\nGesamt,2,9\n", "tables: {t: {by: {land: all, year: leaves}}}", ""},
+		"word in a level":  {"a,b,v\nx,p,1\nx,q,5\nx,Subtotal,6\ny,p,2\n", "dimensions: {k: {levels: [a, b]}}\ntables: {t: {by: [k]}}", "f.csv:4"},
+		"word in a path":   {"k,v\nx:p,1\nx:q,5\nx:合計,6\n", "dimensions: {k: {separator: ':'}}\ntables: {t: {by: [k]}}", "k: {inner: drop}"},
+		"a small world":    {"k,v\nWorld,4\nSport,5\nLocal,2\n", "tables: {t: {by: [k]}}", ""},
+		"all beside one":   {"k,v\nAll,9\nSome,5\n", "tables: {t: {by: [k]}}", ""},
+		"round amounts":    {"k,v\na,100\nb,200\nc,300\nd,500\ne,700\nf,1200\n", "tables: {t: {by: [k]}}", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := failureOf(t, "facts: f.csv\nmeasures: {v: sum(v)}\n"+c.rest, "f.csv", c.facts, "leaves.csv", "sex,town\nT,Total\n", "root.csv", "sex,town\nTotal,b\n")
+			expectMessage(t, got, c.want)
+		})
+	}
+}
+
+func TestAFooterIsFoundInAFileOfAnyLength(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	var long strings.Builder
+	sum := 0
+	for range 150_000 {
+		amount := 1 + r.IntN(9)
+		sum += amount
+		fmt.Fprintf(&long, "item %d,%d\n", r.IntN(50), amount)
+	}
+	const rest = "\nmeasures: {v: sum(v)}\ntables: {t: {by: []}}"
+	for name, c := range map[string]struct{ facts, long, want string }{
+		"none":          {"long.csv", long.String(), ""},
+		"without words": {"long.csv", fmt.Sprintf("%s,%d\n", &long, sum), "long.csv:150002: "},
+		"with a word":   {"long.csv", fmt.Sprintf("%sTotal,%d\n", &long, sum), "where: k <> 'Total'"},
+		"at the top":    {"long.csv", fmt.Sprintf("Everything,%d\n%s", sum, &long), "long.csv:2: "},
+		"second file":   {"[long.csv, short.csv]", long.String(), "short.csv:4: "},
+		"exempt file":   {"[long.csv, {path: short.csv, has_totals: false}]", long.String(), ""},
+		"other exempt":  {"[{path: long.csv, has_totals: false}, short.csv]", long.String(), "short.csv:4: "},
+	} {
+		t.Run(name, func(t *testing.T) {
+			expectMessage(t, failureOf(t, "facts: "+c.facts+rest, "long.csv", "k,v\n"+c.long, "short.csv", "k,v\na,1\nb,2\nTotal,3\n"), c.want)
+		})
+	}
+}
+
+func TestAPaymentIsNoTotalOfItsBill(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	ledger, unpaid := "account,debit,credit\n", "account,debit,credit\n"
+	for range 30 {
+		goods, post := 1000+r.IntN(90000), 1000+r.IntN(9000)
+		bill := fmt.Sprintf("Goods,%d,\nPost,%d,\nCreditors,%d,\n", goods, post, goods+post)
+		unpaid += bill
+		ledger += bill + fmt.Sprintf("Bank,,%d\n", goods+post)
+	}
+	const job = "facts: f.csv\nmeasures: {v: sum(debit)}\ntables: {t: {by: [account]}}"
+	expectMessage(t, failureOf(t, job, "f.csv", ledger), "")
+	expectMessage(t, failureOf(t, job, "f.csv", unpaid), "account: {total: Creditors, inner: drop}")
+}
+
+func TestWhatReportedTotalsRefuse(t *testing.T) {
+	const energy = "region,item,kind,year,v\nEU,Energy,sum,1,100\nEU,Energy:Coal,line,1,60\nEU,Energy:Gas,line,1,40\nUS,Energy,sum,1,500\nUS,Food,line,1,2\n"
+	for name, c := range map[string]struct{ inner, more, measure, rest, want string }{
+		"lost":             {"drop", "", "sum(v)", "{by: [region, item]}", `f.csv:5: "Energy" is a total in item, but has no parts where region is "US"`},
+		"lost elsewhere":   {"drop", "", "sum(v)", "{by: [item]}, u: {by: [region]}", "item: {inner: rest}"},
+		"filtered out":     {"drop", "", "sum(v)", "{by: [region, item], where: {region: EU}}", ""},
+		"parts not shown":  {"drop", "", "sum(v)", "{by: [region, item], where: {region: EU, item: {not: [Energy:Coal, Energy:Gas]}}}", ""},
+		"listed":           {"drop", "", "sum(v)", "{by: [region, item], check: {output: d.csv}}", ""},
+		"tolerated":        {"drop", "", "sum(v)", "{by: [region, item], check: {output: d.csv, tolerance: 900}}", "f.csv:5"},
+		"unwanted and bad": {"drop", "JP,Food,line,1,x\n", "sum(v)", "{by: [region, item], where: {region: EU}}", ""},
+		"two totals":       {"rest", "EU,Energy,sum,2,7\n", "sum(v)", "{by: [region, item]}", "f.csv:7: there are two totals"},
+		"one after where":  {"rest", "EU,Energy,sum,2,7\n", "sum(v where year = 1)", "{by: [region, item]}", ""},
+		"a mark":           {"rest", "", "sum(v)", "{by: [region, item, kind]}", "dimension kind only marks the totals"},
+		"entangled":        {"rest", "", "sum(v where item = 'Food' or year = 1)", "{by: [region, item]}", "outermost if"},
+		"per":              {"rest", "", "sum(v per year)", "{by: [region, item]}", "belongs to no key"},
+		"confidential":     {"rest", "", "sum(v)", "{by: [item]}}\nconfidentiality: {contributor: row(), min_contributors: 2", "does not go with confidentiality"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			job := fmt.Sprintf("facts: f.csv\ndimensions: {item: {separator: ':', inner: %s}}\nmeasures: {v: %q}\ntables: {t: %s}", c.inner, c.measure, c.rest)
+			expectMessage(t, failureOf(t, job, "f.csv", energy+c.more), c.want)
+		})
+	}
+}
+
+func TestRemaindersKeepTheirUnitsApart(t *testing.T) {
+	const job = "facts: f.csv\ndimensions: {item: {inner: rest}}\nmeasures: {v: sum(amount)}\ntables: {t: {by: [region, item]}}"
+	got := failureOf(t, job, "f.csv", "region,item,currency,amount\nEU,Coal,EUR,6\nEU,Total,EUR,9\nUS,Total,USD,5\n")
+	expectMessage(t, got, "additive")
+}
+
+func TestTheFixComesAsData(t *testing.T) {
+	inFolder(t, "job.yaml", "facts: f.csv\nmeasures: {v: sum(v)}\ntables: {t: {by: [sex, town]}}", "f.csv", bySex)
+	j, err := Load("job.yaml")
+	must(t, err)
+	_, err = j.Run(t.Context(), Options{Stdout: io.Discard})
+	total, ok := errors.AsType[*query.TotalError](err)
+	if !ok || total.Fix != (query.TotalFix{Dimension: "sex", Total: "T", Inner: "drop"}) {
+		t.Errorf("got %v", err)
+	}
+}
