@@ -64,7 +64,7 @@ func TestAPerturbedCellHasOneValueEverywhere(t *testing.T) {
 			people[i] = p
 			facts += fmt.Sprintf(" %s,%s,%s,0.%03d%s", p.place, p.sex, p.job, p.key, strings.Repeat("0", int(seed%2*20)))
 		}
-		shown := pick(r, by("k"), by("k", "sex"), by("sex", "k"))
+		shown := pick(r, by("k"), by("k", "sex"), by("sex", "k"), []query.By{{Dimension: "k"}, {Dimension: "sex", Leaves: true}})
 		plan := sketch{
 			facts: facts, k: &query.Dimension{Separator: ":"}, table: query.Table{By: shown},
 			formula: "count() + 100 * count(where sex = 'f') + 10000 * count(job)",
@@ -84,6 +84,9 @@ func TestAPerturbedCellHasOneValueEverywhere(t *testing.T) {
 		}
 		for _, place := range []string{"Total", "a", "a:x", "a:y", "b", "b:x", "c", "c:z"} {
 			for _, sex := range []string{"Total", "f", "m"}[:2*len(shown)-1] {
+				if sex == "Total" && shown[len(shown)-1].Leaves {
+					continue
+				}
 				count := func(also func(resident) bool) int64 {
 					return published(table, people, func(p resident) bool {
 						return (place == "Total" || strings.HasPrefix(p.place, place)) && (sex == "Total" || p.sex == sex) && also(p)

@@ -24,6 +24,28 @@ func (a *Axis) WantsAllFacts() bool {
 	return len(a.Graph.Roots()) == 1 && !a.HasWeights() && (a.Wanted == nil || a.Wanted[0])
 }
 
+// Covered marks members whose facts surely reach some wanted member.
+func (a *Axis) Covered() []bool {
+	covered := make([]bool, a.Graph.Len())
+	for code := range covered {
+		parents := a.Graph.Parents(uint32(code))
+		underCovered := len(parents) > 0 && parents[0].Weight.Sign() != 0 && covered[parents[0].Member]
+		covered[code] = a.Wanted == nil || a.Wanted[code] || underCovered
+	}
+	return covered
+}
+
+// MarkWantedAbove marks the wanted members of a tree that are among some, or above them.
+func (a *Axis) MarkWantedAbove(some, marks []bool) {
+	reached := slices.Clone(some)
+	for code := len(reached) - 1; code >= 0; code-- {
+		marks[code] = marks[code] || reached[code] && (a.Wanted == nil || a.Wanted[code])
+		for _, parent := range a.Graph.Parents(uint32(code)) {
+			reached[parent.Member] = reached[parent.Member] || reached[code]
+		}
+	}
+}
+
 // Without returns the axis that no longer wants some members.
 func (a Axis) Without(unwanted []bool) *Axis {
 	wanted := make([]bool, len(unwanted))

@@ -79,17 +79,13 @@ func admit(spec *table.Spec) error {
 }
 
 func (p *Plan) requireKeys(ctx context.Context, facts *scan.Plan) {
-	column := formula.Column(p.column)
-	number := func(n int64) *formula.Node { return &formula.Node{Op: formula.OpNumber, Number: decimal.New(n, 0)} }
-	apply := func(op formula.Op, args ...*formula.Node) *formula.Node { return &formula.Node{Op: op, Args: args} }
-	inRange := apply(formula.OpAnd, apply(formula.OpGreaterOrEqual, column, number(0)), apply(formula.OpLess, column, number(1)))
-	facts.Require(inRange, fmt.Errorf("column %s must hold a record key, from 0 up to but not including 1", text.Quote(p.column)))
-	p.key = column
+	p.key = formula.Column(p.column)
 	// A float counts as it prints, so that Parquet and CSV give one cell key.
 	if isFloat(ctx, facts.Facts, p.column) {
-		const places = 24
-		p.key = apply(formula.OpRound, column, number(places))
+		places := &formula.Node{Op: formula.OpNumber, Number: decimal.New(24, 0)}
+		p.key = &formula.Node{Op: formula.OpRound, Args: []*formula.Node{p.key, places}}
 	}
+	facts.RequireFractions(p.key, fmt.Errorf("column %s must hold a record key, from 0 up to but not including 1", text.Quote(p.column)))
 }
 
 func isFloat(ctx context.Context, facts source.Source, column string) bool {

@@ -62,8 +62,8 @@ func (f *feeder) feed(c *pass.Cursor) error {
 		defer c.Forgive(c.Refused())
 	}
 	rows := f.pick(c)
-	f.scan.checkRequirements(c, rows)
 	clear(w.values)
+	f.scan.fractions.check(f.scan.Pass, c, rows, w.values)
 	for _, folder := range f.folders {
 		if err := folder.add(c, rows, w); err != nil {
 			return err

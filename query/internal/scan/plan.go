@@ -34,9 +34,9 @@ type Plan struct {
 	// Converted is [source.Request.Converted].
 	Converted func(column string) bool
 
-	feeds        []*Feed
-	requirements []requirement
-	unnamed      []*members.Dimension
+	feeds     []*Feed
+	fractions *fractions // nil unless the plan has record keys
+	unnamed   []*members.Dimension
 }
 
 // A Feed is the facts that some tables want, and the folds that they go into.

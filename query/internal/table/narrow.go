@@ -3,19 +3,32 @@ package table
 import (
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/query/internal/members"
 )
 
 // Over returns the rollup along other axes of the same dimensions, for a table without
-// targets. It has no empty cells, and a dimension that is left out takes all the facts.
+// targets. It has no empty cells, and passes over the facts that the first axis does not want.
 func (r Rollup) Over(axes []*members.Axis) Rollup {
-	plan, t := *r.table.Plan, *r.table
-	plan.By, plan.Empty = plan.By[:min(len(axes), len(plan.By))], false
-	t.Plan = &plan
-	r.table, r.axes = &t, axes
+	r.axes = axes
+	r.adjust = func(spec *roll.Spec) {
+		spec.Empty = false
+		covered := axes[0].Covered()
+		view := spec.Layers[0].Cells.(*cube.View)
+		codes := view.Codes[view.Keys[0]]
+		for id, code := range codes {
+			if code != cube.Omitted && !covered[code] {
+				codes[id] = cube.Omitted
+			}
+		}
+	}
 	return r
 }
+
+// BaseCells returns those of the plain layer, by the codes of the table's axes.
+func (t *Table) BaseCells() cube.Cells { return t.Rollup().spec().Layers[0].Cells }
 
 // Mentioned marks the members of an axis that the job or its targets name.
 func (t *Table) Mentioned(axis int) []bool {
