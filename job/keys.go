@@ -179,6 +179,9 @@ func (d *Dimension) keys() form.Keys {
 		{Name: "pad", Form: form.Between(1, deepest)(&d.Pad), For: only(kindPrefixes), Help: "Restores leading zeros up to this length."},
 		{Name: "ragged", Form: form.Flag(&d.Ragged), For: only(kindPrefixes), Help: "Accepts codes of digits that differ in length."},
 		{Name: "year_starts", Form: form.Between(1, 12)(&d.YearStarts), For: only(kindCalendar), Help: "The first month of the fiscal year."},
+		{Name: "until", Form: form.Name(&d.Until), For: only(kindCalendar), Help: "The period with which the calendar ends. Later facts are dropped."},
+		{Name: "stale", Form: form.Choice(&d.Stale, query.Drop, query.Carry), For: only(kindCalendar), Help: "What becomes of the balance of a reporter that has stopped reporting."},
+		{Name: "calculated", Form: calculatedForm(&d.Calculated), Help: "Rows whose formulas name members."},
 		{Name: "total", Form: form.Name(&d.Total), Help: "Another name for Total."},
 		{Name: "case", Form: form.Choice(&d.Case, query.Fold, query.Keep), For: only(kindFlat, kindLevels, kindPrefixes, kindSeparator), Help: "What becomes of members that differ only in letter case."},
 		{Name: "roots", Form: form.Switch(&d.ManyRoots, "one", "many"), For: declared, Help: "With many, each parent that has no row is a root."},
@@ -189,6 +192,16 @@ func (d *Dimension) keys() form.Keys {
 		{Name: "additive", Form: form.Optional(&d.Additive, form.Flag), Help: "With false, the members are units, currencies or scenarios, and are never added."},
 		{Name: "ambiguous", Form: form.Choice(&d.Ambiguous, query.All), For: declared, Help: "Counts a fact under each member that bears its label."},
 	}
+}
+
+func calculatedForm(rows *[]query.Calculated) form.Form {
+	return form.Map(rows, "Margin: {formula: Revenue - Costs}", func(c *query.Calculated, name string, at source.Place) form.Form {
+		c.Name, c.At = name, at
+		return form.Either(form.Text(&c.Formula), form.Keys{
+			{Name: "formula", Form: form.Text(&c.Formula), Help: "The row's value, from those of the members that it names."},
+			{Name: "after", Form: form.Name(&c.After), Help: "The member whose rows it follows. By default it comes last."},
+		})
+	})
 }
 
 // The kinds of hierarchy, besides kindLevels and formatHRC.

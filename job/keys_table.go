@@ -57,10 +57,13 @@ func selectionForm(b *query.By) form.Form {
 		{Name: "levels", Form: form.List(&b.Levels, form.Between(0, deepest)), Help: "The members at these levels. Roots are 0."},
 		{Name: "members", Form: form.List(&b.Members, form.Name), Help: "These members."},
 		{Name: "under", Form: form.Name(&b.Under), Help: "This member and all below it."},
+		{Name: "top", Form: form.Between(1, 1<<30)(&b.Top), Help: "The root, so many of the greatest leaves, and (other)."},
 	}
+	choices := keys
+	keys = append(keys, form.Key{Name: "of", Form: form.Name(&b.Of), Help: "The measure that ranks the leaves for top."})
 	return form.Either(form.Switch(&b.Leaves, "all", "leaves"), form.After(keys, func() error {
-		if len(keys.Given()) != 1 {
-			return fmt.Errorf("%s takes just one of %s", b.Dimension, form.Or(keys.Names()))
+		if len(keys[:len(choices)].Given()) != 1 {
+			return fmt.Errorf("%s takes just one of %s", b.Dimension, form.Or(choices.Names()))
 		}
 		return nil
 	}))

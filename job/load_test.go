@@ -93,7 +93,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		{withDimension("{hierarchy: {path: g.csv, tree: {a: b}}}"), "path does not go with tree"},
 
 		{withTable("{by: {k: leafs}}"), `k takes all or leaves, not "leafs"`},
-		{withTable("{by: {k: {levels: 1, under: a}}}"), "k takes just one of levels, members or under"},
+		{withTable("{by: {k: {levels: 1, under: a}}}"), "k takes just one of levels, members, under or top"},
 		{withTable("{measures: []}"), "measures is an empty list"},
 		{withTable("{where: {k: }}"), "k has no value"},
 		{withTable("{where: {k: {}}}"), "k takes a value, a list, min and max, or not"},

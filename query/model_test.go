@@ -220,6 +220,21 @@ func rat(text string) *big.Rat {
 	return value
 }
 
+// run is the calendar of a table that writes its empty periods: the months from the
+// first fact to the last, dropped ones too, that pass the table's filter on it.
+func (m *model) run(table query.Table) *modelDimension {
+	var months []modelFact
+	for _, month := range []string{"2023-12", "2024-01", "2024-02"} {
+		f := modelFact{"day": month}
+		if slices.ContainsFunc(m.facts, func(f modelFact) bool { return f["day"] <= month }) &&
+			slices.ContainsFunc(m.facts, func(f modelFact) bool { return f["day"] >= month }) &&
+			!slices.ContainsFunc(table.Where, func(filter query.Filter) bool { return filter.Name == "day" && !m.passes(f, filter) }) {
+			months = append(months, f)
+		}
+	}
+	return foundIn(m.dimensions["day"].Dimension, months, "-")
+}
+
 // cells lists every cell that the table may write.
 func (m *model) cells(table query.Table) [][]string {
 	if rows := m.targets[table.Name]; rows != nil {
@@ -229,8 +244,12 @@ func (m *model) cells(table query.Table) [][]string {
 	for _, by := range table.By {
 		var longer [][]string
 		for _, cell := range cells {
-			for _, member := range m.dimensions[by.Dimension].members {
-				if (!by.Leaves || m.dimensions[by.Dimension].isLeaf(member)) && (by.Members == nil || by.Members[0] == member) {
+			d := m.dimensions[by.Dimension]
+			if table.Empty && d.Calendar != nil && by.Members == nil {
+				d = m.run(table)
+			}
+			for _, member := range d.members {
+				if (!by.Leaves || d.isLeaf(member)) && (by.Members == nil || by.Members[0] == member) {
 					longer = append(longer, append(slices.Clone(cell), member))
 				}
 			}

@@ -48,6 +48,13 @@ type Dimension struct {
 	Calendar []string
 	// YearStarts is the first month of a fiscal year; 0 is January too.
 	YearStarts int
+	// Until is the period with which a calendar ends, such as "2026-03". Later facts are dropped.
+	Until string
+	// Stale is for a reporter of balances that has stopped reporting.
+	Stale StalePolicy
+
+	// Calculated are rows whose formulas name members.
+	Calculated []Calculated
 
 	// Total renames the root over members found in the facts.
 	Total string
@@ -66,6 +73,13 @@ type Dimension struct {
 	At source.Place
 }
 
+// A Calculated is a row of a dimension such as Margin, with the formula
+// round(100 * Profit / Revenue, 1). It follows the rows of the member After, or comes last.
+type Calculated struct {
+	Name, Formula, After string
+	At                   source.Place
+}
+
 // The policies settle doubtful cases. The zero value of each makes its case an error.
 type (
 	// A CasePolicy is [Fold] or [Keep].
@@ -76,14 +90,17 @@ type (
 	InnerPolicy string
 	// An AmbiguousPolicy is [All].
 	AmbiguousPolicy string
+	// A StalePolicy is [Drop] or [Carry].
+	StalePolicy string
 )
 
 // The choices that one policy has.
 const (
-	Fold CasePolicy      = "fold" // merge web and Web
-	Add  InnerPolicy     = "add"  // count the fact as the member's own
-	Rest InnerPolicy     = "rest" // take the fact for a total that is right, though its parts may be incomplete
-	All  AmbiguousPolicy = "all"  // count the fact under each member that bears the label
+	Fold  CasePolicy      = "fold"  // merge web and Web
+	Add   InnerPolicy     = "add"   // count the fact as the member's own
+	Rest  InnerPolicy     = "rest"  // take the fact for a total that is right, though its parts may be incomplete
+	All   AmbiguousPolicy = "all"   // count the fact under each member that bears the label
+	Carry StalePolicy     = "carry" // keep the reporter's latest balance
 )
 
 // The choices that two policies share.
@@ -137,6 +154,9 @@ type By struct {
 	Members []string
 	// Under takes a member and all below it.
 	Under string
+	// Top takes the root, so many leaves with the greatest values of the measure Of, and (other).
+	Top int
+	Of  string
 
 	At source.Place
 }

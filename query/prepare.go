@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph"
@@ -75,10 +76,10 @@ func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
 			return nil, err
 		}
 	}
-	if err := guard.Add(ctx, p.scans, p.tables); err != nil {
+	if err := guard.Add(ctx, p.scans, table.WithRankings(p.tables)); err != nil {
 		return nil, err
 	}
-	table.ChooseFolds(p.tables)
+	table.ChooseFolds(table.WithRankings(p.tables))
 	return &p.prepared, p.prepareTotals()
 }
 
@@ -111,6 +112,9 @@ func (p *preparer) addTable(ctx context.Context, t *Table) error {
 		return err
 	}
 	made, err := table.Prepare(spec, facts)
+	if err == nil && p.plan.Confidentiality != nil && made.Derives() {
+		return spec.Fail(errors.New("under confidentiality a table has no top, calculated rows, balances or functions such as to_date and total, since a protected cell could be worked out from them"))
+	}
 	p.tables = append(p.tables, made)
 	return err
 }
@@ -122,7 +126,13 @@ func (p *preparer) specOf(t *Table) (spec table.Spec, err error) {
 	}
 	for _, by := range t.By {
 		selection := members.Selection{Leaves: by.Leaves, Levels: by.Levels, Members: by.Members, Under: by.Under, At: by.At}
-		spec.By = append(spec.By, table.By{Dimension: by.Dimension, Selection: selection})
+		made := table.By{Dimension: by.Dimension, Selection: selection}
+		if by.Top != 0 || by.Of != "" {
+			if made, err = p.topOf(t, by); err != nil {
+				return spec, err
+			}
+		}
+		spec.By = append(spec.By, made)
 	}
 	for _, f := range t.Where {
 		spec.Where = append(spec.Where, where.Filter(f))
@@ -138,6 +148,17 @@ func (p *preparer) specOf(t *Table) (spec table.Spec, err error) {
 		return spec, spec.Fail(err)
 	}
 	return spec, nil
+}
+
+// topOf describes an axis with a top, and the table that ranks its leaves.
+func (p *preparer) topOf(t *Table, by By) (made table.By, err error) {
+	if by.Of == "" || by.Leaves || by.Levels != nil || by.Under != "" || len(by.Members) > 1 {
+		return made, by.At.Errorf("table %s: top takes a number and a measure, as in {top: 10, of: revenue}, and no other choice of members", t.Name)
+	}
+	top := &table.Top{Count: by.Top, Only: strings.Join(by.Members, "")}
+	leaves := By{Dimension: by.Dimension, Leaves: true, At: by.At}
+	top.Ranking, err = p.specOf(&Table{Name: t.Name, By: []By{leaves}, Measures: []string{by.Of}, Where: t.Where, At: cmp.Or(by.At, t.At)})
+	return table.By{Dimension: by.Dimension, Selection: members.Selection{Levels: []int{0}, At: by.At}, Top: top}, err
 }
 
 // measuresOf returns a table's measures. One that the plan lacks has only its name.
@@ -260,6 +281,13 @@ func (d Dimension) columns() []string {
 	return []string{cmp.Or(d.Column, d.Name)}
 }
 
+func (d Dimension) calculated() (rows []members.Calculated) {
+	for _, row := range d.Calculated {
+		rows = append(rows, members.Calculated(row))
+	}
+	return rows
+}
+
 func (d Dimension) spec() members.Spec {
 	return members.Spec{
 		Name: d.Name, Columns: d.columns(), Hierarchy: (*graph.Graph)(d.Frame), MatchLabel: d.MatchLabel,
@@ -268,6 +296,7 @@ func (d Dimension) spec() members.Spec {
 			Calendar: d.Calendar, YearStarts: d.YearStarts, Total: d.Total, Case: implied.Case(d.Case),
 		},
 		Unknown: members.Policy(d.Unknown), Inner: members.Policy(d.Inner), Ambiguous: members.Policy(d.Ambiguous),
+		Until: d.Until, Stale: members.Policy(d.Stale), Calculated: d.calculated(),
 		Additive: d.Additive, At: d.At,
 	}
 }

@@ -38,10 +38,14 @@ type Aggregate struct {
 	PerRow bool
 	// Percent is that of a Percentile, from 0 to 100.
 	Percent decimal.Decimal
+	Reach
 }
 
 // String is the same for aggregates that differ only in how they were typed.
 func (a Aggregate) String() string {
+	if !a.IsOwn() {
+		return a.reaching()
+	}
 	var words []string
 	if a.Value != nil {
 		words = append(words, a.Value.String())

@@ -41,7 +41,10 @@ var functions = []function{
 }
 
 func findFunction(name string) (function, error) {
-	var names []string
+	names := []string{"closing", "opening"}
+	for _, f := range moveFunctions {
+		names = append(names, f.name)
+	}
 	for _, f := range functions {
 		if f.name == name {
 			return f, nil
@@ -56,6 +59,12 @@ func findFunction(name string) (function, error) {
 }
 
 func (b builder) call(name string, arguments []*argument) (*Node, error) {
+	if kind, ok := findMove(name); ok {
+		return b.moveCall(kind, arguments)
+	}
+	if name == "closing" || name == "opening" {
+		return b.balanceCall(name, arguments)
+	}
 	f, err := findFunction(name)
 	if err != nil {
 		return nil, err
@@ -63,12 +72,9 @@ func (b builder) call(name string, arguments []*argument) (*Node, error) {
 	if f.op == opRolledUp {
 		return b.aggregateCall(f, arguments)
 	}
-	args, where, err := b.arguments(f, arguments)
+	args, err := b.plainArguments(f, arguments)
 	if err != nil {
 		return nil, err
-	}
-	if where != nil {
-		return nil, fmt.Errorf("%s takes no where; only an aggregate does, as in sum(amount where kind = 'sale')", name)
 	}
 	switch f.op {
 	case OpCoalesce:

@@ -34,6 +34,7 @@ type Measures struct {
 	terms  []*term
 	byName map[string]int
 	names  []string
+	slots  map[string]int // of the aggregates, by how they are written
 }
 
 // A term is a measure, or an aggregate that measures use. An opRolledUp in a
@@ -43,17 +44,17 @@ type term struct {
 
 	// Definition is, for an aggregate, that of the first measure to use it.
 	Definition
-	formula *Node
+	// written is the linked formula before its moves are put into its aggregates.
+	formula, written *Node
 	// parts counts the formula's nodes with its measures written out. It is 0
 	// until the formula is linked, and -1 meanwhile.
 	parts int
-	// isSum says that the term does nothing but add and subtract sums.
-	isSum bool
+	summing
 }
 
 // NewMeasures parses and checks measures, which may come in any order.
 func NewMeasures(definitions []Definition) (*Measures, error) {
-	m := &Measures{byName: map[string]int{}}
+	m := &Measures{byName: map[string]int{}, slots: map[string]int{}}
 	for i, d := range definitions {
 		name := text.Clean(d.Name)
 		if _, taken := m.byName[name]; taken {
@@ -61,15 +62,8 @@ func NewMeasures(definitions []Definition) (*Measures, error) {
 		}
 		m.byName[name], m.names, m.terms = i, append(m.names, d.Name), append(m.terms, &term{Definition: d})
 	}
-	slots := map[string]int{}
 	var current Definition
-	parser := builder{aggregate: func(a Aggregate) *Node {
-		key := a.String()
-		if _, known := slots[key]; !known {
-			slots[key], m.terms = len(m.terms), append(m.terms, &term{aggregate: &a, Definition: current, parts: 1, isSum: a.Func == Sum})
-		}
-		return &Node{Op: opRolledUp, Text: key, slot: slots[key]}
-	}}
+	parser := builder{aggregate: func(a Aggregate) *Node { return m.intern(a, current) }}
 	for i, d := range definitions {
 		current = d
 		formula, err := parser.parse(d.Formula)
@@ -136,7 +130,8 @@ func (m *Measures) link(t *term, path []*term) error {
 	if t.parts = parts; parts > maxParts {
 		return t.fail("measure", errTooLarge)
 	}
-	linked, t.isSum = m.zeroEmptySums(linked)
+	t.written = linked
+	linked, t.summing = m.zeroEmptySums(m.moved(linked, nil, t.Definition))
 	var err error
 	if t.formula, err = linked.As(Number); err != nil {
 		return t.fail("measure", err)
@@ -160,25 +155,61 @@ func cycle(terms []*term) error {
 }
 
 // zeroEmptySums has each sum that is added or subtracted count as 0 where it is empty.
-// It also reports whether n is a sum itself, as sum(a) - sum(b) and its negation are.
-func (m *Measures) zeroEmptySums(n *Node) (_ *Node, isSum bool) {
-	if n.Op == opRolledUp {
-		return n, m.terms[n.slot].isSum
+// It also says whether n is a sum itself, as sum(a) - sum(b) and its negation are.
+func (m *Measures) zeroEmptySums(n *Node) (*Node, summing) {
+	switch n.Op {
+	case opRolledUp:
+		return n, m.terms[n.slot].summing
+	case opMoved:
+		inner, of := m.zeroEmptySums(n.Args[0])
+		of.require(n.Args[1:])
+		return whereAllExist(inner, n.Args[1:]), of
 	}
 	copied := *n
 	copied.Args = nil
 	adds := n.Op.binds() == bindsSum
-	isSum = adds || n.Op == OpNegate
+	own := summing{isSum: adds || n.Op == OpNegate}
 	for _, written := range n.Args {
-		arg, argIsSum := m.zeroEmptySums(written)
-		if adds && argIsSum {
+		arg, of := m.zeroEmptySums(written)
+		if adds && of.isSum {
 			arg = apply(OpCoalesce, arg, &Node{Op: OpNumber})
 		}
+		if of.isSum {
+			own.require(of.exists)
+		}
 		copied.Args = append(copied.Args, arg)
-		isSum = isSum && argIsSum
+		own.isSum = own.isSum && of.isSum
 	}
-	copied.ofSums = adds && isSum
-	return &copied, isSum
+	copied.ofSums = adds && own.isSum
+	if adds {
+		return whereAllExist(&copied, own.exists), own
+	}
+	return &copied, own
+}
+
+// summing says whether a formula does nothing but add and subtract sums.
+type summing struct {
+	isSum bool
+	// exists has a count for each function in the sum. Where prior has no days, v - prior(v) is empty, and not v.
+	exists []*Node
+}
+
+func (s *summing) require(counts []*Node) {
+	for _, count := range counts {
+		if !slices.ContainsFunc(s.exists, func(n *Node) bool { return n.slot == count.slot }) {
+			s.exists = append(slices.Clip(s.exists), count)
+		}
+	}
+}
+
+// intern returns the node for an aggregate, which gets a term when it is first used.
+func (m *Measures) intern(a Aggregate, in Definition) *Node {
+	key := a.String()
+	if _, known := m.slots[key]; !known {
+		m.slots[key] = len(m.terms)
+		m.terms = append(m.terms, &term{aggregate: &a, Definition: in, parts: 1, summing: summing{isSum: a.Func == Sum}})
+	}
+	return &Node{Op: opRolledUp, Text: key, slot: m.slots[key]}
 }
 
 // aggregateOf returns the aggregate that a linked formula is no more than, or nil.

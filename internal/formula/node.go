@@ -63,6 +63,7 @@ const (
 	OpPresent  // a text; it gives 1 unless that is empty or marks a missing value
 	OpTest     // a text; a condition that only Go can work out
 
+	opMoved    // a formula to work out at another cell; once linked, also the count of [Reach.Exists]
 	opRolledUp // an aggregate or a measure, as a measure's formula sees it
 )
 
@@ -128,6 +129,7 @@ type Node struct {
 	// Type is [Untyped] except in the trees that [Node.As] returns.
 	Type Type
 
+	move   *Move         // of an opMoved
 	slot   int           // which vector an opRolledUp stands for
 	ofSums bool          // an OpAdd or OpSubtract has sums on both sides, each in a coalesce with 0
 	test   Test          // of an OpTest, whose Text is the comparison that it replaces

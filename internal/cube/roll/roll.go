@@ -81,8 +81,15 @@ type Trailing struct {
 	// several workers at once.
 	Reduce func(into []cube.State, runs *Runs) error
 
+	// Pick, unless nil, is Reduce for one cell whose facts are counted in the layer's
+	// first state. Nth gives the id of a fact, where they are in the order of their ids.
+	Pick func(into []cube.State, cell int, facts int64, nth func(int64) uint32) error
+
 	counts bool // it only counts the ids
 }
+
+// Counts reports whether the one state is the number of ids.
+func (t *Trailing) Counts() bool { return t.counts }
 
 // Runs are the ids under each cell of a block, ascending and without repeats.
 type Runs struct {

@@ -68,17 +68,16 @@ func (r *perReader) sum(cells *state.Numbers, runs *roll.Runs) error {
 // percentileOfIDs takes runs of ids that are not in the order of their values.
 func (r *rankingReader) percentileOfIDs(into *decimal.Vector, runs *roll.Runs, percent decimal.Decimal) error {
 	var ranks []uint32
-	var ones []int64
 	for cell := range len(runs.Starts) - 1 {
-		ranks, ones = ranks[:0], ones[:0]
+		ranks = ranks[:0]
 		for _, id := range runs.IDs[runs.Starts[cell]:runs.Starts[cell+1]] {
-			ranks, ones = append(ranks, r.ranks[id]), append(ones, 1)
+			ranks = append(ranks, r.ranks[id])
 		}
 		if len(ranks) == 0 {
 			continue
 		}
 		slices.Sort(ranks)
-		if err := r.interpolate(into, cell, ranks, ones, percent); err != nil {
+		if err := r.interpolate(into, cell, int64(len(ranks)), func(n int64) uint32 { return ranks[n] }, percent); err != nil {
 			return err
 		}
 	}

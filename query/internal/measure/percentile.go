@@ -16,26 +16,61 @@ import (
 func (k *Ranking) Percentiles(p *pass.Pass, percents []decimal.Decimal) *roll.Trailing {
 	r := k.reader(p)
 	kinds := slices.Repeat([]cube.State{&state.Numbers{Op: state.Max}}, len(percents)) // any would do: they are only copied
-	return &roll.Trailing{Size: r.sorted.Len(), Kinds: kinds, Reduce: func(into []cube.State, runs *roll.Runs) error {
-		counts := runs.States[0].(*state.Numbers).Values.Ints
+	pick := func(into []cube.State, cell int, facts int64, nth func(int64) uint32) error {
+		for i, percent := range percents {
+			if err := r.interpolate(&into[i].(*state.Numbers).Values, cell, facts, nth, percent); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return &roll.Trailing{Size: r.sorted.Len(), Kinds: kinds, Pick: pick, Reduce: func(into []cube.State, runs *roll.Runs) error {
+		var run rankedRun
+		nth := run.nth
 		for cell := range len(runs.Starts) - 1 {
 			start, end := runs.Starts[cell], runs.Starts[cell+1]
-			for i := 0; i < len(percents) && start < end; i++ {
-				if err := r.interpolate(&into[i].(*state.Numbers).Values, cell, runs.IDs[start:end], counts[start:end], percents[i]); err != nil {
-					return err
-				}
+			run = rankedRun{ranks: runs.IDs[start:end], counts: runs.States[0].(*state.Numbers).Values.Ints[start:end]}
+			if start == end {
+				continue
+			}
+			if err := pick(into, cell, run.total(), nth); err != nil {
+				return err
 			}
 		}
 		return nil
 	}}
 }
 
-// interpolate stores the percentile of values that have these ranks, each so many times.
-func (r *rankingReader) interpolate(into *decimal.Vector, cell int, ranks []uint32, counts []int64, percent decimal.Decimal) error {
-	total := int64(0)
-	for _, count := range counts {
+// A rankedRun is values that have these ranks, each so many times.
+type rankedRun struct {
+	ranks  []uint32
+	counts []int64
+	// at is where the last search ended, and before the count of the values before that.
+	at     int
+	before int64
+}
+
+func (r *rankedRun) total() (total int64) {
+	for _, count := range r.counts {
 		total += count
 	}
+	return total
+}
+
+func (r *rankedRun) nth(n int64) uint32 {
+	at, before := r.at, r.before
+	if n < before {
+		at, before = 0, 0
+	}
+	for ; n >= before+r.counts[at]; at++ {
+		before += r.counts[at]
+	}
+	r.at, r.before = at, before
+	return r.ranks[at]
+}
+
+// interpolate stores the percentile of so many values, given the rank of the nth.
+func (r *rankingReader) interpolate(into *decimal.Vector, cell int, total int64, nth func(int64) uint32, percent decimal.Decimal) error {
 	position, err := decimal.New(total-1, 2).Mul(percent)
 	whole, _ := position.Round(0)
 	if whole.Cmp(position) > 0 {
@@ -43,15 +78,15 @@ func (r *rankingReader) interpolate(into *decimal.Vector, cell int, ranks []uint
 	}
 	share, _ := position.Sub(whole)
 	skip, _ := whole.Scaled(0)
-	at := 0
-	for ; skip >= counts[at]; at++ {
-		skip -= counts[at]
+	below := int(nth(skip))
+	above := below
+	if share.Sign() != 0 {
+		above = int(nth(skip + 1))
 	}
-	if share.Sign() == 0 || skip+1 < counts[at] {
-		into.SetFrom(cell, &r.sorted, int(ranks[at]))
+	if above == below {
+		into.SetFrom(cell, &r.sorted, below)
 		return err
 	}
-	below, above := int(ranks[at]), int(ranks[at+1])
 	if r.sorted.Form != decimal.Float {
 		value, tooLong := between(r.sorted.Decimal(below), r.sorted.Decimal(above), share)
 		into.Set(cell, value.Trim(r.sorted.Scale)) // also where a float follows, so that other cells stay exact

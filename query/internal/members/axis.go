@@ -22,6 +22,8 @@ type Selection struct {
 	Under   string
 	// Hidden says that the table only stands at the member, and does not show it.
 	Hidden bool
+	// WholeRun gives a calendar all the periods of its run, with or without facts.
+	WholeRun bool
 
 	At source.Place
 }
@@ -83,7 +85,13 @@ func (e *Encoder) SelectImplied(s Selection, targets []Mention, empty bool) (*Ax
 		mentions = append(mentions, Mention{name, s.At})
 	}
 	absent, err := a.absentPaths(mentions)
-	if err == nil && absent != nil && (empty || len(targets) > 0) {
+	if !empty && len(targets) == 0 {
+		absent = nil
+	}
+	if s.WholeRun {
+		absent = append(absent, e.pathsOfRun()...)
+	}
+	if err == nil && absent != nil {
 		err = a.extend(absent)
 	}
 	if err != nil {
@@ -104,6 +112,9 @@ func (a *Axis) choose(s Selection) error {
 		a.Wanted[code] = s.Leaves && a.isLeaf(code) || slices.Contains(s.Levels, g.Level(code))
 	}
 	for _, name := range s.names() {
+		if name != s.Under && a.CalculatedNamed(name) >= 0 {
+			continue
+		}
 		codes, err := a.LookUp(g, a.IDOf(name))
 		if err != nil && a.IsDeclared() {
 			return sourcekit.Placed(s.At, err)
@@ -165,7 +176,7 @@ func (a *Axis) want(codes []uint32, andBelow bool) {
 func (a *Axis) absentPaths(mentions []Mention) (absent [][]string, err error) {
 	var idOfLook map[string]string
 	for _, m := range mentions {
-		if len(a.Graph.Match(a.IDOf(m.Name), false)) > 0 {
+		if len(a.Graph.Match(a.IDOf(m.Name), false)) > 0 || a.CalculatedNamed(m.Name) >= 0 {
 			continue
 		}
 		if idOfLook == nil {

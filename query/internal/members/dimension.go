@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
@@ -39,6 +41,10 @@ type Spec struct {
 	Unknown, Inner, Ambiguous Policy
 	// Additive is nil until the job says whether the members may be added.
 	Additive *bool
+	// Until ends a calendar, and Stale is for a reporter that has stopped reporting in it.
+	Until      string
+	Stale      Policy
+	Calculated []Calculated
 
 	At source.Place
 }
@@ -61,17 +67,22 @@ type Dimension struct {
 	Spec
 	// declared is the hierarchy with the members that the policies add to it.
 	declared *graph.Graph
+	// Rows has the formula of each calculated row.
+	Rows []*formula.Row
+
+	lastDay  calendar.Day
+	needsRun bool
 }
 
 // Prepare checks a dimension.
 func Prepare(spec Spec) (*Dimension, error) {
 	d := &Dimension{Spec: spec, declared: spec.Hierarchy}
-	if err := errors.Join(d.Shape.Validate(), d.validate()); err != nil {
+	if err := errors.Join(d.Shape.Validate(), d.validate(), d.prepareCalendar()); err != nil {
 		return nil, d.At.Errorf("dimension %s: %w", d.Name, err)
 	}
 	d.Shape.AllWords = d.Inner != Refuse || d.IsCalendar()
 	if !d.IsDeclared() {
-		return d, nil
+		return d, d.prepareCalculated()
 	}
 	d.MatchLabel = d.MatchLabel || d.declared.Naming().ByLabel
 	if d.Unknown == Keep {
@@ -84,7 +95,7 @@ func Prepare(spec Spec) (*Dimension, error) {
 		}
 		d.declared = shared
 	}
-	return d, nil
+	return d, d.prepareCalculated()
 }
 
 func (d *Dimension) validate() error {

@@ -70,7 +70,11 @@ type worker struct {
 	// those of every fact, also of one that a filter rejects.
 	kept, all firstOccurrences
 
+	// dates has those of every fact, for a calendar's run.
+	dates firstOccurrences
+
 	droppedUnknown, droppedInner counts
+	droppedLate                  int64
 }
 
 type column struct {
@@ -91,7 +95,7 @@ func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
 		for _, column := range d.Columns() {
 			e.needs = append(e.needs, p.Need(column, kind, d.Optional))
 		}
-		if d.Shape.Has(calendar.Days) || d.Shape.Has(calendar.Weeks) || d.IsDateFrame() {
+		if d.Shape.Has(calendar.Days) || d.Shape.Has(calendar.Weeks) || d.IsDateFrame() || d.EndsWithinPeriod() {
 			p.NeedDays(e.needs[0])
 		}
 		if d.IsDeclared() {

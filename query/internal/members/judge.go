@@ -73,6 +73,9 @@ func (e *Encoder) Judge(c *pass.Cursor, rows source.Rows, ids []uint32, j *Judge
 		case id == droppedID && e.IsDeclared():
 			j.Verdicts[i] = Dropped
 			w.droppedUnknown.add(w.valueAt(i), j.tally(c, row))
+		case id == droppedID && e.IsCalendar():
+			j.Verdicts[i] = Dropped
+			w.droppedLate += j.tally(c, row)
 		case id == droppedID:
 			j.Verdicts[i] = Dropped
 			w.droppedInner.add(w.valueAt(i), j.tally(c, row))

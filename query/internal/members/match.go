@@ -46,6 +46,11 @@ func (d *Dimension) matchValues(values []string) (match, error) {
 	if d.IsDeclared() {
 		return d.matchDeclared(values[0])
 	}
+	if d.Until != "" {
+		if m, isPast, err := d.pastEnd(values[0]); isPast {
+			return m, err
+		}
+	}
 	m, err := d.matchImplied(values)
 	m.isSpelling = len(values) == 1 && !m.inner && !m.blank && len(m.Path) > 0 && m.Path[len(m.Path)-1] == values[0]
 	return m, err

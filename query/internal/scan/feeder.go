@@ -41,6 +41,9 @@ func (s *Scan) startFeed(feed *Feed) (*feeder, error) {
 	for _, set := range feed.Filters {
 		f.selectors = append(f.selectors, set.Selector(s.Pass))
 	}
+	for _, set := range feed.marks {
+		set.Selector(s.Pass)
+	}
 	for _, planned := range feed.folds {
 		started, err := f.startFold(planned)
 		if err != nil {
@@ -90,6 +93,7 @@ func (f *feeder) pick(c *pass.Cursor) source.Rows {
 	w.Doubts = w.Doubts[:0]
 	w.Verdicts = w.Verdicts[:0]
 	rows := f.filter(c, w)
+	f.mark(c, w)
 	w.doubtRows(c, rows)
 	f.encode(c, rows, w)
 	w.Close()
@@ -140,7 +144,7 @@ func (w *feedWorker) doubtRows(c *pass.Cursor, rows source.Rows) {
 
 func (f *feeder) encode(c *pass.Cursor, rows source.Rows, w *feedWorker) {
 	for i, e := range f.encoders {
-		ids, inDoubt := e.Read(c, rows)
+		ids, inDoubt := f.readMembers(e, c, rows)
 		w.ids[i] = ids
 		if !inDoubt {
 			continue

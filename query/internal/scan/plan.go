@@ -48,6 +48,8 @@ type Feed struct {
 	// side says that the facts go into no table, and lenient that their problems are none.
 	side, lenient bool
 	folds         []*Fold
+	// marks are the filters that only tell facts apart: see [Plan.Mark].
+	marks []*where.Set
 }
 
 // A Fold merges a feed's facts by some keys, for one table or several.

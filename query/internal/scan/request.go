@@ -32,7 +32,7 @@ func (s *Scan) request() source.Request {
 
 // wanted returns the hints by which the source may skip rows, or nil if it may skip none.
 func (s *Scan) wanted() (wanted [][]source.Condition) {
-	if len(s.deferred.Watched) > 0 { // any fact may show that another is a total
+	if len(s.deferred.Watched) > 0 || s.seesAll() { // any fact may show that another is a total, or where a calendar starts
 		return nil
 	}
 	for _, f := range s.feeders {
@@ -56,7 +56,7 @@ func (s *Scan) looseNeeds(wanted [][]source.Condition) (tested, monthly []int) {
 	for i, need := range s.Pass.Request.Needs {
 		switch {
 		case slices.Contains(keyed, need.Column):
-		case need.Kind == source.Number && testedAlike(wanted, i):
+		case need.Kind == source.Number && !s.hasMarks() && testedAlike(wanted, i):
 			tested = append(tested, i)
 		case need.Kind == source.Date && !s.Pass.NeedsDays(i):
 			monthly = append(monthly, i)

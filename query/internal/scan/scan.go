@@ -211,7 +211,8 @@ func (s *Scan) Dropped() []Dropped {
 		unknown, inner := e.DroppedFacts()
 		all = append(all,
 			Dropped{"naming no member of " + e.Name + " (unknown: drop)", unknown.Facts, unknown.Members},
-			Dropped{"naming a total in " + e.Name + " (inner: drop)", inner.Facts, inner.Members})
+			Dropped{"naming a total in " + e.Name + " (inner: drop)", inner.Facts, inner.Members},
+			Dropped{"dated after the end of " + e.Name + " (until: " + e.Until + ")", e.DroppedLate(), nil})
 	}
 	return slices.DeleteFunc(all, func(d Dropped) bool { return d.Facts == 0 })
 }

@@ -37,7 +37,7 @@ func (p *Plan) prepareCheck() (err error) {
 // plainSums lists the measures that are one sum and no more.
 func (p *Plan) plainSums() (measures []int) {
 	for m := range p.Measures {
-		if i, ok := p.Formulas.Direct(m); ok && p.aggregates[i].Func == formula.Sum {
+		if i, ok := p.Formulas.Direct(m); ok && p.aggregates[i].Func == formula.Sum && p.Formulas.Aggregates[i].IsOwn() {
 			measures = append(measures, m)
 		}
 	}
@@ -47,7 +47,7 @@ func (p *Plan) plainSums() (measures []int) {
 // Differences lists and counts the totals that the facts report, where they are not the computed ones.
 func (t *Table) Differences(ctx context.Context) (differences *result.Result, count int, err error) {
 	reported := t.Rollup()
-	reported.adjust = t.leaveAsReported
+	reported.adjust, reported.derives = t.leaveAsReported, false
 	if differences, err = reported.Through(ctx, t.checkStage(ctx)); err != nil {
 		return nil, 0, err
 	}
@@ -61,6 +61,7 @@ func (t *Table) Differences(ctx context.Context) (differences *result.Result, co
 func (t *Table) checkStage(ctx context.Context) result.Stage {
 	compute := func(cells *result.Block) (*result.Result, error) {
 		computed := t.Rollup()
+		computed.derives = false
 		computed.targets = t.targetsOf(cells.Len, cells.Members)
 		return computed.Result(ctx)
 	}

@@ -33,7 +33,7 @@ func (r Rollup) columns(ctx context.Context) ([]result.Column, error) {
 			}
 		}
 	})
-	err = r.run(ctx, func() roll.Part { return r.newFinisher(nil, look) })
+	err = r.finish(ctx, func() *finisher { return r.newFinisher(nil, look) })
 	for i, digits := range needed {
 		if digits.Float || digits.Whole+digits.Places > decimal.MaxDigits {
 			columns[i] = result.Column{Name: columns[i].Name, Float: true}
@@ -112,7 +112,7 @@ func (t *Table) samples(extraPlaces int) []*decimal.Vector {
 	for i, a := range t.aggregates {
 		extent := t.Extent(i)
 		samples[i] = &decimal.Vector{Scale: extent.Scale}
-		if a.Func == formula.Percentile || a.Func == formula.Sum && t.weighted() {
+		if a.Func == formula.Percentile || a.Func == formula.Sum && t.weighted() || t.calculates() {
 			samples[i].Scale += extraPlaces
 		}
 		if extent.Float || a.Func == formula.Mean {

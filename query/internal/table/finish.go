@@ -67,11 +67,22 @@ func (f *finisher) Add(cells *roll.Block) error {
 			return f.table.Fail(fmt.Errorf("%s: %w", a, err))
 		}
 	}
-	measures, err := f.combiner.Combine(cells.Len, f.aggregates)
+	return f.combine(cells.Len, cells.Codes, cells.States)
+}
+
+// AddAggregates implements [derive.Part].
+func (f *finisher) AddAggregates(rows int, members [][]uint32, aggregates []*decimal.Vector) error {
+	copy(f.aggregates, aggregates)
+	return f.combine(rows, members, nil)
+}
+
+// combine works the measures out from the aggregates. The states are for the extra layer.
+func (f *finisher) combine(rows int, members [][]uint32, states []cube.State) error {
+	measures, err := f.combiner.Combine(rows, f.aggregates)
 	if err != nil {
 		return f.table.Fail(err)
 	}
-	f.block = result.Block{Len: cells.Len, Members: cells.Codes[:len(f.table.By)], Values: f.block.Values[:0]}
+	f.block = result.Block{Len: rows, Members: members[:len(f.table.By)], Values: f.block.Values[:0]}
 	for i, values := range measures {
 		if values, err = f.conform(i, values); err != nil {
 			return f.table.Fail(err)
@@ -79,7 +90,7 @@ func (f *finisher) Add(cells *roll.Block) error {
 		f.block.Values = append(f.block.Values, result.Values{Numbers: values})
 	}
 	if f.extra != nil {
-		for _, counts := range cells.States[f.firstState(f.extra):] {
+		for _, counts := range states[f.firstState(f.extra):] {
 			f.block.Values = append(f.block.Values, result.Values{Numbers: counts.(*state.Numbers).Vector()})
 		}
 	}
@@ -149,7 +160,7 @@ func (t *Table) OnlyCell(ctx context.Context) (aggregates, measures []string, er
 	if err != nil {
 		return nil, nil, err
 	}
-	err = r.run(ctx, func() roll.Part {
+	err = r.finish(ctx, func() *finisher {
 		f := r.newFinisher(columns, nil)
 		f.Part = observer(func(block *result.Block) {
 			for i, values := range f.aggregates {

@@ -106,7 +106,7 @@ func (t *Table) Verify(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return t.verifyDerived(ctx)
 }
 
 type discarder struct{}

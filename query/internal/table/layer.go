@@ -63,6 +63,7 @@ type aggregate struct {
 
 func (p *Plan) addAggregates() error {
 	for _, given := range p.Formulas.Aggregates {
+		given = given.Own()
 		a := aggregate{Aggregate: given, layer: p.layers[0]}
 		if given.Per != nil {
 			p.addPer(&a)

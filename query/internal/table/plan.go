@@ -16,6 +16,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/result"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/query/internal/derive"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/query/internal/scan"
@@ -46,6 +47,7 @@ type Spec struct {
 type By struct {
 	Dimension string
 	members.Selection
+	Top *Top // or nil
 }
 
 // A Plan is a prepared [Spec].
@@ -59,6 +61,8 @@ type Plan struct {
 	aggregates []aggregate // as in the formulas
 	layers     []*Layer    // the first has no trailing key
 	guards     []Guard
+	derivation *derive.Plan
+	rankings   []*Plan // by axis of By, for those with a top
 	tolerance  result.Tolerance
 }
 
@@ -70,20 +74,27 @@ type plannedAxis struct {
 
 // Prepare checks a table, and adds what it needs to the plan of its scan.
 func Prepare(spec Spec, facts *scan.Plan) (*Plan, error) {
-	feed, err := facts.FeedFor(spec.Where, spec.Check != nil)
+	derivation, err := derive.Prepare(facts, spec.Formulas.Aggregates, spec.Where, spec.At)
 	if err != nil {
+		return nil, spec.Fail(err)
+	}
+	feed, err := facts.FeedFor(derivation.Kept, spec.Check != nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := derivation.Lift(feed); err != nil {
 		return nil, err
 	}
 	if err := facts.Glossary.Bind(spec.Formulas); err != nil {
 		return nil, err
 	}
-	p := &Plan{Spec: spec, Scan: facts, Feed: feed, layers: []*Layer{{}}}
-	for _, step := range []func() error{p.addAxes, p.addWeightedAxes, p.addAggregates, p.refuseRepeatedSums, p.ValidateNames, p.prepareCheck} {
+	p := &Plan{Spec: spec, Scan: facts, Feed: feed, derivation: derivation, layers: []*Layer{{}}}
+	for _, step := range []func() error{p.addAxes, p.addWeightedAxes, p.addAggregates, p.refuseRepeatedSums, p.ValidateNames, p.prepareCheck, p.prepareRuns, p.prepareRankings, p.refuseUnseenRemainders} {
 		if err := step(); err != nil {
 			return nil, p.Fail(err)
 		}
 	}
-	return p, nil
+	return p, p.addRankings()
 }
 
 // Fail says which table an error is about, unless it has a place of its own.
@@ -212,7 +223,7 @@ func (s *Spec) ValidateNames() error {
 // narrower ones can use their folds.
 func ChooseFolds(tables []*Plan) {
 	for _, p := range slices.SortedStableFunc(slices.Values(tables), func(a, b *Plan) int { return len(b.axes) - len(a.axes) }) {
-		keys := scan.Union(p.Keys(), p.Scan.DeferredKeys()...)
+		keys := scan.Union(p.Keys(), slices.Concat(p.Scan.DeferredKeys(), p.derivation.Keys())...)
 		for _, l := range p.layers {
 			l.fold = p.Feed.FoldFor(p.withGuardedKeys(l, keys), l.Trailing, l.partials)
 		}

@@ -110,32 +110,5 @@ func (t *Table) withRemainders(cells cube.Cells, axes []*members.Axis) cube.Cell
 	for _, a := range axes {
 		more.Codes = append(more.Codes, t.Remainders.Codes[slices.Index(t.Axes, a)])
 	}
-	return &extendedCells{cells, more}
-}
-
-type extendedCells struct {
-	cube.Cells
-	more cube.Chunk
-}
-
-func (e *extendedCells) Len() int { return e.Cells.Len() + len(e.more.Rows) }
-
-func (e *extendedCells) Blank() []cube.State {
-	blanks := cube.States(e.Cells.Blank())
-	blanks.Learn(e.more.States)
-	return blanks
-}
-
-func (e *extendedCells) Each(visit func(*cube.Chunk) error) error {
-	if err := e.Cells.Each(visit); err != nil {
-		return err
-	}
-	var chunk cube.Chunk
-	for entries := range slices.Chunk(e.more.Rows, cube.ChunkSize) {
-		chunk.Pick(&e.more, entries)
-		if err := visit(&chunk); err != nil {
-			return err
-		}
-	}
-	return nil
+	return &cube.Extended{Cells: cells, More: more}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/frame"
+	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/result"
 	"github.com/marrow-olap/marrow/query/internal/measure"
@@ -25,6 +26,8 @@ type Rollup struct {
 	extra *Layer
 	// adjust, unless nil, has the last word on what the engine is asked.
 	adjust func(*roll.Spec)
+	// derives has package derive work the rows out. Otherwise every aggregate is its cell's own.
+	derives bool
 }
 
 // Rollup returns the plain rollup of the table's measures.
@@ -32,7 +35,7 @@ func (t *Table) Rollup() Rollup {
 	used := func(l *Layer) bool {
 		return l.Trailing == nil || slices.ContainsFunc(t.aggregates, func(a aggregate) bool { return a.layer == l })
 	}
-	r := Rollup{table: t, axes: t.Axes, targets: t.Cells()}
+	r := Rollup{table: t, axes: t.Axes, targets: t.Cells(), derives: t.Derives()}
 	for _, l := range t.layers {
 		if used(l) {
 			r.layers = append(r.layers, l)
@@ -98,14 +101,20 @@ func (r Rollup) Result(ctx context.Context) (*result.Result, error) {
 			Calendar: a.IsCalendar() || a.IsDateFrame(), Separator: a.Shape.Joiner(),
 		})
 	}
+	if r.derives && err == nil {
+		err = r.deriveKeys(ctx, made.Keys)
+	}
 	made.Stream = func(ctx context.Context, newPart func() result.Part) error {
-		return r.run(ctx, func() roll.Part { return r.newFinisher(columns, newPart()) })
+		return r.finish(ctx, func() *finisher { return r.newFinisher(columns, newPart()) })
 	}
 	return made, err
 }
 
 func (r Rollup) run(ctx context.Context, newPart func() roll.Part) error {
-	err := roll.Run(ctx, r.spec(), newPart)
+	return r.explainLimit(roll.Run(ctx, r.spec(), newPart))
+}
+
+func (r Rollup) explainLimit(err error) error {
 	if _, ok := errors.AsType[*roll.TooManyCellsError](err); ok {
 		return r.table.Fail(fmt.Errorf("%w; choose levels or targets, or raise --max-cells", err))
 	}
@@ -142,6 +151,9 @@ func (r Rollup) spec() roll.Spec {
 
 // codes says what the ids of a fold's key stand for in this table.
 func (t *Table) codes(k pass.Key) []uint32 {
+	if t.derivation.Lifts(k) {
+		return []uint32{cube.Omitted, 0}
+	}
 	switch k := k.(type) {
 	case *members.Dimension:
 		for _, a := range t.Axes {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"github.com/marrow-olap/marrow/internal/cube/roll"
+	"github.com/marrow-olap/marrow/query/internal/derive"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/scan"
 )
@@ -24,6 +25,7 @@ type Table struct {
 	scan    *scan.Scan
 	options Options
 	targets *targets
+	derived *derive.Table
 }
 
 // Start returns the table of a scan that has yet to read its facts.
@@ -48,6 +50,9 @@ func (t *Table) Bind() error {
 			return t.Fail(err)
 		}
 		t.Axes = append(t.Axes, a)
+	}
+	if err := t.bindDerived(); err != nil {
+		return err
 	}
 	if t.targets != nil {
 		return t.bindTargets()

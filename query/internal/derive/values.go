@@ -1,0 +1,237 @@
+package derive
+
+import (
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/query/internal/scan"
+)
+
+// follow works out a route's aggregates for some rows, and puts them among all the table's.
+func (w *work) follow(r *route, rows cells, all []*decimal.Vector) error {
+	reached := r.reach(rows)
+	var read []int
+	for _, i := range r.aggregates {
+		if w.aggregates[i].Exists {
+			all[i] = w.exists(r, reached)
+		} else {
+			read = append(read, i)
+		}
+	}
+	values, err := reading{w, r, r.view, read}.at(reached)
+	for n, i := range read {
+		if err == nil {
+			all[i] = values[n]
+		}
+	}
+	return err
+}
+
+// reach returns the cells that some rows lead to, with a place on every axis.
+func (r *route) reach(rows cells) cells {
+	reached := cells{count: rows.count}
+	for axis, to := range r.to {
+		if axis < len(rows.at) {
+			reached.at = append(reached.at, mem.Gather(nil, to, rows.at[axis]))
+		} else {
+			reached.at = append(reached.at, slices.Repeat(to, rows.count))
+		}
+	}
+	return reached
+}
+
+// exists is 1 for the cells that are somewhere, and else empty.
+func (t *Table) exists(r *route, reached cells) *decimal.Vector {
+	counts := slices.Repeat([]int64{1}, reached.count)
+	for axis, a := range t.axes {
+		onClock, nowhere := r.clock != nil && r.clock.axis == axis, a.nowhere()
+		for cell, place := range reached.at[axis] {
+			if onClock && !r.windows[place].exists || !onClock && place == nowhere {
+				counts[cell] = decimal.EmptyInt
+			}
+		}
+	}
+	return &decimal.Vector{Ints: counts}
+}
+
+// A reading is some aggregates of a route, under a view.
+type reading struct {
+	*work
+	route *route
+	view  view
+	read  []int
+}
+
+// at returns each aggregate's values in some cells. It peels off the cells that no sheet
+// has, an axis at a time. So where calculated rows cross, the first is worked out last.
+func (r reading) at(c cells) ([]*decimal.Vector, error) {
+	for _, axis := range r.declaredOrder() {
+		a := r.axes[axis]
+		if len(a.calculated) > 0 && slices.ContainsFunc(c.at[axis], func(place uint32) bool { return a.calculated[place] != nil }) {
+			return r.calculate(c, axis)
+		}
+	}
+	for _, axis := range r.view.axes {
+		if r.axes[axis].tops != nil && slices.Contains(c.at[axis], r.axes[axis].other()) {
+			return r.withOthers(c, axis)
+		}
+	}
+	return r.fromSheets(c)
+}
+
+func (r reading) declaredOrder() []int {
+	rank := func(axis int) int { return slices.Index(r.facts.Dimensions, r.axes[axis].Dimension) }
+	return slices.SortedFunc(slices.Values(r.view.axes), func(a, b int) int { return rank(a) - rank(b) })
+}
+
+// calculate reads the members that an axis's calculated rows name, and applies their formulas.
+func (r reading) calculate(c cells, axis int) ([]*decimal.Vector, error) {
+	type use struct {
+		*calculatedRow
+		cells []uint32
+		first int // of its operands among the cells that are read
+	}
+	a := r.axes[axis]
+	read := c.pick(cube.Sequence(c.count))
+	var uses []use
+	for _, given := range a.Calculated {
+		place := a.placeOf(given.Name)
+		u := use{a.calculated[place], c.where(axis, func(at uint32) bool { return at == place }), read.count}
+		uses = append(uses, u)
+		for _, cell := range u.cells {
+			read.at[axis][cell] = a.unseen()
+		}
+		copies := c.pick(u.cells)
+		for _, operand := range u.operands {
+			copies.at[axis] = slices.Repeat([]uint32{operand}, copies.count)
+			read.concat(copies)
+		}
+	}
+	values, err := r.at(read)
+	for n, all := range values {
+		values[n] = new(decimal.Vector)
+		values[n].Take(all, cube.Sequence(c.count))
+		for _, u := range uses {
+			var operands []*decimal.Vector
+			for i := range u.operands {
+				operand := all.Slice(u.first+i*len(u.cells), u.first+(i+1)*len(u.cells))
+				operands = append(operands, &operand)
+			}
+			results, err := u.formula.Apply(r.aggregates[r.read[n]].Func, len(u.cells), operands)
+			if err != nil {
+				return nil, u.Fail(err)
+			}
+			scatter(values[n], u.cells, results)
+		}
+	}
+	return values, err
+}
+
+func scatter(into *decimal.Vector, cells []uint32, from *decimal.Vector) {
+	for i, cell := range cells {
+		into.SetFrom(int(cell), from, i)
+	}
+}
+
+// withOthers reads (other) as the root of a view without the top members.
+func (r reading) withOthers(c cells, axis int) ([]*decimal.Vector, error) {
+	a := r.axes[axis]
+	which := c.where(axis, func(place uint32) bool { return place == a.other() })
+	others, rest := c.pick(which), c.pick(cube.Sequence(c.count))
+	clear(others.at[axis])
+	for _, cell := range which {
+		rest.at[axis][cell] = a.unseen()
+	}
+	values, err := r.at(rest)
+	if err != nil {
+		return nil, err
+	}
+	r.view.others |= 1 << axis
+	ofOthers, err := r.at(others)
+	for n := range ofOthers {
+		scatter(values[n], which, ofOthers[n])
+	}
+	return values, err
+}
+
+func (r reading) fromSheets(c cells) ([]*decimal.Vector, error) {
+	var layers []int
+	for _, i := range r.read {
+		layers = scan.Union(layers, r.Aggregates[i].Layer)
+	}
+	values := make([]*decimal.Vector, len(r.read))
+	for _, layer := range layers {
+		states, err := r.statesOf(layer, c)
+		for n, i := range r.read {
+			if err == nil && r.Aggregates[i].Layer == layer {
+				values[n], err = r.settle(i, states)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return values, r.guard(c)
+}
+
+// guard has the table's guards judge the cells that a function reads, as they have judged the table's own.
+func (r reading) guard(c cells) error {
+	r.view.balance = nil
+	for layer, l := range r.Layers {
+		if !l.Guards || !r.route.takesValues {
+			continue
+		}
+		if _, err := r.statesOf(layer, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle gives an aggregate memory of its own, since several may share a state.
+func (r reading) settle(aggregate int, states cube.States) (*decimal.Vector, error) {
+	values, err := r.Settle(aggregate, states)
+	if err != nil {
+		return nil, &Error{err}
+	}
+	own := new(decimal.Vector)
+	own.Take(values, cube.Sequence(values.Len()))
+	return own, nil
+}
+
+// statesOf returns a layer's states, with a cell for each of some.
+func (r reading) statesOf(layer int, c cells) (cube.States, error) {
+	needed := cells{c.count, mem.Choose(nil, c.at, r.view.axes)}
+	s, err := r.sheetFor(r.view, layer, needed)
+	if err != nil {
+		return nil, err
+	}
+	lines := s.lines.find(needed.count, needed.at)
+	found := cells{c.count, [][]uint32{lines}}.where(0, func(line uint32) bool { return line != absent })
+	lines = mem.Gather(lines, lines, found)
+	trailing := r.Layers[layer].Reduce
+	states := s.states.Blank()
+	if trailing != nil {
+		states = cube.States(trailing.Kinds).Blank()
+	}
+	states.Resize(c.count)
+	if s.clock == nil {
+		states.Merge(found, s.states, lines, nil)
+		return states, nil
+	}
+	windows := c.at[s.clock.axis]
+	asked := cells{len(found), [][]uint32{lines, mem.Gather(nil, windows, found), found}}
+	asked = asked.pick(sorted(asked.count, asked.at[:2]...))
+	q := questions{sheet: s, windows: r.route.windows, lines: asked.at[0], numbers: asked.at[1], cells: asked.at[2]}
+	switch {
+	case s.balance != nil:
+		q.addReports(states)
+		return states, r.checkReports(r.route, windows)
+	case trailing == nil:
+		q.addUp(states)
+		return states, nil
+	}
+	return states, q.reduce(r.ctx, states, trailing)
+}
