@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/trace"
 	"github.com/marrow-olap/marrow/source"
@@ -28,8 +29,12 @@ type Traced struct {
 	Aggregates, Totals []string
 	// Measures are the table's, and Values their values in the cell.
 	Measures, Values []string
+	// Reads says which members and days each aggregate reads, if any reads another cell.
+	Reads []string
 
 	cell *trace.Cell
+	// shown leaves out the aggregates that only say whether a function is empty.
+	shown []int
 }
 
 // Trace works out one cell of a table. The cell maps dimensions to members, and
@@ -56,20 +61,29 @@ func (c *Traced) fill(ctx context.Context, r *run) (err error) {
 		return err
 	}
 	t := r.tables[0]
-	if c.cell, err = trace.New(t, r.scans[0]); err != nil {
+	if c.cell, err = trace.New(ctx, t, r.scans[0]); err != nil {
 		return err
 	}
-	for _, a := range t.Formulas.Aggregates {
-		c.Aggregates = append(c.Aggregates, a.String())
+	for i, a := range t.Formulas.Aggregates {
+		if !a.Exists {
+			c.Aggregates = append(c.Aggregates, a.String())
+			c.shown = append(c.shown, i)
+		}
 	}
-	c.Measures = t.MeasureNames()
+	c.Measures, c.Reads = t.MeasureNames(), c.cell.Reads()
 	c.Totals, c.Values, err = t.OnlyCell(ctx)
+	if c.Totals != nil {
+		c.Totals = mem.Choose(nil, c.Totals, c.shown)
+	}
 	return err
 }
 
 // Facts reads the source again, and visits the cell's facts in its order.
 func (c *Traced) Facts(ctx context.Context, visit func(Fact) error) error {
-	return c.cell.Facts(ctx, func(fact trace.Fact) error { return visit(Fact(fact)) })
+	return c.cell.Facts(ctx, func(fact trace.Fact) error {
+		fact.Values = mem.Choose(nil, fact.Values, c.shown)
+		return visit(Fact(fact))
+	})
 }
 
 // planOfCell returns a plan whose one table has just that cell.
@@ -83,7 +97,7 @@ func planOfCell(plan *Plan, name string, cell map[string]string) (*Plan, error) 
 	for _, by := range given.By {
 		dimensions = append(dimensions, by.Dimension)
 		if member, ok := cell[by.Dimension]; ok {
-			one.By = append(one.By, By{Dimension: by.Dimension, Members: []string{member}})
+			one.By = append(one.By, By{Dimension: by.Dimension, Members: []string{member}, Top: by.Top, Of: by.Of})
 		} else {
 			one.By = append(one.By, By{Dimension: by.Dimension, Levels: []int{0}})
 		}

@@ -81,6 +81,12 @@ func explainCell(ctx context.Context, w io.Writer, plan *query.Plan, table strin
 		return err
 	}
 	grid := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, read := range traced.Reads {
+		fmt.Fprintln(grid, terminal.Printable(read))
+	}
+	if traced.Reads != nil {
+		fmt.Fprintln(grid)
+	}
 	row := func(place, weight string, values []string) {
 		fmt.Fprintf(grid, "%s\t%s", terminal.Printable(place), weight)
 		for _, value := range values {

@@ -16,6 +16,13 @@ func (p *Plan) StaysWithin(has func(*members.Dimension) bool) bool {
 		!slices.ContainsFunc(p.clocks, func(c *clockPlan) bool { return c.dates != c.Dimension })
 }
 
+// dateOf returns the number of the date that a member of the calendar is, if a fact has it.
+func (t *Table) dateOf(c *clock, code uint32) (number uint32, ok bool) {
+	days, unit, _ := c.Parse(t.axes[c.axis].Graph.ID(code))
+	number, ok = c.numberOf[date{days, unit}]
+	return number, ok
+}
+
 // withRemainders adds what reported totals have beyond their parts. The plan stays within the table's axes.
 func (t *Table) withRemainders(s *sheet, base cube.Cells) cube.Cells {
 	rest := t.Remainders()
@@ -31,8 +38,7 @@ func (t *Table) withRemainders(s *sheet, base cube.Cells) cube.Cells {
 	}
 	var dated, numbers []uint32
 	for cell, code := range rest.Codes[s.clock.axis] {
-		days, unit, _ := s.clock.Parse(t.axes[s.clock.axis].Graph.ID(code))
-		number, ok := s.clock.numberOf[date{days, unit}]
+		number, ok := t.dateOf(s.clock, code)
 		numbers = append(numbers, number)
 		if ok {
 			dated = append(dated, uint32(cell))

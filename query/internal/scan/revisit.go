@@ -6,6 +6,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -15,6 +16,16 @@ type Picked struct {
 	Rows  []uint32
 	// IDs has, for each dimension that judged them, the id of each row's member.
 	IDs map[*members.Dimension][]uint32
+
+	marks map[pass.Key][]uint32
+}
+
+// ID returns the id of one of the picked rows, for a dimension or a key from [Plan.Mark].
+func (p Picked) ID(k pass.Key, i int) uint32 {
+	if d, ok := k.(*members.Dimension); ok {
+		return p.IDs[d][i]
+	}
+	return p.marks[k][i]
 }
 
 // Revisit reads a feed's facts a second time, in their order. The plan must be
@@ -41,6 +52,10 @@ func (s *Scan) Revisit(ctx context.Context, feed *Feed, extend func(*source.Requ
 		}
 		for e, encoder := range f.encoders {
 			picked.IDs[encoder.Dimension] = w.ids[e]
+		}
+		picked.marks = map[pass.Key][]uint32{}
+		for _, set := range f.marks {
+			picked.marks[set], _ = set.Selector(s.Pass).Read(c, rows)
 		}
 		return visit(picked)
 	})

@@ -42,6 +42,9 @@ func (t *Table) Explain(ctx context.Context, out io.Writer, stages []result.Stag
 		}
 		line("fold", "%d by [%s]: at most %s", t.Scan.FoldNumber(l.fold), strings.Join(keys, ", "), text.Plural(t.scan.BaseCells(l.fold).Len(), "base cell"))
 	}
+	if t.Derives() {
+		line("derive", "rolls the base cells up again for each function, top and calculated row; strategy and size are those of the table's own cells")
+	}
 	spec := t.Rollup().spec()
 	forecast, err := roll.Estimate(spec)
 	if err != nil {

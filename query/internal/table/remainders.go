@@ -101,6 +101,15 @@ func (t *Table) AddRemainders(r *Remainders) {
 	}
 }
 
+// Remainder prints what one of the remainders brings to an aggregate.
+func (t *Table) Remainder(aggregate, cell int) string {
+	a := t.aggregates[aggregate]
+	if a.Func != formula.Sum {
+		return ""
+	}
+	return string(t.Remainders.States[a.state].(*state.Numbers).Vector().Append(nil, cell, t.Extent(aggregate).Scale))
+}
+
 // withRemainders returns the base cells of the first layer, whose keys are some order of the axes, and the remainders.
 func (t *Table) withRemainders(cells cube.Cells, axes []*members.Axis) cube.Cells {
 	if t.Remainders == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/query/internal/derive"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/scan"
 	"github.com/marrow-olap/marrow/query/internal/table"
@@ -32,11 +33,20 @@ type Cell struct {
 	// spans has, by axis, the members that reach the cell, and codes the code of each id.
 	spans [][]graph.Span
 	codes [][]uint32
+	// reads take their place if the table has functions, or rows that no fact names.
+	reads []*derive.Read
 }
 
 // New takes a bound table, whose scan went row by row.
-func New(t *table.Table, s *scan.Scan) (*Cell, error) {
+func New(ctx context.Context, t *table.Table, s *scan.Scan) (*Cell, error) {
 	c := &Cell{table: t, scan: s}
+	if t.Derives() {
+		derived, err := t.Derived(ctx)
+		if err == nil {
+			c.reads, err = derived.Reads()
+		}
+		return c, err
+	}
 	for _, a := range t.Axes {
 		spans, err := spansOn(a)
 		if err != nil {
@@ -73,11 +83,20 @@ func (c *Cell) Facts(ctx context.Context, visit func(Fact) error) error {
 		return nil
 	}
 	err := c.scan.Revisit(ctx, c.table.Feed, compile, func(picked scan.Picked) error {
-		rows, facts, err := c.within(picked)
+		within := c.within
+		if c.table.Derives() {
+			within = c.withinReads
+		}
+		rows, facts, takes, err := within(picked)
+		once := slices.Compact(slices.Clone(rows)) // a fact that has two weights is listed twice
 		for i, reader := range readers {
-			value := c.printer(i, reader, picked.Batch, rows)
+			value := c.printer(i, reader, picked.Batch, once)
 			for n := range facts {
-				facts[n].Values = append(facts[n].Values, value(n))
+				at, _ := slices.BinarySearch(once, rows[n])
+				facts[n].Values = append(facts[n].Values, "")
+				if takes == nil || takes[n][i] {
+					facts[n].Values[i] = value(at)
+				}
 			}
 		}
 		for n := 0; n < len(facts) && err == nil; n++ {
@@ -87,6 +106,9 @@ func (c *Cell) Facts(ctx context.Context, visit func(Fact) error) error {
 	})
 	if err != nil {
 		return err
+	}
+	if c.table.Derives() {
+		return c.readRemainders(visit)
 	}
 	return c.remainders(visit)
 }
@@ -119,20 +141,20 @@ func (c *Cell) remainders(visit func(Fact) error) error {
 	return nil
 }
 
-// within returns the rows that lie in the cell, and a fact for each.
-func (c *Cell) within(picked scan.Picked) (rows source.Rows, facts []Fact, err error) {
+// within returns the rows that lie in the cell, and a fact for each. Takes is nil, since every aggregate takes them.
+func (c *Cell) within(picked scan.Picked) (rows source.Rows, facts []Fact, takes [][]bool, err error) {
 	rows = source.Rows{}
 	for i, row := range picked.Rows {
 		weight, reaches, err := c.weightOf(func(axis int) uint32 { return c.codeOf(axis, picked.IDs[c.table.Axes[axis].Dimension][i]) })
 		if err != nil {
-			return source.Rows{}, nil, err
+			return source.Rows{}, nil, nil, err
 		}
 		if reaches {
 			rows = append(rows, row)
 			facts = append(facts, Fact{Place: picked.Batch.Place(int(row)), Weight: weight})
 		}
 	}
-	return rows, facts, nil
+	return rows, facts, nil, nil
 }
 
 // codeOf omits a member that the first reading did not meet.
