@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/skeleton"
 )
@@ -36,7 +36,7 @@ var one = decimal.New(1, 0)
 
 // A column is the engine's state, seen as values of the caller's type.
 type column[T any] interface {
-	cube.State
+	roll.LiveState
 	// put adds a cell that holds a fact's value.
 	put(value T) error
 	// get returns a cell's value, if it has facts.

@@ -19,10 +19,9 @@ import (
 // first memory, for the product of its bones' depths. If all facts are at hand,
 // [Run] is much faster.
 type Live[T any] struct {
-	space  *skeleton.Space
-	values column[T]
-	cube   *roll.Live
-	chunks sync.Pool
+	space *skeleton.Space
+	cube  *roll.Live
+	facts sync.Pool // of columns for one value
 }
 
 var errNoCube = errors.New("there is no live cube; rollup.NewLive makes one")
@@ -40,10 +39,8 @@ func NewLive[T any](space *skeleton.Space, aggregator Aggregator[T, T]) (*Live[T
 	if err := cmp.Or(aggregator.check(), aggregator.checkWeights(space)); err != nil {
 		return nil, err
 	}
-	l := &Live[T]{space: space, values: aggregator.values, cube: roll.NewLive(graphsOf(space), []cube.State{aggregator.values})}
-	l.chunks.New = func() any {
-		return &cube.Chunk{Codes: make([][]uint32, space.Len()), Rows: cube.Sequence(1), States: []cube.State{l.values.Blank()}}
-	}
+	l := &Live[T]{space: space, cube: roll.NewLive(graphsOf(space), aggregator.values)}
+	l.facts.New = func() any { return aggregator.values.Blank() }
 	return l, nil
 }
 
@@ -56,14 +53,17 @@ func (l *Live[T]) Add(key skeleton.Skeleton, value T) error {
 	if err := l.space.Check(key); err != nil {
 		return err
 	}
-	fact := l.chunks.Get().(*cube.Chunk)
-	appendCodes(fact.Codes, key)
-	err := fact.States[0].(column[T]).put(value)
-	if err == nil {
-		err = l.cube.Add(fact)
+	var codes [skeleton.MaxDimensions]uint32
+	for i := range l.space.Len() {
+		codes[i] = graph.Node(key.At(i)).Code()
 	}
-	empty(fact)
-	l.chunks.Put(fact)
+	fact := l.facts.Get().(column[T])
+	err := fact.put(value)
+	if err == nil {
+		err = l.cube.Add(codes[:l.space.Len()], fact)
+	}
+	fact.Resize(0)
+	l.facts.Put(fact)
 	return err
 }
 

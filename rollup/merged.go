@@ -55,6 +55,14 @@ func (m *merged[T]) Merge(into []uint32, other cube.State, from []uint32, weight
 	}
 }
 
+func (m *merged[T]) AddFact(cell uint32, fact cube.State) {
+	if m.filled[cell] {
+		m.values[cell] = m.merge(m.values[cell], fact.(*merged[T]).values[0])
+	} else {
+		m.Merge([]uint32{cell}, fact, cube.Sequence(1), nil)
+	}
+}
+
 func (m *merged[T]) put(value T) error {
 	if m.clone != nil {
 		value = m.clone(value) // it waits for its batch, while the caller may reuse it

@@ -55,6 +55,10 @@ type decimals struct{ sums }
 
 func (d *decimals) Blank() cube.State { return &decimals{} }
 
+func (d *decimals) AddFact(cell uint32, fact cube.State) {
+	d.Numbers.AddFact(cell, &fact.(*decimals).Numbers)
+}
+
 func (d *decimals) put(value decimal.Decimal) error {
 	d.Values.Set(d.grow(), value)
 	return nil
@@ -73,6 +77,10 @@ func (d *decimals) get(cell int) (value decimal.Decimal, ok bool, err error) {
 type integers[T Number] struct{ decimals }
 
 func (n *integers[T]) Blank() cube.State { return &integers[T]{} }
+
+func (n *integers[T]) AddFact(cell uint32, fact cube.State) {
+	n.Numbers.AddFact(cell, &fact.(*integers[T]).Numbers)
+}
 
 func (n *integers[T]) put(value T) error {
 	small := int64(value)
@@ -114,6 +122,10 @@ func (n *integers[T]) get(cell int) (value T, ok bool, err error) {
 type floats[T Number] struct{ sums }
 
 func (f *floats[T]) Blank() cube.State { return &floats[T]{} }
+
+func (f *floats[T]) AddFact(cell uint32, fact cube.State) {
+	f.Numbers.AddFact(cell, &fact.(*floats[T]).Numbers)
+}
 
 func (f *floats[T]) put(value T) error {
 	if !finite(float64(value)) {

@@ -3,6 +3,7 @@ package skeleton
 import (
 	"errors"
 	"iter"
+	"slices"
 )
 
 // Keyed is a value with its skeleton: a fact, or a cell of a result.
@@ -33,14 +34,21 @@ func (s Stream[T]) Collect() ([]Keyed[T], error) {
 	if s == nil {
 		return nil, errors.New("the stream is nil")
 	}
-	var good []Keyed[T]
+	// One slice that grew would be copied many times over. Blocks are copied once.
+	const firstBlock, largestBlock = 16, 1 << 14
+	var full [][]Keyed[T]
+	var block []Keyed[T]
 	var bad []error
 	for value, err := range s {
 		if err != nil {
 			bad = append(bad, err)
-		} else {
-			good = append(good, value)
+			continue
 		}
+		if len(block) == cap(block) {
+			full = append(full, block)
+			block = make([]Keyed[T], 0, min(max(firstBlock, 2*len(block)), largestBlock))
+		}
+		block = append(block, value)
 	}
-	return good, errors.Join(bad...)
+	return slices.Concat(append(full, block)...), errors.Join(bad...)
 }

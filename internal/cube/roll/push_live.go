@@ -4,15 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/google/btree"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/kernel/cellkey"
 )
 
 // mostCellsPerFact keeps one fact of a live cube from taking all memory.
@@ -20,91 +19,185 @@ const mostCellsPerFact = 1 << 24
 
 var errTorn = errors.New("the live cube has a fact in only some of its cells, since its aggregator panicked")
 
+// A LiveState takes facts one at a time. So must its blanks.
+type LiveState interface {
+	cube.State
+	// AddFact merges the one cell of a state of the same type into a cell, without a weight.
+	AddFact(cell uint32, fact cube.State)
+}
+
 // Live is the push strategy for facts that keep arriving. It is safe for concurrent use.
+//
+// Writers take turns. All facts meet in the cells near the root, so a lock for each
+// page would cost every fact many locks, and still leave the writers in one queue.
 type Live struct {
-	table   *paged
-	pushers sync.Pool
-	// Writers share the barrier, and a snapshot takes it alone: between two facts.
-	barrier sync.RWMutex
+	axes []*axis
+	kind cube.State
+
+	lock  sync.Mutex
+	cells *directory
+	pages []livePage
 	// torn says that a writer panicked half way, and may have recovered.
-	torn atomic.Bool
+	torn bool
+	// reached has, for each axis that is no plain tree, the ancestors of the codes so far.
+	reached []map[uint32][]graph.Edge
+	// These describe the fact at hand. Only if some axis has weights are there any, one for each key.
+	above   [][]uint32
+	keys    []uint64
+	weights []decimal.Decimal
 
 	// The tree has the first so many slots. Only snapshots need it, so they bring it up to date.
 	ordering sync.Mutex
 	tree     *btree.BTreeG[slotted]
 }
 
+type livePage struct {
+	state LiveState
+	// shared says that a snapshot has this state too, so it must not change.
+	shared bool
+}
+
 type slotted struct {
-	key  cellkey.Key
+	key  []uint64
 	slot uint32
 }
 
-// NewLive returns an empty cube with states like the given ones.
-func NewLive(graphs []*graph.Graph, kinds []cube.State) *Live {
+// NewLive returns an empty cube with a state like the given one.
+func NewLive(graphs []*graph.Graph, kind LiveState) *Live {
 	const degree = 32
-	axes := make([]*axis, len(graphs))
-	for i, g := range graphs {
-		axes[i] = newAxis(Axis{Graph: g})
+	l := &Live{kind: kind, above: make([][]uint32, len(graphs))}
+	for _, g := range graphs {
+		l.axes = append(l.axes, newAxis(Axis{Graph: g}))
+		l.reached = append(l.reached, map[uint32][]graph.Edge{})
+		if g.HasWeights() || g.Weighted() {
+			l.weights = []decimal.Decimal{one}
+		}
 	}
-	l := &Live{table: newPaged(axes, kinds), tree: btree.NewG(degree, func(a, b slotted) bool { return a.key.Compare(b.key) < 0 })}
-	l.pushers.New = func() any { return newPusher(l.table, nil, func() error { return nil }) }
+	l.cells = newDirectory(l.axes)
+	l.tree = btree.NewG(degree, func(a, b slotted) bool { return slices.Compare(a.key, b.key) < 0 })
 	return l
 }
 
-// Add pushes the one fact of a chunk to all its cells, or on an error to none.
-func (l *Live) Add(fact *cube.Chunk) error {
-	if l.torn.Load() {
+// Add pushes a fact, which is a state of one cell, to all its cells, or on an error to none.
+func (l *Live) Add(codes []uint32, fact cube.State) error {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if l.torn {
 		return errTorn
 	}
-	p := l.pushers.Get().(*pusher)
-	if err := p.admit(fact); err != nil {
+	if err := l.climb(codes); err != nil {
 		return err
 	}
-	l.barrier.RLock()
-	defer l.barrier.RUnlock()
-	returned := false
-	defer func() {
-		if !returned {
-			l.torn.Store(true)
+	if err := l.weigh(codes); err != nil {
+		return err
+	}
+	l.torn = true // until the aggregator has returned
+	l.keys = l.cells.cross(l.keys, l.above)
+	slots := l.cells.slots(l.keys)
+	for len(l.pages)*pageSize < l.cells.len() {
+		l.pages = append(l.pages, livePage{state: l.newPage()})
+	}
+	for i, slot := range slots {
+		page := &l.pages[slot/pageSize]
+		if page.shared {
+			l.unshare(page)
 		}
-	}()
-	err := p.push(fact, 0, 1)
-	returned = true
-	l.pushers.Put(p)
-	return err
+		if l.weights == nil || l.weights[i] == one {
+			page.state.AddFact(slot%pageSize, fact)
+		} else {
+			page.state.Merge(cube.Sequence(pageSize)[slot%pageSize:][:1], fact, cube.Sequence(1), l.weights[i:i+1])
+		}
+	}
+	l.torn = false
+	return nil
 }
 
-// admit finds whatever would stop a fact half way.
-func (p *pusher) admit(fact *cube.Chunk) error {
-	if err := p.climb(fact, 0); err != nil {
-		return err
-	}
-	cells, weighted := 1, false
-	for i, above := range p.above {
-		weighted = weighted || p.table.axes[i].graph.Weighted()
+// climb finds the members that a fact reaches on every axis.
+func (l *Live) climb(codes []uint32) error {
+	cells := 1
+	for i, a := range l.axes {
+		above, code := l.above[i][:0], codes[i]
+		if a.plain {
+			for member := a.lowest[code]; member >= 0; member = a.up[member] {
+				above = append(above, uint32(member))
+			}
+		} else {
+			edges, err := l.over(i, code)
+			if err != nil {
+				return err
+			}
+			for _, edge := range edges {
+				above = append(above, edge.Member)
+			}
+		}
+		l.above[i] = above
 		cells *= len(above)
 		if cells > mostCellsPerFact {
 			return fmt.Errorf("the fact lies in more than the limit of %d cells; use fewer dimensions", mostCellsPerFact)
 		}
 	}
-	if !weighted {
-		return nil
-	}
-	return p.spread(0, one, interval{}, func(decimal.Decimal) error { return nil })
+	return nil
 }
 
-// Get returns a copy of a cell as it is now. Without facts, its states are empty.
+func (l *Live) over(axis int, code uint32) ([]graph.Edge, error) {
+	if edges, ok := l.reached[axis][code]; ok {
+		return edges, nil
+	}
+	edges, err := l.axes[axis].over(code, nil)
+	if err == nil {
+		l.reached[axis][code] = edges
+	}
+	return edges, err
+}
+
+// weigh works out the fact's weight in each of its cells, in the order of [directory.cross].
+func (l *Live) weigh(codes []uint32) error {
+	if l.weights == nil {
+		return nil
+	}
+	l.weights = append(l.weights[:0], one)
+	for axis, above := range l.above {
+		had, edges := len(l.weights), l.reached[axis][codes[axis]]
+		for range len(above) - 1 {
+			l.weights = append(l.weights, l.weights[:had]...)
+		}
+		for i, edge := range edges {
+			for at := i * had; at < (i+1)*had; at++ {
+				product, err := graph.Times(l.weights[at], edge.Weight)
+				if err != nil {
+					return fmt.Errorf("multiplying the weights of several dimensions: %w", err)
+				}
+				l.weights[at] = product
+			}
+		}
+	}
+	return nil
+}
+
+func (l *Live) newPage() LiveState {
+	state := l.kind.Blank().(LiveState)
+	state.Resize(pageSize)
+	return state
+}
+
+func (l *Live) unshare(page *livePage) {
+	own := l.newPage()
+	own.Merge(cube.Sequence(pageSize), page.state, cube.Sequence(pageSize), nil)
+	*page = livePage{state: own}
+}
+
+// Get returns a copy of a cell as it is now. Without facts, its state is empty.
 func (l *Live) Get(codes []uint32) ([]cube.State, error) {
-	if l.torn.Load() {
+	cell := cube.States{l.kind.Blank()}
+	cell.Resize(1)
+	key := l.cells.pack(codes)
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if l.torn {
 		return nil, errTorn
 	}
-	cell := l.table.kinds.Blank()
-	cell.Resize(1)
-	if slot, ok := l.table.slots.Load(l.table.layout.Pack(codes)); ok {
-		page := l.table.page(slot / pageSize)
-		page.lock.Lock()
-		defer page.lock.Unlock()
-		cell.Take(page.states, []uint32{slot % pageSize})
+	if slot, ok := l.cells.find(key); ok {
+		cell.Take(cube.States{l.pages[slot/pageSize].state}, []uint32{slot % pageSize})
 	}
 	return cell, nil
 }
@@ -114,29 +207,35 @@ type Snapshot struct {
 	// Err, if set, says why its cells are not to be trusted.
 	Err error
 
-	table *paged
-	tree  *btree.BTreeG[slotted]
-	pages []cube.States
+	kind   cube.State
+	layout *directory // without keys
+	tree   *btree.BTreeG[slotted]
+	pages  []cube.State
 }
 
 // Snapshot holds writers up only while it marks the pages as shared.
 func (l *Live) Snapshot() *Snapshot {
 	l.ordering.Lock()
 	defer l.ordering.Unlock()
-	s := &Snapshot{table: l.table}
+	words := l.cells.words
+	s := &Snapshot{kind: l.kind, layout: &directory{digits: l.cells.digits, words: words}}
 
-	l.barrier.Lock()
-	if l.torn.Load() {
+	l.lock.Lock()
+	if l.torn {
 		s.Err = errTorn
 	}
-	keys := l.table.keysSoFar()
-	for _, page := range *l.table.pages.Load() {
-		s.pages = append(s.pages, page.share())
+	keys := l.cells.keys
+	s.pages = make([]cube.State, len(l.pages))
+	for i := range l.pages {
+		l.pages[i].shared = true
+		s.pages[i] = l.pages[i].state
 	}
-	l.barrier.Unlock()
+	l.lock.Unlock()
 
-	for slot := l.tree.Len(); slot < len(keys); slot++ {
-		l.tree.ReplaceOrInsert(slotted{keys[slot], uint32(slot)})
+	first := l.tree.Len()
+	fresh := slices.Clone(keys[first*words:]) // or the tree would keep each array that the keys outgrow
+	for i := range len(fresh) / words {
+		l.tree.ReplaceOrInsert(slotted{fresh[i*words:][:words], uint32(first + i)})
 	}
 	s.tree = l.tree.Clone()
 	return s
@@ -149,13 +248,10 @@ func (s *Snapshot) Len() int { return s.tree.Len() }
 // on. Both are valid until the next cell.
 func (s *Snapshot) From(first []uint32) iter.Seq2[[]uint32, []cube.State] {
 	return func(yield func([]uint32, []cube.State) bool) {
-		codes, cell, row := make([]uint32, len(first)), s.table.kinds.Blank(), make([]uint32, 1)
-		s.tree.AscendGreaterOrEqual(slotted{key: s.table.layout.Pack(first)}, func(at slotted) bool {
-			for axis := range codes {
-				codes[axis] = s.table.layout.Code(at.key, axis)
-			}
-			row[0] = at.slot % pageSize
-			cell.Take(s.pages[at.slot/pageSize], row)
+		codes, cell := make([]uint32, len(first)), cube.States{s.kind.Blank()}
+		s.tree.AscendGreaterOrEqual(slotted{key: s.layout.pack(first)}, func(at slotted) bool {
+			s.layout.unpack(codes, at.key)
+			cell.Take(s.pages[at.slot/pageSize:][:1], cube.Sequence(pageSize)[at.slot%pageSize:][:1])
 			return yield(codes, cell)
 		})
 	}

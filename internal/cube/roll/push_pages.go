@@ -30,8 +30,6 @@ type paged struct {
 type page struct {
 	lock   sync.Mutex
 	states cube.States
-	// shared says that a snapshot has these states too, so they must not change.
-	shared bool
 }
 
 func newPaged(axes []*axis, kinds cube.States) *paged {
@@ -66,32 +64,12 @@ func (t *paged) grow(key cellkey.Key) (slot uint32) {
 	return uint32(len(t.keys) - 1)
 }
 
-// keysSoFar returns the key of each slot that has been made.
-func (t *paged) keysSoFar() []cellkey.Key {
-	t.growing.Lock()
-	defer t.growing.Unlock()
-	return t.keys
-}
-
 func (t *paged) page(number uint32) *page { return (*t.pages.Load())[number] }
 
 func (p *page) merge(into []uint32, other cube.States, from []uint32, weights []decimal.Decimal) {
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	if p.shared {
-		own := p.states.Blank()
-		own.Take(p.states, cube.Sequence(pageSize))
-		p.states, p.shared = own, false
-	}
 	p.states.Merge(into, other, from, weights)
-}
-
-// share returns the page's states, which will never change again.
-func (p *page) share() cube.States {
-	p.lock.Lock()
-	defer p.lock.Unlock()
-	p.shared = true
-	return p.states
 }
 
 // Len implements [cube.Cells].
