@@ -18,6 +18,9 @@ type Fact struct {
 	Value       decimal.Decimal
 	// Weight is the sampling weight, or nil for 1.
 	Weight *decimal.Decimal
+	// Exact says that Contributor is spelled as it is meant. Contributors that differ only
+	// in letter case or leading zeros are an error, unless their facts say so.
+	Exact bool
 }
 
 // A Table is some sums of the facts. The zero value has every cell that has facts.
@@ -31,6 +34,12 @@ type Table struct {
 	// Targets, unless nil, are the only cells to publish, keyed by the table's
 	// dimensions. The others are protected all the same.
 	Targets []skeleton.Skeleton
+	// Publish and Hide are cells about which the office has decided. It is an error if
+	// those to publish cannot be made safe. A cell is not protected for being in Hide.
+	Publish, Hide []skeleton.Skeleton
+	// Released, unless nil, says that the table is public already, with these cells and
+	// no others. It is an error if a value has changed since, as that may be one respondent's doing.
+	Released map[skeleton.Skeleton]decimal.Decimal
 }
 
 // The statuses of cells that are not sensitive. One that is has the name of a rule.
@@ -84,6 +93,9 @@ func Protect(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, tabl
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkReleases(ctx); err != nil {
+		return nil, err
+	}
 	pattern, err := s.Protect(ctx)
 	if err != nil {
 		return nil, err
@@ -121,10 +133,19 @@ type Finding struct {
 	Part bool
 	// Problem says, for people, what a reader can do.
 	Problem string
+	// Interval is what that reader can tell about the cell.
+	Interval Interval
 }
 
+// An Interval is the bounds that a reader can find for a sensitive cell, to its last digit.
+//
+//	Value, Level decimal.Decimal  // the truth, and how far from it the bounds should stay
+//	Low, High    *decimal.Decimal // nil where there is no bound
+type Interval = disclosure.Interval
+
 // Audit lists the sensitive cells that are not protected if the tables are
-// published with just those cells for which the function returns true.
+// published with just those cells for which the function returns true. It is not asked
+// about released tables.
 func Audit(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, published func(table int, key skeleton.Skeleton) bool, tables ...Table) ([]Finding, error) {
 	if published == nil {
 		return nil, errors.New("the function that says which cells are published is nil")
@@ -143,7 +164,7 @@ func Audit(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, publis
 			members[i] = f.Members[i].Code()
 		}
 		isPart := f.Partial || f.Less != "" || f.Elsewhere || slices.Contains(f.Own, true)
-		findings = append(findings, Finding{f.Table, keyIn(s.spaces[f.Table], members), isPart, f.Problem})
+		findings = append(findings, Finding{f.Table, keyIn(s.spaces[f.Table], members), isPart, f.Problem, f.Interval})
 	}
 	return findings, err
 }

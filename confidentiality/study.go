@@ -28,6 +28,7 @@ type study struct {
 
 	values, weights decimal.Vector
 	contributors    map[string]uint32
+	spellings       map[string]spelling // the first, by its plain form
 }
 
 func newStudy(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, tables []Table) (*study, error) {
@@ -40,7 +41,7 @@ func newStudy(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, tab
 	if len(tables) == 0 {
 		tables = []Table{{}}
 	}
-	s := &study{given: tables, contributors: map[string]uint32{}}
+	s := &study{given: tables, contributors: map[string]uint32{}, spellings: map[string]spelling{}}
 	s.Rules = disclosure.RulesOf(rules)
 	s.Conditions = make([][]uint32, len(tables))
 	for fact, err := range facts {
@@ -74,6 +75,9 @@ func (s *study) addFact(key skeleton.Skeleton, fact Fact) error {
 		return fmt.Errorf("a fact of %v has no contributor", key)
 	}
 	if _, ok := s.contributors[contributor]; !ok {
+		if err := s.checkSpelling(spelling{contributor, fact.Exact}); err != nil {
+			return err
+		}
 		s.contributors[contributor] = uint32(len(s.contributors))
 	}
 	s.Contributors = append(s.Contributors, s.contributors[contributor])
@@ -88,6 +92,24 @@ func (s *study) addFact(key skeleton.Skeleton, fact Fact) error {
 			passes = 1
 		}
 		s.Conditions[i] = append(s.Conditions[i], passes)
+	}
+	return nil
+}
+
+type spelling struct {
+	id    string
+	exact bool
+}
+
+// checkSpelling refuses a new contributor that may be a known one. As two, they would be cover for each other.
+func (s *study) checkSpelling(next spelling) error {
+	plain := disclosure.PlainID(next.id)
+	first, known := s.spellings[plain]
+	if !known {
+		s.spellings[plain] = next
+	} else if !first.exact || !next.exact {
+		return fmt.Errorf("the contributors %s and %s differ only in letter case or leading zeros; "+
+			"spell them alike if they are one, or set Exact on their facts if they are two", text.Quote(next.id), text.Quote(first.id))
 	}
 	return nil
 }
@@ -127,7 +149,7 @@ func (s *study) addTable(number int) error {
 	if err != nil {
 		return err
 	}
-	t := disclosure.Table{Conditions: []int{number}, Columns: []disclosure.Column{{}}}
+	t := disclosure.Table{Name: fmt.Sprint("table ", number), Conditions: []int{number}, Columns: []disclosure.Column{{Name: "the sum"}}}
 	for _, f := range space.Frames() {
 		t.By = append(t.By, disclosure.Axis{Dimension: slices.Index(s.space.Frames(), f)})
 	}
@@ -141,6 +163,10 @@ func (s *study) addTable(number int) error {
 		for i := range t.By {
 			t.Targets.Codes[i] = append(t.Targets.Codes[i], codeAt(target, i))
 		}
+	}
+	t.Released = given.Released != nil
+	if t.Decisions, err = decisionsOf(space, given); err != nil {
+		return err
 	}
 	s.Tables = append(s.Tables, t)
 	s.spaces = append(s.spaces, space)

@@ -13,7 +13,7 @@ import (
 // Audit judges the tables of a confidential job as they are to be published,
 // perhaps protected by another tool or edited by hand. The map gives a file for
 // each published table, by a path that is not relative to the job's folder. In a
-// workbook that holds several of them, each is the sheet of its name.
+// workbook or report that holds several of them, each is the one of its name.
 //
 // The findings are for the office alone.
 func (j *Job) Audit(ctx context.Context, published map[string]string, options Options) ([]query.Finding, error) {
@@ -23,18 +23,9 @@ func (j *Job) Audit(ctx context.Context, published map[string]string, options Op
 	if err != nil {
 		return nil, err
 	}
-	tablesIn := map[string]int{}
-	for _, path := range published {
-		tablesIn[path]++
-	}
 	sources := map[string]source.Source{}
 	for _, table := range slices.Sorted(maps.Keys(published)) {
-		path := published[table]
-		file := Source{Paths: []string{path}}
-		if tablesIn[path] > 1 && file.formatOf(path) == formatXLSX {
-			file.Sheet = table
-		}
-		if sources[table], err = outside.open(file); err != nil {
+		if sources[table], err = outside.published(ctx, table, &Source{Paths: []string{published[table]}}); err != nil {
 			return nil, err
 		}
 	}

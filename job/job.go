@@ -160,6 +160,8 @@ type Confidentiality struct {
 	Contributor string
 	// Weight is the column of sampling weights.
 	Weight string
+	// Case is [query.Fold] or [query.Keep], for contributors that differ only in letter case or leading zeros.
+	Case query.CasePolicy
 
 	MinContributors int
 	// Margin is the protection level of MinContributors, in percent. Nil is 10.
@@ -203,6 +205,10 @@ type Table struct {
 	Outputs []string
 	// Reviews are private files that hold all the values of a confidential table.
 	Reviews []string
+	// Released is the file in which a confidential table was published earlier, in place of Outputs.
+	Released *Source
+	// Decisions says which of its cells must be published, and which hidden.
+	Decisions *Source
 	// Raw writes CSV without the apostrophe before text that a spreadsheet would run.
 	Raw bool
 

@@ -42,9 +42,11 @@ func (j *Job) form() form.Form {
 
 func sourcesForm(sources *[]Source) form.Form {
 	return form.Shared("sources", func() form.Form {
-		return form.List(sources, func(s *Source) form.Form { return s.form(s.keys()) })
+		return form.List(sources, sourceForm)
 	})
 }
+
+func sourceForm(s *Source) form.Form { return s.form(s.keys()) }
 
 // form is a path alone, or a map of these keys.
 func (s *Source) form(keys form.Keys) form.Form {
@@ -257,6 +259,7 @@ func (c *Confidentiality) form() form.Form {
 		{Name: "weight", Form: form.Name(&c.Weight), Help: "The column of sampling weights."},
 		{Name: "frequency", Form: form.Name(&c.Frequency), Help: "The column that says how many respondents a row stands for."},
 		{Name: "perturb", Form: form.Optional(&c.Perturb, (*Perturbation).form), Help: "Adds noise to counts by the cell key method, in place of contributor and the rules."},
+		{Name: "case", Form: form.Choice(&c.Case, query.Fold, query.Keep), Help: "What becomes of contributors that differ only in letter case or leading zeros."},
 		{Name: "min_contributors", Form: form.Between(1, plenty)(&c.MinContributors), Help: "A cell with fewer contributors is sensitive."},
 		{Name: "margin", Form: form.Optional(&c.Margin, form.Percent), Help: "The protection level of such a cell, in percent. The default is 10."},
 		{Name: "dominance", Form: form.List(&c.Dominance, dominance), Help: "A cell is sensitive if its n largest contributors make up more than k percent."},

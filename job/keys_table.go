@@ -34,6 +34,8 @@ func (t *Table) keys() form.Keys {
 		{Name: "review", Form: form.List(&t.Reviews, form.Text), Help: "A private file with all values of a confidential table."},
 		{Name: "title", Form: form.Text(&t.Title), Help: "The table's title in reports and workbooks."},
 		{Name: "notes", Form: form.List(&t.Notes, form.Text), Help: "Paragraphs that reports and workbooks show with the table."},
+		{Name: "released", Form: form.Optional(&t.Released, sourceForm), Help: "The file in which a confidential table is public already, in place of output."},
+		{Name: "decisions", Form: form.Optional(&t.Decisions, sourceForm), Help: "Cells of a confidential table to publish or to hide: its dimensions and status, or a .hst file."},
 		{Name: "raw", Form: form.Flag(&t.Raw), Help: "Writes CSV without the apostrophe before text that a spreadsheet would run."},
 		{Name: "facts", Form: sourcesForm(&t.Facts), Help: "Replaces the job's facts."},
 		{Name: "joins", Form: joinsForm(&t.Joins), Help: "Replaces the job's joins."},

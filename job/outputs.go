@@ -61,7 +61,7 @@ func (d *destination) holdsSeveral() bool {
 }
 
 func (t *Table) outputs() []string {
-	if len(t.Outputs) == 0 && len(t.Reviews) == 0 {
+	if len(t.Outputs) == 0 && len(t.Reviews) == 0 && t.Released == nil {
 		return []string{standardStream}
 	}
 	return t.Outputs

@@ -78,7 +78,7 @@ func (p *planner) plan(ctx context.Context) (*query.Plan, error) {
 	}
 	plan.Dimensions = p.dimensions(ctx)
 	for i := range j.Tables {
-		plan.Tables = append(plan.Tables, p.table(&j.Tables[i]))
+		plan.Tables = append(plan.Tables, p.table(ctx, &j.Tables[i]))
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -139,7 +139,7 @@ func (p *planner) join(j *Join) join.Join {
 	return planned
 }
 
-func (p *planner) table(t *Table) query.Table {
+func (p *planner) table(ctx context.Context, t *Table) query.Table {
 	targets, err := p.open(t.Targets...)
 	p.note(err)
 	planned := query.Table{
@@ -148,6 +148,10 @@ func (p *planner) table(t *Table) query.Table {
 		Publish: len(t.outputs()) > 0, Review: len(t.Reviews) > 0,
 		At: t.lines.Of(""),
 	}
+	planned.Released, err = p.published(ctx, t.Name, t.Released)
+	p.note(err)
+	planned.Decisions, err = p.decisions(t)
+	p.note(err)
 	if t.Check != nil {
 		planned.Check = &query.Check{Tolerance: t.Check.Tolerance}
 	}
@@ -178,5 +182,5 @@ func (c *Confidentiality) plan() *query.Confidentiality {
 	if c.PPercent != nil {
 		rules = append(rules, confidentiality.PPercent{P: *c.PPercent})
 	}
-	return &query.Confidentiality{Contributor: c.Contributor, Weight: c.Weight, Rules: rules, Frequency: c.Frequency, At: c.lines.Of("")}
+	return &query.Confidentiality{Contributor: c.Contributor, Weight: c.Weight, Case: c.Case, Rules: rules, Frequency: c.Frequency, At: c.lines.Of("")}
 }

@@ -97,6 +97,12 @@ func (t *Table) validate(j *Job) error {
 		return fail("facts", "there are no facts; add facts: FILE to the job")
 	case len(t.Reviews) > 0 && j.Confidentiality == nil:
 		return fail("review", "review goes only with a confidentiality section; else use output")
+	case t.Released != nil && j.Confidentiality == nil:
+		return fail("released", "released goes only with a confidentiality section")
+	case t.Released != nil && len(t.Outputs) > 0:
+		return fail("released", "released takes the place of output, since the table is public already")
+	case t.Decisions != nil && (j.Confidentiality == nil || len(t.outputs()) == 0):
+		return fail("decisions", "decisions goes only with a confidentiality section, on a table that has an output")
 	case j.Confidentiality != nil && (t.Facts != nil || t.Joins != nil):
 		return fail("facts", "under confidentiality a table cannot have its own facts or joins")
 	case len(t.Targets) > 0 && len(t.By) == 0:

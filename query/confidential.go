@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/marrow-olap/marrow/confidentiality"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
@@ -23,6 +24,9 @@ type Confidentiality struct {
 	// Weight is the column of sampling weights, if any.
 	Weight string
 	Rules  confidentiality.Rules
+	// Case is [Fold] to merge the contributors that differ only in letter case or leading
+	// zeros, or [Keep] to keep them apart. Otherwise they are an error.
+	Case CasePolicy
 	// Frequency, with [EachRow], is the column that says how many respondents a row stands for.
 	Frequency string
 	// Perturb stands in place of all the above.
@@ -36,7 +40,7 @@ func (c *Confidentiality) suppression() *protect.Spec {
 	if c == nil || c.Perturb != nil {
 		return nil
 	}
-	return &protect.Spec{Contributor: c.Contributor, Weight: c.Weight, Rules: c.Rules, At: c.At}
+	return &protect.Spec{Contributor: c.Contributor, Weight: c.Weight, Rules: c.Rules, Case: string(c.Case), At: c.At}
 }
 
 // A Finding is a sensitive cell that published tables do not protect.
@@ -45,11 +49,14 @@ type Finding struct {
 	Table, Cell string
 	// Problem says, for people, what a reader can do.
 	Problem string
+	// Interval is what that reader can tell about it.
+	Interval confidentiality.Interval
 }
 
 // Audit judges tables that were protected elsewhere or edited by hand. Published
 // has, by name, each of the plan's tables that is published. A row counts as
 // published if any of its measures holds a digit. The values are not compared.
+// Released tables count too.
 func Audit(ctx context.Context, plan *Plan, published map[string]source.Source, options Options) (findings []Finding, err error) {
 	audited, err := planOfAudit(plan, published)
 	if err != nil {
@@ -98,6 +105,33 @@ func planOfAudit(plan *Plan, published map[string]source.Source) (*Plan, error) 
 		t := &audited.Tables[i]
 		t.Publish = published[t.Name] != nil
 		t.Review, t.Check = false, nil
+		if t.Publish {
+			t.Released = nil
+		}
 	}
 	return &audited, nil
+}
+
+// ExplainProtection describes, for the office, why a cell of a confidential plan is hidden
+// or not: its status, rule, protection level and largest parts, and the cells that it
+// protects. The cell is given as for [Trace]. For a plan that hides no cells, the description is empty.
+func ExplainProtection(ctx context.Context, plan *Plan, table string, cell map[string]string, options Options) (string, error) {
+	if _, err := planOfCell(plan, table, cell); err != nil {
+		return "", err
+	}
+	if plan.Confidentiality.suppression() == nil {
+		return "", nil
+	}
+	p, err := (&preparer{plan: plan, explains: true}).prepare(ctx)
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	err = p.with(options, func(r *run) error {
+		if err := r.read(ctx); err != nil {
+			return err
+		}
+		return r.protection.ExplainCell(ctx, &out, slices.IndexFunc(plan.Tables, func(t Table) bool { return t.Name == table }), cell)
+	})
+	return out.String(), err
 }

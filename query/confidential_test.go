@@ -90,6 +90,15 @@ func TestConfidentialResults(t *testing.T) {
 	}
 }
 
+// listed leaves the intervals out.
+func listed(findings []query.Finding) string {
+	var all []string
+	for _, f := range findings {
+		all = append(all, fmt.Sprintf("{%s %s %s}", f.Table, f.Cell, f.Problem))
+	}
+	return fmt.Sprint(all)
+}
+
 var leaves = []query.By{{Dimension: "k", Leaves: true}}
 
 func TestConfidentialRefusals(t *testing.T) {
@@ -177,7 +186,7 @@ func TestTwoDimensionsOverOneColumn(t *testing.T) {
 	}
 	published := map[string]source.Source{"year": rowsOf(t, "year,v 2022,300 2023,327"), "fiscal": rowsOf(t, "fiscal,v 2022/23,357 2023/24,270")}
 	findings, err := query.Audit(t.Context(), plan, published, query.Options{})
-	if got := fmt.Sprint(findings); err != nil || got != "[{year year=2023, fiscal=2022/23 sum(v) can be computed}]" {
+	if got := listed(findings); err != nil || got != "[{year year=2023, fiscal=2022/23 sum(v) can be computed}]" {
 		t.Errorf("the audit finds %s, %v", got, err)
 	}
 }
@@ -214,7 +223,7 @@ func TestAudit(t *testing.T) {
 			s.table = query.Table{By: by("k", "y"), Pivot: "k"}
 		}
 		findings, err := query.Audit(t.Context(), s.secret(t, ""), map[string]source.Source{"t": rowsOf(t, published)}, query.Options{})
-		if got := fmt.Sprint(findings); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+		if got := listed(findings); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %s, %v; want %s", published, got, err, want)
 		}
 	}

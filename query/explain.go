@@ -49,5 +49,8 @@ func (r *run) explain(ctx context.Context, out io.Writer) (err error) {
 			}
 		}
 	}
+	if r.protection != nil {
+		return r.protection.Explain(ctx, out)
+	}
 	return nil
 }

@@ -137,6 +137,11 @@ type Table struct {
 	// Publish and Review say which results a confidential plan must make. With
 	// neither, the table is published.
 	Publish, Review bool
+	// Released is the table as it was published earlier, in place of Publish. Its numbers
+	// must be the present ones, and its sensitive cells stay protected.
+	Released source.Source
+	// Decisions has a column per dimension and a status, publish or hide, for cells of a confidential table.
+	Decisions source.Source
 	// NoTotalsAt, if set, says of some of the facts what [Plan.NoTotals] says of all. It
 	// holds for all the tables over the same source.
 	NoTotalsAt func(source.Place) bool

@@ -41,6 +41,8 @@ type preparer struct {
 	measures *formula.Measures
 	// withholds says that a confidential table which asks for no result gives none.
 	withholds bool
+	// explains says that the protection is to be explained, even if nothing is published.
+	explains bool
 }
 
 func prepare(ctx context.Context, plan *Plan) (*prepared, error) {
@@ -93,13 +95,19 @@ func definitions(measures []Measure) []formula.Definition {
 
 func (p *preparer) protectedTables() (tables []protect.Table) {
 	for i, t := range p.plan.Tables {
-		publish := t.Publish || !t.Review && !p.withholds
-		tables = append(tables, protect.Table{Plan: p.tables[i], Publish: publish, Review: t.Review, OwnFacts: t.Facts != nil})
+		publish := t.Publish || !t.Review && !p.withholds && t.Released == nil
+		tables = append(tables, protect.Table{
+			Plan: p.tables[i], Publish: publish, Review: t.Review, OwnFacts: t.Facts != nil,
+			Released: t.Released, Decisions: t.Decisions, Explained: p.explains,
+		})
 	}
 	return tables
 }
 
 func (p *preparer) addTable(ctx context.Context, t *Table) error {
+	if p.plan.Confidentiality.suppression() == nil && (t.Released != nil || t.Decisions != nil) {
+		return t.At.Errorf("table %s: released and decisions go only with confidentiality that hides cells", t.Name)
+	}
 	facts, err := p.scanOf(ctx, t)
 	if err != nil {
 		return err

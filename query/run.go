@@ -116,6 +116,11 @@ func (r *run) read(ctx context.Context) error {
 	if err := parallel.Each(ctx, r.threads, len(steps), func(_, step int) error { return steps[step]() }); err != nil {
 		return err
 	}
+	if r.protection != nil {
+		if err := r.protection.CheckSpellings(); err != nil {
+			return err
+		}
+	}
 	for _, t := range r.tables {
 		if err := t.Bind(); err != nil {
 			return err

@@ -18,7 +18,8 @@ func auditCommand(c *console) *cobra.Command {
 		Use:   "audit JOB TABLE=FILE...",
 		Short: "Judge confidential tables that were protected elsewhere or edited by hand",
 		Long: `Judge the tables of a confidential job as they are to be published, and list the
-sensitive cells that cannot be proven safe. Name every table that is published.
+sensitive cells that cannot be proven safe, each with the interval that a reader
+can find for it. Name every table that is published.
 
 Exit status: 0 all are protected, 1 the audit failed, 3 some are not.`,
 		Example:           "  marrow audit job.yaml turnover=published.csv",
@@ -36,7 +37,7 @@ func (c *console) audit(ctx context.Context, j *job.Job, published map[string]st
 		return err
 	}
 	for _, table := range j.Tables {
-		if _, named := published[table.Name]; !named {
+		if _, named := published[table.Name]; !named && table.Released == nil {
 			c.say("table %q was not named, so the audit takes it for unpublished", table.Name)
 		}
 	}
@@ -47,7 +48,7 @@ func (c *console) audit(ctx context.Context, j *job.Job, published map[string]st
 	out := bufio.NewWriter(c.stdout)
 	fmt.Fprint(out, officeAlone)
 	for _, f := range findings {
-		fmt.Fprintln(out, terminal.Printable(fmt.Sprintf("%s: %s: %s", f.Table, f.Cell, f.Problem)))
+		fmt.Fprintln(out, terminal.Printable(fmt.Sprintf("%s: %s: %s (%v)", f.Table, f.Cell, f.Problem, f.Interval)))
 	}
 	if err := out.Flush(); err != nil && !errors.Is(err, errClosedPipe) {
 		return err

@@ -23,7 +23,9 @@ func explainCommand(c *console) *cobra.Command {
 		Short: "Show how a job runs, or the facts behind a cell",
 		Long: `Without a cell, show the plan of a job or of one table: its passes, strategies and sizes.
 With one, list the facts behind it: file, line, weight and values, and their totals.
-A dimension that is left out stands at its root. Nothing is written.`,
+A dimension that is left out stands at its root. Nothing is written.
+
+For a confidential job, also show what each table loses, or why the cell is hidden.`,
 		Example: `  marrow explain job.yaml
   marrow explain job.yaml sales region=FR period=2024`,
 		Args:              cobra.MatchAll(needs(1, unlimited), pairsFrom(2, cell)),
@@ -43,6 +45,9 @@ A dimension that is left out stands at its root. Nothing is written.`,
 		}
 		if len(args) > 0 && (len(cell) > 0 || *listFacts) {
 			err = explainCell(ctx, out, plan, args[0], cell, o.Options)
+			if err == nil {
+				err = explainProtection(ctx, out, plan, args[0], cell, o.Options)
+			}
 		} else {
 			err = explainPlan(ctx, out, plan, args, o.Options)
 		}
@@ -65,7 +70,9 @@ func explainPlan(ctx context.Context, w io.Writer, plan *query.Plan, named []str
 		if i < 0 {
 			return fmt.Errorf("there is no table %q; the job has %s", named[0], strings.Join(names, ", "))
 		}
-		plan.Tables = plan.Tables[i : i+1]
+		if plan.Confidentiality == nil { // else its cells depend on the other tables
+			plan.Tables = plan.Tables[i : i+1]
+		}
 	}
 	description, err := query.Explain(ctx, plan, options)
 	if err == nil {
@@ -112,4 +119,12 @@ func explainCell(ctx context.Context, w io.Writer, plan *query.Plan, table strin
 		fmt.Fprintf(grid, "%s\t%s\n", terminal.Printable(measure), terminal.Printable(traced.Values[i]))
 	}
 	return grid.Flush()
+}
+
+func explainProtection(ctx context.Context, w io.Writer, plan *query.Plan, table string, cell map[string]string, options query.Options) error {
+	description, err := query.ExplainProtection(ctx, plan, table, cell, options)
+	if description != "" && err == nil {
+		_, err = io.WriteString(w, "\n"+terminal.PrintableLines(description))
+	}
+	return err
 }

@@ -18,8 +18,9 @@ type atoms struct {
 	starts []uint32 // by atom, and one more
 	first  int32    // the first one's number in the problem
 	// unit turns values into the whole numbers that the problem has, which are faster.
-	unit  exact.Number
-	total float64 // of their sizes
+	unit    exact.Number
+	total   float64        // of their sizes
+	rounded decimal.Vector // their values, made exact
 
 	columns []shown
 	written []int32 // the cells that rows hold
@@ -113,8 +114,8 @@ func (a *atoms) values() *decimal.Vector {
 
 // addAtoms puts a quantity's atoms into the problem. A contributor is one owner in a whole family.
 func (b *builder) addAtoms(family int, a *atoms) error {
-	var values decimal.Vector
-	if err := makeExact(&values, a.values(), 0, a.count()); err != nil {
+	values := &a.rounded
+	if err := makeExact(values, a.values(), 0, a.count()); err != nil {
 		return err
 	}
 	a.first, a.unit = int32(len(b.problem.Atoms)), exact.Int(1).Div(exact.Decimal(decimal.New(1, values.Scale)))

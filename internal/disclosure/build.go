@@ -26,6 +26,7 @@ type builder struct {
 	floored    map[int32]bool           // the atoms of counts that are known to be at least 1
 	owners     map[int]map[uint32]int32 // by family and contributor
 	parts      float64
+	forced     bool // some table has a row that must be published
 }
 
 // noTable is the table of a row that stands for common knowledge.
@@ -36,17 +37,20 @@ type row struct {
 	table   int
 	members []uint32
 	status  Status
+	worth   float64 // its share of the value of each measure, added up
 }
 
 // An origin says which cell of which view a cell of the problem is.
 type origin struct {
 	*view
+	of      *atoms
 	members []uint32
 	less    string // for a remainder, along what it was taken
 }
 
-func (o origin) finding(problem string) Finding {
-	f := Finding{Table: o.table, Subject: o.Name, Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem}
+func (b *builder) finding(cell int32, problem string) Finding {
+	o := b.origins[cell]
+	f := Finding{TableName: b.Tables[o.table].Name, Table: o.table, Subject: o.Name, Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem}
 	f.Elsewhere = isElsewhere(o.axes, o.members)
 	for i, member := range o.members {
 		g := o.axes[i].Graph
@@ -183,9 +187,13 @@ func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (in
 		return -1, err
 	}
 	cell.Atoms, cell.Weights = a.terms(parts)
+	size := found.size
+	if cell.Row != model.Unwritten {
+		b.decide(a, &cell, &found)
+	}
 	cell.Level = found.level.Mul(a.unit)
 	next := int32(len(b.problem.Cells))
-	id := b.add(cell, origin{view: v, members: slices.Clone(members)})
+	id := b.add(cell, origin{view: v, of: a, members: slices.Clone(members)})
 	if id != next {
 		return -1, nil
 	}
@@ -195,6 +203,7 @@ func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (in
 		// Measures have units of their own, so a row is worth its share of each.
 		if a.total > 0 && !a.derived && (!a.Count || !b.hasSums(v.table)) {
 			b.problem.Costs[cell.Row] += found.size / a.total
+			b.rows[cell.Row].worth += size / a.total
 		}
 	}
 	return id, nil

@@ -29,17 +29,19 @@ func (p Pattern) Status(table int, members []uint32) Status {
 
 // Protect picks the rows to hide, and proves that they suffice.
 func (s *Study) Protect(ctx context.Context) (Pattern, error) {
-	b, err := s.build(ctx)
+	report, err := s.Explain(ctx)
 	if err != nil {
 		return nil, err
 	}
-	found, err := b.solve(ctx)
-	if err != nil {
-		return nil, err
-	}
+	b, found := report.b, report.found
 	pattern := make(Pattern, len(s.Tables))
 	for table := range pattern {
 		pattern[table] = map[string]Status{}
+		for key, d := range s.Tables[table].Decisions {
+			if d.Hide || d.Sensitive { // even if it has no facts
+				pattern[table][key] = Secondary
+			}
+		}
 	}
 	for id, r := range b.rows {
 		if found.Hidden[id] {
@@ -51,7 +53,8 @@ func (s *Study) Protect(ctx context.Context) (Pattern, error) {
 
 // A Finding is a sensitive cell that lacks protection.
 type Finding struct {
-	Table int
+	Table     int
+	TableName string
 	// Members are those of the table's By, and then those of the weighted dimensions
 	// that it does not show, unless the cell lies between twins. Own says where just
 	// that member's own facts are meant.
@@ -68,6 +71,8 @@ type Finding struct {
 	Less string
 	// Problem says what a reader can do.
 	Problem string
+	// Interval is set by an audit.
+	Interval Interval
 }
 
 var problems = [...]string{
@@ -78,7 +83,8 @@ var problems = [...]string{
 	model.Insider: "can be computed by the only contributor to another cell",
 }
 
-// Audit lists the sensitive cells that are not protected if just these rows are published.
+// Audit lists the sensitive cells that are not protected if just these rows are published,
+// beside those that are released.
 func (s *Study) Audit(ctx context.Context, published func(table int, members []uint32) bool) ([]Finding, error) {
 	b, err := s.build(ctx)
 	if err != nil {
@@ -86,7 +92,11 @@ func (s *Study) Audit(ctx context.Context, published func(table int, members []u
 	}
 	hidden := make([]bool, len(b.rows))
 	for id, r := range b.rows {
-		hidden[id] = r.table != noTable && !published(r.table, r.members)
+		if r.table == noTable || s.Tables[r.table].Released {
+			hidden[id] = b.problem.Decided[int32(id)] != model.Publish
+		} else {
+			hidden[id] = !published(r.table, r.members)
+		}
 	}
 	if _, err := b.addRemainders(ctx, hidden); err != nil {
 		return nil, err
@@ -104,11 +114,35 @@ func (s *Study) Audit(ctx context.Context, published func(table int, members []u
 	for _, gap := range slices.Concat(lacking, gaps) {
 		reasons[gap.Cell] = gap.Kind
 	}
-	var findings []Finding
-	for _, gap := range lacking {
-		findings = append(findings, b.origins[gap.Cell].finding(problems[reasons[gap.Cell]]))
+	for i, gap := range lacking {
+		lacking[i].Kind = reasons[gap.Cell]
 	}
-	return findings, nil
+	intervals, err := b.intervals(ctx, hidden, lacking)
+	var findings []Finding
+	for i, interval := range intervals {
+		f := b.finding(lacking[i].Cell, problems[lacking[i].Kind])
+		f.Interval = interval
+		findings = append(findings, f)
+	}
+	return findings, err
+}
+
+// String reads as "sales: region=North: sum(v) can be computed".
+func (f *Finding) String() string {
+	parts := []string{f.TableName, f.Describe(), f.Sentence()}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
+}
+
+// Sentence says what a reader can do with what.
+func (f *Finding) Sentence() string {
+	subject := f.Subject
+	if f.Partial {
+		subject = "a part of " + subject + " that filters or conditions set apart"
+	}
+	if f.Less != "" {
+		subject += ", less the published cells beneath it along " + f.Less + ","
+	}
+	return subject + " " + f.Problem
 }
 
 // Describe names a finding's cell, as in "region=North, size=Total".

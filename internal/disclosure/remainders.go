@@ -243,12 +243,15 @@ func asDecimal(weight exact.Number) decimal.Decimal {
 	if weight.IsUnit() {
 		return decimal.New(int64(weight.Sign()), 0)
 	}
-	for places := decimalPlaces; ; places /= 2 {
-		if d, err := decimal.Parse(weight.Rat().FloatString(places)); err == nil || places == 0 {
+	const mostPlaces = 38
+	return rounded(weight, mostPlaces)
+}
+
+// rounded keeps so many places, or as many as fit.
+func rounded(n exact.Number, places int) decimal.Decimal {
+	for ; ; places-- {
+		if d, err := decimal.Parse(n.Rat().FloatString(places)); err == nil || places == 0 {
 			return d.Trim(0)
 		}
 	}
 }
-
-// decimalPlaces is as many as a decimal has.
-const decimalPlaces = 38

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
@@ -26,7 +25,11 @@ const (
 // leave if they alone were hidden, and goes on until its pattern leaves no other.
 // Each is then a secret like any cell, and no other route leads to it either.
 func (b *builder) solve(ctx context.Context) (search.Pattern, error) {
+	cells := len(b.problem.Cells)
 	if _, err := b.addRemainders(ctx, b.primaries()); err != nil {
+		return search.Pattern{}, err
+	}
+	if err := b.checkDecisions(ctx, cells); err != nil {
 		return search.Pattern{}, err
 	}
 	found, err := suppress(ctx, b.problem)
@@ -34,6 +37,9 @@ func (b *builder) solve(ctx context.Context) (search.Pattern, error) {
 		var exposed []remainder
 		known := len(b.problem.Cells)
 		exposed, err = b.addRemainders(ctx, found.Hidden)
+		if err == nil && len(exposed) > 0 {
+			err = b.avoid(ctx, exposed, known)
+		}
 		switch {
 		case err != nil:
 		case len(exposed) == 0:
@@ -78,13 +84,7 @@ func (b *builder) primaries() []bool {
 // hideMore protects the cells from some number on. What is hidden stays so, and
 // therefore the witnesses of the earlier cells still hold.
 func (b *builder) hideMore(ctx context.Context, found search.Pattern, from int) (search.Pattern, error) {
-	p := b.problem
-	p.Lines = nil
-	p.Cells = slices.Clone(p.Cells)
-	for id := range p.Cells[:from] {
-		p.Cells[id].Sensitive = false
-	}
-	p.Decided = maps.Clone(p.Decided)
+	p := b.only(func(cell int32) bool { return int(cell) >= from })
 	for row, hidden := range found.Hidden {
 		if hidden {
 			p.Decided[int32(row)] = model.Hide

@@ -35,7 +35,9 @@ type Dimension struct {
 
 // A Table is the cells over some dimensions. Those that it does not write are protected too.
 type Table struct {
-	By []Axis
+	// Name is for findings.
+	Name string
+	By   []Axis
 	// StandsAt has, by dimension, the member that the table means where it does not
 	// show a dimension that has weights. Without an entry it means the root. So with
 	// Revenue 400 and Cost 240 at weight -1, a table by region alone has Profit, 160.
@@ -44,6 +46,9 @@ type Table struct {
 	Targets *roll.Targets
 	// Withheld says that it writes none.
 	Withheld bool
+	// Released says that it is public already, with the rows that Decisions publish.
+	Released  bool
+	Decisions Decisions
 	// Conditions are its filter, which holds for all its columns.
 	Conditions []int
 	Columns    []Column

@@ -3,6 +3,7 @@ package measure
 import (
 	"encoding/binary"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/cube"
@@ -16,11 +17,17 @@ import (
 )
 
 // An Identity is the key that tells the values of a column apart, for a distinct count.
-type Identity struct{ aggregate formula.Aggregate }
+type Identity struct {
+	aggregate formula.Aggregate
+	// KeepsTexts has the values read even where the source could number them itself.
+	KeepsTexts bool
+	// Respell, if set, gives one spelling to the texts that are to be one value.
+	Respell func(string) string
+}
 
 // Identity returns the key of a distinct count.
 func (s *Inputs) Identity(a formula.Aggregate) *Identity {
-	return s.keyFor(a, &Identity{a}).(*Identity)
+	return s.keyFor(a, &Identity{aggregate: a}).(*Identity)
 }
 
 // Columns implements [pass.Key].
@@ -43,12 +50,31 @@ func (k *Identity) Size(p *pass.Pass) int {
 	return int(r.direct) + r.others.Len()
 }
 
+// FirstText is the least id that is not the whole number which it stands for. The first batch settles it.
+func (k *Identity) FirstText(p *pass.Pass) uint32 { return uint32(k.reader(p).direct) }
+
+// Text returns the value that has an id, after the pass. It needs KeepsTexts.
+func (k *Identity) Text(p *pass.Pass, id uint32) string {
+	r := k.reader(p)
+	if int64(id) < r.direct {
+		return strconv.Itoa(int(id))
+	}
+	key := r.others.AppendKey(nil, id-uint32(r.direct))
+	if len(key) == 9 && key[8] == 0xff { // see awaitInteger
+		return strconv.FormatInt(int64(binary.LittleEndian.Uint64(key)), 10)
+	}
+	return string(key)
+}
+
 func (k *Identity) reader(p *pass.Pass) *identityReader {
-	return pass.Working(p, k, func() *identityReader { return &identityReader{workers: make([]identityWorker, p.Workers())} })
+	return pass.Working(p, k, func() *identityReader {
+		return &identityReader{Identity: k, workers: make([]identityWorker, p.Workers())}
+	})
 }
 
 // An identityReader takes small whole numbers for their own ids, and numbers all other values.
 type identityReader struct {
+	*Identity
 	input   *formula.Input
 	workers []identityWorker
 
@@ -79,7 +105,7 @@ func (r *identityReader) Read(c *pass.Cursor, rows source.Rows) ([]uint32, bool)
 		return nil, false
 	}
 	need, isColumn := w.reader.Need()
-	if isColumn {
+	if isColumn && !r.KeepsTexts {
 		if ids, size, ok := ability.Identify(c.Batch, need, rows); ok {
 			return r.readIdentified(w, ids, size)
 		}
@@ -127,6 +153,9 @@ func (r *identityReader) readSpelled(w *identityWorker, texts dictionary.Keys) (
 // textID returns a value's id, or else leaves it pending for that place. It takes
 // the text 7 for the integer 7, but not 07.
 func (r *identityReader) textID(w *identityWorker, value string, place int) uint32 {
+	if r.Respell != nil {
+		value = r.Respell(value)
+	}
 	n, isInteger := sourcekit.ShortestInteger(value)
 	switch {
 	case isInteger && uint64(n) < uint64(r.direct):

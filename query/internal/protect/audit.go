@@ -3,20 +3,23 @@ package protect
 import (
 	"context"
 
-	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/disclosure"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // A Finding is a query.Finding.
-type Finding struct{ Table, Cell, Problem string }
+type Finding struct {
+	Table, Cell, Problem string
+	Interval             disclosure.Interval
+}
 
 // Audit judges the files that show the published tables, by name.
 func (r *Run) Audit(ctx context.Context, files map[string]source.Source) (findings []Finding, err error) {
-	study, err := r.study(ctx)
+	study, err := r.decidedStudy(ctx)
 	if err != nil {
 		return nil, err
 	}
-	shown := make([]map[string]bool, len(r.Tables))
+	shown := make([]map[string]*shownCell, len(r.Tables))
 	for i, t := range r.Tables {
 		// The file may hold rows that the table would not write.
 		study.Tables[i].Targets = nil
@@ -30,16 +33,9 @@ func (r *Run) Audit(ctx context.Context, files map[string]source.Source) (findin
 			return nil, err
 		}
 	}
-	found, err := study.Audit(ctx, func(table int, members []uint32) bool { return shown[table][string(mem.Bytes(members))] })
+	found, err := study.Audit(ctx, func(table int, members []uint32) bool { return shown[table][disclosure.RowKey(members)] != nil })
 	for _, f := range found {
-		subject := f.Subject
-		if f.Partial {
-			subject = "a part of " + subject + " that filters or conditions set apart"
-		}
-		if f.Less != "" {
-			subject += ", less the published cells beneath it along " + f.Less + ","
-		}
-		findings = append(findings, Finding{r.Tables[f.Table].Name, f.Describe(), subject + " " + f.Problem})
+		findings = append(findings, Finding{f.TableName, f.Describe(), f.Sentence(), f.Interval})
 	}
 	return findings, err
 }

@@ -7,8 +7,10 @@ import (
 	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/disclosure"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/query/internal/scan"
@@ -20,14 +22,21 @@ type contributor struct {
 	column string
 	// identity is nil if each fact is a respondent of its own.
 	identity *measure.Identity
+	// watched says that two spellings of an id are an error.
+	watched bool
 }
 
-func newContributor(facts *scan.Plan, column string) *contributor {
+func newContributor(facts *scan.Plan, column, letterCase string) *contributor {
 	if strings.ReplaceAll(column, " ", "") == EachRow {
 		facts.ByRow = true
 		return &contributor{column: column}
 	}
-	return &contributor{column, facts.Inputs.Identity(formula.Aggregate{Func: formula.Distinct, Value: formula.Column(column)})}
+	identity := facts.Inputs.Identity(formula.Aggregate{Func: formula.Distinct, Value: formula.Column(column)})
+	identity.KeepsTexts = true
+	if letterCase == foldCase {
+		identity.Respell = disclosure.PlainID
+	}
+	return &contributor{column, identity, letterCase == ""}
 }
 
 func (k *contributor) Columns() []string { return []string{k.column} }
@@ -37,7 +46,11 @@ func (k *contributor) Start(p *pass.Pass) (pass.KeyReader, error) {
 		return k.rowNumbers(p), nil
 	}
 	ids, err := k.identity.Start(p)
-	return namedContributors{ids, k.column}, err
+	reader := namedContributors{KeyReader: ids, column: k.column, identity: k.identity, pass: p}
+	if k.watched {
+		reader.sightings = k.sightings(p)
+	}
+	return reader, err
 }
 
 // size is above every id that a pass has given.
@@ -51,7 +64,10 @@ func (k *contributor) size(p *pass.Pass) int {
 // namedContributors refuses the facts that name none.
 type namedContributors struct {
 	pass.KeyReader
-	column string
+	column    string
+	identity  *measure.Identity
+	pass      *pass.Pass
+	sightings []sightings // by worker; nil unless spellings are watched
 }
 
 func (r namedContributors) Read(c *pass.Cursor, rows source.Rows) ([]uint32, bool) {
@@ -61,6 +77,9 @@ func (r namedContributors) Read(c *pass.Cursor, rows source.Rows) ([]uint32, boo
 			err := &source.ValueError{Column: r.column, Problem: "names no contributor, and under confidentiality every fact needs one"}
 			c.RefuseValues(rows, source.Fault{Row: i, Err: err})
 		}
+	}
+	if r.sightings != nil && len(ids) > 0 {
+		r.sightings[c.Worker].note(ids, r.identity.FirstText(r.pass), func(i int) source.Place { return c.Batch.Place(sourcekit.RowAt(rows, i)) })
 	}
 	return ids, omits
 }

@@ -36,6 +36,7 @@ type Spec struct {
 	Contributor string
 	Weight      string
 	Rules       confidentiality.Rules
+	Case        string
 
 	At source.Place
 }
@@ -44,6 +45,9 @@ type Spec struct {
 func (s *Spec) Validate() error {
 	if s.Contributor == "" {
 		return s.At.Errorf("confidentiality needs contributor: the column that names the respondent, or %s if each fact is one", EachRow)
+	}
+	if s.Case != "" && s.Case != foldCase && s.Case != keepCase {
+		return s.At.Errorf("the case of contributors is %s, but it must be %s or %s", text.Quote(s.Case), foldCase, keepCase)
 	}
 	if err := s.Rules.Validate(); err != nil {
 		return sourcekit.Placed(s.At, err)
@@ -57,9 +61,16 @@ type Table struct {
 	Publish, Review bool
 	// OwnFacts says that the table does not read the plan's.
 	OwnFacts bool
+	// Released and Decisions are those of a query.Table.
+	Released, Decisions source.Source
+	// Explained asks for the study even if nothing is published.
+	Explained bool
 
 	review *table.Layer
 }
+
+// isPublic reports whether a reader has the table, or will.
+func (t Table) isPublic() bool { return t.Publish || t.Released != nil }
 
 // A Plan is the protection of some tables, prepared.
 type Plan struct {
@@ -67,7 +78,7 @@ type Plan struct {
 	tables      []Table
 	scan        *scan.Plan
 	contributor *contributor
-	// joint is set if any table is published.
+	// joint is set if any table is public or explained.
 	joint *joint
 }
 
@@ -83,13 +94,13 @@ func Prepare(spec Spec, measures *formula.Measures, tables []Table) (*Plan, erro
 		}
 	}
 	p.scan = tables[0].Scan
-	p.contributor = newContributor(p.scan, spec.Contributor)
+	p.contributor = newContributor(p.scan, spec.Contributor, spec.Case)
 	for i, t := range tables {
 		if t.Review {
 			tables[i].review = p.addReview(t)
 		}
 	}
-	if slices.ContainsFunc(tables, func(t Table) bool { return t.Publish }) {
+	if slices.ContainsFunc(tables, func(t Table) bool { return t.isPublic() || t.Explained }) {
 		p.joint = p.newJoint()
 	}
 	return p, nil
@@ -99,6 +110,9 @@ func Prepare(spec Spec, measures *formula.Measures, tables []Table) (*Plan, erro
 func (p *Plan) admit(t Table, measures *formula.Measures) error {
 	if t.OwnFacts {
 		return t.Fail(ErrOwnFacts)
+	}
+	if t.Released != nil && (t.Publish || t.Decisions != nil) {
+		return t.Fail(errors.New("a table that is released is public already, so it takes no output and no decisions"))
 	}
 	for _, name := range slices.Concat(t.DimensionNames(), t.MeasureNames()) {
 		if name == statusColumn && (t.Review || t.Pivot == "") || name == contributorsColumn && t.Review {

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/kernel/mem"
-	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/disclosure"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/table"
 	"github.com/marrow-olap/marrow/source"
@@ -15,15 +14,29 @@ import (
 
 // A publishedFile is a table's layout, as a reader finds it.
 type publishedFile struct {
-	table   *table.Table
-	request source.Request
-	keys    []int    // by axis, the need; -1 for a pivot
-	values  []int    // the needs that hold measures
-	across  []uint32 // for each of those, its member of the pivot
+	table    *table.Table
+	request  source.Request
+	keys     []int    // by axis, the need; -1 for a pivot
+	values   []int    // the needs that hold measures
+	across   []uint32 // for each of those, its member of the pivot
+	measures []int    // and its measure
 }
 
-// shownCells returns the members of the cells that a file shows.
-func shownCells(ctx context.Context, t *table.Table, file source.Source) (map[string]bool, error) {
+// A shownCell is one of which a file has a number.
+type shownCell struct {
+	members []uint32
+	order   int // in the file
+	numbers []shownNumber
+}
+
+type shownNumber struct {
+	measure int
+	text    string
+	at      source.Place
+}
+
+// shownCells returns the cells that a file shows, by [disclosure.RowKey].
+func shownCells(ctx context.Context, t *table.Table, file source.Source) (map[string]*shownCell, error) {
 	f := &publishedFile{table: t, request: source.Request{Workers: 1}}
 	for _, name := range t.DimensionNames() {
 		need := -1
@@ -33,14 +46,15 @@ func shownCells(ctx context.Context, t *table.Table, file source.Source) (map[st
 		f.keys = append(f.keys, need)
 	}
 	if t.Pivot == "" {
-		for _, name := range t.MeasureNames() {
+		for measure, name := range t.MeasureNames() {
+			f.measures = append(f.measures, measure)
 			f.values = append(f.values, f.request.Need(name, source.Text))
 		}
 	} else if err := f.findPivotColumns(ctx, file); err != nil {
 		return nil, err
 	}
-	shown := map[string]bool{}
-	return shown, file.Scan(ctx, f.request, func(_ int, batch source.Batch) error { return f.read(batch, shown) })
+	shown := map[string]*shownCell{}
+	return shown, eachRow(ctx, file, f.request, func(field func(int) string, at source.Place) error { return f.read(field, at, shown) })
 }
 
 func (f *publishedFile) findPivotColumns(ctx context.Context, file source.Source) error {
@@ -52,13 +66,14 @@ func (f *publishedFile) findPivotColumns(ctx context.Context, file source.Source
 		if name != t.Pivot && t.AxisNamed(name) >= 0 {
 			continue
 		}
-		for _, m := range t.Measures {
+		for measure, m := range t.Measures {
 			member, named := strings.CutPrefix(name, m.Name+" ")
 			if len(t.Measures) == 1 {
 				member, named = name, true
 			}
 			if code, ok := pivot.Find(member, false); ok && named {
 				f.values = append(f.values, f.request.Need(column, source.Text))
+				f.measures = append(f.measures, measure)
 				f.across = append(f.across, code)
 			}
 		}
@@ -74,38 +89,33 @@ func unguarded(name string) string {
 	return name
 }
 
-func (f *publishedFile) read(batch source.Batch, shown map[string]bool) (err error) {
+func (f *publishedFile) read(field func(need int) string, at source.Place, shown map[string]*shownCell) (err error) {
 	t := f.table
 	// A pivot of no facts has no such column, but then no rows either.
-	if t.Pivot != "" && len(f.values) == 0 && batch.Len() > 0 {
-		return t.Fail(fmt.Errorf("the published file has no column for a member of %s, which is the table's pivot", t.Pivot))
+	if t.Pivot != "" && len(f.values) == 0 {
+		return fmt.Errorf("the published file has no column for a member of %s, which is the pivot of table %s", t.Pivot, t.Name)
 	}
-	columns := make([]source.Texts, len(f.request.Needs))
-	for need := range columns {
-		columns[need] = batch.Texts(need, nil)
-		if err := sourcekit.FirstFault(batch, columns[need]); err != nil {
+	members := make([]uint32, len(t.By))
+	for axis, need := range f.keys {
+		if need < 0 {
+			continue
+		}
+		if members[axis], err = findMember(t, axis, field(need)); err != nil {
 			return err
 		}
 	}
-	members := make([]uint32, len(t.By))
-	for row := range batch.Len() {
-		field := func(need int) string { return columns[need].Dict.Text(columns[need].Codes[row]) }
-		for axis, need := range f.keys {
-			if need < 0 {
-				continue
-			}
-			if members[axis], err = t.Axes[axis].Find(unguarded(field(need))); err != nil {
-				return sourcekit.Placed(batch.Place(row), err)
-			}
+	for i, need := range f.values {
+		if f.across != nil {
+			members[slices.Index(f.keys, -1)] = f.across[i]
 		}
-		for i, need := range f.values {
-			if f.across != nil {
-				members[slices.Index(f.keys, -1)] = f.across[i]
-			}
-			if strings.ContainsAny(field(need), "0123456789") {
-				shown[string(mem.Bytes(members))] = true
-			}
+		if !strings.ContainsAny(field(need), "0123456789") {
+			continue
 		}
+		key := disclosure.RowKey(members)
+		if shown[key] == nil {
+			shown[key] = &shownCell{members: slices.Clone(members), order: len(shown)}
+		}
+		shown[key].numbers = append(shown[key].numbers, shownNumber{f.measures[i], strings.Clone(field(need)), at})
 	}
 	return nil
 }

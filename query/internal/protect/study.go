@@ -31,15 +31,35 @@ func (r *Run) Protect(ctx context.Context) error {
 	if r.joint == nil {
 		return nil
 	}
-	study, err := r.study(ctx)
+	study, err := r.decidedStudy(ctx)
 	if err != nil {
 		return err
 	}
 	r.pattern, err = study.Protect(ctx)
+	return r.placed(ctx, err)
+}
+
+func (r *Run) placed(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() == nil {
 		return sourcekit.Placed(r.At, err)
 	}
 	return err
+}
+
+// decidedStudy returns the study with what is released and decided.
+func (r *Run) decidedStudy(ctx context.Context) (*disclosure.Study, error) {
+	study, err := r.study(ctx)
+	for i := 0; err == nil && i < len(r.tables); i++ {
+		made := &study.Tables[i]
+		switch t := r.tables[i]; {
+		case t.Released != nil:
+			made.Released = true
+			made.Decisions, err = readRelease(ctx, r.Tables[i], t.Released)
+		case t.Decisions != nil:
+			made.Decisions, err = readDecisions(ctx, r.Tables[i], t.Decisions)
+		}
+	}
+	return study, err
 }
 
 // study loads the joint fold.
@@ -77,7 +97,7 @@ func (r *Run) study(ctx context.Context) (*disclosure.Study, error) {
 	for i, t := range r.Tables {
 		made := describe(t, dimensions)
 		made.Conditions = j.filters[i]
-		made.Withheld = !r.tables[i].Publish
+		made.Withheld = !r.tables[i].isPublic()
 		for _, column := range columns[i] {
 			made.Columns = append(made.Columns, column.Column)
 		}
@@ -110,7 +130,7 @@ func (j *joint) dimensions() []*members.Dimension {
 
 // describe says which cells a table writes.
 func describe(t *table.Table, dimensions []*members.Dimension) disclosure.Table {
-	made := disclosure.Table{Targets: t.Cells(), StandsAt: map[int]uint32{}}
+	made := disclosure.Table{Name: t.Name, Targets: t.Cells(), StandsAt: map[int]uint32{}}
 	for _, a := range t.Axes[:len(t.By)] {
 		made.By = append(made.By, disclosure.Axis{Dimension: slices.Index(dimensions, a.Dimension), Graph: a.Graph, Recode: a.Recode, Wanted: a.Wanted})
 	}
