@@ -162,6 +162,8 @@ type Confidentiality struct {
 	Weight string
 	// Case is [query.Fold] or [query.Keep], for contributors that differ only in letter case or leading zeros.
 	Case query.CasePolicy
+	// Secret names dimensions of which a reader must not be sure that all of a group are in one leaf.
+	Secret []string
 
 	MinContributors int
 	// Margin is the protection level of MinContributors, in percent. Nil is 10.

@@ -260,6 +260,7 @@ func (c *Confidentiality) form() form.Form {
 		{Name: "frequency", Form: form.Name(&c.Frequency), Help: "The column that says how many respondents a row stands for."},
 		{Name: "perturb", Form: form.Optional(&c.Perturb, (*Perturbation).form), Help: "Adds noise to counts by the cell key method, in place of contributor and the rules."},
 		{Name: "case", Form: form.Choice(&c.Case, query.Fold, query.Keep), Help: "What becomes of contributors that differ only in letter case or leading zeros."},
+		{Name: "secret", Form: form.List(&c.Secret, form.Name), Help: "Dimensions of which a reader must not be sure that all of a group are in one leaf."},
 		{Name: "min_contributors", Form: form.Between(1, plenty)(&c.MinContributors), Help: "A cell with fewer contributors is sensitive."},
 		{Name: "margin", Form: form.Optional(&c.Margin, form.Percent), Help: "The protection level of such a cell, in percent. The default is 10."},
 		{Name: "dominance", Form: form.List(&c.Dominance, dominance), Help: "A cell is sensitive if its n largest contributors make up more than k percent."},

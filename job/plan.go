@@ -182,5 +182,5 @@ func (c *Confidentiality) plan() *query.Confidentiality {
 	if c.PPercent != nil {
 		rules = append(rules, confidentiality.PPercent{P: *c.PPercent})
 	}
-	return &query.Confidentiality{Contributor: c.Contributor, Weight: c.Weight, Case: c.Case, Rules: rules, Frequency: c.Frequency, At: c.lines.Of("")}
+	return &query.Confidentiality{Contributor: c.Contributor, Weight: c.Weight, Case: c.Case, Secret: c.Secret, Rules: rules, Frequency: c.Frequency, At: c.lines.Of("")}
 }

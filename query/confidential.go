@@ -27,6 +27,8 @@ type Confidentiality struct {
 	// Case is [Fold] to merge the contributors that differ only in letter case or leading
 	// zeros, or [Keep] to keep them apart. Otherwise they are an error.
 	Case CasePolicy
+	// Secret names dimensions of which a reader must not be sure that all of a group are in one leaf.
+	Secret []string
 	// Frequency, with [EachRow], is the column that says how many respondents a row stands for.
 	Frequency string
 	// Perturb stands in place of all the above.
@@ -40,7 +42,7 @@ func (c *Confidentiality) suppression() *protect.Spec {
 	if c == nil || c.Perturb != nil {
 		return nil
 	}
-	return &protect.Spec{Contributor: c.Contributor, Weight: c.Weight, Rules: c.Rules, Case: string(c.Case), At: c.At}
+	return &protect.Spec{Contributor: c.Contributor, Weight: c.Weight, Rules: c.Rules, Case: string(c.Case), Secret: c.Secret, At: c.At}
 }
 
 // A Finding is a sensitive cell that published tables do not protect.

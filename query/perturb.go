@@ -29,7 +29,7 @@ func (c *Confidentiality) preparePerturbation() (*perturb.Plan, error) {
 		return nil, nil
 	case c.Weight != "" || c.Frequency != "":
 		return nil, c.At.Errorf("perturb takes neither weight nor frequency, since each respondent needs a row with a record key")
-	case c.Contributor != "" || len(c.Rules) > 0:
+	case c.Contributor != "" || len(c.Rules) > 0 || c.Case != "" || len(c.Secret) > 0:
 		return nil, c.At.Errorf("perturb stands in place of contributor and the rules; give one or the other")
 	}
 	plan, err := perturb.Prepare(c.Perturb.Key, c.Perturb.Table)

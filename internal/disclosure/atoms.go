@@ -77,7 +77,7 @@ func (l *layout) group(amounts Amounts, columns, family []shown) *atoms {
 	for i, fact := range all {
 		group := int(ranks[i])
 		a.groups = group + 1
-		if a.lacks(int(fact)) {
+		if a.lacks(int(fact)) && !l.isBlank(int(fact)) {
 			continue
 		}
 		if last := len(a.groupOf) - 1; last < 0 || a.groupOf[last] != group {
@@ -118,6 +118,11 @@ func (b *builder) addAtoms(family int, a *atoms) error {
 	if err := makeExact(values, a.values(), 0, a.count()); err != nil {
 		return err
 	}
+	for atom := range a.count() {
+		if values.IsEmpty(atom) { // it has only blanks
+			values.Set(atom, decimal.Decimal{})
+		}
+	}
 	a.first, a.unit = int32(len(b.problem.Atoms)), exact.Int(1).Div(exact.Decimal(decimal.New(1, values.Scale)))
 	// A reader may well take it that nothing is negative where only some facts are.
 	negative := false
@@ -132,7 +137,7 @@ func (b *builder) addAtoms(family int, a *atoms) error {
 	for atom := range int32(a.count()) {
 		made := model.Atom{Measure: int32(family), Room: exact.Decimal(values.Decimal(int(atom))).Mul(a.unit), Unbounded: negative, Owner: model.Nobody}
 		contributor := b.contributors[a.sample(atom)]
-		if !slices.ContainsFunc(a.of(atom), func(fact uint32) bool { return b.contributors[fact] != contributor }) {
+		if !slices.ContainsFunc(a.of(atom), func(fact uint32) bool { return b.contributors[fact] != contributor || b.isBlank(int(fact)) }) {
 			if _, known := owners[contributor]; !known {
 				owners[contributor] = a.first + atom
 			}

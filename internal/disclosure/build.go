@@ -46,11 +46,15 @@ type origin struct {
 	of      *atoms
 	members []uint32
 	less    string // for a remainder, along what it was taken
+	outside string // for the other leaves of a secret dimension, the one that has all the facts
 }
 
 func (b *builder) finding(cell int32, problem string) Finding {
 	o := b.origins[cell]
 	f := Finding{TableName: b.Tables[o.table].Name, Table: o.table, Subject: o.Name, Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem}
+	if o.outside != "" {
+		f.Subject += " outside " + o.outside
+	}
 	f.Elsewhere = isElsewhere(o.axes, o.members)
 	for i, member := range o.members {
 		g := o.axes[i].Graph
@@ -67,7 +71,7 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 		return nil, err
 	}
 	b := &builder{
-		layout: l, judge: newJudge(s.Rules, s.Contributors),
+		layout: l, judge: newJudge(l.Rules, l.Contributors, l.facts),
 		secrets: map[string]int32{}, floored: map[int32]bool{}, owners: map[int]map[uint32]int32{},
 	}
 	b.problem.Decided = map[int32]model.Decision{}
@@ -124,6 +128,9 @@ func (b *builder) addQuantity(ctx context.Context, family int, a *atoms) error {
 		if err := b.addView(ctx, a, &v); err != nil {
 			return err
 		}
+		if err := b.addSecrets(ctx, a, &v); err != nil {
+			return err
+		}
 	}
 	return b.addCrossings(ctx, a)
 }
@@ -145,16 +152,20 @@ func (t *table) targetRows() map[string]int32 {
 // bytesPerPart is about what the problem and its search take for each atom in each cell.
 const bytesPerPart = 32
 
+func (s *Study) mostParts() float64 {
+	if s.Memory > 0 {
+		return min(math.MaxInt32, max(1<<20, float64(s.Memory/bytesPerPart)))
+	}
+	return math.MaxInt32
+}
+
 func (b *builder) addView(ctx context.Context, a *atoms, v *view) error {
 	w := &walk{view: *v, keys: b.keys, source: a}
 	parts, err := w.prepare()
 	if err != nil {
 		return err
 	}
-	limit := float64(math.MaxInt32)
-	if b.Memory > 0 {
-		limit = min(limit, max(1<<20, float64(b.Memory/bytesPerPart)))
-	}
+	limit := b.mostParts()
 	if b.parts += parts; b.parts > limit {
 		return fmt.Errorf("the tables are too large to protect: their base cells count in over %.0f cells in all, written or not; use fewer dimensions, levels or measures, or raise --memory", limit)
 	}
@@ -178,7 +189,7 @@ func (b *builder) addView(ctx context.Context, a *atoms, v *view) error {
 
 // addCell returns the cell's number in the problem, or -1 if it is neither written nor sensitive.
 func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (int32, error) {
-	if a.Count && !a.derived && v.finest(members) && v.cut != bridge {
+	if a.Count && !a.derived && b.isKnownToCount(v, members) && v.cut != bridge {
 		b.floor(a, parts)
 	}
 	found, err := b.test(a, parts)
@@ -257,7 +268,9 @@ func (b *builder) floor(a *atoms, parts []part) {
 			largest, picked = atom, id
 		}
 	}
-	largest.Room, b.floored[picked] = largest.Room.Sub(exact.Int(1)), true
+	if largest.Room.Sign() > 0 { // else the cell has only blanks
+		largest.Room, b.floored[picked] = largest.Room.Sub(exact.Int(1)), true
+	}
 }
 
 // rowOf returns the row that writes a cell, which it adds if it is new.

@@ -33,7 +33,12 @@ func (s *Study) Protect(ctx context.Context) (Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, found := report.b, report.found
+	return report.Pattern(), nil
+}
+
+// Pattern returns the status of each row.
+func (r *Report) Pattern() Pattern {
+	b, found, s := r.b, r.found, r.b.Study
 	pattern := make(Pattern, len(s.Tables))
 	for table := range pattern {
 		pattern[table] = map[string]Status{}
@@ -43,12 +48,12 @@ func (s *Study) Protect(ctx context.Context) (Pattern, error) {
 			}
 		}
 	}
-	for id, r := range b.rows {
+	for id, row := range b.rows {
 		if found.Hidden[id] {
-			pattern[r.table][string(mem.Bytes(r.members))] = r.status.Or(Secondary)
+			pattern[row.table][RowKey(row.members)] = row.status.Or(Secondary)
 		}
 	}
-	return pattern, nil
+	return pattern
 }
 
 // A Finding is a sensitive cell that lacks protection.

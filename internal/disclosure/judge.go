@@ -12,6 +12,7 @@ import (
 type judge struct {
 	tester       *Tester
 	contributors []uint32 // by fact, numbered from 0
+	realFacts    int      // those that are no blanks
 
 	// About the last cell.
 	places     []uint32 // by contributor, the row in the sums plus 1
@@ -20,9 +21,9 @@ type judge struct {
 	weights    []decimal.Decimal
 }
 
-func newJudge(rules []Rule, contributors []uint32) judge {
+func newJudge(rules []Rule, contributors []uint32, realFacts int) judge {
 	ids, count := denseIDs(contributors)
-	return judge{tester: NewTester(rules), contributors: ids, places: make([]uint32, count)}
+	return judge{tester: NewTester(rules), contributors: ids, realFacts: realFacts, places: make([]uint32, count)}
 }
 
 // An adder adds up some amounts. Its sums keep the scale and form of what they have added.
@@ -81,6 +82,9 @@ func (j *judge) gather(a *atoms, parts []part) {
 	j.count = 0
 	for _, p := range parts {
 		for _, fact := range a.of(p.atom) {
+			if int(fact) >= j.realFacts {
+				continue
+			}
 			place := &j.places[j.contributors[fact]]
 			if *place == 0 {
 				j.count++

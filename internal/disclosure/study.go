@@ -18,6 +18,7 @@ type Study struct {
 	Contributors []uint32
 	Measures     []Amounts
 	Combinations []Combination
+	Secrets      []Secret
 	// Sizes, if set, says how many facts were folded into each row.
 	Sizes  []int64
 	Tables []Table
@@ -84,6 +85,9 @@ type layout struct {
 	tables []table
 	// combinations have keys for their conditions.
 	combinations []Combination
+	// facts is how many are real. Blanks for the keys in secretKeys come after them.
+	facts      int
+	secretKeys []int
 }
 
 // A table has the axes of By, and then one for each dimension in which it only stands.
@@ -104,7 +108,7 @@ type axis struct {
 }
 
 func (s *Study) layOut() (*layout, error) {
-	l := &layout{Study: s, tables: make([]table, len(s.Tables))}
+	l := &layout{Study: s, facts: len(s.Contributors), tables: make([]table, len(s.Tables))}
 	var dimensions, conditions []int
 	for i := range s.Tables {
 		axes, err := s.axesOf(&s.Tables[i])
@@ -136,10 +140,19 @@ func (s *Study) layOut() (*layout, error) {
 		l.combinations = append(l.combinations, c)
 	}
 	for _, dimension := range dimensions {
-		l.keys = append(l.keys, s.Dimensions[dimension].Codes)
+		l.keys = append(l.keys, slices.Clip(s.Dimensions[dimension].Codes))
 	}
 	for _, condition := range conditions {
-		l.keys = append(l.keys, s.Conditions[condition])
+		l.keys = append(l.keys, slices.Clip(s.Conditions[condition]))
+	}
+	for _, secret := range s.Secrets {
+		filters := map[int][]bool{}
+		for condition, passes := range secret.Passes {
+			filters[len(dimensions)+slices.Index(conditions, condition)] = passes
+		}
+		if err := l.addBlanks(secret, slices.Index(dimensions, secret.Dimension), filters); err != nil {
+			return nil, err
+		}
 	}
 	return l, nil
 }

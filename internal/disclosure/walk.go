@@ -116,13 +116,3 @@ func parents(g *graph.Graph, member uint32) []graph.Edge {
 	}
 	return g.Parents(member)
 }
-
-// finest reports whether no other cell of the view lies within this one.
-func (v *view) finest(members []uint32) bool {
-	for i, member := range members {
-		if g := v.axes[i].Graph; int(member) < g.Len() && !g.IsLeaf(member) {
-			return false
-		}
-	}
-	return true
-}

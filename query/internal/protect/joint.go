@@ -81,18 +81,27 @@ type jointColumn struct {
 func (p *Plan) newJoint() *joint {
 	j := &joint{scan: p.scan, conditions: map[string]*condition{}}
 	var filters []*where.Set
-	shown := make([][]tested, len(p.tables))
+	open, shown := make([]*where.Set, len(p.tables)), make([][]tested, len(p.tables))
 	for i, t := range p.tables {
 		j.keys = scan.Union(j.keys, t.Keys()...)
-		filters = scan.Union(filters, t.Feed.Filters...)
+		open[i] = p.openFilters(i)
+		filters = scan.Union(filters, open[i])
 		shown[i] = p.shownBy(t)
+	}
+	for _, s := range p.secrets {
+		j.keyOf(s.Dimension)
+		for i := range p.tables {
+			if s.filters[i] != nil {
+				j.keyOf(s.filters[i])
+			}
+		}
 	}
 	j.keys = scan.Union(j.keys, p.scan.DeferredKeys()...)
 	equivalents := equivalentsOf(shown)
 	for i, t := range p.tables {
 		var filter []int
-		if len(filters) > 1 && len(t.Where) > 0 {
-			filter = []int{j.keyOf(t.Feed.Filters[0])}
+		if len(filters) > 1 && len(open[i].Filters) > 0 {
+			filter = []int{j.keyOf(open[i])}
 		}
 		j.columns = append(j.columns, j.columnsOf(shown[i], equivalents))
 		j.filters = append(j.filters, filter)

@@ -37,6 +37,7 @@ type Spec struct {
 	Weight      string
 	Rules       confidentiality.Rules
 	Case        string
+	Secret      []string
 
 	At source.Place
 }
@@ -78,6 +79,7 @@ type Plan struct {
 	tables      []Table
 	scan        *scan.Plan
 	contributor *contributor
+	secrets     []*secret
 	// joint is set if any table is public or explained.
 	joint *joint
 }
@@ -95,6 +97,9 @@ func Prepare(spec Spec, measures *formula.Measures, tables []Table) (*Plan, erro
 	}
 	p.scan = tables[0].Scan
 	p.contributor = newContributor(p.scan, spec.Contributor, spec.Case)
+	if err := p.prepareSecrets(); err != nil {
+		return nil, err
+	}
 	for i, t := range tables {
 		if t.Review {
 			tables[i].review = p.addReview(t)

@@ -27,13 +27,9 @@ func readRelease(ctx context.Context, t *table.Table, file source.Source) (discl
 		return nil, err
 	}
 	now := map[string][]string{}
-	members := make([]uint32, len(t.By))
 	err = present.Each(ctx, func(block *result.Block) error {
 		for row := range block.Len {
-			for axis := range members {
-				members[axis] = block.Members[axis][row]
-			}
-			key := disclosure.RowKey(members)
+			key := disclosure.RowKey(membersAt(block, row))
 			for i := 0; shown[key] != nil && i < len(t.Measures); i++ {
 				now[key] = append(now[key], string(block.Values[i].Numbers.Append(nil, row, 0)))
 			}

@@ -31,12 +31,12 @@ func (r *Run) Protect(ctx context.Context) error {
 	if r.joint == nil {
 		return nil
 	}
-	study, err := r.decidedStudy(ctx)
+	report, err := r.report(ctx)
 	if err != nil {
 		return err
 	}
-	r.pattern, err = study.Protect(ctx)
-	return r.placed(ctx, err)
+	r.pattern = report.Pattern()
+	return r.writeEmptyLeaves(ctx, report)
 }
 
 func (r *Run) placed(ctx context.Context, err error) error {
@@ -103,7 +103,7 @@ func (r *Run) study(ctx context.Context) (*disclosure.Study, error) {
 		}
 		study.Tables = append(study.Tables, made)
 	}
-	return study, nil
+	return study, r.addSecrets(study, dimensions)
 }
 
 type partialValues map[measure.Partial]*decimal.Vector

@@ -118,3 +118,14 @@ func groupedBy(all *roll.Targets, axes int) *roll.Targets {
 	}
 	return grouped
 }
+
+// WriteOnly makes these cells the targets of a table that is bound, each with a member for each of By.
+func (t *Table) WriteOnly(cells [][]uint32) {
+	shown := make([][]uint32, len(t.By))
+	for _, members := range cells {
+		for axis, member := range members {
+			shown[axis] = append(shown[axis], member)
+		}
+	}
+	t.targets = &targets{Targets: *t.targetsOf(len(cells), shown)}
+}
