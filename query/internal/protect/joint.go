@@ -93,6 +93,7 @@ func (p *Plan) newJoint() *joint {
 		for i := range p.tables {
 			if s.filters[i] != nil {
 				j.keyOf(s.filters[i])
+				filters = append(filters, s.filters[i]) // a set is a key only in a feed that applies it
 			}
 		}
 	}

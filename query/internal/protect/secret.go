@@ -41,7 +41,8 @@ func (p *Plan) prepareSecrets() error {
 			if err := s.admit(t); err != nil {
 				return t.Fail(err)
 			}
-			if own := t.Feed.Filters[0].Only(s.isSubjectOf); len(own.Filters) > 0 {
+			own := t.Feed.Filters[0].Only(s.isSubjectOf)
+			if len(own.Filters) > 0 {
 				s.filters[i] = own
 			}
 		}
