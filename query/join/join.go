@@ -114,8 +114,11 @@ func (j *joined) Columns(ctx context.Context, likely []string) ([]string, error)
 func (j *joined) Size() int64  { return ability.Size(j.tables[0].Source) }
 func (j *joined) Serial() bool { return ability.IsSerial(j.tables[0].Source) }
 
-// JoinedFacts implements [ability.Joiner].
-func (j *joined) JoinedFacts() (source.Source, string) { return j.tables[0].Source, factsName + "." }
+// Joined implements [ability.Joiner].
+func (j *joined) Joined() ability.Joined {
+	repeats := slices.ContainsFunc(j.tables[1:], func(t Join) bool { return t.Many })
+	return ability.Joined{Facts: j.tables[0].Source, Prefix: factsName + ".", Repeats: repeats}
+}
 
 // Floats implements [ability.Floater], for each name that [joined.Columns] lists.
 func (j *joined) Floats(ctx context.Context) (map[string]int, error) {

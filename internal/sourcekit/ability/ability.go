@@ -178,15 +178,21 @@ func Floats(ctx context.Context, src source.Source) (map[string]int, error) {
 }
 
 // A Joiner adds the columns of other tables to some facts.
-type Joiner interface {
-	// JoinedFacts returns those facts, and what the joiner puts before their columns' names.
-	JoinedFacts() (facts source.Source, prefix string)
+type Joiner interface{ Joined() Joined }
+
+// Joined is the facts of a [Joiner].
+type Joined struct {
+	Facts source.Source
+	// Prefix is what the joiner puts before the names of their columns.
+	Prefix string
+	// Repeats says that a fact may come several times.
+	Repeats bool
 }
 
-// JoinedFacts is [Joiner.JoinedFacts] for any source.
-func JoinedFacts(src source.Source) (facts source.Source, prefix string) {
+// JoinedOf is [Joiner.Joined] for any source.
+func JoinedOf(src source.Source) Joined {
 	if joiner, ok := src.(Joiner); ok {
-		return joiner.JoinedFacts()
+		return joiner.Joined()
 	}
-	return src, ""
+	return Joined{Facts: src}
 }

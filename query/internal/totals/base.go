@@ -108,10 +108,10 @@ func (b *baseCells) sumsByID(key int) ([]float64, error) {
 }
 
 func appendValues(floats []float64, values *decimal.Vector, cells []uint32) []float64 {
-	unit := math.Pow10(-values.Scale)
+	unit := math.Pow10(values.Scale)
 	for _, cell := range cells {
 		if values.Form == decimal.Narrow && values.Ints[cell] != decimal.EmptyInt {
-			floats = append(floats, float64(values.Ints[cell])*unit)
+			floats = append(floats, float64(values.Ints[cell])/unit)
 		} else {
 			floats = append(floats, valueAt(values, int(cell)))
 		}

@@ -74,6 +74,9 @@ func (s sum) odds() float64 {
 
 func (s sum) share() float64 { return float64(s.largest) / float64(abs(s.total)) }
 
+// Up to this many units, every share of a total is round.
+const alwaysRound = 600
+
 // isRoundShare reports whether the largest part is a half, a third, 30% or the like of
 // the total. Such numbers come from splitting a bill, and so add up by habit.
 func (s sum) isRoundShare() bool {
@@ -82,21 +85,24 @@ func (s sum) isRoundShare() bool {
 	return math.Abs(nearest-float64(s.largest)) <= 1+1e-6
 }
 
-// independent sorts sums by their odds, greatest first. Those whose largest parts have
-// the same share, as net amounts have beside their tax, count once. So does a total that
-// is the sum both of the rows above it and of those below.
+// independent sorts sums by their odds, greatest first. Those whose largest parts have the
+// same share, as net amounts have beside their tax, count once, and as the least telling of
+// them. Two sums that have the same total, or the same largest part, count once too.
 func independent(sums []sum) []sum {
 	slices.SortFunc(sums, func(a, b sum) int {
-		return cmp.Or(cmp.Compare(b.odds(), a.odds()), cmp.Compare(a.total, b.total), cmp.Compare(a.largest, b.largest))
+		return cmp.Or(cmp.Compare(a.odds(), b.odds()), cmp.Compare(a.total, b.total), cmp.Compare(a.largest, b.largest))
 	})
-	shares, totals := map[float64]bool{}, map[int64]bool{}
-	return slices.DeleteFunc(sums, func(s sum) bool {
+	shares, totals, parts := map[float64]bool{}, map[int64]bool{}, map[int64]bool{}
+	sums = slices.DeleteFunc(sums, func(s sum) bool {
 		share := math.Round(s.share() * 1000)
-		repeats := shares[share] || totals[s.total]
+		repeats := shares[share] || totals[s.total] || parts[s.largest]
 		shares[share] = true
 		totals[s.total] = true
+		parts[s.largest] = true
 		return repeats
 	})
+	slices.Reverse(sums)
+	return sums
 }
 
 // chanceOfRows bounds how likely it is that the best of these sums turn up among so
@@ -108,6 +114,18 @@ func chanceOfRows(sums []sum, values, loneParts int) float64 {
 		if product *= factor; factor < 1 && (i > 0 || s.parts >= loneParts) {
 			least = min(least, product)
 		}
+	}
+	return least
+}
+
+// leastChanceOfRows is at most [chanceOfRows], and needs only the sizes of the totals, which are above their odds.
+func leastChanceOfRows(totals []int64, values int) float64 {
+	slices.Sort(totals)
+	slices.Reverse(totals)
+	least, product := 1.0, 1.0
+	for i := 0; i < len(totals) && totals[i] > alwaysRound; i++ {
+		product *= float64(values) / (float64(i+1) * float64(totals[i]))
+		least = min(least, product)
 	}
 	return least
 }

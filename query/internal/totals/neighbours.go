@@ -2,7 +2,6 @@ package totals
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strings"
 
@@ -41,6 +40,9 @@ type rowSearch struct {
 }
 
 func (r *Run) searchRows(ctx context.Context, of *sample) *source.Error {
+	if !r.mayHaveTotals(ctx, of) {
+		return nil
+	}
 	encoders := of.encoders()
 	s := &rowSearch{Run: r, sample: of, cells: newWrittenCells(r.tablesWith(of.feed, of.input), encoders)}
 	s.facts = slices.DeleteFunc(of.inWindow(r.window), func(f fact) bool { return !s.counts(f) })
@@ -110,30 +112,22 @@ func (s *rowSearch) headingOf(f fact) string {
 	return strings.Join(words, " ")
 }
 
-// appendHits finds the runs by their prefix sums: the values between two positions add up
-// to a total if the prefix sums there differ by it. The shortest run is taken.
+// appendHits adds those among some facts that stand next to each other.
 func (s *rowSearch) appendHits(hits []hit, lane []int, before, after string) []hit {
 	if len(lane) < 3 {
 		return hits
 	}
-	prefix := make([]int64, len(lane)+1)
+	values := make([]int64, len(lane))
 	for i, f := range lane {
-		prefix[i+1] = prefix[i] + s.units[f]
+		values[i] = s.units[f]
 	}
-	seen := make(map[int64]int32, len(lane))
-	for i := 2; i < len(lane); i++ {
-		seen[prefix[i-2]] = int32(i - 2)
-		if start, ok := seen[prefix[i]-s.units[lane[i]]]; ok {
-			hits = append(hits, hit{fact: lane[i], run: lane[start:i], side: before})
+	eachRun(values, func(total, start, end int) {
+		side := before
+		if start > total {
+			side = after
 		}
-	}
-	clear(seen)
-	for i := len(lane) - 3; i >= 0; i-- {
-		seen[prefix[i+3]] = int32(i + 3)
-		if end, ok := seen[prefix[i+1]+s.units[lane[i]]]; ok {
-			hits = append(hits, hit{fact: lane[i], run: lane[i+1 : end], side: after})
-		}
-	}
+		hits = append(hits, hit{fact: lane[total], run: lane[start:end], side: side})
+	})
 	return hits
 }
 
@@ -145,7 +139,7 @@ func (s *rowSearch) convincing(ctx context.Context, hits []hit) []hit {
 	}
 	repeats := s.repeatsAmongFacts()
 	suspect := len(s.beyondChance(hits, repeats)) > 0
-	if !suspect && !s.window.isCheapToReread() {
+	if !suspect && !s.mayHaveWords(ctx, s.sample, s.sample.stretches()) {
 		return nil
 	}
 	s.sheet.load(ctx, false)
@@ -313,7 +307,7 @@ func (s *rowSearch) searchEnds(ctx context.Context) *source.Error {
 // appendEnd adds a hit, and its facts, if one end of a file is the sum of the rest. The
 // other end and the facts in the window stand in for the parts.
 func (s *rowSearch) appendEnd(hits []hit, f fileSum, end, other fact, side string, inWindow int) []hit {
-	if end.value == 0 || math.Abs(f.sum-2*end.value) > 1e-12*math.Abs(f.sum) || !s.counts(end) || s.cells.isInner(other.ids) {
+	if !f.isTwice(end) || !s.counts(end) || s.cells.isInner(other.ids) {
 		return hits
 	}
 	h := hit{fact: len(s.facts), run: []int{len(s.facts) + 1}, side: side, spansFile: true}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/query/internal/measure"
@@ -22,11 +23,17 @@ type sample struct {
 }
 
 type sampleWorker struct {
-	encoders []*members.Encoder
-	facts    []fact
-	ids      []uint32 // what the facts' ids are cut from
-	files    []fileSum
-	_        [64]byte // keeps workers off each other's cache lines
+	encoders  []*members.Encoder
+	stretches []*stretch
+	files     []fileSum
+	_         [64]byte // keeps workers off each other's cache lines
+}
+
+// A stretch is the picked rows of one batch, as far as they may be in the window.
+type stretch struct {
+	spots  []spot
+	values []float64
+	ids    [][]uint32 // by encoder
 }
 
 // A fact has a value other than 0.
@@ -47,6 +54,11 @@ type fileSum struct {
 
 const manyValues = 1000
 
+// isTwice reports whether one end of a file is the sum of all its other lines.
+func (f fileSum) isTwice(end fact) bool {
+	return end.value != 0 && math.Abs(f.sum-2*end.value) <= 1e-12*math.Abs(f.sum)
+}
+
 func newSample(feed *scan.Feed, input *measure.Input, workers int) *sample {
 	return &sample{feed: feed, input: input, workers: make([]sampleWorker, workers)}
 }
@@ -55,20 +67,25 @@ func newSample(feed *scan.Feed, input *measure.Input, workers int) *sample {
 func (s *sample) observe(c *pass.Cursor, fed scan.Fed, spots []spot) {
 	w, values := &s.workers[c.Worker], fed.Values(s.input)
 	w.encoders = fed.Encoders
-	for i := 0; i < values.Len() && sourcekit.RowAt(fed.Rows, i) < len(spots); i++ {
-		if value := valueAt(values, i); value != 0 {
-			if cap(w.ids)-len(w.ids) < len(fed.IDs) {
-				w.ids = make([]uint32, 0, 1024*len(fed.IDs))
-			}
-			w.ids = appendIDs(w.ids[len(w.ids):], fed, i)
-			w.facts = append(mem.Reserve(w.facts, len(w.facts)+1), fact{spots[sourcekit.RowAt(fed.Rows, i)], value, w.ids})
+	count := min(len(spots), values.Len())
+	if fed.Rows != nil {
+		count, _ = slices.BinarySearch(fed.Rows, uint32(len(spots)))
+	}
+	if count > 0 {
+		kept := &stretch{spots: make([]spot, count), values: appendValues(make([]float64, 0, count), values, cube.Sequence(count))}
+		for i := range kept.spots {
+			kept.spots[i] = spots[sourcekit.RowAt(fed.Rows, i)]
 		}
+		for _, ids := range fed.IDs {
+			kept.ids = append(kept.ids, slices.Clone(ids[:count]))
+		}
+		w.stretches = append(w.stretches, kept)
 	}
 	w.addToFile(c, fed, values)
 }
 
-func appendIDs(ids []uint32, fed scan.Fed, i int) []uint32 {
-	for _, column := range fed.IDs {
+func appendIDs(ids []uint32, columns [][]uint32, i int) []uint32 {
+	for _, column := range columns {
 		ids = append(ids, column[i])
 	}
 	return ids
@@ -107,7 +124,7 @@ func outerLine(c *pass.Cursor, fed scan.Fed, values *decimal.Vector, from, step 
 		}
 		at := lineOf(c.Batch, sourcekit.RowAt(fed.Rows, i))
 		if !ok {
-			line, ok = fact{spot: at, ids: appendIDs(nil, fed, i)}, true
+			line, ok = fact{spot: at, ids: appendIDs(nil, fed.IDs, i)}, true
 		}
 		if !at.sameLine(line.spot) {
 			break
@@ -158,13 +175,27 @@ func (s *sample) encoders() []*members.Encoder {
 	return nil
 }
 
+// stretches returns those of all the workers, in order.
+func (s *sample) stretches() (all []*stretch) {
+	for i := range s.workers {
+		all = append(all, s.workers[i].stretches...)
+	}
+	slices.SortFunc(all, func(a, b *stretch) int { return a.spots[0].compare(b.spots[0]) })
+	return all
+}
+
 // inWindow returns the facts in their order.
 func (s *sample) inWindow(w *window) (facts []fact) {
-	for i := range s.workers {
-		facts = append(facts, s.workers[i].facts...)
+	for _, one := range s.stretches() {
+		ids := make([]uint32, 0, len(one.ids)*len(one.spots))
+		for i, at := range one.spots {
+			if one.values[i] == 0 || !w.holds(at) {
+				continue
+			}
+			ids = appendIDs(ids[len(ids):], one.ids, i)
+			facts = append(facts, fact{at, one.values[i], ids})
+		}
 	}
-	facts = slices.DeleteFunc(facts, func(f fact) bool { return !w.holds(f.spot) })
-	slices.SortFunc(facts, func(a, b fact) int { return a.compare(b.spot) })
 	return facts[:min(len(facts), windowFacts)]
 }
 

@@ -50,8 +50,8 @@ type row struct {
 }
 
 func newSheet(s *scan.Scan, w *window) *sheet {
-	facts, prefix := ability.JoinedFacts(s.Facts)
-	return &sheet{scan: s, window: w, facts: facts, prefix: prefix, workers: make([]sheetWorker, s.Workers)}
+	joined := ability.JoinedOf(s.Facts)
+	return &sheet{scan: s, window: w, facts: joined.Facts, prefix: joined.Prefix, workers: make([]sheetWorker, s.Workers)}
 }
 
 // begin adds all the columns to the request, if the source may be one that can be read only once.
@@ -72,9 +72,11 @@ func (s *sheet) begin(ctx context.Context, request *source.Request) {
 // findColumns passes over those that cannot be named, as two with one heading cannot.
 func (s *sheet) findColumns(ctx context.Context) {
 	const widest = 200
+	if s.columns != nil {
+		return
+	}
 	all, _ := s.facts.Columns(ctx, s.likely) // the scan reports what is wrong with the source
 	origins := ability.OriginsOf(ctx, s.facts, s.likely)
-	s.columns = nil
 	for i, column := range all[:min(len(all), widest)] {
 		if at, err := source.Find(all, column); err == nil && at == i && column != "" && !origins.Of(column).Denied {
 			s.columns = append(s.columns, column)
@@ -161,7 +163,7 @@ func (s *sheet) reread(ctx context.Context) (w sheetWorker) {
 		if batch.Len() == 0 {
 			return nil
 		}
-		spots = appendSpots(spots[:0], batch, 0, func(at spot) bool { return s.window.holds(at) && len(w.rows) < windowFacts })
+		spots = appendSpots(spots[:0], batch, func(at spot) bool { return s.window.holds(at) && len(w.rows) < windowFacts })
 		w.add(batch, needs, spots, s.lastLines)
 		if len(spots) < batch.Len() && !s.lastLines {
 			return errEnough

@@ -18,10 +18,12 @@ import (
 )
 
 // With no more facts or possible cells than this, every member is compared with its
-// siblings. In a larger fold, only one that has about half of its family's sum is.
+// siblings. In a larger fold, only one that has about half of its family's sum is. Someone
+// has gone through a declared hierarchy, so that is looked at only where it costs nothing.
 const (
-	fewFacts = 50_000
-	fewCells = 10_000
+	fewDeclaredFacts = 2_000
+	fewFacts         = 50_000
+	fewCells         = 10_000
 )
 
 // A memberSearch looks for totals among the members of one dimension, in one state of one fold.
@@ -73,9 +75,9 @@ func (r *Run) folds() (folds []fedFold) {
 // searchesOf returns one for each key of a fold whose members some table adds up.
 func (r *Run) searchesOf(feed *scan.Feed, fold *scan.Fold, state int) (searches []*memberSearch) {
 	cells, partial := newBaseCells(r.scan, fold, state), fold.Partials[state]
-	thorough := r.scan.Count() <= fewFacts || cells.possible() <= fewCells
 	written := newWrittenCells(r.tablesWith(feed, partial.Input), cells.encoders)
 	for key, e := range cells.encoders {
+		thorough := r.scan.Count() <= fewDeclaredFacts || !e.IsDeclared() && r.scan.Count() <= fewFacts || cells.possible() <= fewCells
 		// A pass over many cells is cheap only beside their rollup, so such a fold does not speak for other tables.
 		adds := func(t *table.Table) bool {
 			return (thorough || t.Fold() == fold || slices.Contains(r.unshown, fedFold{feed, fold})) && addsSiblings(t, e.Dimension)

@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube/state"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/query/internal/scan"
@@ -84,7 +85,8 @@ func (p *Plan) Start(s *scan.Scan, tables []*table.Table) *Run {
 			r.addSamples(t)
 		}
 	}
-	if !p.Trusted && len(r.samples) > 0 {
+	// A fact that a join repeats has itself for a neighbour.
+	if !p.Trusted && len(r.samples) > 0 && !ability.JoinedOf(s.Facts).Repeats {
 		s.Observer = r
 	}
 	return r

@@ -23,7 +23,10 @@ type spot struct {
 }
 
 func (s spot) compare(other spot) int {
-	return cmp.Or(cmp.Compare(s.part, other.part), cmp.Compare(s.line, other.line), cmp.Compare(s.column, other.column))
+	if s.part != other.part {
+		return cmp.Compare(s.part, other.part)
+	}
+	return cmp.Or(cmp.Compare(s.line, other.line), cmp.Compare(s.column, other.column))
 }
 
 func (s spot) sameLine(other spot) bool { return s.part == other.part && s.line == other.line }
@@ -33,11 +36,22 @@ func lineOf(batch source.Batch, row int) spot {
 	return spot{part: int32(place.Part), line: place.Line}
 }
 
-// appendSpots appends those of a batch's rows from the first of some line on, for as long as they are wanted.
-func appendSpots(spots []spot, batch source.Batch, from int, wanted func(spot) bool) []spot {
+// appendSpots appends those of a batch's first rows, for as long as they are wanted.
+func appendSpots(spots []spot, batch source.Batch, wanted func(spot) bool) []spot {
+	first, rows := lineOf(batch, 0), batch.Len()
+	if !wanted(first) {
+		return spots
+	}
+	// Most batches have a row on each line, and need not be asked for the place of each.
+	isInStep := func(row int) bool { return lineOf(batch, row) == spot{part: first.part, line: first.line + int64(row)} }
+	inStep := rows > 100 && isInStep(1) && isInStep(rows/2) && isInStep(rows-1)
+	spots = slices.Grow(spots, rows)
 	var previous spot
-	for row := from; row < batch.Len(); row++ {
-		at := lineOf(batch, row)
+	for row := range rows {
+		at := spot{part: first.part, line: first.line + int64(row)}
+		if !inStep {
+			at = lineOf(batch, row)
+		}
 		if at.sameLine(previous) {
 			at.column = previous.column + 1
 		} else if !wanted(at) {
@@ -67,6 +81,7 @@ type windowWorker struct {
 	// spots are those of the batch's first rows, as far as they may be in the window.
 	spots   []spot
 	ordered bool
+	isPast  bool // the window
 	// hasLeads says that the format is one in which people write footers.
 	hasLeads bool
 	_        [64]byte // keeps workers off each other's cache lines
@@ -103,9 +118,10 @@ func (w *window) observe(c *pass.Cursor) []spot {
 		own.hasLeads = own.hasLeads || c.Batch.Lead(0) != nil
 	}
 	own.files[len(own.files)-1].lines = last.Line
-	if own.facts < windowFacts {
-		own.spots = appendSpots(own.spots, c.Batch, 0, func(at spot) bool { return own.before+at.line <= windowLines })
+	if own.facts < windowFacts && !own.isPast {
+		own.spots = appendSpots(own.spots, c.Batch, func(at spot) bool { return own.before+at.line <= windowLines })
 		own.facts += len(own.spots)
+		own.isPast = own.before+last.Line > windowLines
 	}
 	return own.spots
 }
@@ -128,7 +144,9 @@ func (w *window) close() {
 	}
 }
 
-func (w *window) holds(at spot) bool { return at.compare(w.end) < 0 }
+func (w *window) holds(at spot) bool {
+	return at.part < w.end.part || at.part == w.end.part && at.line < w.end.line
+}
 
 // holdsFile reports whether a file lies in the window to its last line.
 func (w *window) holdsFile(part int32) bool {
