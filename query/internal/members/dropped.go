@@ -56,14 +56,15 @@ func (c *counts) add(name string, facts int64) {
 
 // valueAt is what one of the picked rows says in the dimension's columns.
 func (w *worker) valueAt(picked int) string {
-	value := ""
-	for i := range w.columns {
-		if i > 0 {
-			value += " > "
-		}
-		value += w.columns[i].texts.Dict.Text(w.columns[i].texts.Codes[picked])
+	textIn := func(c *column) string { return c.texts.Dict.Text(c.texts.Codes[picked]) }
+	if len(w.columns) == 1 {
+		return textIn(&w.columns[0])
 	}
-	return value
+	values := make([]string, len(w.columns))
+	for i := range w.columns {
+		values[i] = textIn(&w.columns[i])
+	}
+	return strings.Join(values, " > ")
 }
 
 // NameOf returns what the facts call a member.

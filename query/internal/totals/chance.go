@@ -20,14 +20,17 @@ func scaleOf(n int, amount func(i int) float64) scale {
 	const finest = 1e6
 	factor := 1.0
 	for i := range n {
-		for factor < finest && !isWhole(amount(i)*factor) {
+		value := amount(i)
+		for factor < finest && !isWhole(value*factor) {
 			factor *= 10
 		}
 	}
 	return scale(factor)
 }
 
-func isWhole(x float64) bool { return math.Abs(x-math.Round(x)) <= 1e-7+1e-14*math.Abs(x) }
+func isWhole(x float64) bool {
+	return x == float64(int64(x)) || math.Abs(x-math.Round(x)) <= 1e-7+1e-14*math.Abs(x)
+}
 
 // units is 0 for an amount so large that a float has lost its last digits.
 func (s scale) units(amount float64) int64 {

@@ -3,6 +3,7 @@ package totals
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -101,7 +102,7 @@ func (s *rowSearch) hits() (hits []hit) {
 
 func (s *rowSearch) headingOf(f fact) string {
 	if s.headings == nil {
-		return string(rune(f.column))
+		return strconv.Itoa(int(f.column) + 1)
 	}
 	var words []string
 	for _, column := range s.headings {

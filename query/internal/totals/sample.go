@@ -72,9 +72,12 @@ func (s *sample) observe(c *pass.Cursor, fed scan.Fed, spots []spot) {
 		count, _ = slices.BinarySearch(fed.Rows, uint32(len(spots)))
 	}
 	if count > 0 {
-		kept := &stretch{spots: make([]spot, count), values: appendValues(make([]float64, 0, count), values, cube.Sequence(count))}
-		for i := range kept.spots {
-			kept.spots[i] = spots[sourcekit.RowAt(fed.Rows, i)]
+		kept := &stretch{spots: spots, values: appendValues(make([]float64, 0, count), values, cube.Sequence(count))}
+		if fed.Rows != nil {
+			kept.spots = make([]spot, count)
+			for i, row := range fed.Rows[:count] {
+				kept.spots[i] = spots[row]
+			}
 		}
 		for _, ids := range fed.IDs {
 			kept.ids = append(kept.ids, slices.Clone(ids[:count]))

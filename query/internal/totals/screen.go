@@ -17,23 +17,21 @@ func (r *Run) mayHaveTotals(ctx context.Context, s *sample) bool {
 		return true
 	}
 	mayHaveWords := r.mayHaveWords(ctx, s, stretches)
-	var values []float64
-	largest := 0.0
+	unit, largest := scale(1), 0.0
 	for _, one := range stretches {
-		for i, value := range one.values {
-			largest = max(largest, value, -value)
-			if value != 0 && r.window.holds(one.spots[i]) {
-				values = append(values, value)
-			}
-		}
+		unit = max(unit, scaleOf(len(one.values), func(i int) float64 { return one.values[i] }))
+		largest = max(largest, slices.Max(one.values), -slices.Min(one.values))
 	}
-	unit := scaleOf(len(values), func(i int) float64 { return values[i] })
-	if unit.units(largest) <= alwaysRound && largest < alwaysRound+1 && !mayHaveWords {
+	if largest*float64(unit) <= alwaysRound && !mayHaveWords {
 		return false
 	}
-	units := make([]int64, len(values))
-	for i, value := range values {
-		units[i] = unit.units(value)
+	units := make([]int64, 0, windowLines)
+	for _, one := range stretches {
+		for i, value := range one.values {
+			if value != 0 && r.window.holds(one.spots[i]) {
+				units = append(units, unit.units(value))
+			}
+		}
 	}
 	var totals []int64
 	spansAll := false

@@ -45,7 +45,7 @@ func appendSpots(spots []spot, batch source.Batch, wanted func(spot) bool) []spo
 	// Most batches have a row on each line, and need not be asked for the place of each.
 	isInStep := func(row int) bool { return lineOf(batch, row) == spot{part: first.part, line: first.line + int64(row)} }
 	inStep := rows > 100 && isInStep(1) && isInStep(rows/2) && isInStep(rows-1)
-	spots = slices.Grow(spots, rows)
+	spots = slices.Grow(spots, min(rows, windowLines))
 	var previous spot
 	for row := range rows {
 		at := spot{part: first.part, line: first.line + int64(row)}
@@ -81,7 +81,8 @@ type windowWorker struct {
 	// spots are those of the batch's first rows, as far as they may be in the window.
 	spots   []spot
 	ordered bool
-	isPast  bool // the window
+	// isPast says that the worker has left the window behind.
+	isPast bool
 	// hasLeads says that the format is one in which people write footers.
 	hasLeads bool
 	_        [64]byte // keeps workers off each other's cache lines
@@ -100,7 +101,7 @@ func (w *window) isOrdered(worker int) bool { return w.workers[worker].ordered }
 // observe returns the spots of those of a batch's rows that may be in the window.
 func (w *window) observe(c *pass.Cursor) []spot {
 	own := &w.workers[c.Worker]
-	own.spots = own.spots[:0]
+	own.spots = nil // samples keep them
 	own.ordered = false
 	if c.Folded || c.Batch.Len() == 0 {
 		return nil
