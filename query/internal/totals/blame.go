@@ -69,7 +69,7 @@ func (s *rowSearch) markingDimension(hits []hit) (Fix, bool) {
 	return Fix{}, false
 }
 
-// isAlwaysTotal reports whether each of a member's parts is in some hit's run, so that it stands for all its siblings.
+// isAlwaysTotal reports whether every fact of another member is a part of some hit, so that the member stands for all its siblings.
 func (s *rowSearch) isAlwaysTotal(encoder int, member uint32, hits []hit) bool {
 	inRun := map[int]bool{}
 	for _, h := range hits {

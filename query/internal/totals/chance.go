@@ -12,6 +12,9 @@ const (
 	unlikelyIfSaid = 1e-4
 )
 
+// loneParts is how many parts a sum needs to be evidence all alone. In a series, each number may well be the sum of a few others.
+const loneParts = 5
+
 // A scale turns amounts into whole numbers of their smallest unit: 100 for cents.
 type scale float64
 
@@ -109,12 +112,12 @@ func independent(sums []sum) []sum {
 }
 
 // chanceOfRows bounds how likely it is that the best of these sums turn up among so
-// many values. Unless loneParts is 0, one sum alone needs that many parts.
-func chanceOfRows(sums []sum, values, loneParts int) float64 {
+// many values. One sum alone needs the given number of parts.
+func chanceOfRows(sums []sum, values, leastParts int) float64 {
 	least, product := 1.0, 1.0
 	for i, s := range independent(sums) {
 		factor := float64(values) / (float64(i+1) * s.odds())
-		if product *= factor; factor < 1 && (i > 0 || s.parts >= loneParts) {
+		if product *= factor; factor < 1 && (i > 0 || s.parts >= leastParts) {
 			least = min(least, product)
 		}
 	}
@@ -136,8 +139,12 @@ func leastChanceOfRows(totals []int64, values int) float64 {
 // chanceOfCells bounds how likely it is that one of so many members is its siblings' sum in all these cells.
 func chanceOfCells(sums []sum, members int) float64 {
 	const leeway = 10 // for rounding
+	sums = independent(sums)
+	if len(sums) == 1 && sums[0].parts < loneParts {
+		return 1
+	}
 	chance := float64(members)
-	for _, s := range independent(sums) {
+	for _, s := range sums {
 		chance *= min(1, leeway/s.odds())
 	}
 	return chance

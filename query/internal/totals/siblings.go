@@ -101,7 +101,7 @@ func (s *memberSearch) byWord(ctx context.Context) (*source.Error, error) {
 		if !text.IsWordForTotal(s.step(member)) {
 			continue
 		}
-		if found, err := s.accuse(ctx, member, "is a word for total"); found != nil || err != nil {
+		if found, err := s.accuse(ctx, member, "is a word for total, and a cell would add it to its siblings"); found != nil || err != nil {
 			return found, err
 		}
 	}
@@ -130,7 +130,7 @@ func (s *memberSearch) bySums(ctx context.Context) (*source.Error, error) {
 		if !s.isBeyondChance(suspect) || s.isSettled(ctx, suspect.member) {
 			continue
 		}
-		evidence := fmt.Sprintf("equals the sum of its siblings in %s nearly wherever it occurs", nameOf(s.partial.Input))
+		evidence := fmt.Sprintf("equals the sum of its siblings in %s nearly wherever it occurs, and a cell would add it to them", nameOf(s.partial.Input))
 		if found, err := s.accuse(ctx, suspect.member, evidence); found != nil || err != nil {
 			return found, err
 		}
@@ -151,7 +151,7 @@ func (s *memberSearch) byWorld(ctx context.Context) (*source.Error, error) {
 		if largest != member || others < 2 {
 			continue
 		}
-		evidence := fmt.Sprintf("is larger in %s than each of its %d siblings", nameOf(s.partial.Input), others)
+		evidence := fmt.Sprintf("is larger in %s than each of its %d siblings, and a cell would add it to them", nameOf(s.partial.Input), others)
 		if found, err := s.accuse(ctx, member, evidence); found != nil || err != nil {
 			return found, err
 		}
@@ -212,8 +212,8 @@ func (s *memberSearch) suspectFamilies() ([]bool, error) {
 
 // A suspect is a member with its record in the cells where it occurs.
 type suspect struct {
-	member, parent uint32
-	// occurs counts those cells, and alone those in which it has fewer than two siblings.
+	member uint32
+	// occurs counts those cells, and alone those in which it has no sibling.
 	occurs, alone int
 	// matches are those in which it is its siblings' sum, and telling those that habit does not explain.
 	matches int
@@ -233,7 +233,7 @@ func (s *memberSearch) compare(families []bool) (suspects []*suspect, err error)
 		for _, total := range totalsAmong(cell, unit) {
 			member := cell[total.entry].member
 			if byMember[member] == nil {
-				byMember[member] = &suspect{member: member, parent: cell[0].parent}
+				byMember[member] = &suspect{member: member}
 				suspects = append(suspects, byMember[member])
 			}
 			byMember[member].matches++
@@ -327,11 +327,8 @@ func (s *memberSearch) accuse(ctx context.Context, member uint32, evidence strin
 		name = s.graph.ID(member)
 	}
 	found := &Error{
-		Evidence: fmt.Sprintf("column %s: %s %s, and a cell would add it to them", text.Quote(s.encoder.ColumnNames()), text.Quote(name), evidence),
+		Evidence: fmt.Sprintf("column %s: %s %s", text.Quote(s.encoder.ColumnNames()), text.Quote(name), evidence),
 		Fix:      s.fixFor(s.encoder, member, matches),
-	}
-	if text.IsWordForTotal(name) {
-		found.Evidence = fmt.Sprintf("column %s: %s %s, and a cell would add it to its siblings", text.Quote(s.encoder.ColumnNames()), text.Quote(name), evidence)
 	}
 	return &source.Error{Place: place, Err: found}, cmp.Or(err, ctx.Err())
 }
