@@ -30,11 +30,12 @@ func (h Hierarchy) hangsUnderTotal() bool { return h.kind() == kindLevels || h.k
 // frame builds a dimension's frame from its hierarchy.
 func (p *planner) frame(ctx context.Context, d *Dimension) (*frame.Frame, error) {
 	total := implied.Shape{Total: d.Total}.Root()
-	identity := []byte(total)
+	namesakes := d.Inner == "" // else the facts may name the wider member
+	identity := fmt.Append(nil, namesakes, total)
 	for _, h := range d.Hierarchy {
 		identity = fmt.Appendf(identity, " %s %q %q %p", h.Source.identity(), []string{h.ID, h.Parent, h.Label, h.Weight, h.Lead}, h.Levels, h.Tree)
 	}
-	links, err := remember(p.hierarchies, string(identity), func() (*load.Hierarchy, error) { return p.load(ctx, d.Hierarchy, total) })
+	links, err := remember(p.hierarchies, string(identity), func() (*load.Hierarchy, error) { return p.load(ctx, d.Hierarchy, total, namesakes) })
 	if err != nil {
 		return nil, placed(d.lines.Of(kindHierarchy), err)
 	}
@@ -43,14 +44,14 @@ func (p *planner) frame(ctx context.Context, d *Dimension) (*frame.Frame, error)
 }
 
 // load reads the parts of a hierarchy as one.
-func (p *planner) load(ctx context.Context, parts []Hierarchy, total string) (*load.Hierarchy, error) {
-	links := new(load.Hierarchy)
+func (p *planner) load(ctx context.Context, parts []Hierarchy, total string, namesakes bool) (*load.Hierarchy, error) {
+	links := &load.Hierarchy{Namesakes: namesakes}
 	for _, h := range parts {
 		if err := p.loadPart(ctx, links, &h, total); err != nil {
 			return nil, err
 		}
 	}
-	return links, nil
+	return links, links.Close()
 }
 
 func (p *planner) loadPart(ctx context.Context, links *load.Hierarchy, h *Hierarchy, total string) error {

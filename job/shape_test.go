@@ -108,3 +108,24 @@ func TestNotesAreForFactsAlone(t *testing.T) {
 		sumOf("f.csv", "[]")+"joins: {t: {path: t.csv, on: facts.k = t.id, where: 'coalesce(rate, 1) > 0'}}\n")
 	expectPrinted(t, "v\n3\n")
 }
+
+func TestACityNamedLikeAState(t *testing.T) {
+	for _, c := range []struct{ keys, levels, want string }{
+		{"", "NY,NY\nNY,b\nNY,NY\n", "Total,3\nNY,3\nNY > NY,1\nb,2\n"},
+		{"", "NY,NY\nb,b\n", "Total,3\nNY,1\nb,2\n"},
+		{"", "DC,NY\nNY,b\nDC,NY\n", "Total,3\nDC,1\nDC > NY,1\nNY,2\nb,2\n"},
+		{"", "NY,b\nDC,NY\n", "Total,3\nNY,2\nb,2\nDC,1\nDC > NY,1\n"},
+		{", inner: drop", "NY,NY\nNY,b\n", "Total,2\nNY,2\nb,2\n"},
+		{"", "A,NY\nB,NY\nB,b\n", `!g.csv:3: "NY" is under "B" here, and under "A" at g.csv:2`},
+		{"", "NY,b\nA,NY\nB,NY\n", `!g.csv:4: "NY" is under "B" here, and under "A" at g.csv:3`},
+		{", inner: add", "NY,b\nDC,NY\n", `!g.csv:3: "NY" is under "DC" here`},
+	} {
+		inFolder(t, "f.csv", "k,v\nNY,1\nb,2\n", "g.csv", "state,city\n"+c.levels,
+			"job.yaml", sumOf("f.csv", "[k]")+"dimensions: {k: {hierarchy: {path: g.csv, levels: [state, city]}"+c.keys+"}}\n")
+		if message, fails := strings.CutPrefix(c.want, "!"); fails {
+			expectFailure(t, message)
+		} else {
+			expectPrinted(t, "k,v\n"+c.want)
+		}
+	}
+}

@@ -14,12 +14,14 @@ type List[Origin any] struct {
 	single dictionary.Table
 	linkOf []int
 	// last is the latest branch, of which the next one often repeats the start.
-	last []string
+	last      []string
+	namesakes map[string]namesake[Origin] // by name
 }
 
 // A Clash is a member that may have one parent, and was given a second.
 type Clash[Origin any] struct {
 	ID, Parent string
+	Origin     Origin
 	// FirstParent is empty if the member is a root.
 	FirstParent string
 	FirstOrigin Origin
@@ -40,7 +42,7 @@ func (l *List[Origin]) AddOnce(id, parent string, at Origin) *Clash[Origin] {
 		l.linkOf = append(l.linkOf, len(l.Links))
 		l.Add(Link{ID: id, Parent: parent}, at)
 	} else if first := l.linkOf[number]; l.Links[first].Parent != parent {
-		return &Clash[Origin]{id, parent, l.Links[first].Parent, l.Origins[first]}
+		return &Clash[Origin]{id, parent, at, l.Links[first].Parent, l.Origins[first]}
 	}
 	return nil
 }

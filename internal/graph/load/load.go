@@ -17,8 +17,13 @@ import (
 
 // A Hierarchy gathers links from any number of parts. The zero value is empty.
 type Hierarchy struct {
-	list  graph.List[origin]
-	files []string
+	// Namesakes lets a leaf in levels bear the name of a wider member, as a city may its
+	// state's. Facts with that name are then the leaf's, so none of them may be a total.
+	Namesakes bool
+
+	aliases map[string]string
+	list    graph.List[origin]
+	files   []string
 }
 
 // An origin is a place in one of the files, at a quarter of the size.
@@ -57,11 +62,24 @@ func (h *Hierarchy) explain(clash *graph.Clash[origin], at source.Place) error {
 		text.Quote(clash.ID), text.Quote(clash.Parent), text.Quote(clash.FirstParent), h.place(clash.FirstOrigin))
 }
 
+// Close follows the last part.
+func (h *Hierarchy) Close() error {
+	aliases, clash := h.list.SettleNamesakes()
+	if clash != nil {
+		return h.explain(clash, h.place(clash.Origin))
+	}
+	h.aliases = aliases
+	return nil
+}
+
 // Build makes a graph of the links. It may be called again with other options.
 func (h *Hierarchy) Build(name string, options graph.Options) (*graph.Graph, error) {
 	g, err := graph.Build(name, h.list.Links, options)
 	if bad, ok := errors.AsType[*graph.LinkError](err); ok {
 		return nil, &source.Error{Place: h.place(h.list.Origins[bad.Index]), Err: bad.Err}
+	}
+	if err == nil && len(h.aliases) > 0 {
+		g = g.WithNaming(graph.Naming{Aliases: h.aliases})
 	}
 	return g, err
 }

@@ -72,8 +72,12 @@ func (h *Hierarchy) ReadLevels(ctx context.Context, rows source.Source, root str
 	for i, column := range columns {
 		needs[i].Column = column
 	}
+	add := h.list.AddBranch
+	if h.Namesakes {
+		add = h.list.AddBranchWithNamesakes
+	}
 	return eachRow(ctx, rows, needs, func(r *row) error {
-		return h.explain(h.list.AddBranch(root, r.fields, h.origin(r.at)), r.at)
+		return h.explain(add(root, r.fields, h.origin(r.at)), r.at)
 	})
 }
 
