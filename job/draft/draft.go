@@ -58,7 +58,9 @@ type drafter struct {
 	packed string
 	// outlined has the keys for the dimension of the outline.
 	outlined query.Dimension
-	doubts   []string
+	// differing counts the dropped totals that the last run found far from their parts.
+	differing int
+	doubts    []string
 }
 
 func (d *drafter) doubt(format string, args ...any) {

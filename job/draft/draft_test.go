@@ -84,6 +84,7 @@ func TestWhatIsNotSettledIsSaid(t *testing.T) {
 	for want, content := range map[string]string{
 		"has indents":           "k,v\na,5\n b,70\nc,1\n",
 		"lie within each other": "geo,v\nAT,30\nAT1,10\nAT2,20\nBE,7\nBE1,3\nBE2,4\n",
+		"kept as reported":      "k,v\na,5\nb,6\nTotal,20\n",
 		"only counts rows":      "k,price\na,5\n",
 	} {
 		folder, d := drafted(t, content)

@@ -27,7 +27,27 @@ func (d *drafter) try(ctx context.Context) {
 	}
 	if err := d.mending(ctx, d.run); err != nil {
 		d.doubt("the job does not run yet: %s", text.Squeeze(err.Error()))
+	} else if d.differing > 0 {
+		d.keepTotals(ctx)
 	}
+}
+
+// keepTotals takes the file's word for totals that their parts fall short of, if the job runs that way.
+func (d *drafter) keepTotals(ctx context.Context) {
+	differing := text.Plural(int64(d.differing), "total")
+	dropping := d.those(func(c *column) bool { return c.isDeclared() && c.keys.Inner == query.Drop })
+	set := func(inner query.InnerPolicy) {
+		for _, c := range dropping {
+			c.keys.Inner = inner
+		}
+	}
+	set(query.Rest)
+	if d.run(ctx) == nil {
+		d.doubt("the parts miss %s by over 1%%. The totals are kept as reported; `inner: drop` would work them out anew", differing)
+		return
+	}
+	set(query.Drop)
+	d.doubt("the parts miss %s by over 1%%. The totals are worked out anew; a table's `check` lists those that differ", differing)
 }
 
 // mending returns the first error of the trial that cannot be mended.
@@ -41,7 +61,10 @@ func (d *drafter) mending(ctx context.Context, trial func(context.Context) error
 }
 
 func (d *drafter) run(ctx context.Context) error {
-	_, err := d.job().Run(ctx, job.Options{Stdout: io.Discard})
+	summary, err := d.job().Run(ctx, job.Options{Stdout: io.Discard})
+	if err == nil {
+		d.differing = summary.DifferingTotals
+	}
 	return err
 }
 
