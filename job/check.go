@@ -17,6 +17,7 @@ type Report struct {
 	Problems []*Problem
 	Facts    int64
 	Dropped  []query.Dropped
+	LeftOut  []source.Omission
 	// DifferingTotals is as in a [Summary].
 	DifferingTotals int
 	// Differences are those that the tables' checks find.
@@ -115,6 +116,7 @@ func (c *checker) rehearse(ctx context.Context, plan *query.Plan, options query.
 	}
 	defer outcome.Close()
 	c.Facts, c.Dropped = outcome.Facts, outcome.Dropped
+	c.LeftOut = outcome.LeftOut
 	c.DifferingTotals = outcome.DifferingTotals
 	for i, made := range outcome.Tables {
 		result := made.Result

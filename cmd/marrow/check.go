@@ -31,6 +31,7 @@ Exit status: 0 the job would run, 1 it would fail, 3 a table's check finds diffe
 		}
 		description, problems := describeReport(report, j.Confidentiality != nil)
 		_, err = io.WriteString(c.stdout, terminal.PrintableLines(description))
+		c.tellLeftOut(report.LeftOut)
 		c.tellDropped(report.DifferingTotals, report.Dropped)
 		if problems > 0 {
 			return fmt.Errorf("found %s, of %s", count(problems, "problem"), count(len(report.Problems), "kind"))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/marrow-olap/marrow/job"
 	"github.com/marrow-olap/marrow/query"
+	"github.com/marrow-olap/marrow/source"
 )
 
 func runCommand(c *console) *cobra.Command {
@@ -44,9 +45,7 @@ func (c *console) run(ctx context.Context, j *job.Job, options job.Options) erro
 	if err != nil {
 		return err
 	}
-	for _, omission := range summary.LeftOut {
-		c.chat("left out %s %s", some(omission.Rows, "row"), omission.Reason)
-	}
+	c.tellLeftOut(summary.LeftOut)
 	c.tellDropped(summary.DifferingTotals, summary.Dropped)
 	c.chat("%s in %.2f s", describe(summary, j.Confidentiality != nil), time.Since(start).Seconds())
 	return c.tellDifferences(summary.Differences)
@@ -79,6 +78,12 @@ func some[T int | int64](n T, thing string) string {
 		return "some " + thing + "s"
 	}
 	return count(n, thing)
+}
+
+func (c *console) tellLeftOut(omissions []source.Omission) {
+	for _, omission := range omissions {
+		c.chat("left out %s %s", some(omission.Rows, "row"), omission.Reason)
+	}
 }
 
 func (c *console) tellDropped(differingTotals int, dropped []query.Dropped) {

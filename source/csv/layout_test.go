@@ -116,3 +116,18 @@ func TestWhatIsNoNote(t *testing.T) {
 		sourcetest.Expect(t, published(t, c[0], csv.Options{}), c[1], c[2])
 	}
 }
+
+func FuzzLayout(f *testing.F) {
+	f.Add(",a,\nk,x,y\n r,1 p,2\n\n\"note\n\"\n___", uint8(3))
+	f.Fuzz(func(t *testing.T, content string, chunkSize uint8) {
+		read := func(size int) string {
+			o := csv.Options{Header: 1, HeaderEnd: 2, ChunkSize: size, Spelling: source.Spelling{Flags: true}, Stdin: strings.NewReader(content)}
+			long := combine.Unpivot(combine.Fill(combine.Outline(csv.New("-", o), "k"), "k"), combine.Unpivoting{From: "a x", Names: []string{"upper", "lower"}})
+			rows, err := sourcetest.Rows(t.Context(), long, sourcetest.Request(2, "k", "upper", "lower", "#value"))
+			return fmt.Sprint(rows, err)
+		}
+		if whole, cut := read(0), read(int(chunkSize)); whole != cut {
+			t.Errorf("in one chunk: %s\nin chunks of %d: %s", whole, chunkSize, cut)
+		}
+	})
+}

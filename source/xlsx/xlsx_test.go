@@ -236,9 +236,10 @@ func TestEveryRowOfALongSheet(t *testing.T) {
 // A sheet of any content gives rows that have places, or an error.
 func FuzzSheet(f *testing.F) {
 	f.Add(`<row r="2"><c r="A2" s="0"><f/><v>1.5</v></c><c t="inlineStr"><is><t>_x0041_</t></is></c></row></sheetData></worksheet>`)
+	f.Add(`<row r="2"><c><v>1</v></c></row><row r="3"><c r="B3"><v>2</v></c></row></sheetData><mergeCells><mergeCell ref="A2:A9"/><mergeCell ref="B1:A2"/></mergeCells></worksheet>`)
 	f.Fuzz(func(t *testing.T, rest string) {
 		src := xlsx.New("-", xlsx.Options{Stdin: strings.NewReader(withSheet(sheetStart + rest))})
-		rows, _ := sourcetest.Rows(t.Context(), src, sourcetest.Request(1, "v", "#v", "@v"))
+		rows, _ := sourcetest.Rows(t.Context(), src, sourcetest.Request(1, "v", "#v", "@v", "column_2"))
 		for _, row := range rows {
 			if row.Place.Line < 1 {
 				t.Errorf("a row is at %v", row.Place)
