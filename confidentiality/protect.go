@@ -109,7 +109,7 @@ func Protect(ctx context.Context, facts skeleton.Stream[Fact], rules Rules, tabl
 	return results, nil
 }
 
-func (s *study) result(ctx context.Context, table int, pattern disclosure.Pattern) (*Result, error) {
+func (s *study) result(ctx context.Context, table int, pattern *disclosure.Pattern) (*Result, error) {
 	r, words := &Result{}, disclosure.Words(s.Rules)
 	if s.space == nil {
 		return r, nil

@@ -42,6 +42,9 @@ type Summary struct {
 	LeftOut         []source.Omission
 	// Rows counts those of all tables.
 	Rows int64
+	// Untried counts the rows of confidential tables that were hidden because the search
+	// met a limit on its work. That is safe, but some of them may be needless.
+	Untried int
 	// Files are the paths that were written.
 	Files []string
 	// Differences has an entry for each table whose check found some.
@@ -210,6 +213,7 @@ func (w *writer) print(ctx context.Context, contents []content, results []*query
 func (w *writer) summary(destinations []*destination) *Summary {
 	s := &Summary{Facts: w.outcome.Facts, Dropped: slices.Clone(w.outcome.Dropped), DifferingTotals: w.outcome.DifferingTotals}
 	s.LeftOut = slices.Clone(w.outcome.LeftOut)
+	s.Untried = w.outcome.Untried
 	for _, d := range destinations {
 		if d.path != standardStream {
 			s.Files = append(s.Files, d.path)

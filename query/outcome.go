@@ -16,6 +16,9 @@ type Outcome struct {
 	DifferingTotals int
 	// LeftOut counts the rows that never became facts, such as those that fail a source's where.
 	LeftOut []source.Omission
+	// Untried counts the rows of confidential tables that were hidden because the search
+	// met a limit on its work. That is safe, but some of them may be needless.
+	Untried int
 
 	budget *cube.Budget
 }

@@ -154,6 +154,7 @@ func (r *run) outcome(ctx context.Context) (_ *Outcome, err error) {
 		if err := r.protection.Protect(ctx); err != nil {
 			return nil, err
 		}
+		outcome.Untried = r.protection.Untried()
 	}
 	for i := range r.tables {
 		if outcome.Tables[i], err = r.tableOutcome(ctx, i); err != nil {

@@ -47,6 +47,9 @@ func (c *console) run(ctx context.Context, j *job.Job, options job.Options) erro
 	}
 	c.tellLeftOut(summary.LeftOut)
 	c.tellDropped(summary.DifferingTotals, summary.Dropped)
+	if summary.Untried > 0 {
+		c.chat("the search for secondary cells met its work limit, and hid %s untried; that is safe, but may hide more than is needed", count(int64(summary.Untried), "row"))
+	}
 	c.chat("%s in %.2f s", describe(summary, j.Confidentiality != nil), time.Since(start).Seconds())
 	return c.tellDifferences(summary.Differences)
 }

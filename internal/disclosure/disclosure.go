@@ -20,15 +20,19 @@ import (
 )
 
 // A Pattern has the status of each table's rows. It is safe for concurrent use.
-type Pattern []map[string]Status
+type Pattern struct {
+	statuses []map[string]Status
+	// Untried counts the hidden rows that may be needless, since the search met a limit on its work.
+	Untried int
+}
 
 // Status returns the status of the row that has these members in a table's By.
-func (p Pattern) Status(table int, members []uint32) Status {
-	return p[table][string(mem.Bytes(members))]
+func (p *Pattern) Status(table int, members []uint32) Status {
+	return p.statuses[table][string(mem.Bytes(members))]
 }
 
 // Protect picks the rows to hide, and proves that they suffice.
-func (s *Study) Protect(ctx context.Context) (Pattern, error) {
+func (s *Study) Protect(ctx context.Context) (*Pattern, error) {
 	report, err := s.Explain(ctx)
 	if err != nil {
 		return nil, err
@@ -37,9 +41,9 @@ func (s *Study) Protect(ctx context.Context) (Pattern, error) {
 }
 
 // Pattern returns the status of each row.
-func (r *Report) Pattern() Pattern {
+func (r *Report) Pattern() *Pattern {
 	b, found, s := r.b, r.found, r.b.Study
-	pattern := make(Pattern, len(s.Tables))
+	pattern := make([]map[string]Status, len(s.Tables))
 	for table := range pattern {
 		pattern[table] = map[string]Status{}
 		for key, d := range s.Tables[table].Decisions {
@@ -53,7 +57,7 @@ func (r *Report) Pattern() Pattern {
 			pattern[row.table][RowKey(row.members)] = row.status.Or(Secondary)
 		}
 	}
-	return pattern
+	return &Pattern{pattern, found.Untried}
 }
 
 // A Finding is a sensitive cell that lacks protection.

@@ -92,6 +92,7 @@ func (b *builder) hideMore(ctx context.Context, found search.Pattern, from int) 
 	}
 	more, err := suppress(ctx, p)
 	found.Hidden = more.Hidden
+	found.Untried += more.Untried
 	found.Witnesses = append(found.Witnesses, more.Witnesses...)
 	return found, err
 }

@@ -68,6 +68,9 @@ func (a Number) Rat() *big.Rat {
 	return big.NewRat(a.top, a.bottom+1)
 }
 
+// Fraction returns the numerator and the denominator, if they fit.
+func (a Number) Fraction() (top, bottom int64, ok bool) { return a.top, a.bottom + 1, a.large == nil }
+
 // Float64 returns a float close to a.
 func (a Number) Float64() float64 {
 	if a.large != nil {

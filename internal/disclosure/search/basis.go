@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
@@ -11,29 +12,29 @@ import (
 // Publishing a cell is a step of Gaussian elimination, and can be undone.
 type basis struct {
 	pool
-	complete bool      // it must not give up any change
-	credit   int       // how many more moves it may work out before it gives up long changes
+	rooms    []float64 // by atom
 	outlook  []outlook // by atom
 	traits   []traits  // by change
 	added    []int32   // since the last commit, and perhaps dropped again
-	sum      exact.Vector
-}
-
-// An outlook says how useful an atom is to a witness.
-type outlook struct {
-	room    float64
-	typical float64 // a fairly high protection level, in the atom's measure
-	burden  float64
-	early   float64 // 0 if it is never published, and the higher the sooner it is
+	complete bool      // it must not give up any change
+	credit   int       // how many more moves it may work out before it gives up long changes
+	losing   bool      // it has given up a change since the last commit
+	lost     bool      // it has done so before
+	gauge    gauge
+	sum      []move
 }
 
 // The traits of a change steer the choices between changes. They decide how
 // fast the search is, but not what it finds.
 type traits struct {
-	burden            float64 // it is long, or will not last
-	forward, backward float64 // the largest multiples that the atoms have room for
-	asPivot           float64 // what it costs to spread it into other changes
-	fresh             bool    // added since the last commit
+	reach
+	own     move    // of an atom that no other change moves, and upward
+	span    float64 // how far it can go back before that atom has no room left
+	size    float64
+	unit    float64 // its mean move
+	burden  float64 // it is long, or will not last
+	asPivot float64 // what it costs to spread it into other changes
+	fresh   bool    // added since the last commit
 }
 
 var one = exact.Int(1)
@@ -45,6 +46,8 @@ const (
 	oddBurden   = 2   // for a move other than 1 or -1, which breeds fractions
 	earlyBurden = 20  // for each doubling of the rows that come after its first to be published
 	shortBurden = 500 // for each time that its reach fits into the distance to go
+	partBurden  = 20  // the same, where it need only go a part of the way
+	mostParts   = 100 // the most times for which that is counted
 )
 
 // Ordinary tables use under half of the credit.
@@ -54,38 +57,41 @@ const (
 	lateLength    = 64
 )
 
-// newBasis starts with nothing published, so that each atom moves freely.
-func newBasis(atoms []outlook) *basis {
-	b := &basis{pool: newPool(len(atoms)), outlook: atoms, credit: leastCredit + creditPerAtom*len(atoms)}
-	for atom := range int32(len(atoms)) {
-		b.put(exact.Vector{{Index: atom, Value: one}})
+// mostUnit is the greatest mean move of a change that is worth keeping.
+const mostUnit = 1 << 31
+
+// newBasis starts with nothing published, so that each of some atoms moves freely.
+func newBasis(rooms []float64, outlooks []outlook, atoms []int32) *basis {
+	b := &basis{pool: newPool(len(rooms)), rooms: rooms, outlook: outlooks, credit: leastCredit + creditPerAtom*len(atoms)}
+	for _, atom := range atoms {
+		b.put(change{moves: []move{{atom, 1}}}, atom)
 	}
 	b.commit()
 	return b
 }
 
-func (b *basis) put(moves exact.Vector) {
-	t, early := traits{forward: math.Inf(1), backward: math.Inf(1), fresh: true}, 0.0
-	for _, move := range moves {
-		atom, by := &b.outlook[move.Index], move.Value.Float64()
-		limit := &t.backward
-		if by < 0 {
-			limit, by = &t.forward, -by
-		}
-		if atom.room < *limit*by {
-			*limit = atom.room / by
+func (b *basis) put(c change, own int32) {
+	t, early := traits{reach: c.reach(b.rooms), fresh: true}, 0.0
+	for _, m := range c.moves {
+		atom := &b.outlook[m.atom]
+		if m.atom == own {
+			t.own = m
 		}
 		if atom.early > early {
 			early = atom.early
 		}
-		if t.burden += atom.burden; by != 1 {
-			t.burden += oddBurden
-		}
+		t.size += math.Abs(m.by)
+		t.burden += atom.burden
 	}
-	t.burden += earlyBurden * early
-	tight := 1 + 1/(1e-3+min(t.forward, t.backward)/b.outlook[moves[0].Index].typical)
+	t.unit, t.span = t.size/float64(len(c.moves)), b.rooms[own]/t.own.by
+	if !b.affords(c, t.unit) {
+		b.losing = true
+		return
+	}
+	t.burden += earlyBurden*early + oddBurden*min(t.size-float64(len(c.moves)), float64(len(c.moves)))
+	tight := 1 + 1/(1e-3+min(t.forward, t.backward)*t.own.by/b.outlook[own].typical)
 	t.asPivot = t.burden * tight * tight * math.Sqrt(tight)
-	id := b.add(moves)
+	id := b.add(c)
 	if int(id) == len(b.traits) {
 		b.traits = append(b.traits, traits{})
 	}
@@ -95,42 +101,77 @@ func (b *basis) put(moves exact.Vector) {
 
 // cost rates a change that moves a cell at some rate, as a way to go a distance.
 func (t *traits) cost(rate, distance float64) float64 {
-	reach := t.forward * rate
-	if rate < 0 {
-		reach = t.backward * -rate
-	}
+	reach := t.distance(rate)
 	if reach > 0 && reach >= distance {
 		return t.burden
 	}
 	return t.burden + shortBurden*min(1e6, (distance+1e-9)/reach)
 }
 
+// unitCost rates a unit of a change, taken the way in which it has this reach, as part of a longer way.
+func (t *traits) unitCost(reach, distance float64) float64 {
+	if distance < mostParts*reach*t.unit {
+		return t.unit*t.burden + partBurden*distance/reach
+	}
+	return t.unit * (t.burden + partBurden*mostParts)
+}
+
 // publish gives up one of the changes that move the cell, to cancel that move in the others.
 func (b *basis) publish(c *model.Cell) {
-	moving := b.moving(c)
+	moving := b.gauge.moving(&b.pool, c)
 	if len(moving) == 0 {
 		return
 	}
 	pivot := b.simplest(moving)
 	for _, other := range moving {
 		if other.Index != pivot.Index {
-			times := other.Value.Div(pivot.Value).Neg()
-			b.sum = exact.AppendSum(b.sum[:0], b.changes[other.Index].moves, b.changes[pivot.Index].moves, times)
+			sum, own := b.combine(other.Index, pivot.Index, other.Value.Div(pivot.Value).Neg()), b.traits[other.Index].own
 			b.retire(other.Index)
-			if b.affords(b.sum) {
-				b.put(b.sum)
-			}
+			b.put(sum, own.atom)
 		}
 	}
 	b.retire(pivot.Index)
 }
 
+// combine returns a positive multiple of one change plus so many times another. It is valid until the next call.
+func (b *basis) combine(first, second int32, times exact.Number) change {
+	v, w := &b.changes[first], &b.changes[second]
+	top, bottom, ok := times.Fraction()
+	x, y := float64(bottom), float64(top)
+	if !ok || v.long != nil || w.long != nil || x*b.traits[first].size+math.Abs(y)*b.traits[second].size >= mostSize {
+		return changeOf(exact.AppendSum(nil, v.terms(), w.terms(), times))
+	}
+	b.sum = appendSum(b.sum[:0], x, v.moves, y, w.moves)
+	if x*b.traits[first].own.by > 1 {
+		reduce(b.sum)
+	}
+	return change{moves: b.sum}
+}
+
 // affords reports whether a new change is worth keeping. Tables that cut sparse
 // facts in many unrelated ways would fill the basis with long changes of long
-// fractions. To give one up is safe, as it only leaves fewer witnesses to be found.
-func (b *basis) affords(moves exact.Vector) bool {
-	b.credit -= len(moves)
-	return b.complete || moves.IsShort() && (b.credit > 0 || len(moves) <= lateLength)
+// numbers. To give one up is safe, as it only leaves fewer witnesses to be found.
+func (b *basis) affords(c change, unit float64) bool {
+	b.credit -= len(c.moves)
+	return b.complete || c.long == nil && unit < mostUnit && (b.credit > 0 || len(c.moves) <= lateLength)
+}
+
+// hasLost reports whether a change has been given up, so that what seems impossible may not be.
+func (b *basis) hasLost() bool { return b.lost || b.losing }
+
+// movesAlike reports whether the changes move a cell in proportion to some rates.
+func (b *basis) movesAlike(rates []exact.Term, c *model.Cell, g *gauge) bool {
+	if len(rates) == 0 {
+		return false
+	}
+	first, last := rates[0], rates[len(rates)-1]
+	times := b.changes[first.Index].rate(c).Div(first.Value)
+	if times.IsZero() || b.changes[last.Index].rate(c).Cmp(times.Mul(last.Value)) != 0 {
+		return false
+	}
+	return len(g.moving(&b.pool, c)) == len(rates) && !slices.ContainsFunc(rates, func(t exact.Term) bool {
+		return g.rate(&b.pool, t.Index, c).Cmp(times.Mul(t.Value)) != 0
+	})
 }
 
 // retire removes a change, and keeps it at hand if an undo would need it.
@@ -164,16 +205,16 @@ func (b *basis) commit() {
 	for _, id := range b.added {
 		b.traits[id].fresh = false
 	}
-	b.added = b.added[:0]
+	b.added, b.lost, b.losing = b.added[:0], b.lost || b.losing, false
 }
 
 // undo takes back what was published since the last commit.
 func (b *basis) undo() {
-	b.settle(func(int32) bool { return true })
 	for _, id := range b.added {
 		if b.traits[id].fresh {
 			b.retire(id)
 		}
 	}
-	b.added = b.added[:0]
+	b.settle(func(int32) bool { return true })
+	b.added, b.losing = b.added[:0], false
 }

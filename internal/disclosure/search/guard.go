@@ -1,7 +1,7 @@
 package search
 
 import (
-	"context"
+	"math"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
@@ -11,58 +11,42 @@ import (
 // A guard keeps enough witnesses for every sensitive cell.
 type guard struct {
 	problem   *model.Problem
+	rooms     []float64 // by atom
 	secrets   []secret
 	owned     map[int32][]int32 // the atoms of each owner
 	pool      pool
-	witnesses []witness // by their number in the pool
-	simplex   simplex
-	work      int // that the simplex has done for all the secrets
-
-	// About the secret that is being protected.
-	candidates []exact.Term // the witnesses that move it
-	moved      bool         // it relies on some witness
-	insiders   []int32      // who owns an atom in every witness that it relies on
+	witnesses []*witness // by their number in the pool
+	gauge     gauge
+	// distancesOnly says that it does not guard against insiders.
+	distancesOnly bool
 }
 
 // A secret is a sensitive cell.
 type secret struct {
 	cell     int32
 	up, down exact.Number // how far it must be free to move
-	work     int          // that the simplex has done for it
 	exempt   []int32      // the owners from whom it need not be kept, ascending
+	measure  int32
+	work     int // that has gone into its hard distances
+	giant    bool
 }
 
-// A witness holds what is known about a change in the pool.
+func (s *secret) level() float64 { return max(s.up.Float64(), s.down.Float64()) }
+
+// A witness is a change that no published cell shows.
 type witness struct {
-	forward, backward reach
-	owners            []int32 // whose atoms it moves, ascending
-	protects          []int32 // the secrets that rely on it
+	change
+	reach
+	owners   []int32 // whose atoms it moves, ascending
+	protects []int32 // the secrets that rely on it
 }
 
-// A reach is the largest multiple of a change that the atoms have room for.
-type reach struct {
-	times   exact.Number
-	limited bool
-}
-
-func (r *reach) limit(times exact.Number) {
-	if !r.limited || times.Cmp(r.times) < 0 {
-		*r = reach{times, true}
-	}
-}
-
-// carries reports whether a witness that moves a cell by so much can move it a distance one way.
-func (w *witness) carries(by exact.Number, downward bool, distance exact.Number) bool {
-	r := &w.forward
-	if by.Sign() < 0 != downward {
-		r = &w.backward
-	}
-	return !r.limited || by.Abs().Mul(r.times).Cmp(distance) >= 0
-}
-
-func newGuard(ctx context.Context, p *model.Problem) *guard {
-	g := &guard{problem: p, owned: map[int32][]int32{}, pool: newPool(len(p.Atoms)), simplex: simplex{ctx: ctx, atoms: p.Atoms}}
+func newGuard(p *model.Problem) *guard {
+	g := &guard{problem: p, rooms: make([]float64, len(p.Atoms)), owned: map[int32][]int32{}, pool: newPool(len(p.Atoms))}
 	for id, atom := range p.Atoms {
+		if g.rooms[id] = atom.Room.Float64(); atom.Unbounded {
+			g.rooms[id] = math.Inf(1)
+		}
 		if atom.Owner != model.Nobody {
 			g.owned[atom.Owner] = append(g.owned[atom.Owner], int32(id))
 		}
@@ -70,7 +54,7 @@ func newGuard(ctx context.Context, p *model.Problem) *guard {
 	exempt := p.Exempt()
 	for id := range p.Cells {
 		if c := &p.Cells[id]; c.Sensitive && len(c.Atoms) > 0 {
-			s := secret{cell: int32(id), exempt: exempt(c)}
+			s := secret{cell: int32(id), exempt: exempt(c), measure: p.Atoms[c.Atoms[0]].Measure}
 			s.up, s.down = p.Needs(c)
 			g.secrets = append(g.secrets, s)
 		}
@@ -80,116 +64,100 @@ func newGuard(ctx context.Context, p *model.Problem) *guard {
 	return g
 }
 
-// protect finds the witnesses that a secret needs. If it cannot, it says what is lacking.
-func (g *guard) protect(id int32, p patience) (model.Gap, outcome) {
-	s := &g.secrets[id]
+// distances returns what a secret demands, insiders aside.
+func (g *guard) distances(s *secret) []demand {
 	cell := &g.problem.Cells[s.cell]
-	g.candidates, g.moved = g.pool.moving(cell), false
-	g.simplex.work = s.work
-	defer func() { g.work, s.work = g.work+g.simplex.work-s.work, g.simplex.work }()
-	for i, distance := range [...]exact.Number{s.up, s.down} {
-		if distance.IsZero() {
-			continue
-		}
-		if result := g.secure(id, demand{cell: cell, downward: i == 1, distance: distance}, model.Nobody, p); result != found {
-			return model.Gap{Cell: s.cell, Kind: model.Above + model.Kind(i), Owner: model.Nobody}, result
-		}
-	}
-	for !g.moved || len(g.insiders) > 0 {
-		gap := model.Gap{Cell: s.cell, Kind: model.Exact, Owner: model.Nobody}
-		if g.moved {
-			gap.Kind, gap.Owner = model.Insider, g.insiders[0]
-		}
-		d := demand{cell: cell, still: g.owned[gap.Owner]}
-		result := g.secure(id, d, gap.Owner, p)
-		if result == impossible { // atoms without room may leave just one way open
-			d.downward = true
-			result = g.secure(id, d, gap.Owner, p)
-		}
-		if result != found {
-			return gap, result
-		}
-	}
-	return model.Gap{}, found
+	both := []demand{{cell: cell, distance: s.up, insider: model.Nobody}, {cell: cell, downward: true, distance: s.down, insider: model.Nobody}}
+	return slices.DeleteFunc(both, func(d demand) bool { return d.distance.IsZero() })
 }
 
-// secure meets a demand with a witness at hand, or else with a new one from the basis.
-func (g *guard) secure(id int32, d demand, insider int32, p patience) outcome {
-	for _, c := range g.candidates {
-		w := &g.witnesses[c.Index]
-		if w.carries(c.Value, d.downward, d.distance) && (insider == model.Nobody || !holds(w.owners, insider)) {
-			g.rely(id, w)
-			return found
-		}
-	}
-	moves, result := g.simplex.solve(d, p)
-	if result == found {
-		added := g.add(moves)
-		g.rely(id, &g.witnesses[added])
-		g.candidates = g.pool.moving(d.cell)
-	}
-	return result
-}
-
-func (g *guard) rely(id int32, w *witness) {
-	if n := len(w.protects); n == 0 || w.protects[n-1] != id {
-		w.protects = append(w.protects, id)
-	}
-	if g.moved {
-		g.insiders = sift(g.insiders, w.owners, true)
-	} else {
-		g.moved, g.insiders = true, sift(append(g.insiders[:0], w.owners...), g.secrets[id].exempt, false)
-	}
-}
-
-func holds(ascending []int32, owner int32) bool {
-	_, found := slices.BinarySearch(ascending, owner)
-	return found
-}
-
-// sift keeps the owners that are among the others, or those that are not.
-func sift(owners, others []int32, among bool) []int32 {
-	return slices.DeleteFunc(owners, func(owner int32) bool { return holds(others, owner) != among })
-}
-
-func (g *guard) add(moves model.Witness) int32 {
-	id := g.pool.add(moves)
-	if int(id) == len(g.witnesses) {
-		g.witnesses = append(g.witnesses, witness{})
-	}
-	w := &g.witnesses[id]
-	*w = witness{owners: w.owners[:0], protects: w.protects[:0]}
-	for _, move := range moves {
-		atom := &g.problem.Atoms[move.Index]
-		if atom.Owner != model.Nobody {
-			w.owners = append(w.owners, atom.Owner)
-		}
-		switch {
-		case atom.Unbounded:
-		case move.Value.Sign() < 0:
-			w.forward.limit(atom.Room.Div(move.Value.Neg()))
-		default:
-			w.backward.limit(atom.Room.Div(move.Value))
+func (g *guard) newWitness(c change) *witness {
+	w := &witness{change: c, reach: c.reach(g.rooms)}
+	for _, m := range c.moves {
+		if owner := g.problem.Atoms[m.atom].Owner; owner != model.Nobody {
+			w.owners = append(w.owners, owner)
 		}
 	}
 	slices.Sort(w.owners)
+	return w
+}
+
+// tooClose is the share within which floats are not trusted to compare two distances.
+const tooClose = 1e-12
+
+// serves reports whether a witness that moves the cell at some rate meets a demand.
+func (g *guard) serves(w *witness, rate exact.Number, d *demand) bool {
+	if d.distance.IsZero() {
+		return !rate.IsZero() && (w.forward > 0 || w.backward > 0) && !holds(w.owners, d.insider)
+	}
+	if d.downward {
+		rate = rate.Neg()
+	}
+	if share := w.distance(rate.Float64()) / d.distance.Float64(); math.Abs(share-1) > tooClose || rate.IsZero() {
+		return share > 1
+	}
+	times := d.distance.Div(rate).Neg()
+	for i, m := range w.moves {
+		if atom := &g.problem.Atoms[m.atom]; !atom.Unbounded && w.by(i).Mul(times).Cmp(atom.Room) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func holds(ascending []int32, number int32) bool {
+	_, found := slices.BinarySearch(ascending, number)
+	return found
+}
+
+// sift keeps the numbers that are among the others, or those that are not.
+func sift(numbers, others []int32, among bool) []int32 {
+	return slices.DeleteFunc(numbers, func(number int32) bool { return holds(others, number) != among })
+}
+
+// keep puts a witness into the pool, and returns its number.
+func (g *guard) keep(w *witness) int32 {
+	id := g.pool.add(w.change)
+	g.witnesses = extend(g.witnesses, int(id)+1)
+	w.change, g.witnesses[id] = g.pool.changes[id], w
 	return id
+}
+
+// adopt makes a secret rely on the witnesses that were found for it.
+func (g *guard) adopt(secret int32, d *defence) {
+	for _, w := range d.made {
+		d.old = append(d.old, g.keep(w))
+	}
+	for _, id := range d.old {
+		if w := g.witnesses[id]; len(w.protects) == 0 || w.protects[len(w.protects)-1] != secret {
+			w.protects = append(w.protects, secret)
+		}
+	}
 }
 
 // disturb removes the witnesses that move a cell, and appends the secrets that relied on them.
 func (g *guard) disturb(c *model.Cell, secrets []int32) []int32 {
-	for _, t := range g.pool.moving(c) {
+	for _, t := range g.gauge.moving(&g.pool, c) {
 		g.pool.remove(t.Index)
 		secrets = append(secrets, g.witnesses[t.Index].protects...)
 	}
 	return secrets
 }
 
+// restore brings back the removed witnesses of some secrets, which ascend, and drops the others.
+func (g *guard) restore(secrets []int32) {
+	g.pool.settle(func(id int32) bool {
+		w := g.witnesses[id]
+		w.protects = sift(w.protects, secrets, true)
+		return len(w.protects) > 0
+	})
+}
+
 // needed returns the witnesses that some secret relies on.
 func (g *guard) needed() (needed []model.Witness) {
-	for id, c := range g.pool.changes {
-		if !c.removed && len(g.witnesses[id].protects) > 0 {
-			needed = append(needed, c.moves)
+	for _, w := range g.witnesses {
+		if len(w.protects) > 0 {
+			needed = append(needed, w.terms())
 		}
 	}
 	return needed

@@ -7,32 +7,36 @@ import (
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 )
 
-// A pool holds changes to atoms under small numbers, and can tell which of them
-// move a cell.
+// A pool holds changes under small numbers, and knows which of them move each
+// atom. Several goroutines may read it at once.
 type pool struct {
 	changes []change
-	through [][]mention // by atom; the stale ones are weeded out when met
-	removed []int32     // not yet for good
-	vacant  []int32
-	tally   exact.Tally
-}
-
-type change struct {
-	moves   exact.Vector
-	version uint32 // tells the changes that have had this number apart
-	removed bool
+	// versions tell apart the changes that have had a number. One that is set aside has an odd version.
+	versions []uint32
+	through  [][]mention // by atom
+	stale    []int32     // by atom, the mentions of changes that are gone
+	removed  []int32     // not yet for good
+	vacant   []int32
+	long     int // how many long changes it has had
 }
 
 type mention struct {
 	change  int32
 	version uint32
-	move    exact.Number
+	by      float64
 }
 
 // spareRoom is how many unused entries a list may keep, beside those that follow its length.
-const spareRoom = 32
+const spareRoom = 16
 
-func newPool(atoms int) pool { return pool{through: make([][]mention, atoms)} }
+func newPool(atoms int) pool {
+	return pool{through: make([][]mention, atoms), stale: make([]int32, atoms)}
+}
+
+func (p *pool) isCurrent(m mention) bool { return p.versions[m.change] == m.version }
+
+// count returns how many changes move an atom, with those that are set aside.
+func (p *pool) count(atom int32) int { return len(p.through[atom]) - int(p.stale[atom]) }
 
 // vacancy returns the number for the next change.
 func (p *pool) vacancy() int32 {
@@ -41,57 +45,63 @@ func (p *pool) vacancy() int32 {
 		p.vacant = p.vacant[:last]
 		return id
 	}
-	p.changes = append(p.changes, change{})
+	p.changes, p.versions = append(p.changes, change{}), append(p.versions, 0)
 	return int32(len(p.changes) - 1)
 }
 
-// add stores a copy of the moves, and returns its number.
-func (p *pool) add(moves exact.Vector) int32 {
+// add stores a copy of a change, and returns its number.
+func (p *pool) add(c change) int32 {
 	id := p.vacancy()
-	c := &p.changes[id]
-	if cap(c.moves) > 2*len(moves)+spareRoom {
-		c.moves = nil
+	kept, version := p.changes[id].moves, p.versions[id]
+	if cap(kept) > 2*len(c.moves)+spareRoom {
+		kept = nil
 	}
-	c.moves, c.removed = append(c.moves[:0], moves...), false
-	for _, move := range moves {
-		mentions := p.through[move.Index]
-		if len(mentions) == cap(mentions) {
-			mentions = p.weed(mentions)
-		}
-		p.through[move.Index] = append(mentions, mention{id, c.version, move.Value})
+	p.changes[id] = change{append(kept[:0], c.moves...), c.long}
+	for _, m := range c.moves {
+		p.through[m.atom] = append(p.through[m.atom], mention{id, version, m.by})
+	}
+	if c.long != nil {
+		p.long++
 	}
 	return id
 }
 
-// weed drops stale mentions, and leaves room for half as many again.
-func (p *pool) weed(mentions []mention) []mention {
-	kept := mentions[:0]
-	for _, m := range mentions {
-		if p.changes[m.change].version == m.version {
-			kept = append(kept, m)
-		}
-	}
-	return slices.Grow(kept, len(kept)/2)
-}
-
 // remove sets a change aside until the next call of settle.
 func (p *pool) remove(id int32) {
-	p.changes[id].removed = true
+	p.versions[id]++
 	p.removed = append(p.removed, id)
 }
 
 // drop removes a change for good.
 func (p *pool) drop(id int32) {
-	p.changes[id].removed = true
-	p.changes[id].version++
+	p.versions[id] = p.versions[id]&^1 + 2
 	p.vacant = append(p.vacant, id)
+	for _, m := range p.changes[id].moves {
+		if p.stale[m.atom]++; 2*int(p.stale[m.atom]) > len(p.through[m.atom])+2 {
+			p.weed(m.atom)
+		}
+	}
+}
+
+// weed drops an atom's stale mentions.
+func (p *pool) weed(atom int32) {
+	kept := p.through[atom][:0]
+	for _, m := range p.through[atom] {
+		if p.versions[m.change]&^1 == m.version {
+			kept = append(kept, m)
+		}
+	}
+	if cap(kept) > 8*len(kept)+spareRoom {
+		kept = slices.Clone(kept)
+	}
+	p.through[atom], p.stale[atom] = kept, 0
 }
 
 // settle brings back some of the changes that were set aside, and drops the rest.
 func (p *pool) settle(bringBack func(id int32) bool) {
 	for _, id := range p.removed {
 		if bringBack(id) {
-			p.changes[id].removed = false
+			p.versions[id]--
 		} else {
 			p.drop(id)
 		}
@@ -99,29 +109,36 @@ func (p *pool) settle(bringBack func(id int32) bool) {
 	p.removed = p.removed[:0]
 }
 
-// moving returns the changes that move a cell, and by how much. The list is
-// valid until the next call.
-func (p *pool) moving(c *model.Cell) []exact.Term {
-	for i, atom := range c.Atoms {
-		mentions, kept := p.through[atom], 0
-		for _, m := range mentions {
-			owner := &p.changes[m.change]
-			if owner.version != m.version {
-				continue
+// A gauge finds the changes that move a cell. It is for one goroutine.
+type gauge struct {
+	tally tally
+	rates []exact.Term
+}
+
+// moving returns the changes of a pool that move a cell, and by how much. The
+// list is valid until the next call.
+func (g *gauge) moving(p *pool, cell *model.Cell) []exact.Term {
+	g.tally.reset(len(p.changes))
+	for _, atom := range cell.Atoms {
+		for _, m := range p.through[atom] {
+			if p.isCurrent(m) {
+				g.tally.add(m.change, m.by)
 			}
-			mentions[kept] = m
-			kept++
-			switch {
-			case owner.removed:
-			case c.Weights == nil:
-				p.tally.Add(m.change, m.move)
-			default:
-				p.tally.Add(m.change, m.move.Mul(c.Weights[i]))
-			}
-		}
-		if p.through[atom] = mentions[:kept]; cap(mentions) > 4*kept+spareRoom {
-			p.through[atom] = slices.Clone(mentions[:kept])
 		}
 	}
-	return p.tally.Drain()
+	g.rates = g.rates[:0]
+	for _, id := range g.tally.indices {
+		if rate := g.rate(p, id, cell); !rate.IsZero() {
+			g.rates = append(g.rates, exact.Term{Index: id, Value: rate})
+		}
+	}
+	return g.rates
+}
+
+// rate returns how far a change moves the cell that was gauged last.
+func (g *gauge) rate(p *pool, id int32, cell *model.Cell) exact.Number {
+	if cell.Weights != nil || p.long > 0 && p.changes[id].long != nil {
+		return p.changes[id].rate(cell)
+	}
+	return exact.Int(int64(g.tally.sums[id]))
 }

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -10,7 +9,8 @@ import (
 )
 
 // A simplex combines the changes of a basis into one that moves a cell far
-// enough, and takes no atom below its floor.
+// enough, and takes no atom below its floor. It does so in fractions, for the
+// demands that floats cannot settle.
 //
 // It is the primal method, started from no change at all. Most atoms have room
 // to spare there, so the first step often does it. The basis is only read: what
@@ -19,7 +19,6 @@ import (
 // Its variables are the amounts of the basis's changes, under their numbers,
 // and the atoms that it has pinned to their floor, under negative numbers.
 type simplex struct {
-	ctx   context.Context
 	atoms []model.Atom
 	basis *basis
 
@@ -27,6 +26,7 @@ type simplex struct {
 	bound    []binding
 	position exact.Tally
 	tally    exact.Tally
+	gauge    gauge
 	sorter   exact.Sorter
 	work     int // about how many terms it has handled, since that was last set
 	spare    exact.Vector
@@ -38,14 +38,6 @@ type binding struct {
 	follows exact.Vector
 }
 
-// A demand is what a witness must do.
-type demand struct {
-	cell     *model.Cell
-	downward bool
-	distance exact.Number // at 0, any distance will do
-	still    []int32      // atoms that must not move
-}
-
 // pinned turns the number of an atom into that of its variable.
 func pinned(id int32) int32 { return ^id }
 
@@ -53,32 +45,20 @@ func pinned(id int32) int32 { return ^id }
 // takes over, which is slow but cannot go in circles.
 const carefulAfter = 30
 
-// Patience lasts until both that many steps and that much work are done.
-// Long fractions end it at once, but for the endless kind.
-type patience struct{ steps, work int }
-
-var endless = patience{steps: math.MaxInt}
-
-// An outcome says how the search for a witness ended.
-type outcome uint8
-
-const (
-	found outcome = iota
-	impossible
-	tiring // patience ran out
-)
+// fractionEffort is about how many times longer a term takes in fractions than in floats.
+const fractionEffort = 16
 
 // solve looks for a witness, which is valid until the next call.
 func (s *simplex) solve(d demand, p patience) (model.Witness, outcome) {
 	s.start(d)
 	missing, stalled := d.distance, 0
-	for steps := 0; steps < p.steps || s.work < p.work; steps++ {
+	for steps := 0; !p.isOver(steps, s.work*fractionEffort); steps++ {
 		entering, ok := s.pickEntering(missing.Float64(), stalled > carefulAfter)
 		if !ok {
 			return nil, impossible
 		}
 		rate, ray := entering.Value.Abs(), s.ray(entering)
-		if short := s.goal.IsShort() && exact.Vector(ray).IsShort(); s.ctx.Err() != nil || !short && steps > 0 && p != endless {
+		if short := s.goal.IsShort() && exact.Vector(ray).IsShort(); !short && steps > 0 && !p.isEndless() {
 			break
 		}
 		stride, blocker := s.reach(ray)
@@ -121,7 +101,7 @@ func (s *simplex) expressAtom(atom int32) exact.Vector {
 
 // express writes a cell in terms of the variables that are not bound.
 func (s *simplex) express(into exact.Vector, c *model.Cell) exact.Vector {
-	into = s.sorter.Append(into[:0], s.basis.moving(c))
+	into = s.sorter.Append(into[:0], s.gauge.moving(&s.basis.pool, c))
 	s.work += len(into) + len(s.bound)
 	for _, b := range s.bound {
 		into = s.substitute(into, b)
@@ -183,8 +163,10 @@ func (s *simplex) pickEntering(missing float64, careful bool) (best exact.Term, 
 func (s *simplex) ray(entering exact.Term) []exact.Term {
 	sign := exact.Int(int64(entering.Value.Sign()))
 	follow := func(change int32, times exact.Number) {
-		moves := s.basis.changes[change].moves
-		s.tally.AddMultiple(moves, times)
+		c := &s.basis.changes[change]
+		for i, m := range c.moves {
+			s.tally.Add(m.atom, c.by(i).Mul(times))
+		}
 	}
 	if entering.Index >= 0 {
 		follow(entering.Index, sign)

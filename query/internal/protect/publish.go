@@ -23,7 +23,7 @@ func (r *Run) Publication(i int) result.Stage {
 
 // statuses are those of one table's rows in a pattern.
 type statuses struct {
-	pattern disclosure.Pattern
+	pattern *disclosure.Pattern
 	index   int
 	table   *table.Table
 }

@@ -23,7 +23,7 @@ type Run struct {
 	Scan   *scan.Scan
 	Tables []*table.Table
 
-	pattern disclosure.Pattern // nil until Protect, and if nothing is published
+	pattern *disclosure.Pattern // nil until Protect, and if nothing is published
 }
 
 // Protect chooses the cells to hide.
@@ -60,6 +60,14 @@ func (r *Run) decidedStudy(ctx context.Context) (*disclosure.Study, error) {
 		}
 	}
 	return study, err
+}
+
+// Untried counts the rows that Protect hid because it met a limit on its work.
+func (r *Run) Untried() int {
+	if r.pattern == nil {
+		return 0
+	}
+	return r.pattern.Untried
 }
 
 // study loads the joint fold.
