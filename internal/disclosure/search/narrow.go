@@ -59,7 +59,7 @@ func (s *searcher) narrow(ctx context.Context) error {
 func (s *searcher) innerFor(ctx context.Context, giants, order []int32) (*searcher, error) {
 	atoms := s.atomsFor(giants)
 	for range 2 {
-		inner := &searcher{guard: s.only(giants), cells: s.cells, hidden: slices.Clone(s.hidden), shown: slices.Clone(s.shown), ranker: s.ranker, effort: s.effort}
+		inner := s.inner(s.only(giants))
 		slices.Sort(atoms)
 		atoms = slices.Compact(atoms)
 		gaps, err := inner.begin(ctx, atoms, order, patience{ctx, fewSteps, workPerRow})

@@ -57,6 +57,11 @@ func newSearcher(p *model.Problem) *searcher {
 	return s
 }
 
+// inner returns a search for some other guard, which starts from the same decisions.
+func (s *searcher) inner(g *guard) *searcher {
+	return &searcher{guard: g, cells: s.cells, hidden: slices.Clone(s.hidden), shown: slices.Clone(s.shown), ranker: s.ranker, effort: s.effort}
+}
+
 // Suppress finds a pattern that protects every sensitive cell.
 func Suppress(ctx context.Context, p *model.Problem) (Pattern, error) {
 	s := newSearcher(p)
@@ -68,15 +73,30 @@ func Suppress(ctx context.Context, p *model.Problem) (Pattern, error) {
 		return Pattern{Hidden: s.hidden}, nil
 	}
 	s.ranker = newRanker(p, s.hidden)
-	order := s.rank(numbers(len(s.hidden), s.isOpen))
-	// While nothing else is published, every secret can be protected.
-	if _, err := s.begin(ctx, s.allAtoms(), order, endless(ctx)); err != nil {
-		return Pattern{}, err
-	}
-	if err := s.decideAll(ctx, order); err != nil {
+	if err := s.run(ctx); err != nil {
 		return Pattern{}, err
 	}
 	return Pattern{s.hidden, s.needed(), s.untried}, nil
+}
+
+func (s *searcher) run(ctx context.Context) error {
+	order := s.rank(numbers(len(s.hidden), s.isOpen))
+	mostlyDone, err := s.hideLocally(ctx, order)
+	if err != nil {
+		return err
+	}
+	order = slices.DeleteFunc(order, func(row int32) bool { return s.hidden[row] })
+	// While no open row is published, every secret can be protected.
+	if _, err := s.begin(ctx, s.allAtoms(), order, endless(ctx)); err != nil {
+		return err
+	}
+	if mostlyDone && len(order) > 1 {
+		if _, err := s.try(ctx, order); err != nil {
+			return err
+		}
+		order = s.rank(order)
+	}
+	return s.decideAll(ctx, order)
 }
 
 // Audit looks for witnesses in a given pattern, and lists the cells that lack one.
@@ -114,7 +134,7 @@ func numbers(count int, passes func(int32) bool) (list []int32) {
 
 // rank returns those of the rows that are open, in the order in which to publish them.
 func (s *searcher) rank(rows []int32) []int32 {
-	rows = slices.DeleteFunc(rows, func(row int32) bool { return s.hidden[row] })
+	rows = slices.DeleteFunc(rows, func(row int32) bool { return !s.isOpen(row) })
 	s.ranker.sort(rows, s.hidden)
 	return rows
 }
