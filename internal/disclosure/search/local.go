@@ -10,12 +10,16 @@ import (
 // settled cell by cell, which is fast while no total ties the cells together.
 
 const (
-	mostLocal  = 64 // atoms that base cells may tie together
-	leastLocal = 10 // unless one row in so many is hidden for local reasons, the totals should have their say
+	leastRows  = 2000 // fewer are soon settled together, which may hide a little less
+	mostLocal  = 64   // atoms that base cells may tie together
+	leastLocal = 10   // unless one row in so many is hidden for local reasons, the totals should have their say
 )
 
 // hideLocally hides the rows that could not be published even if no total were. It reports whether it did.
 func (s *searcher) hideLocally(ctx context.Context, order []int32) (bool, error) {
+	if len(order) < leastRows {
+		return false, nil
+	}
 	rows := s.localRows(order)
 	if len(rows)*leastLocal < len(order) {
 		return false, nil
