@@ -22,7 +22,7 @@ func newCells(axes int) cells { return cells{at: make([][]uint32, axes)} }
 // add appends a copy of one of some cells.
 func (c *cells) add(from [][]uint32, cell int) {
 	for axis := range c.at {
-		c.at[axis] = append(c.at[axis], from[axis][cell])
+		c.at[axis] = append(mem.Reserve(c.at[axis], c.count+1), from[axis][cell])
 	}
 	c.count++
 }
@@ -43,7 +43,8 @@ func (c cells) pick(which []uint32) cells {
 }
 
 // where lists the cells whose number on an axis passes a test.
-func (c cells) where(axis int, passes func(uint32) bool) (which []uint32) {
+func (c cells) where(axis int, passes func(uint32) bool) []uint32 {
+	which := make([]uint32, 0, c.count)
 	for cell, number := range c.at[axis] {
 		if passes(number) {
 			which = append(which, uint32(cell))
@@ -90,6 +91,67 @@ type index struct {
 	cells
 	table dictionary.Table
 	keys  dictionary.List
+	// Where all possible tuples are few, numbers has that of each plus 1, in place of the table.
+	grid    grid
+	numbers []uint32
+}
+
+// A grid is all the tuples whose numbers are below some sizes, in order.
+type grid []int
+
+func (g grid) size() float64 {
+	size := 1.0
+	for _, count := range g {
+		size *= float64(count)
+	}
+	return size
+}
+
+// positions returns where some tuples are in a grid of fewer than 2³² of them.
+func (g grid) positions(count int, columns [][]uint32) []uint32 {
+	positions := make([]uint32, count)
+	for axis, column := range columns {
+		size := uint32(g[axis])
+		for i, number := range column[:count] {
+			positions[i] = positions[i]*size + number
+		}
+	}
+	return positions
+}
+
+// newIndex takes the grid that holds the tuples, and the most places that an array may have.
+func newIndex(g grid, most int) index {
+	x := index{cells: newCells(len(g)), grid: g}
+	if g.size() <= float64(most) {
+		x.numbers = make([]uint32, int(g.size()))
+	}
+	return x
+}
+
+// sortedSet returns some cells of a grid in order, and each once. If they fill much of
+// it, marking them is far quicker than sorting. It may overwrite them.
+func (g grid) sortedSet(c cells) cells {
+	if g.size() > min(1<<31, 64*float64(c.count)) {
+		return c.pick(slices.CompactFunc(sorted(c.count, c.at...), c.same))
+	}
+	marked := cube.NewBitset(int(g.size()))
+	positions := g.positions(c.count, c.at)
+	marked.AddAll(positions)
+	positions = positions[:0]
+	for i, word := range marked {
+		for ; word != 0; word &= word - 1 {
+			positions = append(positions, uint32(64*i+bits.TrailingZeros64(word)))
+		}
+	}
+	set := cells{count: len(positions), at: make([][]uint32, len(g))}
+	for axis, size := range slices.Backward(g) {
+		column := c.at[axis][:set.count]
+		for i, position := range positions {
+			column[i], positions[i] = position%uint32(size), position/uint32(size)
+		}
+		set.at[axis] = column
+	}
+	return set
 }
 
 func appendKeys(keys *dictionary.List, columns [][]uint32, first, end int) {
@@ -103,6 +165,15 @@ func appendKeys(keys *dictionary.List, columns [][]uint32, first, end int) {
 }
 
 func (x *index) addAll(count int, columns [][]uint32) {
+	if x.numbers != nil {
+		for cell, position := range x.grid.positions(count, columns) {
+			if x.numbers[position] == 0 {
+				x.add(columns, cell)
+				x.numbers[position] = uint32(x.count)
+			}
+		}
+		return
+	}
 	appendKeys(&x.keys, columns, 0, count)
 	for cell, number := range x.keys.AddTo(&x.table) {
 		if int(number) == x.count {
@@ -118,6 +189,13 @@ const absent = dictionary.Absent
 func (x *index) find(count int, columns [][]uint32) []uint32 {
 	if x.count == 0 {
 		return slices.Repeat([]uint32{absent}, count)
+	}
+	if x.numbers != nil {
+		numbers := x.grid.positions(count, columns)
+		for i, position := range numbers {
+			numbers[i] = x.numbers[position] - 1 // 0 becomes absent
+		}
+		return numbers
 	}
 	var keys dictionary.List
 	numbers := make([]uint32, 0, count)

@@ -78,6 +78,9 @@ const (
 	other  = "(other)"
 )
 
+// sizes has a value that repeats in all the facts of a reporter.
+var sizes = map[string]float64{"al": 1, "bo": 10, "cy": 100}
+
 var start = calendar.Date(2020, time.October, 12)
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -261,7 +264,18 @@ func ofValues(reduce func(sorted []float64) float64) func([]fact, []float64) flo
 }
 
 func (m *model) randomAggregate(r *rand.Rand) measure {
-	switch r.IntN(9) {
+	switch r.IntN(10) {
+	case 6:
+		return m.aggregate("mean(size per who)", false, m.holds, func(facts []fact, _ []float64) float64 {
+			total, seen := 0.0, map[string]bool{}
+			for _, f := range facts {
+				if !seen[f.who] {
+					total += sizes[f.who]
+				}
+				seen[f.who] = true
+			}
+			return total / float64(len(seen))
+		})
 	case 0:
 		return m.aggregate("count()", false, m.holds, func(facts []fact, _ []float64) float64 { return float64(len(facts)) })
 	case 1:

@@ -68,9 +68,9 @@ func rowsOf(t *testing.T, plan *query.Plan, options query.Options) (rows []row) 
 }
 
 func (m *model) plan(t *testing.T, measures []measure) *query.Plan {
-	lines := []string{"geo,kind,who,day,v"}
+	lines := []string{"geo,kind,who,size,day,v"}
 	for _, f := range m.facts {
-		lines = append(lines, strings.Join([]string{f.geo, f.kind, f.who, f.date, strings.TrimSuffix(fmt.Sprint(f.v), "NaN")}, ","))
+		lines = append(lines, strings.Join([]string{f.geo, f.kind, f.who, fmt.Sprint(sizes[f.who]), f.date, strings.TrimSuffix(fmt.Sprint(f.v), "NaN")}, ","))
 	}
 	first, second := m.operands()
 	geo := query.Dimension{Name: "geo", Frame: (*frame.Frame)(m.geo), Inner: query.Add}

@@ -35,8 +35,16 @@ func (w *work) rowsIn(b box) (cells, error) {
 	for i := range w.Shown {
 		rows = w.axes[i].keep(rows, i, b[i])
 	}
-	order := sorted(rows.count, mem.Choose(nil, rows.at, w.order)...)
-	return rows.pick(slices.CompactFunc(order, rows.same)), nil
+	var all grid
+	for _, axis := range w.order {
+		all = append(all, len(w.axes[axis].places))
+	}
+	ordered := all.sortedSet(cells{rows.count, mem.Choose(nil, rows.at, w.order)})
+	rows.count = ordered.count
+	for i, axis := range w.order {
+		rows.at[axis] = ordered.at[i]
+	}
+	return rows, nil
 }
 
 // allIn returns every row of a box.
@@ -168,7 +176,7 @@ func (f *finder) addWindows(s *sheet, routes []*route) error {
 		mark = windowsOfReports(s, needed)
 	}
 	marked := cube.NewBitset(len(windows))
-	var lines, places []uint32
+	lines, places := make([]uint32, 0, len(s.entries)), make([]uint32, 0, len(s.entries))
 	for line := range uint32(s.lines.count) {
 		mark(line, marked)
 		for i, word := range marked {

@@ -109,10 +109,12 @@ func (w *work) fill(s *sheet, targets *roll.Targets) error {
 		return err
 	}
 	spec := roll.Spec{Targets: targets, Strategy: w.Strategy, Workers: w.Scan.Workers, Budget: w.Scan.Budget}
+	var all grid
 	for i, axis := range s.axes {
+		all = append(all, w.axes[axis].size())
 		spec.Axes = append(spec.Axes, roll.Axis{Graph: w.axes[axis].Graph, Wanted: s.wanted[i]})
 	}
-	s.lines.cells = newCells(len(s.axes))
+	s.lines = newIndex(all, min(4*w.limit, 1<<22))
 	s.starts = []uint32{0}
 	s.states = layer.Cells.Blank()
 	f := &filler{sheet: s, work: w}
@@ -232,6 +234,13 @@ func (s *sheet) line(number uint32) (entries []uint32, first uint32) {
 // position returns where the entries of a line reach a number, among all the sheet's.
 func (s *sheet) position(line, number uint32) uint32 {
 	entries, first := s.line(line)
+	if len(entries) == 0 {
+		return first
+	}
+	// A line without gaps, as most totals have, needs no search.
+	if guess := number - entries[0]; guess < uint32(len(entries)) && entries[guess] == number {
+		return first + guess
+	}
 	at, _ := slices.BinarySearch(entries, number)
 	return first + uint32(at)
 }

@@ -196,9 +196,26 @@ func (r reading) settle(aggregate int, states cube.States) (*decimal.Vector, err
 	if err != nil {
 		return nil, &Error{err}
 	}
+	if len(r.read) == 1 {
+		return values, nil
+	}
 	own := new(decimal.Vector)
 	own.Take(values, cube.Sequence(values.Len()))
 	return own, nil
+}
+
+// inRuns reports whether the questions about each line stand together, in the order of
+// their windows, as they do where a table's last axis is the calendar's leaves.
+func inRuns(lines, windows []uint32, size int) bool {
+	seen := make([]bool, size)
+	for i, line := range lines {
+		continues := i > 0 && line == lines[i-1]
+		if continues && windows[i] < windows[i-1] || !continues && seen[line] {
+			return false
+		}
+		seen[line] = true
+	}
+	return true
 }
 
 // statesOf returns a layer's states, with a cell for each of some.
@@ -223,7 +240,9 @@ func (r reading) statesOf(layer int, c cells) (cube.States, error) {
 	}
 	windows := c.at[s.clock.axis]
 	asked := cells{len(found), [][]uint32{lines, mem.Gather(nil, windows, found), found}}
-	asked = asked.pick(sorted(asked.count, asked.at[:2]...))
+	if !inRuns(asked.at[0], asked.at[1], s.lines.count) {
+		asked = asked.pick(sorted(asked.count, asked.at[:2]...))
+	}
 	q := questions{sheet: s, windows: r.route.windows, lines: asked.at[0], numbers: asked.at[1], cells: asked.at[2]}
 	switch {
 	case s.balance != nil:

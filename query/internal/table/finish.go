@@ -63,6 +63,10 @@ func (r Rollup) firstState(of *Layer) (first int) {
 
 func (f *finisher) Add(cells *roll.Block) error {
 	for i, a := range f.table.aggregates {
+		if a.Exists { // only a check comes this way, and it compares no function
+			f.aggregates[i] = &decimal.Vector{Ints: make([]int64, cells.Len)}
+			continue
+		}
 		if err := f.settle(i, cells.States[f.firsts[i]:]); err != nil {
 			return f.table.Fail(fmt.Errorf("%s: %w", a, err))
 		}

@@ -63,6 +63,10 @@ type aggregate struct {
 
 func (p *Plan) addAggregates() error {
 	for _, given := range p.Formulas.Aggregates {
+		if given.Exists { // it reads no facts, so the fold is spared its count
+			p.aggregates = append(p.aggregates, aggregate{Aggregate: given, layer: p.layers[0]})
+			continue
+		}
 		given = given.Own()
 		a := aggregate{Aggregate: given, layer: p.layers[0]}
 		if given.Per != nil {
