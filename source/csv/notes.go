@@ -1,10 +1,10 @@
 package csv
 
 import (
-	"io"
 	"math/bits"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 )
 
@@ -51,7 +51,8 @@ func (w *worker) lastRow() []string {
 	g := &w.grid
 	last := &grid{delimiter: g.delimiter}
 	text := g.text[g.startOfLastRow():]
-	last.load(keptStart{bytes: text, end: io.EOF}, len(text)+1)
+	last.cut(append(make([]byte, 0, len(text)+input.Slack), text...), true)
+	last.split()
 	return last.values(nil, row{0, last.fields})
 }
 

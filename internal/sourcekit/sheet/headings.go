@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -181,8 +182,9 @@ func Indent(steps int, written string) string {
 	if clean == "" {
 		return ""
 	}
-	for _, space := range written[:strings.Index(written, strings.TrimSpace(written))] {
-		if steps++; space == '\t' {
+	for _, space := range strings.TrimSuffix(written, strings.TrimLeftFunc(written, unicode.IsSpace)) {
+		steps++
+		if space == '\t' {
 			steps += tab - 1
 		}
 	}
