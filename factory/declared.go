@@ -136,9 +136,6 @@ type draft struct {
 }
 
 func (d *draft) add(row int, link Link) {
-	if link.Weight != nil {
-		link.Weight = new(*link.Weight) // the caller may reuse it
-	}
 	d.Add(graph.Link(link), row)
 }
 
@@ -147,7 +144,7 @@ func (d *draft) build(name string, options []Option) (*frame.Frame, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	g, err := graph.Build(name, d.Links, s.Options)
+	g, err := d.Build(name, s.Options)
 	if err == nil && s.ambiguousAll {
 		g, err = g.WithSharedLabels()
 	}

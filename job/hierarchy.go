@@ -45,7 +45,7 @@ func (p *planner) frame(ctx context.Context, d *Dimension) (*frame.Frame, error)
 
 // load reads the parts of a hierarchy as one.
 func (p *planner) load(ctx context.Context, parts []Hierarchy, total string, namesakes bool) (*load.Hierarchy, error) {
-	links := &load.Hierarchy{Namesakes: namesakes}
+	links := &load.Hierarchy{Namesakes: namesakes, Workers: p.threads}
 	for _, h := range parts {
 		if err := p.loadPart(ctx, links, &h, total); err != nil {
 			return nil, err

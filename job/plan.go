@@ -32,6 +32,7 @@ func (j *Job) Plan(ctx context.Context, options Options) (*query.Plan, error) {
 type planner struct {
 	job         *Job
 	stdin       io.Reader
+	threads     int
 	sources     map[string]source.Source
 	hierarchies map[string]*load.Hierarchy
 	lakes       lakeTables
@@ -43,7 +44,7 @@ type planner struct {
 
 func (j *Job) newPlanner(options Options) *planner {
 	return &planner{
-		job: j, stdin: options.Stdin, lakes: lakeTables{},
+		job: j, stdin: options.Stdin, threads: options.Threads, lakes: lakeTables{},
 		sources: map[string]source.Source{}, hierarchies: map[string]*load.Hierarchy{}, servers: map[string]*engine.Server{},
 	}
 }

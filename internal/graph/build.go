@@ -8,7 +8,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/advice"
-	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -49,13 +49,22 @@ func (e *LinkError) Unwrap() error { return e.Err }
 
 // Build validates links and numbers their members. It trims and normalises all texts.
 func Build(name string, links []Link, o Options) (*Graph, error) {
+	var l Links
+	for _, link := range links {
+		l.add(link)
+	}
+	return l.Build(name, o)
+}
+
+// Build is the function of that name. No link may be added afterwards.
+func (l *Links) Build(name string, o Options) (*Graph, error) {
 	if o.Overlap != "" && o.Overlap != OverlapSum && o.Overlap != OverlapOnce {
 		return nil, fmt.Errorf("overlap must be sum or once, not %s", text.Quote(string(o.Overlap)))
 	}
-	if len(links) == 0 {
+	if l.Len() == 0 {
 		return nil, errors.New("the hierarchy has no members")
 	}
-	b := builder{links: links, numbers: new(dictionary.Table)}
+	b := builder{links: l, memberOf: slices.Repeat([]uint32{none}, l.names.Len())}
 	b.overlap = o.Overlap
 	if err := b.declare(); err != nil {
 		return nil, err
@@ -70,8 +79,10 @@ func Build(name string, links []Link, o Options) (*Graph, error) {
 	if err != nil {
 		return nil, b.blame(err)
 	}
-	byID := newIndex(b.numbers, codes, g.ID)
-	g.byID = func() *index { return byID }
+	if g.Len() == len(b.memberOf) { // no id has left the links, so their table serves as the index
+		byID := newIndex(l.names.Alone(), mem.Gather(b.memberOf, codes, b.memberOf), g.ID)
+		g.byID = func() *index { return byID }
+	}
 	return g, nil
 }
 
@@ -79,63 +90,57 @@ func Build(name string, links []Link, o Options) (*Graph, error) {
 // own, then the parents that have none.
 type builder struct {
 	outline
-	links   []Link
-	numbers *dictionary.Table
-	// subject is each link's member, and firstLink is where each member first stands.
-	subject, firstLink []uint32
+	links *Links
+	// memberOf goes by the number of an id. Names has that number by member, and firstLink where it first stands.
+	memberOf, names, firstLink []uint32
 }
 
-func (b *builder) number(id string, link int) uint32 {
-	m, isNew := b.numbers.Add([]byte(id))
-	if isNew {
-		b.ids, b.firstLink = append(b.ids, id), append(b.firstLink, uint32(link))
+func (b *builder) member(name uint32, link int) uint32 {
+	if b.memberOf[name] == none {
+		b.memberOf[name] = uint32(len(b.names))
+		b.names, b.firstLink = append(b.names, name), append(b.firstLink, uint32(link))
 	}
-	return m
+	return b.memberOf[name]
 }
 
 // declare collects the ids and their labels.
 func (b *builder) declare() error {
-	b.subject = make([]uint32, len(b.links))
-	b.ids, b.firstLink = make([]string, 0, len(b.links)+1), make([]uint32, 0, len(b.links)+1)
-	for i, link := range b.links {
-		id, label := text.Clean(link.ID), text.Clean(link.Label)
-		if id == "" {
+	c, members := &b.links.columns, len(b.memberOf)
+	b.names, b.firstLink = make([]uint32, 0, members), make([]uint32, 0, members)
+	if c.Labels != nil {
+		b.labels = make([]string, members)
+	}
+	for i, name := range c.IDs {
+		if name == none {
 			return &LinkError{i, errors.New("a member has no id")}
 		}
-		m := b.number(id, i)
-		b.subject[i] = m
-		if label == "" {
+		m := b.member(name, i)
+		if c.Labels == nil || c.Labels[i] == "" {
 			continue
 		}
-		if b.labels == nil {
-			b.labels = make([]string, len(b.links))
+		if old := b.labels[m]; old != "" && old != c.Labels[i] {
+			return &LinkError{i, fmt.Errorf("%s has two labels, %s and %s", text.Quote(b.links.name(name)), text.Quote(old), text.Quote(c.Labels[i]))}
 		}
-		if old := b.labels[m]; old != "" && old != label {
-			return &LinkError{i, fmt.Errorf("%s has two labels, %s and %s", text.Quote(id), text.Quote(old), text.Quote(label))}
-		}
-		b.labels[m] = label
+		b.labels[m] = c.Labels[i]
 	}
 	return nil
 }
 
 // connect makes the arcs and finds the roots.
 func (b *builder) connect(manyRoots bool) error {
-	declared, hasRootRow := len(b.ids), false
+	c, declared, hasRootRow := &b.links.columns, len(b.names), false
 	hasParent := make([]bool, declared)
-	b.arcs = make([]arc, 0, len(b.links))
-	for i, link := range b.links {
-		child, parent := b.subject[i], text.Clean(link.Parent)
-		if parent == "" || parent == b.ids[child] {
+	b.arcs = mem.Make[arc](len(c.IDs))[:0]
+	for i, parent := range c.Parents {
+		if parent == none || parent == c.IDs[i] {
 			hasRootRow = true
 			continue
 		}
+		child := b.memberOf[c.IDs[i]]
 		hasParent[child] = true
-		weight := one
-		if link.Weight != nil {
-			weight = link.Weight.Trim(0)
-		}
-		b.addArc(arc{b.number(parent, i), child}, weight)
+		b.addArc(arc{b.member(parent, i), child}, c.weight(i))
 	}
+	b.ids = b.links.spell(b.names)
 	if undeclared := len(b.ids) - declared; !manyRoots && (undeclared > 1 || undeclared == 1 && hasRootRow) {
 		return b.strayParent(declared, hasRootRow)
 	}
@@ -193,9 +198,10 @@ func (b *builder) blame(err error) error {
 	if !ok {
 		return err
 	}
-	for i, link := range b.links {
-		if b.ids[b.subject[i]] == fault.child && text.Clean(link.Parent) == fault.parent &&
-			(fault.weight == nil || fault.weight.Cmp(*cmp.Or(link.Weight, &one)) == 0) {
+	c := &b.links.columns
+	for i, parent := range c.Parents {
+		if parent != none && b.ids[b.memberOf[c.IDs[i]]] == fault.child && b.ids[b.memberOf[parent]] == fault.parent &&
+			(fault.weight == nil || fault.weight.Cmp(c.weight(i)) == 0) {
 			return &LinkError{i, fault.error}
 		}
 	}

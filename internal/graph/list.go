@@ -1,18 +1,15 @@
 package graph
 
 import (
-	"slices"
-
-	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
-// A List gathers the links for [Build], and where each was written. The zero value is empty.
+// A List gathers links, and where each was written. The zero value is empty.
 type List[Origin any] struct {
-	Links   []Link
+	Links
 	Origins []Origin
-	// single numbers the members that may have only one link, and linkOf has that link.
-	single dictionary.Table
-	linkOf []int
+	// onlyLink has, by the number of an id that may have only one link, that link plus 1.
+	onlyLink []uint32
 	// last is the latest branch, of which the next one often repeats the start.
 	last      []string
 	namesakes map[string]namesake[Origin] // by name
@@ -29,20 +26,28 @@ type Clash[Origin any] struct {
 
 // Add adds a link as it is.
 func (l *List[Origin]) Add(link Link, at Origin) {
-	if n := len(l.Links); n == cap(l.Links) { // append alone would copy a large hierarchy five times over
-		l.Links, l.Origins = slices.Grow(l.Links, n), slices.Grow(l.Origins, n)
-	}
-	l.Links, l.Origins = append(l.Links, link), append(l.Origins, at)
+	l.add(link)
+	l.Origins = append(mem.Reserve(l.Origins, l.Len()), at)
 }
 
 // AddOnce adds a member that may be listed again, but only under the same parent.
 func (l *List[Origin]) AddOnce(id, parent string, at Origin) *Clash[Origin] {
-	number, isNew := l.single.Add([]byte(id))
-	if isNew {
-		l.linkOf = append(l.linkOf, len(l.Links))
+	number := l.number(id)
+	if number == none {
+		l.Add(Link{Parent: parent}, at) // for Build to refuse
+		return nil
+	}
+	for int(number) >= len(l.onlyLink) {
+		l.onlyLink = append(l.onlyLink, 0)
+	}
+	if l.onlyLink[number] == 0 {
 		l.Add(Link{ID: id, Parent: parent}, at)
-	} else if first := l.linkOf[number]; l.Links[first].Parent != parent {
-		return &Clash[Origin]{id, parent, at, l.Links[first].Parent, l.Origins[first]}
+		l.onlyLink[number] = uint32(l.Len())
+		return nil
+	}
+	first := l.onlyLink[number] - 1
+	if firstParent := l.columns.Parents[first]; firstParent != l.number(parent) {
+		return &Clash[Origin]{id, parent, at, l.name(firstParent), l.Origins[first]}
 	}
 	return nil
 }

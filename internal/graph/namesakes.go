@@ -1,5 +1,9 @@
 package graph
 
+import (
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
+)
+
 // A namesake is a leaf that bears the name of a wider member, as the city of New York
 // does. The wider member keeps the id, and the leaf's is "New York > New York": its parent's,
 // and then its name.
@@ -49,12 +53,12 @@ func (l *List[Origin]) addNamesake(name, parent string, at Origin, clash *Clash[
 	l.last = l.last[:0] // its branch has not been added as it is spelled
 	id := parent + namesakeSeparator + name
 	if known, ok := l.namesakes[name]; ok {
-		if first := l.Links[known.link]; first.ID != id { // facts could not tell the two leaves apart
-			return &Clash[Origin]{name, parent, at, first.Parent, l.Origins[known.link]}
+		if l.columns.IDs[known.link] != l.number(id) { // facts could not tell the two leaves apart
+			return &Clash[Origin]{name, parent, at, l.name(l.columns.Parents[known.link]), l.Origins[known.link]}
 		}
 		return nil
 	}
-	l.note(name, namesake[Origin]{len(l.Links), clash})
+	l.note(name, namesake[Origin]{l.Len(), clash})
 	l.Add(Link{ID: id, Parent: parent}, at)
 	return nil
 }
@@ -71,11 +75,11 @@ func (l *List[Origin]) yieldID(clash *Clash[Origin]) bool {
 	if _, taken := l.namesakes[clash.ID]; taken {
 		return false
 	}
-	number, _ := l.single.Find([]byte(clash.ID))
-	first := l.linkOf[number]
+	number := l.number(clash.ID)
+	first := int(l.onlyLink[number]) - 1
 	l.note(clash.ID, namesake[Origin]{first, clash})
-	l.Links[first].ID = clash.FirstParent + namesakeSeparator + clash.ID
-	l.linkOf[number] = len(l.Links)
+	l.columns.IDs[first] = l.number(clash.FirstParent + namesakeSeparator + clash.ID)
+	l.onlyLink[number] = uint32(l.Len() + 1)
 	l.Add(Link{ID: clash.ID, Parent: clash.Parent}, clash.Origin)
 	l.last = l.last[:0]
 	return true
@@ -87,15 +91,16 @@ func (l *List[Origin]) SettleNamesakes() (aliases map[string]string, _ *Clash[Or
 		return nil, nil
 	}
 	aliases = map[string]string{}
-	for i, link := range l.Links {
-		n, ok := l.namesakes[link.Parent]
+	for i, parent := range l.columns.Parents {
+		name := l.name(parent)
+		n, ok := l.namesakes[name]
 		if !ok || i == n.link {
 			continue
 		}
-		if number, _ := l.single.Find([]byte(link.Parent)); i < l.linkOf[number] { // the one that yielded was no leaf
+		if i+1 < int(l.onlyLink[parent]) { // the one that yielded was no leaf
 			return nil, n.clash
 		}
-		aliases[link.Parent] = l.Links[n.link].ID
+		aliases[name] = l.name(l.columns.IDs[n.link])
 	}
 	// Without other children, the first bearer is a leaf as well.
 	needless := map[int]*Clash[Origin]{}
@@ -104,19 +109,17 @@ func (l *List[Origin]) SettleNamesakes() (aliases map[string]string, _ *Clash[Or
 			needless[n.link] = n.clash
 		}
 	}
-	kept := 0
-	for i := range l.Links {
+	var kept []uint32
+	for i := range l.Len() {
 		clash, isNeedless := needless[i]
 		if clash != nil {
 			return nil, clash
 		}
 		if !isNeedless {
-			l.Links[kept] = l.Links[i]
-			l.Origins[kept] = l.Origins[i]
-			kept++
+			kept = append(kept, uint32(i))
 		}
 	}
-	l.Links = l.Links[:kept]
-	l.Origins = l.Origins[:kept]
+	l.columns.keep(kept)
+	l.Origins = mem.Gather(l.Origins, l.Origins, kept)
 	return aliases, nil
 }

@@ -1,12 +1,10 @@
 package roll
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
@@ -27,6 +25,14 @@ func (m *moves) add(into, from, n int, weight decimal.Decimal) {
 	m.into, m.from = mem.AppendRange(m.into, into, n), mem.AppendRange(m.from, from, n)
 }
 
+func (m *moves) addOne(into, from uint32, weight decimal.Decimal) {
+	if weight != one || m.weights != nil {
+		m.weights = append(mem.Reserve(m.weightsUpTo(len(m.into)), len(m.into)+1), weight)
+	}
+	m.into = append(mem.Reserve(m.into, len(m.into)+1), into)
+	m.from = append(mem.Reserve(m.from, len(m.from)+1), from)
+}
+
 // apply makes the first n moves.
 func (m *moves) apply(array cube.States, n int) {
 	array.Merge(m.into[:n], array, m.from[:n], m.weights[:min(n, len(m.weights))])
@@ -43,57 +49,7 @@ func (a *axis) moves() (moves, error) {
 		}
 		return m, nil
 	}
-	if a.graph.IsTree() {
-		return a.childIntoParent(), nil
-	}
-	// A shared member would arrive twice that way. So each member takes what lies
-	// under it directly, before any of that has changed: the widest go first. With
-	// Turkey in both Europe and Asia, World takes Turkey once, before those two do.
-	type cover struct {
-		member, size uint32
-		spans        []graph.Span
-	}
-	var covers []cover
-	for _, member := range a.members {
-		spans, err := a.under(member)
-		if err != nil {
-			return moves{}, err
-		}
-		c := cover{member: member, spans: spans}
-		for _, span := range spans {
-			c.size += span.To - span.From
-		}
-		covers = append(covers, c)
-	}
-	slices.SortStableFunc(covers, func(a, b cover) int { return cmp.Compare(b.size, a.size) })
-	var m moves
-	for _, c := range covers {
-		for _, span := range c.spans {
-			for code := span.From; code < span.To; code++ {
-				if code != c.member {
-					m.add(int(c.member), int(code), 1, span.Weight)
-				}
-			}
-		}
-	}
-	return m, nil
-}
-
-func (a *axis) childIntoParent() (m moves) {
-	needed := slices.Clone(a.wanted)
-	for code := range needed {
-		for _, parent := range a.graph.Parents(uint32(code)) {
-			needed[code] = needed[code] || needed[parent.Member]
-		}
-	}
-	for code := a.size() - 1; code >= 0; code-- {
-		for _, parent := range a.graph.Parents(uint32(code)) {
-			if needed[parent.Member] && parent.Weight.Sign() != 0 {
-				m.add(int(parent.Member), code, 1, parent.Weight.Trim(0))
-			}
-		}
-	}
-	return m
+	return a.linkMoves()
 }
 
 // spread repeats the moves of one axis for every line of a grid that starts at
@@ -144,6 +100,9 @@ func (m *moves) repeat(other *moves, offset uint32) {
 
 // weightsUpTo returns the weights, filled up with ones to that many.
 func (m *moves) weightsUpTo(n int) []decimal.Decimal {
+	if len(m.weights) == n {
+		return m.weights
+	}
 	return append(m.weights, slices.Repeat([]decimal.Decimal{one}, n-len(m.weights))...)
 }
 

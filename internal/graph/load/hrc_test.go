@@ -47,9 +47,13 @@ func TestLeadStrings(t *testing.T) {
 			}
 			continue
 		}
+		g, buildErr := h.Build("d", graph.Options{})
+		if buildErr != nil {
+			t.Fatal(buildErr)
+		}
 		var links []string
-		for _, link := range h.list.Links[1:] {
-			links = append(links, link.Parent+"/"+link.ID)
+		for member := uint32(1); int(member) < g.Len(); member++ {
+			links = append(links, g.ID(g.Parents(member)[0].Member)+"/"+g.ID(member))
 		}
 		if got := strings.Join(links, " "); got != c.want || err != nil {
 			t.Errorf("%q gives %s, %v; want %s", c.content, got, err, c.want)

@@ -17,6 +17,8 @@ import (
 
 // A Hierarchy gathers links from any number of parts. The zero value is empty.
 type Hierarchy struct {
+	// Workers read a list of links: by default, one for each core.
+	Workers int
 	// Namesakes lets a leaf in levels bear the name of a wider member, as a city may its
 	// state's. Facts with that name are then the leaf's, so none of them may be a total.
 	Namesakes bool
@@ -74,7 +76,7 @@ func (h *Hierarchy) Close() error {
 
 // Build makes a graph of the links. It may be called again with other options.
 func (h *Hierarchy) Build(name string, options graph.Options) (*graph.Graph, error) {
-	g, err := graph.Build(name, h.list.Links, options)
+	g, err := h.list.Build(name, options)
 	if bad, ok := errors.AsType[*graph.LinkError](err); ok {
 		return nil, &source.Error{Place: h.place(h.list.Origins[bad.Index]), Err: bad.Err}
 	}

@@ -14,6 +14,9 @@ type Shared struct {
 	filling atomic.Bool
 }
 
+// Alone returns the table itself, for a time when nobody else adds to it.
+func (s *Shared) Alone() *Table { return &s.table }
+
 // Len is the number of keys.
 func (s *Shared) Len() int {
 	s.lock.RLock()

@@ -1,0 +1,174 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// Columns names the columns of links, where those are not id, parent, label and
+// weight. The last two must exist only if they are named.
+type Columns struct{ ID, Parent, Label, Weight string }
+
+const idNeed, parentNeed, labelNeed, weightNeed = 0, 1, 2, 3
+
+// A piece is the links of one batch.
+type piece struct {
+	graph.Columns
+	start source.Place
+	lines []uint32
+}
+
+// ReadLinks adds a link for each row.
+func (h *Hierarchy) ReadLinks(ctx context.Context, rows source.Source, c Columns) error {
+	request := source.Request{Workers: parallel.Workers(h.Workers), Needs: []source.Need{
+		idNeed:     {Column: cmp.Or(c.ID, "id")},
+		parentNeed: {Column: cmp.Or(c.Parent, "parent")},
+		labelNeed:  {Column: cmp.Or(c.Label, "label"), Optional: c.Label == ""},
+		weightNeed: {Column: cmp.Or(c.Weight, "weight"), Optional: c.Weight == ""},
+	}}
+	readers := slices.Repeat([]linkReader{{links: &h.list.Links, weightColumn: request.Needs[weightNeed].Column}}, request.Workers)
+	err := rows.Scan(ctx, request, func(worker int, batch source.Batch) error { return readers[worker].read(batch) })
+	if errors.Is(err, source.ErrNoColumn) {
+		return fmt.Errorf("%w\n\ta hierarchy's keys id and parent choose its columns, or levels where it has one per level", err)
+	} else if err != nil {
+		return err
+	}
+	var pieces []piece
+	for _, r := range readers {
+		pieces = append(pieces, r.pieces...)
+	}
+	slices.SortStableFunc(pieces, func(a, b piece) int { return a.start.Compare(b.start) })
+	for _, p := range pieces {
+		h.list.Append(p.Columns)
+		file := h.origin(p.start).file
+		for _, line := range p.lines {
+			h.list.Origins = append(h.list.Origins, origin{file, line})
+		}
+	}
+	return nil
+}
+
+// A linkReader is one worker's.
+type linkReader struct {
+	links        *graph.Links
+	weightColumn string
+	pieces       []piece
+	list         dictionary.List
+
+	// fault is the batch's first so far.
+	fault source.Fault
+}
+
+func (r *linkReader) read(batch source.Batch) error {
+	if batch.Len() == 0 {
+		return nil
+	}
+	r.fault = source.Fault{Row: batch.Len()}
+	p := piece{start: batch.Place(0), lines: make([]uint32, batch.Len())}
+	p.IDs = r.links.Number(r.ids(batch, idNeed))
+	p.Parents = r.links.Number(r.ids(batch, parentNeed))
+	p.Labels = r.labels(batch)
+	p.Weights = r.weights(batch)
+	if r.fault.Err != nil {
+		return blame(batch.Place(r.fault.Row), r.fault.Err)
+	}
+	for row := range p.lines {
+		p.lines[row] = uint32(batch.Place(row).Line)
+	}
+	r.pieces = append(r.pieces, p)
+	return nil
+}
+
+func (r *linkReader) texts(batch source.Batch, need int) source.Texts {
+	texts := batch.Texts(need, nil)
+	for row := 0; row < r.fault.Row && texts.Dict.HasFaults(); row++ {
+		if err := texts.Dict.Fault(texts.Codes[row]); err != nil {
+			r.fault = source.Fault{Row: row, Err: err}
+		}
+	}
+	return texts
+}
+
+func (r *linkReader) ids(batch source.Batch, need int) dictionary.Keys {
+	if ids, ok := ability.Spell(batch, need, nil); ok {
+		return ids
+	}
+	texts := r.texts(batch, need)
+	for _, code := range texts.Codes {
+		r.list.Append(texts.Dict.Text(code))
+	}
+	return r.list.Take()
+}
+
+func (r *linkReader) labels(batch source.Batch) []string {
+	texts := r.texts(batch, labelNeed)
+	if areEmpty(texts) {
+		return nil
+	}
+	labels := make([]string, batch.Len())
+	for row, code := range texts.Codes {
+		labels[row] = texts.Dict.Text(code)
+	}
+	return labels
+}
+
+func (r *linkReader) weights(batch source.Batch) []decimal.Decimal {
+	texts := r.texts(batch, weightNeed)
+	if areEmpty(texts) {
+		return nil
+	}
+	weights, firstRow := make([]decimal.Decimal, batch.Len()), map[uint32]int{}
+	for row, code := range texts.Codes[:r.fault.Row] {
+		if first, ok := firstRow[code]; ok {
+			weights[row] = weights[first]
+			continue
+		}
+		weight, err := parseWeight(r.weightColumn, texts.Dict.Text(code), batch)
+		if err != nil {
+			r.fault = source.Fault{Row: row, Err: err}
+			break
+		}
+		weights[row], firstRow[code] = weight.Trim(0), row
+	}
+	return weights
+}
+
+func areEmpty(texts source.Texts) bool {
+	return !slices.ContainsFunc(texts.Codes, func(code uint32) bool { return texts.Dict.Text(code) != "" })
+}
+
+func parseWeight(column, written string, batch source.Batch) (decimal.Decimal, error) {
+	one := decimal.New(1, 0)
+	switch written {
+	case "", "+":
+		return one, nil
+	case "-", "−", "–":
+		return one.Neg(), nil
+	case "~":
+		return decimal.New(0, 0), nil
+	}
+	figure, err := batch.Notation().ParseNumber(column, written)
+	if err != nil {
+		return one, fmt.Errorf("%w; a weight is a number, or + - ~ for 1, -1 and 0", err)
+	}
+	var number decimal.Vector
+	number.Reset(1)
+	switch figure.Store(&number, 0); {
+	case number.IsEmpty(0):
+		return one, nil
+	case number.Form == decimal.Float:
+		return one, fmt.Errorf("the weight %s: %w", text.Quote(written), decimal.ErrOverflow)
+	}
+	return number.Decimal(0), nil
+}
