@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -31,15 +32,15 @@ func Tree(name string, ids []string, parents, siblings []uint32) (g *Graph, code
 // returns each one's code. Any other member with a parent hangs from a cycle.
 func (o *outline) arrange(name string) (*Graph, []uint32, error) {
 	n := len(o.ids)
-	g := &Graph{name: name, level: make([]uint16, n), end: make([]uint32, n), plain: make([]bool, n), inner: make([]bool, n)}
-	g.overlap, g.ids, g.arcs = o.overlap, make([]string, 0, n), make([]arc, 0, len(o.arcs))
+	g := &Graph{name: name, level: make([]uint16, n), end: mem.Make[uint32](n), plain: make([]bool, n), inner: make([]bool, n)}
+	g.overlap, g.ids, g.arcs = o.overlap, mem.Make[string](n)[:0], mem.Make[arc](len(o.arcs))[:0]
 	if o.labels != nil {
 		g.labels = make([]string, n)
 	}
 	if o.hidden != nil {
 		g.hidden = make([]bool, n)
 	}
-	a := arranger{from: o, to: g, codes: slices.Repeat([]uint32{none}, n), height: make([]uint16, n), lowest: make([]uint32, n)}
+	a := arranger{from: o, to: g, codes: slices.Repeat([]uint32{none}, n), height: mem.Make[uint16](n), lowest: mem.Make[uint32](n)}
 	a.start, a.order = o.groupArcs(parentOf)
 	if err := a.dropRepeats(); err != nil {
 		return nil, nil, err
@@ -105,7 +106,11 @@ func (a *arranger) place(m uint32, level int) error {
 		g.hidden[c] = o.hidden[m]
 	}
 	a.path = append(a.path, m)
-	for _, link := range a.order[a.start[m]:a.start[m+1]] {
+	links := a.order[a.start[m]:a.start[m+1]]
+	for i, link := range links {
+		if i%family == 0 && len(links)-i > 4 {
+			a.prefetch(links[i:min(i+family, len(links))])
+		}
 		if link == none {
 			continue
 		}
@@ -116,6 +121,31 @@ func (a *arranger) place(m uint32, level int) error {
 	a.path = a.path[:len(a.path)-1]
 	g.end[c], g.plain[c] = uint32(g.Len()), a.lowest[c] == c
 	return nil
+}
+
+// family is how many children are fetched ahead.
+const family = 64
+
+// prefetch asks for all that following some arcs will read, which in a large outline lies all over.
+func (a *arranger) prefetch(links []uint32) {
+	o := a.from
+	if !mem.Uncached(o.arcs) {
+		return
+	}
+	var buffer [family]uint32
+	at := buffer[:0]
+	mem.Prefetch(o.weights, links, 1)
+	for _, link := range links {
+		at = append(at, o.arcs[min(link, uint32(len(o.arcs)-1))].child) // one that was struck out is none
+	}
+	mem.Prefetch(a.start, at, 1)
+	mem.Prefetch(o.ids, at, 1)
+	for i, child := range at {
+		at[i] = min(a.codes[child], uint32(a.to.Len()-1))
+	}
+	mem.Prefetch(a.to.end, at, 1)
+	mem.Prefetch(a.height, at, 1)
+	mem.Prefetch(a.lowest, at, 1)
 }
 
 // follow copies an arc, and places its child if this is the first way to it.

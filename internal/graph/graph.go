@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // MaxDepth is the most links that may lie between a member and a root.
@@ -110,6 +111,9 @@ func (g *Graph) Children(c uint32) []Edge { return g.children().of(c) }
 // IsTree reports whether no member has two parents.
 func (g *Graph) IsTree() bool { return !g.shared }
 
+// ExtraLinks counts the links beyond each member's first.
+func (g *Graph) ExtraLinks() int { return len(g.arcs) + len(g.roots) - g.Len() }
+
 // Weighted reports whether [Graph.Under] may give a weight other than 1: some
 // link weighs neither 0 nor 1, or the paths from shared members add up.
 func (g *Graph) Weighted() bool { return g.weighted || g.shared && g.overlap == OverlapSum }
@@ -176,7 +180,7 @@ func (a adjacency) of(c uint32) []Edge { return a.edges[a.start[c]:a.start[c+1]:
 func (g *Graph) adjacency(from, to func(arc) uint32) func() adjacency {
 	return sync.OnceValue(func() adjacency {
 		start, order := g.groupArcs(from)
-		edges := make([]Edge, len(order))
+		edges := mem.Make[Edge](len(order))
 		for i, a := range order {
 			edges[i] = Edge{to(g.arcs[a]), g.weight(a)}
 		}
@@ -189,7 +193,7 @@ func childOf(a arc) uint32  { return a.child }
 
 // groupArcs sorts the arcs stably by one end: member m has order[start[m]:start[m+1]].
 func (o *outline) groupArcs(by func(arc) uint32) (start, order []uint32) {
-	start, order = make([]uint32, len(o.ids)+2), make([]uint32, len(o.arcs))
+	start, order = mem.Make[uint32](len(o.ids)+2), mem.Make[uint32](len(o.arcs))
 	for _, a := range o.arcs {
 		start[by(a)+2]++
 	}

@@ -88,19 +88,21 @@ func (g *Graph) Find(name string, byLabel bool) (c uint32, ok bool) {
 	return c, false
 }
 
-// FindAll is [Graph.Resolve] for many names at once, and far quicker in a large graph.
-// It finds only those that are spelled exactly; the others get a code past the last.
-func (g *Graph) FindAll(names dictionary.Keys, byLabel bool, buffer []uint32) []uint32 {
+// NumberAll finds many names at once, which is far quicker in a large graph. Each that is
+// spelled exactly gets a number below [Graph.Len], for [Graph.Named]. The others get one above.
+func (g *Graph) NumberAll(names dictionary.Keys, byLabel bool, buffer []uint32) []uint32 {
+	numbers := mem.Sized(buffer, len(names.Spans))
+	g.indexFor(byLabel).names.FindAll(names.Data, names.Spans, numbers)
+	return numbers
+}
+
+// Named is [Graph.Resolve] for a name's number. It may decline where that would not.
+func (g *Graph) Named(number uint32, byLabel bool) (c uint32, ok bool) {
 	x := g.indexFor(byLabel)
-	codes := mem.Sized(buffer, len(names.Spans))
-	x.names.FindAll(names.Data, names.Spans, codes)
-	for i, number := range codes {
-		codes[i] = none
-		if number != dictionary.Absent && (x.all == nil || x.all[number] == nil) && !g.isAlias(x.first[number]) {
-			codes[i] = x.first[number]
-		}
+	if int(number) >= len(x.first) || x.all != nil && x.all[number] != nil {
+		return 0, false
 	}
-	return codes
+	return x.first[number], !g.isAlias(x.first[number])
 }
 
 func (g *Graph) indexFor(byLabel bool) *index {

@@ -23,7 +23,8 @@ type part struct {
 	digits  *digitTable
 	columns []column
 
-	prefix  []byte  // the fields of all keys but the last, as in the previous row
+	steady  int     // so many keys are in the prefix; the others change in nearly every row
+	prefix  []byte  // the fields of those keys, as in the previous row
 	ends    []int   // where each key starts in prefix
 	changed []int32 // per row, the first key that differs from the row before
 }
@@ -78,11 +79,12 @@ func (p *part) addRow(block *query.Block, row int) {
 	if cap(out)-len(out) < 2*len(shortRow{}) {
 		out = slices.Grow(out, len(out)+2*len(shortRow{}))
 	}
-	if last := len(p.keys) - 1; last >= 0 {
-		if int(p.changed[row]) < last {
-			p.renewPrefix(block, row)
-		}
-		out = appendText(appendText(out, p.prefix), p.keys[last].text(block.Members[last][row]))
+	if int(p.changed[row]) < p.steady {
+		p.renewPrefix(block, row)
+	}
+	out = appendText(out, p.prefix)
+	for key := p.steady; key < len(p.keys); key++ {
+		out = appendText(out, p.keys[key].text(block.Members[key][row]))
 	}
 	out = p.appendValues(out, row)
 	out[len(out)-1] = '\n'
@@ -96,7 +98,7 @@ type shortRow = [3 * chunkSize]byte
 // exact number. It returns the first row from there up to end that it cannot add.
 func (p *part) addShortRows(block *query.Block, row, end int) int {
 	last := len(p.keys) - 1
-	if last < 0 || len(p.columns) != 1 || p.columns[0].ints == nil {
+	if last != p.steady || len(p.columns) != 1 || p.columns[0].ints == nil {
 		return row
 	}
 	members, pages := block.Members[last][:end], p.keys[last].pages

@@ -9,7 +9,8 @@ import (
 // findChanges fills p.changed. A block's first row changes every key.
 func (p *part) findChanges(block *query.Block) {
 	changed := slices.Grow(p.changed[:0], block.Len)[:block.Len]
-	last := len(p.keys) - 1
+	last := steadyKeys(block, len(p.keys))
+	p.steady, p.prefix = last, p.prefix[:0]
 	for row := range changed {
 		changed[row] = int32(last)
 	}
@@ -18,6 +19,23 @@ func (p *part) findChanges(block *query.Block) {
 	}
 	clear(changed[:min(1, block.Len)])
 	p.changed = changed
+}
+
+// steadyKeys counts the keys before the last, or before the first that changes in each of a few rows.
+func steadyKeys(block *query.Block, keys int) (count int) {
+	const samples = 16
+	changes := func(members []uint32) bool {
+		for sample := 1; sample <= samples; sample++ {
+			if row := sample * (block.Len - 1) / samples; row < 1 || members[row] == members[row-1] {
+				return false
+			}
+		}
+		return true
+	}
+	for count < keys-1 && !changes(block.Members[count]) {
+		count++
+	}
+	return count
 }
 
 func markChanges(changed []int32, members []uint32, key int32) {
@@ -40,7 +58,7 @@ func markChanges(changed []int32, members []uint32, key int32) {
 
 // renewPrefix keeps the keys that a row shares with the one before, and writes the others.
 func (p *part) renewPrefix(block *query.Block, row int) {
-	from, last := int(p.changed[row]), len(p.keys)-1
+	from, last := int(p.changed[row]), p.steady
 	prefix := p.prefix[:p.ends[from]]
 	for key := from; key < last; key++ {
 		prefix = appendText(prefix, p.keys[key].text(block.Members[key][row]))

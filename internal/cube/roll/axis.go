@@ -2,6 +2,7 @@ package roll
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -31,6 +32,8 @@ type axis struct {
 
 	// In any other graph, spans are worked out when first needed.
 	spans []atomic.Pointer[[]graph.Span]
+	// allSpans, if set, works out those of all wanted members at once.
+	allSpans func() ([][]graph.Span, error)
 }
 
 func newAxis(given Axis) *axis {
@@ -46,6 +49,9 @@ func newAxis(given Axis) *axis {
 	if !a.plain {
 		a.spans = make([]atomic.Pointer[[]graph.Span], g.Len())
 		a.sampleFan()
+		if a.isTangled() {
+			a.allSpans = sync.OnceValues(a.spansByLinks)
+		}
 		return a
 	}
 	a.index(g.End)
@@ -121,6 +127,13 @@ func (a *axis) sampleFan() {
 func (a *axis) under(member uint32) ([]graph.Span, error) {
 	if a.plain {
 		return []graph.Span{{From: member, To: a.end[member], Weight: one}}, nil
+	}
+	if a.allSpans != nil && a.wanted[member] {
+		all, err := a.allSpans()
+		if err != nil {
+			return nil, err
+		}
+		return all[member], nil
 	}
 	if known := a.spans[member].Load(); known != nil {
 		return *known, nil

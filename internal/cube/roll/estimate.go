@@ -114,6 +114,9 @@ func (p *problem) pruneCost() float64 {
 			groups, cells = float64(p.targets.count), cells*float64(p.targets.count)/groups
 		}
 		cost += cells*(0.6+0.6*states) + min(groups, cells)*2.5
+		if a.isTangled() { // nearly each member under another is a span of its own
+			cost += 20*float64(a.size())*a.fan + 10*cells
+		}
 		cells = min(cells, groups*below)
 	}
 	return cost

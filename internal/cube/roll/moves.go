@@ -11,12 +11,12 @@ import (
 // moves are merges within one array, to be made in order.
 type moves struct {
 	into, from []uint32
-	weights    []decimal.Decimal // nil while all are 1
+	weights    []decimal.Decimal // empty while all are 1
 }
 
 // add appends n moves between consecutive cells.
 func (m *moves) add(into, from, n int, weight decimal.Decimal) {
-	if weight != one || m.weights != nil {
+	if weight != one || len(m.weights) > 0 {
 		m.weights = m.weightsUpTo(len(m.into))
 		for range n {
 			m.weights = append(m.weights, weight)
@@ -26,7 +26,7 @@ func (m *moves) add(into, from, n int, weight decimal.Decimal) {
 }
 
 func (m *moves) addOne(into, from uint32, weight decimal.Decimal) {
-	if weight != one || m.weights != nil {
+	if weight != one || len(m.weights) > 0 {
 		m.weights = append(mem.Reserve(m.weightsUpTo(len(m.into)), len(m.into)+1), weight)
 	}
 	m.into = append(mem.Reserve(m.into, len(m.into)+1), into)
@@ -35,7 +35,11 @@ func (m *moves) addOne(into, from uint32, weight decimal.Decimal) {
 
 // apply makes the first n moves.
 func (m *moves) apply(array cube.States, n int) {
-	array.Merge(m.into[:n], array, m.from[:n], m.weights[:min(n, len(m.weights))])
+	var weights []decimal.Decimal
+	if len(m.weights) > 0 {
+		weights = m.weights[:n]
+	}
+	array.Merge(m.into[:n], array, m.from[:n], weights)
 }
 
 // moves returns what rolls up a single line of cells along the axis.
@@ -91,23 +95,24 @@ func (m *moves) repeat(other *moves, offset uint32) {
 	for i, cell := range other.into {
 		into[i], from[i] = cell+offset, other.from[i]+offset
 	}
-	if other.weights != nil {
+	if len(other.weights) > 0 {
 		m.weights = append(m.weightsUpTo(had), other.weights...)
-	} else if m.weights != nil {
+	} else if len(m.weights) > 0 {
 		m.weights = m.weightsUpTo(len(m.into))
 	}
 }
 
 // weightsUpTo returns the weights, filled up with ones to that many.
 func (m *moves) weightsUpTo(n int) []decimal.Decimal {
-	if len(m.weights) == n {
-		return m.weights
+	weights := m.weights
+	for len(weights) < n {
+		weights = append(weights, one)
 	}
-	return append(m.weights, slices.Repeat([]decimal.Decimal{one}, n-len(m.weights))...)
+	return weights
 }
 
 func (m *moves) weight(i int) decimal.Decimal {
-	if m.weights == nil {
+	if len(m.weights) == 0 {
 		return one
 	}
 	return m.weights[i]

@@ -18,6 +18,40 @@ type ancestry struct {
 	merged, next []graph.Edge
 }
 
+func (a *axis) newAncestry() *ancestry {
+	return &ancestry{axis: a, lists: make([][]graph.Edge, a.size()), visited: make([]bool, a.size())}
+}
+
+// isTangled reports whether many members are shared, and most lie under a wanted one.
+func (a *axis) isTangled() bool { return !a.plain && 8*a.graph.ExtraLinks() > a.size() && a.fan >= 1 }
+
+// spansByLinks returns, by code, what lies under each wanted member. It takes the codes
+// in order, and adds each to the spans of all its ancestors.
+func (a *axis) spansByLinks() ([][]graph.Span, error) {
+	y, all := a.newAncestry(), make([][]graph.Span, a.size())
+	extend := func(above graph.Edge, code uint32) {
+		spans := all[above.Member]
+		if last := len(spans) - 1; last >= 0 && spans[last].To == code && spans[last].Weight == above.Weight {
+			spans[last].To++
+		} else {
+			all[above.Member] = append(spans, graph.Span{From: code, To: code + 1, Weight: above.Weight})
+		}
+	}
+	for code := range uint32(a.size()) {
+		above, err := y.above(code)
+		if err != nil {
+			return nil, a.graph.TooLong(code, err)
+		}
+		if a.wanted[code] {
+			extend(graph.Edge{Member: code, Weight: one}, code)
+		}
+		for _, edge := range above {
+			extend(edge, code)
+		}
+	}
+	return all, nil
+}
+
 // linkMoves is [axis.moves] for such a graph.
 //
 // A member with one parent is added into that parent, children first. That would bring
@@ -26,7 +60,7 @@ type ancestry struct {
 // With Turkey in both Europe and Asia, World takes those two as they are without Turkey.
 // Then all three take Turkey.
 func (a *axis) linkMoves() (m moves, err error) {
-	y := &ancestry{axis: a, lists: make([][]graph.Edge, a.size()), visited: make([]bool, a.size())}
+	y := a.newAncestry()
 	for code := range uint32(a.size()) {
 		y.visit(code)
 	}

@@ -231,12 +231,20 @@ func (s *step) collectSpans(layer, group int, member uint32) error {
 	// Either list may be far the longer, so each skips ahead to the other.
 	for cell < len(keys) && len(spans) > 0 {
 		if code := endings.head[keys[cell]]; code >= spans[0].To {
-			skipped, _ := SpanOf(spans, code)
-			spans = spans[skipped:]
+			if spans = spans[1:]; len(spans) > 0 && code >= spans[0].To {
+				skipped, _ := SpanOf(spans, code)
+				spans = spans[skipped:]
+			}
 			continue
 		}
 		span := &spans[0]
-		skipped, _ := slices.BinarySearch(keys[cell:], first[span.From])
+		least := first[span.From]
+		// Keys rise, so the one sought is no further away than its number.
+		near := keys[cell:min(len(keys), cell+int(least-min(least, keys[cell])))]
+		skipped := len(near)
+		if len(near) > 0 && near[len(near)-1] >= least {
+			skipped, _ = slices.BinarySearch(near, least)
+		}
 		for cell += skipped; cell < len(keys) && keys[cell] < first[span.To]; cell++ {
 			m.into, m.from = append(m.into, endings.tail[keys[cell]]), append(m.from, uint32(cell))
 			if weighted {

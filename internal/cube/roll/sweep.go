@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
@@ -107,15 +108,29 @@ func (s *sweeper) sweepOuter() error {
 		var pending moves
 		apply := func() bool {
 			pending.apply(s.array[column:column+1], len(pending.into))
-			pending.into, pending.from, pending.weights = pending.into[:0], pending.from[:0], nil
+			pending.into, pending.from, pending.weights = pending.into[:0], pending.from[:0], pending.weights[:0]
 			return s.ctx.Err() == nil
 		}
 		for i := range s.outer {
-			along[i].spread(s.grid, i, 0, &pending, apply)
+			line := along[i]
+			if !takesWeights(s.array[column]) {
+				line.weights = nil
+			}
+			line.spread(s.grid, i, 0, &pending, apply)
 		}
 		apply()
 		return s.ctx.Err()
 	})
+}
+
+func takesWeights(column cube.State) bool {
+	switch column := column.(type) {
+	case *marks:
+		return false
+	case *state.Numbers:
+		return column.Op == state.Sum
+	}
+	return true
 }
 
 func (s *sweeper) wantedSlabs() func(yield func(uint32) bool) {

@@ -49,49 +49,45 @@ func (t *Table) findMost(data []byte, spans []Span, ids []uint32) (all uint32) {
 	return findFirst(t, data, spans, ids)
 }
 
-// findInStages is for many keys, or long ones. It fetches the slots of all, then
-// their words, then the bytes of the long ones. Each waits for the one before, so
-// going key by key would stall two or three times for every key.
+// findInStages is for many keys, or long ones. It fetches the slots of all, and then
+// their keys. The one waits for the other, so going key by key would stall twice for each.
 func (t *Table) findInStages(data []byte, spans []Span, ids []uint32) (all uint32) {
 	var sought [run]words
-	var places, tags [run]uint32
+	var places, tags, short, long [run]uint32
 	slots, keys, mask := t.slots, t.keys, uint32(len(t.slots)-1)
+	shorts, longs := 0, 0
 	for i, span := range spans {
-		var w words
+		ids[i] = missed
 		if span.End-span.Start > longestShort {
-			w = words{hashLong(data[span.Start:span.End]), isLong}
-		} else if padded, ok := paddedWords(data, span); ok {
-			w = padded
-		} else {
+			long[longs] = uint32(i)
+			longs++
+			continue
+		}
+		w, ok := paddedWords(data, span)
+		if !ok {
 			w = wordsOf(data[span.Start:span.End])
 		}
 		hash := w.hash()
-		sought[i], places[i], tags[i] = w, uint32(hash)&mask, uint32(hash>>32)&^mask
+		short[shorts], sought[shorts] = uint32(i), w
+		places[shorts], tags[shorts] = uint32(hash)&mask, uint32(hash>>32)&^mask
+		shorts++
 	}
-	mem.Prefetch(slots, places[:len(spans)], 1)
-	for i, slot := range places[:len(spans)] {
-		for slots[slot]^tags[i] > mask && slots[slot] != 0 {
+	mem.Prefetch(slots, places[:shorts], 1)
+	if longs > 0 {
+		all = t.long.findInStages(data, spans, long[:longs], ids)
+	}
+	for n, slot := range places[:shorts] {
+		for slots[slot]^tags[n] > mask && slots[slot] != 0 {
 			slot = (slot + 1) & mask
 		}
-		places[i] = slots[slot] & mask
+		places[n] = slots[slot] & mask
 	}
-	mem.Prefetch(keys, places[:len(spans)], 1)
-	var addresses [run]uint64
-	long := tags[:0]
-	for i, index := range places[:len(spans)] {
-		held := keys[index]
-		ids[i] = index - 1
-		if held.identity() != sought[i] || index == 0 {
-			ids[i], all = missed, missed
-		} else if held.high >= isLong {
-			addresses[len(long)] = held.high
-			long = append(long, uint32(i))
-		}
-	}
-	t.long.prefetch(addresses[:len(long)])
-	for n, i := range long {
-		if span := spans[i]; !sameLong(t.long.key(addresses[n]), data[span.Start:span.End]) {
-			ids[i], all = missed, missed
+	mem.Prefetch(keys, places[:shorts], 1)
+	for n, index := range places[:shorts] {
+		if keys[index] == sought[n] {
+			ids[short[n]] = index - 1
+		} else {
+			all = missed
 		}
 	}
 	return all

@@ -1,12 +1,13 @@
 // Package dictionary numbers byte strings in the order in which they appear.
 //
 // A key of up to 15 bytes is held and compared as two machine words, so finding
-// it takes a multiplication, two loads and no pointer. For a longer key, the words
-// lead on to its bytes. No key needs scanning by the garbage collector.
+// it takes a multiplication, two loads and no pointer. A longer key takes two loads too:
+// its slot has the address of its bytes. The garbage collector scans neither.
 //
-//	slots  | 0 | tag, 2 | 0 | tag, 1 | …
-//	keys   | none | "Lyon", 4 | hash, address | …
-//	long   | 20, "Villefranche-sur-Mer" | …
+//	slots       | 0 | tag, 1 | 0 | 0 | …
+//	keys        | none | "Lyon", 4 | hash, address | …
+//	long.slots  | 0 | 0 | tag, address | 0 | …
+//	long.pages  | id 1, 20, "Villefranche-sur-Mer" | …
 package dictionary
 
 import (
@@ -20,7 +21,7 @@ import (
 // A Table gives each distinct key an id, counting from 0. The zero value is
 // empty. It is for one goroutine at a time.
 type Table struct {
-	// slots is an open-addressed index into keys, in which 0 is free. The bits
+	// slots is an open-addressed index of the short keys, in which 0 is free. The bits
 	// that an index cannot need hold part of the hash, to save looking at keys.
 	slots []uint32
 	// keys[id+1] is the key of an id; keys[0] matches nothing.
@@ -48,20 +49,11 @@ func (w words) hash() uint64 {
 	return bits.RotateLeft64((high^low)*spice, 32)
 }
 
-// identity drops the address from a long key's words.
-func (w words) identity() words {
-	if w.high >= isLong {
-		w.high = isLong
-	}
-	return w
-}
-
+// wordsOf is for a short key.
 func wordsOf(key []byte) words {
 	n, le := len(key), binary.LittleEndian
 	w := words{high: uint64(n) << 56}
 	switch { // overlapping loads, which stay within the key
-	case n > longestShort:
-		return words{hashLong(key), isLong}
 	case n >= 8:
 		w.low = le.Uint64(key)
 		w.high |= le.Uint64(key[n-8:]) >> uint(8*(16-n))
@@ -77,13 +69,16 @@ func wordsOf(key []byte) words {
 func (t *Table) Len() int { return max(0, len(t.keys)-1) }
 
 // Size is about how many bytes the table holds.
-func (t *Table) Size() int { return 4*len(t.slots) + 16*cap(t.keys) + t.long.size }
+func (t *Table) Size() int {
+	return 4*len(t.slots) + 16*cap(t.keys) + 8*len(t.long.slots) + t.long.size
+}
 
 // AppendKey adds the key of an id to dst.
 func (t *Table) AppendKey(dst []byte, id uint32) []byte {
 	w := t.keys[id+1]
 	if w.high >= isLong {
-		return append(dst, t.long.key(w.high)...)
+		_, key := t.long.entry(w.high)
+		return append(dst, key...)
 	}
 	end := len(dst) + int(w.high>>56)
 	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, w.low), w.high)[:end]
@@ -95,7 +90,11 @@ func (t *Table) Find(key []byte) (id uint32, found bool) {
 	if t.slots == nil {
 		return 0, false
 	}
-	_, index := t.probe(wordsOf(key), key)
+	if len(key) > longestShort {
+		_, id, found = t.long.probe(hashLong(key), key)
+		return id, found
+	}
+	_, index := t.probe(wordsOf(key))
 	return index - 1, index != 0
 }
 
@@ -104,33 +103,38 @@ func (t *Table) Add(key []byte) (id uint32, isNew bool) {
 	if t.slots == nil {
 		t.grow()
 	}
+	if len(key) > longestShort {
+		return t.addLong(key)
+	}
+	if len(t.keys) > room(len(t.slots)) {
+		t.grow()
+	}
 	w := wordsOf(key)
-	slot, index := t.probe(w, key)
+	slot, index := t.probe(w)
 	if index != 0 {
 		return index - 1, false
 	}
-	index = uint32(len(t.keys))
-	t.slots[slot] = index | t.tag(w.hash())
-	if w.high == isLong {
-		w.high |= t.long.add(key)
-	}
-	if t.keys = append(t.keys, w); len(t.keys) > room(len(t.slots)) {
-		t.grow()
-	}
-	return index - 1, true
+	t.slots[slot] = uint32(len(t.keys)) | t.tag(w.hash())
+	return t.number(w), true
+}
+
+// number gives the next id.
+func (t *Table) number(w words) uint32 {
+	t.keys = append(mem.Reserve(t.keys, len(t.keys)+1), w)
+	return uint32(len(t.keys) - 2)
 }
 
 func (t *Table) tag(hash uint64) uint32 { return uint32(hash>>32) &^ uint32(len(t.slots)-1) }
 
-// probe returns where a key is in keys, or else 0 and the free slot for it.
-func (t *Table) probe(w words, key []byte) (slot, index uint32) {
+// probe returns where a short key is in keys, or else 0 and the free slot for it.
+func (t *Table) probe(w words) (slot, index uint32) {
 	hash, mask := w.hash(), uint32(len(t.slots)-1)
 	tag := t.tag(hash)
 	for slot = uint32(hash) & mask; t.slots[slot] != 0; slot = (slot + 1) & mask {
 		if index = t.slots[slot] ^ tag; index > mask {
 			continue
 		}
-		if held := t.keys[index]; held.identity() == w && (w.high != isLong || sameLong(t.long.key(held.high), key)) {
+		if t.keys[index] == w {
 			return slot, index
 		}
 	}
@@ -149,14 +153,20 @@ func room(slots int) int {
 	return slots / 2
 }
 
+// slotsFor returns how many slots have room for more than so many keys.
+func slotsFor(keys int) int {
+	size := 512
+	for room(size) <= keys {
+		size *= 2
+	}
+	return size
+}
+
 func (t *Table) grow() {
 	if t.keys == nil {
 		t.keys = []words{{high: isLong}}
 	}
-	size := max(512, 2*len(t.slots))
-	for room(size) <= len(t.keys) {
-		size *= 2
-	}
+	size := slotsFor(len(t.keys))
 	t.slots = mem.Make[uint32](size)
 	t.keys = mem.Reserve(t.keys, room(size)+1)
 	for first := 1; first < len(t.keys); first += run {
@@ -164,17 +174,18 @@ func (t *Table) grow() {
 	}
 }
 
-// place gives a slot to each of the keys from first up to end.
+// place gives a slot to each of the short keys from first up to end.
 func (t *Table) place(first, end int) {
 	var places, entries [run]uint32
-	slots, mask := t.slots, uint32(len(t.slots)-1)
+	slots, mask, count := t.slots, uint32(len(t.slots)-1), 0
 	for i, w := range t.keys[first:end] {
-		hash := w.identity().hash()
-		places[i] = uint32(hash) & mask
-		entries[i] = uint32(first+i) | t.tag(hash)
+		hash := w.hash()
+		places[count] = uint32(hash) & mask
+		entries[count] = uint32(first+i) | t.tag(hash)
+		count += mem.Bit(w.high < isLong)
 	}
-	mem.Prefetch(slots, places[:end-first], 1)
-	for i, slot := range places[:end-first] {
+	mem.Prefetch(slots, places[:count], 1)
+	for i, slot := range places[:count] {
 		for slots[slot] != 0 {
 			slot = (slot + 1) & mask
 		}

@@ -4,53 +4,149 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
-// A store holds the keys that do not fit their words, each after its length. It
-// grows by pages, so that no key is ever copied again.
+// A store holds the keys that do not fit their words, each after its id and its length.
+// It grows by pages, so that no key is ever copied again.
 type store struct {
+	// A slot is 0, or the upper bits of a hash above an address: a page's number plus 1, and an offset.
+	slots      []uint64
 	pages      [][]byte
 	keys, size int
 }
 
-const lengthBytes = 4
+const (
+	headerBytes = 8
+	offsetBits  = 22
+	addressBits = 40
+	addressMask = 1<<addressBits - 1
+)
 
-// add returns the key's address: its page, above 32 bits of offset.
-func (s *store) add(key []byte) (address uint64) {
-	const smallestPage, largestPage = 1 << 9, 1 << 22
+func (t *Table) addLong(key []byte) (id uint32, isNew bool) {
+	s := &t.long
+	if s.keys >= room(len(s.slots)) {
+		s.grow(t.keys[1:])
+	}
+	hash := hashLong(key)
+	slot, id, found := s.probe(hash, key)
+	if found {
+		return id, false
+	}
+	address := s.add(uint32(t.Len()), key)
+	s.slots[slot] = hash&^addressMask | address
+	return t.number(words{hash, isLong | address}), true
+}
+
+// probe returns a key's id, or else the free slot for it.
+func (s *store) probe(hash uint64, key []byte) (slot, id uint32, found bool) {
+	if s.slots == nil {
+		return 0, 0, false
+	}
+	for slot = uint32(hash); ; slot++ {
+		if slot = s.seek(slot, hash); s.slots[slot] == 0 {
+			return slot, 0, false
+		}
+		if id, held := s.entry(s.slots[slot]); sameLong(held, key) {
+			return slot, id, true
+		}
+	}
+}
+
+// seek returns the first slot from one on that is free, or has the upper bits of a hash.
+func (s *store) seek(slot uint32, hash uint64) uint32 {
+	mask := uint32(len(s.slots) - 1)
+	for slot &= mask; s.slots[slot]^hash > addressMask && s.slots[slot] != 0; {
+		slot = (slot + 1) & mask
+	}
+	return slot
+}
+
+// grow makes more slots for the long ones among all keys.
+func (s *store) grow(keys []words) {
+	s.slots = mem.Make[uint64](slotsFor(s.keys))
+	mask := uint32(len(s.slots) - 1)
+	var places [run]uint32
+	for some := range slices.Chunk(keys, run) {
+		for i, w := range some {
+			places[i] = uint32(w.low) & mask
+		}
+		mem.Prefetch(s.slots, places[:len(some)], 1)
+		for i, w := range some {
+			if w.high < isLong {
+				continue
+			}
+			slot := places[i]
+			for s.slots[slot] != 0 {
+				slot = (slot + 1) & mask
+			}
+			s.slots[slot] = w.low&^addressMask | w.high&addressMask
+		}
+	}
+}
+
+func (s *store) add(id uint32, key []byte) (address uint64) {
+	const smallestPage = 1 << 9
 	last := len(s.pages) - 1
-	if need := lengthBytes + len(key); last < 0 || cap(s.pages[last])-len(s.pages[last]) < need {
-		size := max(need, smallestPage, min(s.size, largestPage))
+	if need := headerBytes + len(key); last < 0 || cap(s.pages[last])-len(s.pages[last]) < need {
+		size := max(need, smallestPage, min(s.size, 1<<offsetBits))
 		s.pages = append(s.pages, mem.Make[byte](size)[:0])
 		s.size += size
 		last++
 	}
 	page := s.pages[last]
-	s.pages[last] = append(binary.LittleEndian.AppendUint32(page, uint32(len(key))), key...)
+	s.pages[last] = append(binary.LittleEndian.AppendUint64(page, uint64(len(key))<<32|uint64(id)), key...)
 	s.keys++
-	return uint64(last)<<32 | uint64(len(page))
+	return uint64(last+1)<<offsetBits | uint64(len(page))
 }
 
-// from returns the bytes from an address on. It ignores the bit isLong.
-func (s *store) from(address uint64) []byte { return s.pages[address<<1>>33][uint32(address):] }
+// from returns the bytes from an address on. It ignores the bits above that.
+func (s *store) from(address uint64) []byte {
+	return s.pages[address&addressMask>>offsetBits-1][address&(1<<offsetBits-1):]
+}
 
-func (s *store) key(address uint64) []byte {
+func (s *store) entry(address uint64) (id uint32, key []byte) {
 	stored := s.from(address)
-	return stored[lengthBytes:][:binary.LittleEndian.Uint32(stored)]
+	header := binary.LittleEndian.Uint64(stored)
+	return uint32(header), stored[headerBytes:][:header>>32]
 }
 
-// prefetch starts to bring up to a run of keys into the cache, or the first lines of them.
-func (s *store) prefetch(addresses []uint64) {
-	if s.size <= mem.CacheBytes {
-		return
+// findInStages is [Table.findInStages] for those of the spans that are listed.
+func (s *store) findInStages(data []byte, spans []Span, listed, ids []uint32) (all uint32) {
+	if s.slots == nil {
+		return missed
 	}
+	var hashes [run]uint64
+	var places [run]uint32
+	for n, i := range listed {
+		hashes[n] = hashLong(data[spans[i].Start:spans[i].End])
+		places[n] = uint32(hashes[n]) & uint32(len(s.slots)-1)
+	}
+	mem.Prefetch(s.slots, places[:len(listed)], 1)
 	var starts [run]*byte
-	for i, address := range addresses {
-		starts[i] = &s.from(address)[0]
+	addresses, count := &hashes, 0
+	for n, i := range listed {
+		address := s.slots[s.seek(places[n], hashes[n])]
+		if address == 0 {
+			all = missed
+			continue
+		}
+		listed[count], addresses[count], starts[count] = i, address, &s.from(address)[0]
+		count++
 	}
-	mem.PrefetchTexts(starts[:len(addresses)])
+	if s.size > mem.CacheBytes {
+		mem.PrefetchTexts(starts[:count])
+	}
+	for n, i := range listed[:count] {
+		if id, held := s.entry(addresses[n]); sameLong(held, data[spans[i].Start:spans[i].End]) {
+			ids[i] = id
+		} else {
+			all = missed
+		}
+	}
+	return all
 }
 
 // A long key is read in blocks of 16 bytes. Its first, middle and last block overlap
@@ -84,7 +180,7 @@ func hashLong(key []byte) uint64 {
 			hash = blockAt(key, at).mix(hash)
 		}
 	}
-	return hash + uint64(len(key))
+	return bits.RotateLeft64((hash+uint64(len(key)))*spice, 32)
 }
 
 func sameLong(a, b []byte) bool {

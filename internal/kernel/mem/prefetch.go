@@ -20,5 +20,5 @@ func Prefetch[T any](values []T, at []uint32, stride int) {
 	}
 }
 
-// PrefetchTexts is [Prefetch] for the first 40 bytes or so of texts that lie anywhere.
+// PrefetchTexts is [Prefetch] for the first 44 bytes of texts that lie anywhere.
 func PrefetchTexts(starts []*byte) { prefetchTexts(starts) }

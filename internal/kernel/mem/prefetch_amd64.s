@@ -32,7 +32,7 @@ TEXT ·prefetchTexts(SB), NOSPLIT, $0-24
 next:
 	MOVQ (SI), AX
 	PREFETCHT0 (AX)
-	PREFETCHT0 39(AX)
+	PREFETCHT0 43(AX)
 	ADDQ $8, SI
 	DECQ CX
 	JNZ  next

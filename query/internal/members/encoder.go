@@ -24,8 +24,11 @@ type Encoder struct {
 
 	lock     sync.Mutex
 	members  []Member          // by id
-	idOfCode []uint32          // with its flag and plus 1, for declared members
+	idOfCode []uint32          // plus 1, for declared members
 	idOfPath dictionary.Shared // for implied ones
+
+	// idOfName has, by the number of a declared name, its id with its flag, plus 1.
+	idOfName func() []atomic.Uint32
 
 	workers []worker
 }
@@ -100,6 +103,7 @@ func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
 		}
 		if d.IsDeclared() {
 			e.idOfCode = make([]uint32, d.declared.Len())
+			e.idOfName = sync.OnceValue(func() []atomic.Uint32 { return mem.Make[atomic.Uint32](d.declared.Len()) })
 		}
 		return e
 	})
@@ -176,13 +180,15 @@ func (e *Encoder) resolve(w *worker, dict *source.Dict, ids []uint32) []uint32 {
 			for code := first; code < end; code++ {
 				w.keys.Append(dict.Text(code))
 			}
-			w.numbers = e.graph.FindAll(w.keys.Take(), e.MatchLabel, w.numbers)
+			w.numbers = e.graph.NumberAll(w.keys.Take(), e.MatchLabel, w.numbers)
 			exact = w.numbers
 		}
 		for code := first; code < end; code++ {
-			if exact != nil && int(exact[code-first]) < e.graph.Len() {
-				w.pending = append(w.pending, e.declaredMember(exact[code-first]))
-				continue
+			if exact != nil {
+				if member, ok := e.graph.Named(exact[code-first], e.MatchLabel); ok {
+					w.pending = append(w.pending, e.declaredMember(member))
+					continue
+				}
 			}
 			m, _ := e.matchCodes(w, func(int) uint32 { return code }) // Judge asks again for the error
 			w.pending = append(w.pending, m)
@@ -255,9 +261,9 @@ func (e *Encoder) number(w *worker, ids []uint32) []uint32 {
 			id, numbers = numbers[0], numbers[1:]
 		case e.idOfCode[m.Code] == 0:
 			id = uint32(len(e.members))
-			atomic.StoreUint32(&e.idOfCode[m.Code], (id|e.flagOf(m.Member))+1)
+			e.idOfCode[m.Code] = id + 1
 		default:
-			id = (e.idOfCode[m.Code] - 1) &^ doubtful
+			id = e.idOfCode[m.Code] - 1
 		}
 		if int(id) == len(e.members) {
 			e.members = append(mem.Reserve(e.members, len(e.members)+1), m.Member)

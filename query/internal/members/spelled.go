@@ -2,7 +2,6 @@ package members
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -23,8 +22,8 @@ type speller struct {
 	idOfOther []uint32
 
 	// waiting has the row of each of the worker's pending matches.
-	waiting []waitingRow
-	numbers []uint32
+	waiting        []waitingRow
+	numbers, names []uint32
 }
 
 type waitingRow struct {
@@ -62,16 +61,23 @@ func (e *Encoder) readSpelled(w *worker) (inDoubt bool) {
 }
 
 func (e *Encoder) findDeclared(w *worker) {
-	s := &w.spelled
-	s.numbers = e.graph.FindAll(s.texts, e.MatchLabel, s.numbers)
-	for row, code := range s.numbers {
-		if int(code) >= len(e.idOfCode) {
-			e.matchSpelled(w, row)
-		} else if known := atomic.LoadUint32(&e.idOfCode[code]); known != 0 {
-			w.ids[row] = known - 1
-		} else {
+	s, idOfName := &w.spelled, e.idOfName()
+	s.names = e.graph.NumberAll(s.texts, e.MatchLabel, s.names)
+	for row, name := range s.names { // in a loop of its own, the cache misses overlap
+		w.ids[row] = dictionary.Absent
+		if int(name) < len(idOfName) {
+			w.ids[row] = idOfName[name].Load() - 1
+		}
+	}
+	for row, id := range w.ids {
+		if id != dictionary.Absent {
+			continue
+		}
+		if code, ok := e.graph.Named(s.names[row], e.MatchLabel); ok {
 			w.pending = append(w.pending, e.declaredMember(code))
 			s.waiting = append(s.waiting, waitingRow{row: row})
+		} else {
+			e.matchSpelled(w, row)
 		}
 	}
 }
@@ -93,12 +99,17 @@ func (e *Encoder) numberWaiting(w *worker) {
 	s.numbers = e.number(w, s.numbers[:0])
 	for i, waiting := range s.waiting {
 		w.ids[waiting.row] = s.numbers[i]
-		if !waiting.isOther {
-			continue
+		if waiting.isOther {
+			s.remember(waiting.row, s.numbers[i])
+		} else if e.IsDeclared() {
+			e.idOfName()[s.names[waiting.row]].Store(s.numbers[i] + 1)
 		}
-		if _, isNew := s.others.Add(s.bytes(waiting.row)); isNew {
-			s.idOfOther = append(s.idOfOther, s.numbers[i])
-		}
+	}
+}
+
+func (s *speller) remember(row int, id uint32) {
+	if _, isNew := s.others.Add(s.bytes(row)); isNew {
+		s.idOfOther = append(s.idOfOther, id)
 	}
 }
 
