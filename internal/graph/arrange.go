@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -54,10 +55,31 @@ func (o *outline) arrange(name string) (*Graph, []uint32, error) {
 	if g.Len() < n {
 		return nil, nil, a.strandedCycle()
 	}
+	compact(g.ids)
 	g.parents, g.children = g.adjacency(childOf, parentOf), g.adjacency(parentOf, childOf)
 	g.routes = sync.OnceValue(g.findRoutes)
 	g.prepareIndexes()
 	return g, a.codes, nil
+}
+
+// compact moves many texts into one string, in their order. Every later pass over the
+// members, the garbage collector's too, then reads memory from one end to the other.
+func compact(texts []string) {
+	if !mem.Uncached(texts) {
+		return
+	}
+	size := 0
+	for _, s := range texts {
+		size += len(s)
+	}
+	all := mem.Make[byte](size)[:0]
+	for some := range slices.Chunk(texts, mem.Stretch) {
+		mem.PrefetchStrings(some)
+		for i, s := range some {
+			all = append(all, s...)
+			some[i] = unsafe.String(unsafe.SliceData(all[len(all)-len(s):]), len(s))
+		}
+	}
 }
 
 // An arranger walks an outline depth first, and copies it into a graph.

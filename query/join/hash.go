@@ -3,6 +3,7 @@ package join
 import (
 	"context"
 	"math/bits"
+	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
@@ -163,27 +164,40 @@ func (p *partition) grow() {
 }
 
 func (h *hashTable) find(keys []int64, groups []uint32) (all bool) {
-	all, groups = true, groups[:len(keys)]
-	for i, key := range keys {
-		if i%mem.Stretch == 0 {
-			h.prefetch(keys[i:min(i+mem.Stretch, len(keys))], groups[i:])
+	var others [mem.Stretch]uint32
+	all = true
+	for some := range slices.Chunk(keys, mem.Stretch) {
+		for _, i := range h.findAtHome(some, groups, &others) {
+			key := some[i]
+			hashed := hash(key)
+			p := &h.partitions[hashed>>h.shift]
+			if number := p.seek(key, hashed).number; number != 0 {
+				groups[i] = p.before + number - 1
+			} else {
+				groups[i], all = absent(key, h.size), false
+			}
 		}
-		hashed := hash(key)
-		p := &h.partitions[hashed>>h.shift]
-		if number := p.seek(key, hashed).number; number != 0 {
-			groups[i] = p.before + number - 1
-		} else {
-			groups[i], all = absent(key, h.size), false
-		}
+		groups = groups[len(some):]
 	}
 	return all
 }
 
-func (h *hashTable) prefetch(keys []int64, scratch []uint32) {
+// findAtHome finds the keys that are in their first slot, and lists the others. It has
+// no branch that depends on a key, so its cache misses overlap.
+func (h *hashTable) findAtHome(keys []int64, groups []uint32, others *[mem.Stretch]uint32) []uint32 {
+	var homes [mem.Stretch]uint32
 	for i, key := range keys {
 		hashed := hash(key)
 		p := &h.partitions[hashed>>h.shift]
-		scratch[i] = p.first + p.home(hashed)
+		homes[i], groups[i] = p.first+p.home(hashed), p.before-1
 	}
-	mem.Prefetch(h.slots, scratch[:len(keys)], 1)
+	mem.Prefetch(h.slots, homes[:len(keys)], 1)
+	count := 0
+	for i, key := range keys {
+		s := &h.slots[homes[i]]
+		groups[i] += s.number
+		others[count] = uint32(i)
+		count += mem.Bit(s.key != key) | mem.Bit(s.number == 0)
+	}
+	return others[:count]
 }

@@ -49,8 +49,10 @@ func measure(keys []int64) (x *index, dense bool) {
 			low, high = min(low, key), max(high, key)
 		}
 	}
-	// An array with up to three holes for each row is still smaller than a hash table.
-	return &index{low: low, high: high}, high < low || uint64(high-low) < 4*uint64(len(keys))+256
+	// An array with up to three holes for each row is still smaller than a hash table. One
+	// that fits the cache is worth many more.
+	rows := uint64(len(keys))
+	return &index{low: low, high: high}, high < low || uint64(high-low) < max(4*rows+256, min(16*rows, mem.CacheBytes))
 }
 
 func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {

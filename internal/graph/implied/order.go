@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
@@ -46,6 +47,10 @@ func (t *tree) sortFamily(keys []uint64, family []uint32) {
 // sortTexts orders texts that agree in their first bytes, by the next eight.
 func (t *tree) sortTexts(keys []uint64, members []uint32, agreed int) {
 	const few, longest = 16, 256 // the latter bounds the recursion
+	if len(members) <= mem.Stretch && mem.Uncached(t.steps) {
+		t.texts = mem.Gather(t.texts, t.steps, members)
+		mem.PrefetchStrings(t.texts)
+	}
 	if len(members) <= few || agreed >= longest {
 		slices.SortFunc(members, func(a, b uint32) int { return strings.Compare(t.steps[a], t.steps[b]) })
 		return

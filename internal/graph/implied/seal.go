@@ -8,6 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/advice"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -57,6 +58,7 @@ type tree struct {
 	ids, steps []string
 	parents    []uint32
 	merged     bool
+	texts      []string // at hand while sorting
 }
 
 // number looks all the ids up, in any letter case unless that is kept. Many at a
@@ -69,6 +71,7 @@ func (t *tree) number(paths [][]string) {
 		key = func(id string) string { return id }
 	}
 	table.Add([]byte(key(t.Root())))
+	t.numbers = make([]uint32, 0, len(paths))
 	for some := range slices.Chunk(paths, 1024) {
 		for _, path := range some {
 			for _, id := range path {
@@ -77,7 +80,7 @@ func (t *tree) number(paths [][]string) {
 		}
 		t.numbers = append(t.numbers, keys.AddTo(&table)...)
 	}
-	t.ids, t.steps, t.parents = make([]string, 0, table.Len()), make([]string, 0, table.Len()), make([]uint32, 0, table.Len())
+	t.ids, t.steps, t.parents = mem.Make[string](table.Len())[:0], mem.Make[string](table.Len())[:0], make([]uint32, 0, table.Len())
 }
 
 func (t *tree) add(id, step string, parent uint32) {

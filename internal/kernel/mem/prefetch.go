@@ -22,3 +22,14 @@ func Prefetch[T any](values []T, at []uint32, stride int) {
 
 // PrefetchTexts is [Prefetch] for the first 44 bytes of texts that lie anywhere.
 func PrefetchTexts(starts []*byte) { prefetchTexts(starts) }
+
+// PrefetchStrings is [PrefetchTexts] for up to a [Stretch] of strings.
+func PrefetchStrings(texts []string) {
+	var starts [Stretch]*byte
+	count := 0
+	for _, s := range texts {
+		starts[count] = unsafe.StringData(s)
+		count += Bit(s != "")
+	}
+	prefetchTexts(starts[:count])
+}

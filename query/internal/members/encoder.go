@@ -60,6 +60,7 @@ type worker struct {
 	pending []match             // that wait for their ids
 	keys    dictionary.List
 	values  []string
+	paths   []string
 	numbers []uint32
 	spelled speller
 

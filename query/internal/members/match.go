@@ -24,7 +24,7 @@ type match struct {
 func (e *Encoder) matchRow(w *worker, picked int) (match, error) {
 	if s := &w.spelled; len(s.texts.Spans) > 0 {
 		w.values = append(w.values[:0], s.copies.Text(s.copies.Add(s.texts.At(picked))))
-		return e.matchValues(w.values)
+		return e.matchOwn(w)
 	}
 	return e.matchCodes(w, func(column int) uint32 { return w.columns[column].texts.Codes[picked] })
 }
@@ -39,7 +39,21 @@ func (e *Encoder) matchCodes(w *worker, codeIn func(column int) uint32) (match, 
 			return match{noID: None}, err
 		}
 	}
-	return e.matchValues(w.values)
+	return e.matchOwn(w)
+}
+
+// matchOwn is matchValues for the worker's values. It cuts the paths of a flat dimension
+// from one block, where each of a million would be an object for the collector to trace.
+func (e *Encoder) matchOwn(w *worker) (match, error) {
+	const mostAtOnce = 4096
+	if e.IsDeclared() || !e.Shape.IsOwnPath(w.values[0]) {
+		return e.matchValues(w.values)
+	}
+	if len(w.paths) == cap(w.paths) {
+		w.paths = make([]string, 0, min(2*cap(w.paths)+16, mostAtOnce))
+	}
+	w.paths = append(w.paths, w.values[0])
+	return match{Member: Member{Path: slices.Clip(w.paths[len(w.paths)-1:])}, isSpelling: true}, nil
 }
 
 func (d *Dimension) matchValues(values []string) (match, error) {

@@ -15,8 +15,9 @@ import (
 type firstOccurrences struct {
 	seen []bool // by id
 	// The lines are kept apart from their files, so that a million hold no pointer.
-	list  []occurrence
-	files []source.Place
+	list   []occurrence
+	files  []source.Place
+	unseen []uint32 // among the rows at hand
 }
 
 type occurrence struct {
@@ -34,12 +35,21 @@ func (e *Encoder) Keep(c *pass.Cursor, rows source.Rows, ids []uint32) {
 
 func (f *firstOccurrences) note(c *pass.Cursor, rows source.Rows, ids []uint32, limit uint32) {
 	f.grow(limit)
-	for i := 0; i < len(ids) && len(f.list) < len(f.seen); i++ {
-		id := ids[i] &^ doubtful
-		if id < None && !f.seen[id] {
-			f.add(id, c.Batch.Place(sourcekit.RowAt(rows, i)))
+	if len(f.list) == len(f.seen) {
+		return
+	}
+	// Without a branch, so that the cache misses overlap.
+	unseen, count, last := mem.Sized(f.unseen, len(ids)), 0, limit-1
+	for i, id := range ids {
+		unseen[count] = uint32(i)
+		count += mem.Bit(!f.seen[min(id&^doubtful, last)])
+	}
+	for _, i := range unseen[:count] {
+		if id := ids[i] &^ doubtful; id < None && !f.seen[id] {
+			f.add(id, c.Batch.Place(sourcekit.RowAt(rows, int(i))))
 		}
 	}
+	f.unseen = unseen
 }
 
 func (f *firstOccurrences) grow(limit uint32) {
