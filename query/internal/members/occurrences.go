@@ -15,9 +15,9 @@ import (
 type firstOccurrences struct {
 	seen []bool // by id
 	// The lines are kept apart from their files, so that a million hold no pointer.
-	list   []occurrence
-	files  []source.Place
-	unseen []uint32 // among the rows at hand
+	list     []occurrence
+	files    []source.Place
+	wereSeen []bool // by row at hand
 }
 
 type occurrence struct {
@@ -38,18 +38,15 @@ func (f *firstOccurrences) note(c *pass.Cursor, rows source.Rows, ids []uint32, 
 	if len(f.list) == len(f.seen) {
 		return
 	}
-	// Without a branch, so that the cache misses overlap.
-	unseen, count, last := mem.Sized(f.unseen, len(ids)), 0, limit-1
-	for i, id := range ids {
-		unseen[count] = uint32(i)
-		count += mem.Bit(!f.seen[min(id&^doubtful, last)])
+	f.wereSeen = mem.Sized(f.wereSeen, len(ids))
+	for i, id := range ids { // in a loop of its own, the cache misses overlap
+		f.wereSeen[i] = f.seen[min(id&^doubtful, limit-1)]
 	}
-	for _, i := range unseen[:count] {
-		if id := ids[i] &^ doubtful; id < None && !f.seen[id] {
-			f.add(id, c.Batch.Place(sourcekit.RowAt(rows, int(i))))
+	for i, seen := range f.wereSeen {
+		if id := ids[i] &^ doubtful; !seen && id < None && !f.seen[id] {
+			f.add(id, c.Batch.Place(sourcekit.RowAt(rows, i)))
 		}
 	}
-	f.unseen = unseen
 }
 
 func (f *firstOccurrences) grow(limit uint32) {
