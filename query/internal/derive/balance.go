@@ -271,7 +271,7 @@ func (all *reports) checkOneDate(group []uint32, days calendar.Set, period calen
 	}
 	if dates = slices.Compact(dates); len(dates) > 1 {
 		return fmt.Errorf("%s has balances of both %s and %s; say whose they are with per, as in closing(cash per entity)",
-			all.clock.Calendar.Name(all.clock.Reporting(), period.First), dates[0], dates[1])
+			all.clock.Name(all.clock.Reporting(), period.First), dates[0], dates[1])
 	}
 	return nil
 }
@@ -288,7 +288,7 @@ func (t *Table) checkStale(r *route, group []uint32, period calendar.Period) err
 			names = append(names, text.Quote(t.axes[t.axisOf(k.(*members.Dimension))].Graph.ID(all.at[1+key][i])))
 		}
 		return fmt.Errorf("%s reported on %s, but not in %s; in dimension %s, say stale: drop if it has no balance any more, or stale: carry to keep its last",
-			strings.Join(names, ", "), all.list[i].Last, r.clock.Calendar.Name(r.clock.Reporting(), period.First), r.clock.Dimension.Name)
+			strings.Join(names, ", "), all.list[i].Last, r.clock.Name(r.clock.Reporting(), period.First), r.clock.Dimension.Name)
 	}
 	return nil
 }

@@ -246,7 +246,7 @@ func (r ranked) Each(visit func(*cube.Chunk) error) error {
 	return r.Cells.Each(func(chunk *cube.Chunk) error {
 		axes := len(chunk.Codes) - len(r.tuples.at)
 		numbers := r.tuples.seen.find(len(chunk.Rows), chunk.Codes[axes:])
-		codes := append(chunk.Codes[:axes:axes], mem.Gather(numbers, r.tuples.ranks, numbers))
+		codes := append(slices.Clip(chunk.Codes[:axes]), mem.Gather(numbers, r.tuples.ranks, numbers))
 		return visit(&cube.Chunk{Codes: codes, Rows: chunk.Rows, States: chunk.States})
 	})
 }

@@ -189,7 +189,7 @@ func (c *clock) parent(m moment) moment {
 	for unit := m.unit; unit > 0; {
 		unit--
 		if c.Shape.Has(unit) {
-			return c.momentOf(c.Calendar.Name(unit, m.days.Span().Last), m.allowed)
+			return c.momentOf(c.Name(unit, m.days.Span().Last), m.allowed)
 		}
 	}
 	return c.momentOf(c.Shape.Root(), m.allowed)
