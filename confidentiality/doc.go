@@ -7,8 +7,9 @@
 // little value as it can find, until a reader who knows the hierarchies, the empty
 // cells and that no value is negative
 //
-//   - cannot compute a sensitive cell, nor bound it closer than its protection level, and
-//   - cannot, even as the only contributor to some cells, compute another.
+//   - cannot compute a sensitive cell, nor bound it closer than its protection level,
+//   - cannot, even as the only contributor to some cells, compute another, and
+//   - gets no sensitive sum by taking the published parts from a published total.
 //
 // Facts are keyed as for package rollup, and say who gave them:
 //
@@ -22,6 +23,6 @@
 //	}
 //
 // Tables of the same facts protect each other's cells only if they are given to
-// one call. [Audit] judges a pattern that was made elsewhere. To add a rule of
+// one call, the earlier ones as [Table.Released]. [Audit] judges a pattern that was made elsewhere. To add a rule of
 // your own, implement [Rule]. For several measures and for counts, see package query.
 package confidentiality

@@ -208,6 +208,25 @@ func TestAReviewAlonePublishesNothing(t *testing.T) {
 	}
 }
 
+// Total less domestic is firm 1's exports in a, and in b nobody has any.
+func TestAReviewAloneTestsRelatedMeasures(t *testing.T) {
+	for _, formula := range []string{"sum(v) - sum(w)", "sum(w) / sum(v)"} {
+		plan := sketch{facts: "k,f,v,w a,1,9,5 a,2,7,7 a,3,8,8 b,4,5,5 b,5,5,5 b,6,5,5", formula: formula}.secret(t, "")
+		plan.Tables[0].Publish = false
+		if got := asCSV(t, run(t, plan, query.Options{}).Tables[0].Review); strings.Count(got, "frequency") != 2 || !strings.HasSuffix(got, "safe") {
+			t.Errorf("%s gives %s", formula, got)
+		}
+	}
+}
+
+// A credit note must not hide that w is a part of v on every fact.
+func TestACreditNoteLeavesADifferenceTested(t *testing.T) {
+	plan := sketch{facts: "k,f,v,w a,1,-100,0 a,1,200,150 a,2,70,70 a,3,80,80", formula: "sum(w) / sum(v)", table: query.Table{By: leaves}}.secret(t, "")
+	if got := asCSV(t, run(t, plan, query.Options{}).Tables[0].Result); got != "k,v,status a,,hidden" {
+		t.Errorf("published %s", got)
+	}
+}
+
 func TestAudit(t *testing.T) {
 	for published, want := range map[string]string{
 		"k,v Total,380 a, b,x c,300":    "[]",

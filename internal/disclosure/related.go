@@ -219,3 +219,44 @@ func (l *layout) detail(columns []shown) (cells float64) {
 func (c shown) term(factor decimal.Decimal) Term { return Term{c.Measure, c.own, factor} }
 
 func (c shown) isOf(t Term) bool { return c.Measure == t.Measure && slices.Equal(c.own, t.Conditions) }
+
+// TestRelated judges what is made of the sums of some cells, for a review that has no
+// study. Each cell has consecutive rows, one for each contributor.
+func (t *Tester) TestRelated(measures []Amounts, combinations []Combination, starts []uint32, visit func(cell int, s Status)) error {
+	shows := table{Table: &Table{}}
+	for m := range measures {
+		shows.columns = append(shows.columns, Column{Measure: m})
+	}
+	l := &layout{Study: &Study{Measures: measures, Contributors: make([]uint32, measures[0].Plain.Len())}, tables: []table{shows}}
+	var all []derived
+	for _, c := range combinations {
+		all = append(all, l.combined(c))
+	}
+	for _, pair := range l.pairs() {
+		if d, ok := l.differenceOf(pair); ok {
+			all = append(all, d)
+		}
+	}
+	for _, d := range all {
+		for cell := range len(starts) - 1 {
+			from, to := int(starts[cell]), int(starts[cell+1])
+			if d.difference != nil && !common(d.difference.fits[from:to]).isPart() {
+				continue
+			}
+			status, err := t.Test(d.Amounts, from, to)
+			if err != nil {
+				return err
+			}
+			visit(cell, status)
+		}
+	}
+	return nil
+}
+
+func common(fits []fit) fit {
+	all := ^fit(0)
+	for _, f := range fits {
+		all &= f
+	}
+	return all
+}

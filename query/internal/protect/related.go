@@ -15,8 +15,8 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// addCombination has a part of a measure tested as one sum, unless it mixes sums and counts.
-func (j *joint) addCombination(linear formula.Linear) {
+// combinationOf states a part of a measure as one sum, unless it mixes sums and counts.
+func combinationOf(linear formula.Linear, termOf func(formula.Aggregate) disclosure.Term) (_ disclosure.Combination, ok bool) {
 	made := disclosure.Combination{Name: linear.Text}
 	first := linear.Terms[0]
 	for _, t := range linear.Terms {
@@ -24,15 +24,25 @@ func (j *joint) addCombination(linear formula.Linear) {
 		ratio := t.Factor / math.Abs(first.Factor)
 		factor, err := decimal.Parse(strconv.FormatFloat(ratio, 'f', factorPlaces, 64))
 		if err != nil || t.Func != first.Func || t.Func == formula.Count && math.Abs(ratio) != 1 {
-			return
+			return made, false
 		}
-		column := j.column(testedAs(j.scan.Inputs, t.Aggregate))
-		made.Terms = append(made.Terms, disclosure.Term{Measure: column.Measure, Conditions: column.Conditions, Factor: factor.Trim(0)})
+		term := termOf(t.Aggregate)
+		term.Factor = factor.Trim(0)
+		made.Terms = append(made.Terms, term)
 	}
+	return made, true
+}
+
+// addCombination has a part of a measure tested as one sum.
+func (j *joint) addCombination(linear formula.Linear) {
+	made, ok := combinationOf(linear, func(a formula.Aggregate) disclosure.Term {
+		column := j.column(testedAs(j.scan.Inputs, a))
+		return disclosure.Term{Measure: column.Measure, Conditions: column.Conditions}
+	})
 	same := func(a, b disclosure.Term) bool {
 		return a.Measure == b.Measure && a.Factor == b.Factor && slices.Equal(a.Conditions, b.Conditions)
 	}
-	if !slices.ContainsFunc(j.combinations, func(other disclosure.Combination) bool { return slices.EqualFunc(made.Terms, other.Terms, same) }) {
+	if ok && !slices.ContainsFunc(j.combinations, func(other disclosure.Combination) bool { return slices.EqualFunc(made.Terms, other.Terms, same) }) {
 		j.combinations = append(j.combinations, made)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/disclosure"
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/result"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/query/internal/scan"
@@ -25,14 +26,33 @@ type reviewTest struct {
 func (p *Plan) addReview(t Table) *table.Layer {
 	l := t.Layer(p.contributor)
 	var tests []reviewTest
-	for _, a := range t.tested() {
-		tests = scan.Union(tests, reviewTest{a.plain.Op == state.Count, l.Add(a.plain), l.Add(a.grossed)})
+	termOf := func(aggregate formula.Aggregate) disclosure.Term {
+		a := testedAs(t.Scan.Inputs, aggregate)
+		test := reviewTest{a.plain.Op == state.Count, l.Add(a.plain), l.Add(a.grossed)}
+		tests = scan.Union(tests, test)
+		return disclosure.Term{Measure: slices.Index(tests, test)}
+	}
+	for _, a := range t.Formulas.Aggregates {
+		termOf(a)
+	}
+	var combinations []disclosure.Combination
+	for _, linear := range t.Formulas.Linears() {
+		if made, ok := combinationOf(linear, termOf); ok {
+			combinations = append(combinations, made)
+		}
 	}
 	testers := sync.Pool{New: func() any { return disclosure.NewTester(p.Rules) }}
 	reduce := func(into []cube.State, runs *roll.Runs) error {
 		tester := testers.Get().(*disclosure.Tester)
 		defer testers.Put(tester)
-		if err := judge(tester, tests, runs, vectorOf(into[0]).Ints, vectorOf(into[1]).Ints); err != nil {
+		statuses := vectorOf(into[1]).Ints
+		measures, err := judge(tester, tests, runs, vectorOf(into[0]).Ints, statuses)
+		if err == nil && len(measures) > 1 && !t.isPublic() { // else the pattern has these verdicts
+			err = tester.TestRelated(measures, combinations, runs.Starts[:len(statuses)+1], func(cell int, s disclosure.Status) {
+				statuses[cell] = int64(s.Or(disclosure.Status(statuses[cell])))
+			})
+		}
+		if err != nil {
 			return t.Fail(err)
 		}
 		return nil
@@ -45,21 +65,23 @@ func (p *Plan) addReview(t Table) *table.Layer {
 	return l
 }
 
-func judge(tester *disclosure.Tester, tests []reviewTest, runs *roll.Runs, contributors, statuses []int64) error {
+// judge gives each cell its contributors and status, and returns what it has tested.
+func judge(tester *disclosure.Tester, tests []reviewTest, runs *roll.Runs, contributors, statuses []int64) (measures []disclosure.Amounts, _ error) {
 	for cell := range contributors {
 		contributors[cell] = int64(runs.Starts[cell+1] - runs.Starts[cell])
 	}
 	for _, test := range tests {
 		amounts := disclosure.Amounts{Count: test.count, Plain: vectorOf(runs.States[test.plain]), Grossed: vectorOf(runs.States[test.grossed])}
+		measures = append(measures, amounts)
 		for cell := range statuses {
 			status, err := tester.Test(amounts, int(runs.Starts[cell]), int(runs.Starts[cell+1]))
 			if err != nil {
-				return err
+				return nil, err
 			}
 			statuses[cell] = int64(status.Or(disclosure.Status(statuses[cell])))
 		}
 	}
-	return nil
+	return measures, nil
 }
 
 // Review returns all of a table's values, with each cell's contributors and status.
