@@ -65,7 +65,8 @@ func (s *searcher) innerFor(ctx context.Context, giants, order []int32) (*search
 		gaps, err := inner.begin(ctx, atoms, order, patience{ctx, fewSteps, workPerRow})
 		if err != nil {
 			return nil, err
-		} else if len(gaps) == 0 {
+		}
+		if len(gaps) == 0 {
 			return inner, nil
 		}
 		lacking := slices.DeleteFunc(slices.Clone(giants), func(id int32) bool {
@@ -116,19 +117,26 @@ func (s *searcher) atomsFor(giants []int32) (atoms []int32) {
 func (g *guard) fewWitnesses(secrets []int32) (picked []*witness) {
 	for _, id := range secrets {
 		for _, d := range g.distances(&g.secrets[id]) {
-			var best *witness
-			for _, t := range g.gauge.moving(&g.pool, d.cell) {
-				w := g.witnesses[t.Index]
-				if g.serves(w, t.Value, &d) && !slices.Contains(picked, best) && (best == nil || len(w.moves) < len(best.moves) || slices.Contains(picked, w)) {
-					best = w
-				}
-			}
-			if best != nil {
-				picked = append(picked, best)
+			if w := g.fittest(d, picked); w != nil {
+				picked = append(picked, w)
 			}
 		}
 	}
 	return picked
+}
+
+// fittest returns a witness of the pool that meets a demand: one of those picked, or else the shortest.
+func (g *guard) fittest(d demand, picked []*witness) (best *witness) {
+	for _, t := range g.gauge.moving(&g.pool, d.cell) {
+		switch w := g.witnesses[t.Index]; {
+		case !g.serves(w, t.Value, &d):
+		case slices.Contains(picked, w):
+			return w
+		case best == nil || len(w.moves) < len(best.moves):
+			best = w
+		}
+	}
+	return best
 }
 
 // only returns a guard for the distances of some secrets. What insiders can do is left to this one.

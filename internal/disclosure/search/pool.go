@@ -7,8 +7,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 )
 
-// A pool holds changes under small numbers, and knows which of them move each
-// atom. Several goroutines may read it at once.
+// A pool holds changes under small numbers, and knows which of them move each atom.
 type pool struct {
 	changes []change
 	// versions tell apart the changes that have had a number. One that is set aside has an odd version.

@@ -8,8 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 )
 
-// A seeker finds the witnesses of one secret at a time. It only reads the guard,
-// so several can work at once.
+// A seeker finds the witnesses of one secret at a time. It only reads the guard and the basis.
 type seeker struct {
 	*guard
 	basis           *basis
