@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
@@ -68,14 +69,25 @@ func (c *concat) Columns(ctx context.Context, likely []string) ([]string, error)
 	return all, nil
 }
 
-// Origins implements [ability.Tracer]. What holds for a column in any part holds for it.
+// Origins implements [ability.Tracer]. A column is unpivoted or denied if it is in any
+// part. It is a look-up's only if it is in all, or some would lack the key.
 func (c *concat) Origins(ctx context.Context, likely []string) ability.Origins {
-	all := ability.Origins{}
-	for _, part := range c.parts {
+	all, fromLookUp := ability.Origins{}, map[string]int{}
+	for i, part := range c.parts {
 		for column, origin := range ability.OriginsOf(ctx, part, likely) {
-			if origin.Unpivoted || origin.Denied || origin.LookUp != "" {
-				all[column] = origin
+			known := all[column]
+			if i == 0 {
+				known = origin
 			}
+			known.Unpivoted = known.Unpivoted || origin.Unpivoted
+			known.Denied = known.Denied || origin.Denied
+			all[column] = known
+			fromLookUp[column] += mem.Bit(slices.Equal(known.Key, origin.Key))
+		}
+	}
+	for column, origin := range all {
+		if fromLookUp[column] < len(c.parts) {
+			all[column] = ability.Origin{Unpivoted: origin.Unpivoted, Denied: origin.Denied}
 		}
 	}
 	return all

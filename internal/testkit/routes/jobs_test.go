@@ -67,15 +67,16 @@ func (d dice) condition(depth int) string {
 	)...)
 }
 
+// measure writes per row() in each sum and mean, since some route takes its columns from a look-up.
 func (d dice) measure() string {
 	formula := d.expand(3, pick(d,
-		[]string{"sum(#%s)", "sum(#%s)", "min(#%s)", "max(#%s)", "mean(#%s)", "count(#%s)"},
-		[]string{"sum(#%s)", "count(@%s)", "count(%s)", "distinct(@%s)", "distinct(code%s)", "median(#%s)", "percentile(price%s, 90)"},
-		[]string{"sum(ratio%s)", "mean(ratio%s)", "sum(written%s)", "count(written%s)", "mean(written%s)", "count(gaps * 2%s)", "min(gaps%s)"},
-		[]string{"sum(#%s) - sum(gaps where ?)", "sum(#%s) / count(where ?)", "round(sum(#%s) * 1.5, 2)", "sum(price * qty%s)", "sum(# / qty where qty <> 0)%.0s"},
+		[]string{"sum(# per row()%s)", "sum(# per row()%s)", "min(#%s)", "max(#%s)", "mean(# per row()%s)", "count(#%s)"},
+		[]string{"sum(# per row()%s)", "count(@%s)", "count(%s)", "distinct(@%s)", "distinct(code%s)", "median(#%s)", "percentile(price%s, 90)"},
+		[]string{"sum(ratio per row()%s)", "mean(ratio per row()%s)", "sum(written per row()%s)", "count(written%s)", "mean(written per row()%s)", "count(gaps * 2%s)", "min(gaps%s)"},
+		[]string{"sum(# per row()%s) - sum(gaps per row() where ?)", "sum(# per row()%s) / count(where ?)", "round(sum(# per row()%s) * 1.5, 2)", "sum(price * qty per row()%s)", "sum(# / qty per row() where qty <> 0)%.0s"},
 	)...)
 	if d.IntN(25) == 0 { // these fail, unless a condition or a filter saves them
-		formula = pick(d, "sum(price / qty%s)", "count(qty / qty%s)", "mean(gaps / gaps%s)", "count(price / qty%s)", "sum(price * gaps%s)", "sum(code%s)",
+		formula = pick(d, "sum(price / qty per row()%s)", "count(qty / qty%s)", "mean(gaps / gaps per row()%s)", "count(price / qty%s)", "sum(price * gaps per row()%s)", "sum(code per row()%s)",
 			"count(where channel = 'Web')%.0s", "count(where channel <> 'stroe')%.0s")
 	}
 	return fmt.Sprintf(formula, d.expand(2, "", "", " where ?"))
