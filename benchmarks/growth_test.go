@@ -24,7 +24,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"unpivot", 1000, func(size int) (string, string) {
 			return "facts: {path: facts.csv, unpivot: {from: c0}}\nmeasures: {total: sum(value)}\ntables: {t: {by: [name], output: out.csv}}", wideFile(size, 20)
 		}},
-		{"convert", 1000, func(size int) (string, string) { return "facts: facts.csv", wideFile(size, 20) }},
+		{"convert", 1000, func(size int) (string, string) { return measures("sum(c%d)", 1), wideFile(size, 20) }},
 	}
 	for _, shape := range shapes {
 		for _, size := range []int{shape.size, 10 * shape.size} {

@@ -28,10 +28,7 @@ func (e *NoColumnError) Unwrap() error { return ErrNoColumn }
 // Find returns the index of the column of that exact name, or else of the one
 // that differs only in letter case and outer spaces, or else in line breaks and runs of spaces too.
 func Find(columns []string, name string) (int, error) {
-	exact := func(s string) string { return s }
-	loose := func(s string) string { return text.Caseless(text.Clean(s)) }
-	squeezed := func(s string) string { return text.Caseless(text.Squeeze(s)) }
-	for _, spell := range []func(string) string{exact, loose, squeezed} {
+	for _, spell := range text.NameSpellings {
 		found, want := -1, spell(name)
 		for i, column := range columns {
 			if spell(column) != want {
@@ -56,11 +53,14 @@ func Find(columns []string, name string) (int, error) {
 // Locate finds the column of each need. An optional one that is missing gets -1.
 func (r *Request) Locate(columns []string) ([]int, error) {
 	found := make([]int, len(r.Needs))
+	index := text.NameIndex{Headings: columns}
 	for i, need := range r.Needs {
-		var err error
-		if found[i], err = Find(columns, need.Column); err != nil && (!need.Optional || !errors.Is(err, ErrNoColumn)) {
+		at, fitting := index.Find(need.Column)
+		if fitting > 1 || fitting == 0 && !need.Optional {
+			_, err := Find(columns, need.Column)
 			return nil, err
 		}
+		found[i] = at
 	}
 	return found, nil
 }

@@ -73,6 +73,9 @@ func (s *Spill) Blank() []State { return s.kinds.Blank() }
 
 // Each implements [Cells].
 func (s *Spill) Each(visit func(*Chunk) error) error {
+	if len(s.chunks) == 0 {
+		return nil
+	}
 	chunk := Chunk{Codes: make([][]uint32, s.keys), States: s.kinds.Blank()}
 	for _, stored := range s.chunks {
 		if err := load(&chunk, io.NewSectionReader(stored.data, 0, stored.data.Size()), stored.cells); err != nil {

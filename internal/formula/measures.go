@@ -84,7 +84,7 @@ func NewMeasures(definitions []Definition) (*Measures, error) {
 func (m *Measures) Comparisons() (all []Comparison) {
 	for _, t := range m.terms {
 		if t.aggregate != nil {
-			all = slices.Concat(all, t.aggregate.Value.Comparisons(), t.aggregate.Where.Comparisons())
+			all = append(all, slices.Concat(t.aggregate.Value.Comparisons(), t.aggregate.Where.Comparisons())...)
 		}
 	}
 	return all

@@ -26,7 +26,7 @@ func (m *Measures) Summed() []string {
 func (m *Measures) Columns() (columns []string) {
 	for _, t := range m.terms {
 		if t.aggregate != nil {
-			columns = slices.Concat(columns, t.aggregate.Value.Columns(), t.aggregate.Where.Columns())
+			columns = append(columns, slices.Concat(t.aggregate.Value.Columns(), t.aggregate.Where.Columns())...)
 		}
 	}
 	return columns

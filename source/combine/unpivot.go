@@ -217,8 +217,12 @@ func (u *unpivot) ScanReusing(ctx context.Context, request source.Request, cache
 // $ in January clashes with £ in February.
 func (u *unpivot) watchCurrencies(wide *source.Request, headings []string) *sourcekit.Currencies {
 	currencies, isConverted := sourcekit.WatchCurrencies(*wide), wide.Converted
+	isTurned := map[string]bool{}
+	for _, heading := range headings {
+		isTurned[heading] = true
+	}
 	long := func(column string) string {
-		if slices.Contains(headings, column) {
+		if isTurned[column] {
 			return u.Value
 		}
 		return column

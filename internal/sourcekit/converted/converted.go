@@ -11,6 +11,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -87,12 +88,14 @@ func Needs(ctx context.Context, src source.Source, names []string) (needs []sour
 	if len(names) == 0 {
 		names = all
 	}
+	index, taken := text.NameIndex{Headings: all}, make([]bool, len(all))
 	for _, name := range names {
-		at, err := source.Find(all, name)
-		if err != nil && name == "" {
+		at, fitting := index.Find(name)
+		if fitting != 1 && name == "" {
 			continue // several columns without a name are a spreadsheet's margin
 		}
-		if err != nil {
+		if fitting != 1 {
+			_, err := source.Find(all, name)
 			return nil, nil, err
 		}
 		// Of several files, some may lack the column.
@@ -100,7 +103,8 @@ func Needs(ctx context.Context, src source.Source, names []string) (needs []sour
 		if floats[need.Column] > 0 {
 			need.Kind = source.Number
 		}
-		if !slices.Contains(needs, need) {
+		if !taken[at] {
+			taken[at] = true
 			needs, floatBits = append(needs, need), append(floatBits, floats[need.Column])
 		}
 	}

@@ -33,7 +33,10 @@ func positionOf(name string) int {
 func Widen(names, sought []string, rows [][]string) []string {
 	width := len(names)
 	for _, name := range sought {
-		if _, err := source.Find(names, name); positionOf(name) > width && err != nil {
+		if positionOf(name) <= width {
+			continue
+		}
+		if _, err := source.Find(names, name); err != nil {
 			width = positionOf(name)
 		}
 	}

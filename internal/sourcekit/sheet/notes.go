@@ -24,12 +24,13 @@ func Summed(request source.Request, names []string) []bool {
 		}
 	}
 	summed := make([]bool, len(names))
+	index := text.NameIndex{Headings: names}
 	for _, name := range wanted {
-		column, err := source.Find(names, name)
-		if err != nil { // it may be named as in a join
-			column, err = source.Find(names, strings.TrimPrefix(name, "facts."))
+		column, fitting := index.Find(name)
+		if fitting != 1 { // it may be named as in a join
+			column, fitting = index.Find(strings.TrimPrefix(name, "facts."))
 		}
-		if err == nil {
+		if fitting == 1 {
 			summed[column] = true
 		}
 	}

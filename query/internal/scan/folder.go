@@ -105,8 +105,9 @@ func (s *Scan) View(f *Fold, keys []pass.Key, partials []measure.Partial, codes 
 	for _, k := range keys {
 		view.Keys = append(view.Keys, slices.Index(f.Keys, k))
 	}
+	inFold := positions(f.Partials)
 	for _, p := range partials {
-		view.States = append(view.States, slices.Index(f.Partials, p))
+		view.States = append(view.States, inFold[p]-1)
 	}
 	return view
 }

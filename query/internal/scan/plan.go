@@ -171,15 +171,33 @@ func (p *Plan) FoldNumber(of *Fold) int {
 }
 
 func includes[T comparable](all, some []T) bool {
-	return !slices.ContainsFunc(some, func(one T) bool { return !slices.Contains(all, one) })
+	known := positions(all)
+	return !slices.ContainsFunc(some, func(one T) bool { return known[one] == 0 })
 }
 
 // Union appends those that a list lacks.
 func Union[T comparable](all []T, more ...T) []T {
+	if len(more) == 1 { // a map would cost more than the search
+		if slices.Contains(all, more[0]) {
+			return all
+		}
+		return append(all, more[0])
+	}
+	known := positions(all)
 	for _, one := range more {
-		if !slices.Contains(all, one) {
+		if known[one] == 0 {
 			all = append(all, one)
+			known[one] = len(all)
 		}
 	}
 	return all
+}
+
+// positions counts from 1.
+func positions[T comparable](all []T) map[T]int {
+	known := make(map[T]int, len(all))
+	for i, one := range slices.Backward(all) {
+		known[one] = i + 1
+	}
+	return known
 }

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"slices"
-
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/cube/state"
@@ -20,16 +18,23 @@ type Layer struct {
 	Reduce   func(p *pass.Pass) *roll.Trailing
 	Results  int
 
-	partials []measure.Partial
-	percents []decimal.Decimal
-	once     []formula.Aggregate // what a layer of per gives
-	fold     *scan.Fold
+	partials  []measure.Partial
+	positions map[measure.Partial]int // in partials
+	percents  []decimal.Decimal
+	once      []formula.Aggregate // what a layer of per gives
+	fold      *scan.Fold
 }
 
 // Add returns the position of a partial, which it adds if it is new.
 func (l *Layer) Add(p measure.Partial) int {
-	l.partials = scan.Union(l.partials, p)
-	return slices.Index(l.partials, p)
+	if l.positions == nil {
+		l.positions = map[measure.Partial]int{}
+	}
+	if _, known := l.positions[p]; !known {
+		l.positions[p] = len(l.partials)
+		l.partials = append(l.partials, p)
+	}
+	return l.positions[p]
 }
 
 // width is how many states the layer has in a block.
