@@ -30,23 +30,7 @@ func BenchmarkGrowth(b *testing.B) {
 		for _, size := range []int{shape.size, 10 * shape.size} {
 			b.Run(fmt.Sprintf("%s/%d", shape.name, size), func(b *testing.B) {
 				text, facts := shape.make(size)
-				folder := b.TempDir()
-				for name, content := range map[string]string{"job.yaml": text, "facts.csv": facts} {
-					if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
-						b.Fatal(err)
-					}
-				}
-				for b.Loop() {
-					j, err := job.Load(filepath.Join(folder, "job.yaml"))
-					if err == nil && shape.name == "convert" {
-						err = j.Convert(b.Context(), filepath.Join(folder, "out.parquet"), job.Options{})
-					} else if err == nil {
-						_, err = j.Run(b.Context(), job.Options{})
-					}
-					if err != nil {
-						b.Fatal(err)
-					}
-				}
+				runJob(b, text, facts, shape.name == "convert")
 			})
 		}
 	}
@@ -80,4 +64,41 @@ func wideFile(columns, rows int) string {
 		}
 	}
 	return text.String() + "\n"
+}
+
+// BenchmarkAllDifferent takes a median and a distinct count of values that never repeat.
+func BenchmarkAllDifferent(b *testing.B) {
+	for _, formula := range []string{"median(c0)", "distinct(c0)", "distinct(id)"} {
+		for _, rows := range []int{300_000, 3_000_000} {
+			b.Run(fmt.Sprintf("%s/%d", formula, rows), func(b *testing.B) {
+				facts := []byte("id,kind,c0\n")
+				for row := range int64(rows) {
+					facts = fmt.Appendf(facts, "r%d,k%d,%d\n", row, row%10, row*2654435761%(1<<40))
+				}
+				runJob(b, "facts: facts.csv\ntables: {t: {by: [kind], output: out.csv}}\nmeasures:\n  m: "+formula, string(facts), false)
+			})
+		}
+	}
+}
+
+// runJob times a job, or else the conversion of its facts.
+func runJob(b *testing.B, text, facts string, convert bool) {
+	folder := b.TempDir()
+	for name, content := range map[string]string{"job.yaml": text, "facts.csv": facts} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		j, err := job.Load(filepath.Join(folder, "job.yaml"))
+		if err == nil && convert {
+			err = j.Convert(b.Context(), filepath.Join(folder, "out.parquet"), job.Options{})
+		} else if err == nil {
+			_, err = j.Run(b.Context(), job.Options{})
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
 }

@@ -3,13 +3,13 @@ package measure
 import (
 	"encoding/binary"
 	"math"
-	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
-	"github.com/marrow-olap/marrow/internal/kernel/radix"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -44,10 +44,15 @@ func (k *Ranking) reader(p *pass.Pass) *rankingReader {
 	})
 }
 
-// In a rankingReader, each worker numbers the values that it meets. Finish turns those ids into ranks.
+// In a rankingReader, each worker gives an id to the values that are new to it. One value
+// may so get several. Finish turns the ids into ranks.
 type rankingReader struct {
 	values  *Reader
 	workers []rankingWorker
+
+	lock   sync.Mutex
+	blocks []*decimal.Vector // the values by id, end to end
+	ids    int
 
 	ranks  []uint32       // by id
 	sorted decimal.Vector // by rank
@@ -55,26 +60,62 @@ type rankingReader struct {
 
 type rankingWorker struct {
 	numbers dictionary.Table
-	values  decimal.Vector // by number
-	keys    dictionary.List
+	idOf    []uint32 // by number
+	// read counts the values since numbers was last emptied, and forgotten those that it lost.
+	read, forgotten int
+	keys            dictionary.List
+	newRows         []uint32
 }
 
 func (r *rankingReader) Read(c *pass.Cursor, rows source.Rows) (ids []uint32, omits bool) {
 	w, values := &r.workers[c.Worker], &r.values.read(c, rows, nil).Values
+	w.forgetIfAllDiffer()
 	w.pack(values)
-	had := w.numbers.Len()
-	ids = w.keys.AddTo(&w.numbers)
-	w.values.Resize(w.numbers.Len())
-	for row, number := range ids {
-		if int(number) >= had {
-			w.values.SetFrom(int(number), values, row)
+	numbers := w.keys.AddTo(&w.numbers)
+	w.read += len(numbers)
+	w.newRows = w.newRows[:0]
+	for row := 0; len(w.idOf)+len(w.newRows) < w.numbers.Len(); row++ {
+		if int(numbers[row]) == len(w.idOf)+len(w.newRows) {
+			w.newRows = append(w.newRows, uint32(row))
 		}
-		ids[row] = number*uint32(len(r.workers)) + uint32(c.Worker)
+	}
+	if len(w.newRows) > 0 {
+		w.idOf = mem.AppendRange(w.idOf, r.keep(values, w.newRows), len(w.newRows))
+	}
+	ids = numbers
+	for row, number := range numbers {
+		ids[row] = w.idOf[number]
 		if values.IsEmpty(row) {
 			ids[row], omits = cube.Omitted, true
 		}
 	}
 	return ids, omits
+}
+
+// keep gives ids to the values in some rows, and returns the first.
+func (r *rankingReader) keep(values *decimal.Vector, rows []uint32) (first int) {
+	block := &decimal.Vector{}
+	block.Reset(len(rows))
+	for i, row := range rows {
+		block.SetFrom(i, values, int(row))
+	}
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.blocks = append(r.blocks, block)
+	r.ids += len(rows)
+	return r.ids - len(rows)
+}
+
+// forgetIfAllDiffer empties a table in which hardly a value was met twice, since it takes
+// several times the memory of the values. It may grow with what it has forgotten, and
+// so catches up with values that do repeat in the end.
+func (w *rankingWorker) forgetIfAllDiffer() {
+	const leastTrial = 1 << 17
+	known := w.numbers.Len()
+	if known < max(leastTrial, w.forgotten/8) || w.read > known+known/32 {
+		return
+	}
+	*w = rankingWorker{idOf: w.idOf[:0], forgotten: w.forgotten + known, keys: w.keys, newRows: w.newRows}
 }
 
 // pack writes each value as bytes. Equal values may differ there, but no others agree.
@@ -94,58 +135,17 @@ func (w *rankingWorker) pack(values *decimal.Vector) {
 }
 
 func (r *rankingReader) Finish() {
-	most := 0
-	for i := range r.workers {
-		most = max(most, r.workers[i].values.Len())
-	}
-	var byID decimal.Vector
-	byID.Reset(most * len(r.workers))
-	for i := range r.workers {
-		for number := range r.workers[i].values.Len() {
-			byID.SetFrom(number*len(r.workers)+i, &r.workers[i].values, number)
-		}
-	}
 	r.workers = nil
+	var byID decimal.Vector
+	byID.Reset(r.ids)
+	id := 0
+	for _, block := range r.blocks {
+		for row := range block.Len() {
+			byID.SetFrom(id+row, block, row)
+		}
+		id += block.Len()
+	}
+	r.blocks = nil
 	ranked := rankingOf(&byID)
 	r.ranks, r.sorted = ranked.ranks, ranked.sorted
-}
-
-// rankingOf ranks values that have their ids already.
-func rankingOf(byID *decimal.Vector) *rankingReader {
-	ranks, firsts := rank(byID)
-	r := &rankingReader{ranks: ranks}
-	r.sorted.Take(byID, firsts)
-	return r
-}
-
-// rank returns the rank of each row that has a value, and a row of each rank.
-func rank(values *decimal.Vector) (ranks, firsts []uint32) {
-	var rows []uint32
-	var keys []uint64 // in the order of the values, as far as floats tell them apart
-	for row := range values.Len() {
-		if values.IsEmpty(row) {
-			continue
-		}
-		rows = append(rows, uint32(row))
-		if values.Form == decimal.Narrow {
-			keys = append(keys, uint64(values.Ints[row])^1<<63)
-		} else {
-			keys = append(keys, radix.FloatKey(values.Float64(row)))
-		}
-	}
-	exactly := func(a, b uint32) int {
-		if values.Form != decimal.Wide {
-			return 0
-		}
-		return values.Decimals[a].Cmp(values.Decimals[b])
-	}
-	radix.SortThen(keys, rows, func(_ []uint64, near []uint32) { slices.SortFunc(near, exactly) })
-	ranks = make([]uint32, values.Len())
-	for i, row := range rows {
-		if i == 0 || keys[i] != keys[i-1] || exactly(rows[i-1], row) != 0 {
-			firsts = append(firsts, row)
-		}
-		ranks[row] = uint32(len(firsts) - 1)
-	}
-	return ranks, firsts
 }
