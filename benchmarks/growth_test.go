@@ -37,7 +37,7 @@ func BenchmarkGrowth(b *testing.B) {
 }
 
 func manyMeasures(formula string) func(size int) (job, facts string) {
-	return func(size int) (string, string) { return measures(formula, size), wideFile(1, size) }
+	return func(size int) (string, string) { return measures(formula, size), wideFile(1, 100) }
 }
 
 // measures writes a job whose measures are a formula with each number in turn.

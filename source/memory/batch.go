@@ -107,7 +107,7 @@ func (b *batch) texts(n *need, rows source.Rows) source.Texts {
 		return n.printer.Texts(b.empty(n, rows).Ints)
 	}
 	c, cells := b.columns[n.index], &b.cells[n.index]
-	if cells.numbers.Vector == nil {
+	if cells.isCoded() {
 		n.codes = cells.codes.Read(n.codes, 0, b.rows, rows)
 		return source.Texts{Codes: n.codes, Dict: &c.dict}
 	}
@@ -147,7 +147,7 @@ func (b *batch) empty(n *need, rows source.Rows) *decimal.Vector {
 // the codes of a yes/no column.
 func (b *batch) Sift(index int, accept func(*source.Dict) []bool, mask []uint64) bool {
 	n := &b.needs[index]
-	if n.kind != source.Text || n.index < 0 || b.cells[n.index].numbers.Vector != nil {
+	if n.kind != source.Text || n.index < 0 || !b.cells[n.index].isCoded() {
 		return false
 	}
 	accepted := accept(&b.columns[n.index].dict)

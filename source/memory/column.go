@@ -11,6 +11,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/packed"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -27,6 +28,7 @@ type column struct {
 	asNumbers func() *decimal.Vector
 	// places is how many a number without a dictionary prints with, at least.
 	places int
+	shelf  *ability.Shelf
 	*builder
 }
 
@@ -55,7 +57,11 @@ type cells struct {
 	numbers source.Numbers
 	// areIntegers says that the numbers are all there, whole, and within 18 digits.
 	areIntegers bool
+	// codedToo says that there are codes even if there are numbers.
+	codedToo bool
 }
+
+func (c *cells) isCoded() bool { return c.numbers.Vector == nil || c.codedToo }
 
 func newColumn(notation *source.Notation) *column {
 	c := &column{builder: &builder{}}

@@ -11,6 +11,7 @@ package memory
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/packed"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
@@ -24,8 +25,11 @@ import (
 type Table struct {
 	names     []string
 	floatBits []int
-	segments  []*segment
 	rows      int64
+
+	// lock guards the shelves, and the segments, which [Table.Shelf] may swap for equal ones.
+	lock     sync.Mutex
+	segments []*segment
 }
 
 // A part is the rows whose text is written in one way. They share dictionaries.
@@ -88,14 +92,17 @@ func (t *Table) Scan(ctx context.Context, request source.Request, visit source.V
 	if err != nil {
 		return err
 	}
+	t.lock.Lock()
+	segments := t.segments
+	t.lock.Unlock()
 	currencies := sourcekit.WatchCurrencies(request)
 	batches := make([]*batch, parallel.Workers(request.Workers))
-	return currencies.Check(parallel.Each(ctx, len(batches), len(t.segments), func(worker, i int) error {
+	return currencies.Check(parallel.Each(ctx, len(batches), len(segments), func(worker, i int) error {
 		if batches[worker] == nil {
 			batches[worker] = newBatch(request.Needs, found, currencies)
 		}
 		b := batches[worker]
-		if b.segment = t.segments[i]; request.Progress != nil {
+		if b.segment = segments[i]; request.Progress != nil {
 			request.Progress(float64(b.rows) / float64(t.rows))
 		}
 		return b.guard.Visit(visit, worker, b, request.Skip)

@@ -9,6 +9,7 @@
 //	Sized     tells its bytes                     files
 //	Serial    has little use for more workers     compressed files, workbooks
 //	Reuser    goes on with another's dictionaries CSV, Parquet
+//	Keeper    keeps members from query to query   memory
 //	Joiner    hands out the facts that it joins   joins
 //	Floater   names its columns of floats         Parquet, servers, memory
 //	Tracer    says where its columns come from    joins, unpivots, servers

@@ -20,7 +20,8 @@ type Encoder struct {
 	*Dimension
 	needs []int
 	// graph is the declared one, or nil until the implied members are sealed.
-	graph *graph.Graph
+	graph    *graph.Graph
+	recalled recollection
 
 	lock     sync.Mutex
 	members  []Member          // by id
@@ -137,7 +138,7 @@ func (e *Encoder) Read(c *pass.Cursor, rows source.Rows) (ids []uint32, inDoubt 
 	} else {
 		texts := w.columns[0].texts
 		codes = texts.Codes
-		table = w.idOf.Extend(texts.Dict, func(ids []uint32) []uint32 { return e.resolve(w, texts.Dict, ids) })
+		table = e.idsOf(w, texts.Dict)
 	}
 	var flags uint32
 	w.ids, flags = mem.Translate(w.ids, table, codes)

@@ -70,6 +70,11 @@ func (f *firstOccurrences) placeOf(first occurrence) source.Place {
 
 // keptIDs lists the members that were kept before some place, or anywhere if that is nil.
 func (e *Encoder) keptIDs(before *source.Place) (ids []uint32) {
+	kept := 0
+	for i := range e.workers {
+		kept += len(e.workers[i].kept.list)
+	}
+	ids = make([]uint32, 0, min(kept, len(e.members)))
 	for id := range e.members {
 		for i := range e.workers {
 			seen := e.workers[i].kept.seen

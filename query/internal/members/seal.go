@@ -23,6 +23,9 @@ func (e *Encoder) Seal(before *source.Place, all bool) (problems []*source.Error
 		e.keepPartsOfTotals(before)
 	}
 	shape, ids := e.Shape, e.keptIDs(before)
+	if e.recallSealing(ids) {
+		return nil
+	}
 	firsts := sync.OnceValue(e.firstPlaces)
 	// In part of the facts, 01 beside 0211 may be a parent whose children come later,
 	// and not a code that lost its zeros.
@@ -43,6 +46,9 @@ func (e *Encoder) Seal(before *source.Place, all bool) (problems []*source.Error
 		if e.Inner == Refuse {
 			problems = append(problems, sourcekit.Placed(firsts()[id], e.innerFault(*m)))
 		}
+	}
+	if before == nil && problems == nil {
+		e.keepSealing(ids)
 	}
 	return problems
 }

@@ -88,6 +88,9 @@ func (s *Scan) startKey(k pass.Key) (_ pass.KeyReader, err error) {
 
 // Read folds all the facts, and seals the members that they imply.
 func (s *Scan) Read(ctx context.Context) error {
+	for _, e := range s.encoders {
+		e.Recall(s.Facts)
+	}
 	var skipped atomic.Bool
 	request := s.request()
 	request.Skipped = func() { skipped.Store(true) }
