@@ -64,6 +64,9 @@ func (s *study) addFact(key skeleton.Skeleton, fact Fact) error {
 	if s.space == nil {
 		s.space = key.Space()
 		for _, f := range s.space.Frames() {
+			if err := (*graph.Graph)(f).CheckUndated(); err != nil {
+				return err
+			}
 			s.Dimensions = append(s.Dimensions, disclosure.Dimension{Graph: (*graph.Graph)(f)})
 		}
 	}

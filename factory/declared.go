@@ -3,9 +3,11 @@ package factory
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/frame"
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -18,6 +20,24 @@ type Link struct {
 	// Weight multiplies what the bone adds to the parent's sums. Nil is 1, and
 	// nothing at all passes a link of weight 0.
 	Weight *decimal.Decimal
+	// From and To are the first and the last day on which the link holds, each in its
+	// own zone. The zero time is open. Only package query knows the dates of facts, so
+	// only it takes a frame with such links.
+	From, To time.Time
+}
+
+func (l Link) days() *calendar.Period {
+	if l.From.IsZero() && l.To.IsZero() {
+		return nil
+	}
+	days := calendar.Always
+	if !l.From.IsZero() {
+		days.First = max(days.First, calendar.DayOf(l.From))
+	}
+	if !l.To.IsZero() {
+		days.Last = min(days.Last, calendar.DayOf(l.To))
+	}
+	return &days
 }
 
 // FromParents builds a frame from rows that each name a bone's parent. A bone
@@ -136,7 +156,7 @@ type draft struct {
 }
 
 func (d *draft) add(row int, link Link) {
-	d.Add(graph.Link(link), row)
+	d.Add(graph.Link{ID: link.ID, Parent: link.Parent, Label: link.Label, Weight: link.Weight, Days: link.days()}, row)
 }
 
 func (d *draft) build(name string, options []Option) (*frame.Frame, error) {

@@ -33,7 +33,7 @@ func (p *planner) frame(ctx context.Context, d *Dimension) (*frame.Frame, error)
 	namesakes := d.Inner == "" // else the facts may name the wider member
 	identity := fmt.Append(nil, namesakes, total)
 	for _, h := range d.Hierarchy {
-		identity = fmt.Appendf(identity, " %s %q %q %p", h.Source.identity(), []string{h.ID, h.Parent, h.Label, h.Weight, h.Lead}, h.Levels, h.Tree)
+		identity = fmt.Appendf(identity, " %s %q %q %p", h.Source.identity(), []string{h.ID, h.Parent, h.Label, h.Weight, h.From, h.To, h.Lead}, h.Levels, h.Tree)
 	}
 	links, err := remember(p.hierarchies, string(identity), func() (*load.Hierarchy, error) { return p.load(ctx, d.Hierarchy, total, namesakes) })
 	if err != nil {
@@ -74,7 +74,7 @@ func (p *planner) loadPart(ctx context.Context, links *load.Hierarchy, h *Hierar
 	if h.kind() == kindLevels {
 		return links.ReadLevels(ctx, rows, total, h.Levels)
 	}
-	return links.ReadLinks(ctx, rows, load.Columns{ID: h.ID, Parent: h.Parent, Label: h.Label, Weight: h.Weight})
+	return links.ReadLinks(ctx, rows, load.Columns{ID: h.ID, Parent: h.Parent, Label: h.Label, Weight: h.Weight, From: h.From, To: h.To})
 }
 
 func addTree(links *load.Hierarchy, members []Member, parent string) {

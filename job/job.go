@@ -140,6 +140,9 @@ type Hierarchy struct {
 	// ID, Parent, Label and Weight name the columns of links, where those are not
 	// id, parent, label and weight.
 	ID, Parent, Label, Weight string
+	// From and To name the columns that date the links, where those are not from and
+	// to, or valid_from and valid_to.
+	From, To string
 	// Levels names the columns of levels, widest first.
 	Levels []string
 	// Lead is what an .hrc file has before a code for each level. By default it is found from the file.

@@ -30,6 +30,9 @@ type Dimension struct {
 	Frame *frame.Frame
 	// MatchLabel has facts name declared members by label, not by id.
 	MatchLabel bool
+	// Date is the column that dates the facts, if the frame has dated links. It
+	// defaults to that of the plan's one calendar.
+	Date string
 
 	// Levels are columns, widest first.
 	Levels []string
@@ -44,7 +47,7 @@ type Dimension struct {
 	// Separator splits a path such as Costs:Travel.
 	Separator string
 
-	// Calendar holds any of "year", "quarter", "month" and "day".
+	// Calendar holds any of "year", "quarter", "month", "week" and "day".
 	Calendar []string
 	// YearStarts is the first month of a fiscal year; 0 is January too.
 	YearStarts int

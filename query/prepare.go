@@ -218,8 +218,15 @@ func (p *preparer) scanOf(ctx context.Context, t *Table) (*scan.Plan, error) {
 
 func prepareDimensions(dimensions []Dimension) (declared []*members.Dimension, err error) {
 	declared = make([]*members.Dimension, len(dimensions))
+	specs := make([]members.Spec, len(dimensions))
 	for i, d := range dimensions {
-		if declared[i], err = members.Prepare(d.spec()); err != nil {
+		specs[i] = d.spec()
+	}
+	for i, spec := range specs {
+		if err := spec.DateBy(specs); err != nil {
+			return nil, err
+		}
+		if declared[i], err = members.Prepare(spec); err != nil {
 			return nil, err
 		}
 	}
@@ -298,7 +305,7 @@ func (d Dimension) calculated() (rows []members.Calculated) {
 
 func (d Dimension) spec() members.Spec {
 	return members.Spec{
-		Name: d.Name, Columns: d.columns(), Hierarchy: (*graph.Graph)(d.Frame), MatchLabel: d.MatchLabel,
+		Name: d.Name, Columns: d.columns(), Hierarchy: (*graph.Graph)(d.Frame), MatchLabel: d.MatchLabel, Date: d.Date,
 		Shape: implied.Shape{
 			Levels: len(d.Levels), Prefixes: d.Prefixes, Pad: d.Pad, Ragged: d.Ragged, Separator: d.Separator,
 			Calendar: d.Calendar, YearStarts: d.YearStarts, Total: d.Total, Case: implied.Case(d.Case),

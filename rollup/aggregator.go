@@ -57,6 +57,9 @@ func (a Aggregator[T, R]) check() error {
 // at weight -1 beside Revenue 150, sums should give 50, and counts of facts 2.
 func (a Aggregator[T, R]) checkWeights(space *skeleton.Space) error {
 	for _, f := range space.Frames() {
+		if err := (*graph.Graph)(f).CheckUndated(); err != nil {
+			return err
+		}
 		if a.weighWith != nil && (*graph.Graph)(f).Weighted() {
 			return fmt.Errorf("dimension %s has weights other than 0 and 1, and the merge is not told what to do with them; "+
 				"add .Weigh(f) to the aggregator to apply them, as sums need, or .IgnoreWeights()", f.Name())

@@ -124,3 +124,8 @@ func Tuple(columns []string) *Node {
 	}
 	return tuple
 }
+
+// Dated returns a formula that gives a text, the [Separator], and a column's date in its ISO form.
+func Dated(subject *Node, column string) *Node {
+	return apply(OpConcat, subject, &Node{Op: OpText, Text: Separator}, apply(opDate, Column(column)))
+}

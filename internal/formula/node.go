@@ -61,6 +61,7 @@ const (
 	OpSheet    // none
 	OpConvert  // a value of another type; only [Node.As] makes these
 	OpPresent  // a text; it gives 1 unless that is empty or marks a missing value
+	opDate     // a value, which it reads as a date
 	OpTest     // a text; a condition that only Go can work out
 
 	opMoved    // a formula to work out at another cell; once linked, also the count of [Reach.Exists]
@@ -84,7 +85,7 @@ var spellings = [opRolledUp + 1]string{
 	OpEqual: "=", OpNotEqual: "<>", OpLess: "<", OpLessOrEqual: "<=", OpGreater: ">", OpGreaterOrEqual: ">=",
 	OpAdd: "+", OpSubtract: "-", OpMultiply: "*", OpDivide: "/", OpNegate: "-",
 	OpAbs: "abs", OpCoalesce: "coalesce", OpRound: "round", OpIf: "if",
-	OpSplit: "split", OpLeft: "left", OpConcat: "concat", OpMonth: "month",
+	OpSplit: "split", OpLeft: "left", OpConcat: "concat", OpMonth: "month", opDate: "date",
 	OpContains: "contains", OpFile: "file", OpSheet: "sheet",
 }
 

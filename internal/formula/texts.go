@@ -35,6 +35,8 @@ func (m stepMaker) text(n *Node) textStep {
 		return m.converted(n.Args[0], n.Type)
 	case OpFile, OpSheet:
 		return &placeName{op: n.Op}
+	case opDate:
+		return m.under().text(n.Args[0])
 	case OpConcat:
 		return m.under().concat(n.Args)
 	}

@@ -38,7 +38,7 @@ func (n *Node) natural() Type {
 		return Condition
 	case OpText:
 		return literalType(text.Clean(n.Text))
-	case OpMonth:
+	case OpMonth, opDate:
 		return Date
 	case OpIf:
 		return max(n.Args[1].natural(), n.Args[2].natural())
@@ -127,7 +127,7 @@ func (n *Node) typed(want Type) (*Node, error) {
 		return n.with(Condition, n.test.Reads)
 	case OpConcat:
 		return n.typedConcat()
-	case OpMonth:
+	case OpMonth, opDate:
 		return n.with(Date, Date)
 	}
 	if n.Op.Compares() {

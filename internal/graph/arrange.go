@@ -35,6 +35,7 @@ func (o *outline) arrange(name string) (*Graph, []uint32, error) {
 	n := len(o.ids)
 	g := &Graph{name: name, level: make([]uint16, n), end: mem.Make[uint32](n), plain: make([]bool, n), inner: make([]bool, n)}
 	g.overlap, g.ids, g.arcs = o.overlap, mem.Make[string](n)[:0], mem.Make[arc](len(o.arcs))[:0]
+	g.terms = o.terms
 	if o.labels != nil {
 		g.labels = make([]string, n)
 	}

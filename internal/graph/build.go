@@ -8,6 +8,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/advice"
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -18,6 +19,8 @@ type Link struct {
 	ID, Parent, Label string
 	// Weight is 1 if nil.
 	Weight *decimal.Decimal
+	// Days are those on which the link holds: all of them, if nil.
+	Days *calendar.Period
 }
 
 // Overlap says what a member adds to the sums of an ancestor that it reaches by
@@ -69,12 +72,18 @@ func (l *Links) Build(name string, o Options) (*Graph, error) {
 	if err := b.declare(); err != nil {
 		return nil, err
 	}
+	if err := b.collectTerms(); err != nil {
+		return nil, err
+	}
 	if err := b.connect(o.ManyRoots); err != nil {
 		return nil, err
 	}
 	g, codes, err := b.arrange(name)
 	if err == nil {
 		err = g.checkOverlaps()
+	}
+	if err == nil {
+		_, err = g.WithStretches()
 	}
 	if err != nil {
 		return nil, b.blame(err)
@@ -138,7 +147,7 @@ func (b *builder) connect(manyRoots bool) error {
 		}
 		child := b.memberOf[c.IDs[i]]
 		hasParent[child] = true
-		b.addArc(arc{b.member(parent, i), child}, c.weight(i))
+		b.addArc(arc{b.member(parent, i), child}, b.arcWeight(i))
 	}
 	b.ids = b.links.spell(b.names)
 	if undeclared := len(b.ids) - declared; !manyRoots && (undeclared > 1 || undeclared == 1 && hasRootRow) {

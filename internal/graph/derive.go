@@ -51,7 +51,7 @@ func (g *Graph) Branch(c uint32) *Graph {
 		m, _ := slices.BinarySearch(members, member)
 		return uint32(m)
 	}
-	o := outline{roots: []uint32{number(c)}, overlap: g.overlap, derived: true}
+	o := outline{roots: []uint32{number(c)}, overlap: g.overlap, terms: g.terms, derived: true}
 	for m, member := range members {
 		o.ids, o.labels = append(o.ids, g.ID(member)), append(o.labels, g.Label(member))
 		if g.hidden != nil {

@@ -32,6 +32,7 @@ type Graph struct {
 
 	shared, weighted bool
 	naming           Naming
+	timeline         *timeline // nil without stretches
 
 	// These are built on first use, since a large flat dimension needs none of them.
 	parents, children func() adjacency
@@ -50,6 +51,8 @@ type outline struct {
 	// weights is nil if all are 1; else it has a weight for each arc.
 	weights []decimal.Decimal
 	overlap Overlap
+	// terms has the links that hold only for a time. The arc of each has the weight of its first term.
+	terms map[pair][]term
 	// derived says that the outline is part of a valid graph, with at most some more leaves.
 	derived bool
 }
@@ -95,7 +98,7 @@ func (g *Graph) End(c uint32) uint32 { return g.end[c] }
 // IsLeaf reports whether a member has no children but hidden ones.
 func (g *Graph) IsLeaf(c uint32) bool { return !g.inner[c] }
 
-// Hidden reports whether c is a leaf added by [Graph.WithSharedLabels].
+// Hidden reports whether c was added by [Graph.WithSharedLabels] or [Graph.WithStretches].
 func (g *Graph) Hidden(c uint32) bool { return g.hidden != nil && g.hidden[c] }
 
 // Roots returns the members without a parent. The caller must not change them.
@@ -123,7 +126,12 @@ func (g *Graph) HasWeights() bool { return g.weights != nil }
 
 // SumsDependOnMember reports whether a table that does not show the dimension must
 // still stand at one of its members, since facts do not simply add up in it.
-func (g *Graph) SumsDependOnMember() bool { return g.HasWeights() || g.Weighted() }
+func (g *Graph) SumsDependOnMember() bool {
+	if g.timeline != nil {
+		return g.timeline.hasWeights || g.Weighted()
+	}
+	return g.HasWeights() || g.Weighted()
+}
 
 // IDs yields the ids of the members that are not hidden.
 func (g *Graph) IDs() iter.Seq[string] { return g.texts(g.ID) }

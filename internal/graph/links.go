@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -20,9 +21,10 @@ type Links struct {
 type Columns struct {
 	// IDs and Parents are from [Links.Number].
 	IDs, Parents []uint32
-	// Labels are clean, and Weights trimmed. Each is nil, or has an element for each link.
+	// Labels are clean, and Weights trimmed. Each of the three is nil, or has an element for each link.
 	Labels  []string
 	Weights []decimal.Decimal
+	Days    []calendar.Period
 }
 
 // Len is the number of links.
@@ -55,6 +57,7 @@ func (l *Links) Append(more Columns) {
 	c.Parents = append(mem.Reserve(c.Parents, l.Len()), more.Parents...)
 	c.Labels = appendOptional(c.Labels, more.Labels, had, l.Len(), "")
 	c.Weights = appendOptional(c.Weights, more.Weights, had, l.Len(), one)
+	c.Days = appendOptional(c.Days, more.Days, had, l.Len(), calendar.Always)
 }
 
 // appendOptional brings a column from one length to another. One that is nil holds only the usual value.
@@ -80,6 +83,9 @@ func (l *Links) add(link Link) {
 	}
 	if link.Weight != nil {
 		more.Weights = []decimal.Decimal{link.Weight.Trim(0)}
+	}
+	if link.Days != nil {
+		more.Days = []calendar.Period{*link.Days}
 	}
 	l.Append(more)
 }
@@ -126,6 +132,9 @@ func (c *Columns) keep(links []uint32) {
 	c.IDs, c.Parents = mem.Gather(c.IDs, c.IDs, links), mem.Gather(c.Parents, c.Parents, links)
 	if c.Labels != nil {
 		c.Labels = mem.Gather(c.Labels, c.Labels, links)
+	}
+	if c.Days != nil {
+		c.Days = mem.Gather(c.Days, c.Days, links)
 	}
 	if c.Weights != nil {
 		c.Weights = mem.Gather(c.Weights, c.Weights, links)

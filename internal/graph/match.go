@@ -81,7 +81,7 @@ func (g *Graph) Find(name string, byLabel bool) (c uint32, ok bool) {
 	}
 	// A bearer's hidden leaf is among its last children.
 	for _, edge := range slices.Backward(g.Children(c)) {
-		if g.Hidden(edge.Member) {
+		if g.Hidden(edge.Member) && g.Owner(edge.Member) == edge.Member {
 			return edge.Member, true
 		}
 	}

@@ -55,9 +55,12 @@ func (g *Graph) MergePaths(merged []Edge, c uint32, known, more []Edge, weight d
 // climb appends c and what it reaches. Only a hidden leaf appends a member
 // twice, and then at one weight.
 func (g *Graph) climb(c uint32, over []Edge) (_ []Edge, err error) {
-	if g.Hidden(c) {
+	if g.isSharedLabel(c) {
 		over = append(over, Edge{c, one})
 		for _, bearer := range g.Parents(c) {
+			if bearer.Weight.Sign() == 0 {
+				continue
+			}
 			if over, err = g.climb(bearer.Member, over); err != nil {
 				return nil, err
 			}

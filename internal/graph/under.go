@@ -41,8 +41,19 @@ func (g *Graph) Under(c uint32, buffer []Span) ([]Span, error) {
 }
 
 // Descendants marks, by code, some members and all that lie under them. Unlike
-// [Graph.Under] it goes by the links alone, those of weight 0 included.
+// [Graph.Under] it goes by the links alone, those of weight 0 included. Of
+// a member that moves, it marks the stretches during which it lies under one of them.
 func (g *Graph) Descendants(tops []uint32) []bool {
+	marked := g.descendants(tops, func(uint32) bool { return true })
+	if g.HasStretches() {
+		for c, isUnder := range g.descendants(tops, func(child uint32) bool { return !g.Moves(child) }) {
+			marked[c] = isUnder || marked[c] && g.Moves(uint32(c))
+		}
+	}
+	return marked
+}
+
+func (g *Graph) descendants(tops []uint32, follows func(child uint32) bool) []bool {
 	marked := make([]bool, g.Len())
 	for waiting := slices.Clone(tops); len(waiting) > 0; {
 		c := waiting[len(waiting)-1]
@@ -52,7 +63,9 @@ func (g *Graph) Descendants(tops []uint32) []bool {
 		}
 		marked[c] = true
 		for _, child := range g.Children(c) {
-			waiting = append(waiting, child.Member)
+			if follows(child.Member) {
+				waiting = append(waiting, child.Member)
+			}
 		}
 	}
 	return marked
@@ -61,7 +74,7 @@ func (g *Graph) Descendants(tops []uint32) []bool {
 // checkOverlaps refuses members whose weight in an ancestor is in doubt. Unless
 // they add up, paths that agree in a topmost ancestor agree in all below it.
 func (g *Graph) checkOverlaps() error {
-	if !g.shared || !g.Weighted() || g.overlap == OverlapSum && g.hidden == nil {
+	if g.IsDated() || !g.shared || !g.Weighted() || g.overlap == OverlapSum && g.hidden == nil {
 		return nil
 	}
 	reaches := make([]bool, g.Len()) // some parent
@@ -152,13 +165,13 @@ func (d *descent) next() (arrival, error) {
 	c := first.member()
 	for len(d.queue) > 0 && d.queue[0].rank == first.rank {
 		other := d.pop()
-		if d.overlap == OverlapSum && !d.Hidden(c) {
+		if d.overlap == OverlapSum && !d.isSharedLabel(c) {
 			sum, err := plus(first.weight, other.weight)
 			if err != nil {
 				return first, d.tooLong(other.via, c, err)
 			}
 			first.weight = sum
-		} else if first.weight != other.weight || d.strict && !d.Hidden(c) {
+		} else if first.weight != other.weight || d.strict && !d.isSharedLabel(c) {
 			return first, d.doubt(other, first)
 		}
 	}
@@ -172,7 +185,7 @@ func (d *descent) doubt(a, b arrival) error {
 	viaA, viaB := d.quoted(a.via), d.quoted(b.via)
 	var err error
 	switch {
-	case d.Hidden(c):
+	case d.isSharedLabel(c):
 		err = fmt.Errorf("the label %s cannot count once in %s, where its bearer %s weighs %v and %s weighs %v; give them different labels",
 			member, top, viaA, a.weight, viaB, b.weight)
 	case d.strict:

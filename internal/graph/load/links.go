@@ -16,11 +16,11 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// Columns names the columns of links, where those are not id, parent, label and
-// weight. The last two must exist only if they are named.
-type Columns struct{ ID, Parent, Label, Weight string }
+// Columns names the columns of links, where those are not id, parent, label, weight,
+// from (or valid_from) and to (or valid_to). All but the first two must exist only if they are named.
+type Columns struct{ ID, Parent, Label, Weight, From, To string }
 
-const idNeed, parentNeed, labelNeed, weightNeed = 0, 1, 2, 3
+const idNeed, parentNeed, labelNeed, weightNeed, firstDateNeed = 0, 1, 2, 3, 4
 
 // A piece is the links of one batch.
 type piece struct {
@@ -37,6 +37,7 @@ func (h *Hierarchy) ReadLinks(ctx context.Context, rows source.Source, c Columns
 		labelNeed:  {Column: cmp.Or(c.Label, "label"), Optional: c.Label == ""},
 		weightNeed: {Column: cmp.Or(c.Weight, "weight"), Optional: c.Weight == ""},
 	}}
+	request.Needs = append(request.Needs, c.dateNeeds()...)
 	readers := slices.Repeat([]linkReader{{links: &h.list.Links, weightColumn: request.Needs[weightNeed].Column}}, request.Workers)
 	err := rows.Scan(ctx, request, func(worker int, batch source.Batch) error { return readers[worker].read(batch) })
 	if errors.Is(err, source.ErrNoColumn) {
@@ -80,6 +81,7 @@ func (r *linkReader) read(batch source.Batch) error {
 	p.Parents = r.links.Number(r.ids(batch, parentNeed))
 	p.Labels = r.labels(batch)
 	p.Weights = r.weights(batch)
+	p.Days = r.days(batch)
 	if r.fault.Err != nil {
 		return blame(batch.Place(r.fault.Row), r.fault.Err)
 	}

@@ -163,7 +163,7 @@ func (a *Axis) want(codes []uint32, andBelow bool) {
 	}
 	for next := 0; andBelow && next < len(codes); next++ {
 		for _, child := range a.Graph.Children(codes[next]) {
-			if !a.Wanted[child.Member] {
+			if !a.Wanted[child.Member] && a.Graph.Owner(child.Member) == child.Member {
 				a.Wanted[child.Member] = true
 				codes = append(codes, child.Member)
 			}
@@ -263,7 +263,7 @@ func (a *Axis) Codes() []uint32 {
 // ReportedCodes is [Axis.Codes] for a check. It omits nothing, and marks the ids of reported totals.
 func (a *Axis) ReportedCodes() (codes []uint32, isTotal []bool) {
 	for _, m := range a.members {
-		code := a.Code(m)
+		code := a.Graph.Owner(a.Code(m))
 		if a.Graph.Hidden(code) && !m.inner { // the leaves that share a label have the same facts
 			code = a.Graph.Parents(code)[0].Member
 		}

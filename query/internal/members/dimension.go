@@ -35,6 +35,9 @@ type Spec struct {
 	Hierarchy  *graph.Graph
 	MatchLabel bool
 	Shape      implied.Shape
+	// Date is the column by which facts follow dated links, and periods reads it.
+	Date    string
+	periods calendar.Calendar
 
 	// These are for facts that name no member, a member with children, and a label
 	// that several members bear.
@@ -95,6 +98,11 @@ func Prepare(spec Spec) (*Dimension, error) {
 		}
 		d.declared = shared
 	}
+	stretched, err := d.declared.WithStretches()
+	if err != nil {
+		return nil, &source.Error{Place: d.At, Err: err}
+	}
+	d.declared = stretched
 	return d, d.prepareCalculated()
 }
 

@@ -32,6 +32,7 @@ type Encoder struct {
 	idOfName func() []atomic.Uint32
 
 	workers []worker
+	dater   *dater // nil unless the links are dated
 }
 
 // A Member is what one or more spellings in the facts come to.
@@ -107,6 +108,7 @@ func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
 			e.idOfCode = make([]uint32, d.declared.Len())
 			e.idOfName = sync.OnceValue(func() []atomic.Uint32 { return mem.Make[atomic.Uint32](d.declared.Len()) })
 		}
+		e.dater = d.newDater(p)
 		return e
 	})
 }
@@ -117,6 +119,14 @@ func (d *Dimension) Start(p *pass.Pass) (pass.KeyReader, error) { return d.Encod
 // Read returns the ids of the picked rows, and whether [Encoder.Judge] must see
 // them. Only after that are they fit for a fold.
 func (e *Encoder) Read(c *pass.Cursor, rows source.Rows) (ids []uint32, inDoubt bool) {
+	ids, inDoubt = e.readMembers(c, rows)
+	if e.dater != nil {
+		inDoubt = e.date(c, rows, ids)&doubtful != 0
+	}
+	return ids, inDoubt
+}
+
+func (e *Encoder) readMembers(c *pass.Cursor, rows source.Rows) (ids []uint32, inDoubt bool) {
 	w := &e.workers[c.Worker]
 	if w.columns == nil {
 		w.columns = make([]column, len(e.needs))

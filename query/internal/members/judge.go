@@ -68,7 +68,10 @@ func (e *Encoder) Judge(c *pass.Cursor, rows source.Rows, ids []uint32, j *Judge
 			_, err := e.matchRow(w, i)
 			j.footers = append(j.footers, footer{i, e.footerFault(c, row), err})
 		case id == None:
-			_, err := e.matchRow(w, i)
+			m, err := e.matchRow(w, i)
+			if err == nil && e.dater != nil {
+				err = e.dateFault(c.Worker, i, m.Member)
+			}
 			j.Doubts = append(j.Doubts, source.Fault{Row: row, Err: err})
 		case id == droppedID && e.IsDeclared():
 			j.Verdicts[i] = Dropped

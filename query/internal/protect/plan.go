@@ -119,6 +119,11 @@ func (p *Plan) admit(t Table, measures *formula.Measures) error {
 	if t.Released != nil && (t.Publish || t.Decisions != nil) {
 		return t.Fail(errors.New("a table that is released is public already, so it takes no output and no decisions"))
 	}
+	for _, d := range t.Scan.Declared {
+		if d.IsDated() {
+			return d.At.Errorf("dimension %s: under confidentiality links cannot be dated, since a member's total less that of its old parent may be one respondent's", d.Name)
+		}
+	}
 	for _, name := range slices.Concat(t.DimensionNames(), t.MeasureNames()) {
 		if name == statusColumn && (t.Review || t.Pivot == "") || name == contributorsColumn && t.Review {
 			return t.Fail(fmt.Errorf("confidentiality adds a column named %s, so no dimension or measure can be; give it another name", text.Quote(name)))

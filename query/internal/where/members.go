@@ -55,6 +55,11 @@ func (s *memberSet) has(m members.Member) bool {
 }
 
 func (s *memberSet) hasValue(value string) bool {
+	if s.dimension.IsDated() {
+		name, date, _ := strings.Cut(value, formula.Separator)
+		m, ok := s.dimension.MemberOn(name, date)
+		return ok && s.has(m)
+	}
 	m, ok := memberOf(s.dimension, value)
 	return ok && s.has(m)
 }
@@ -73,6 +78,9 @@ type memberList struct {
 func onMembers(f Filter, d *members.Dimension) (meaning, error) {
 	set, err := newMemberSet(d, f.Values)
 	m := meaning{test: memberList{set, f.Not}, subject: formula.Tuple(d.Columns())}
+	if d.IsDated() {
+		m.subject = formula.Dated(m.subject, d.Date)
+	}
 	if !d.IsDeclared() && d.Shape.Case == "" {
 		m.watched = slices.DeleteFunc(idsOf(d, f.Values), func(id string) bool { return id == d.Shape.Root() })
 	}

@@ -1,0 +1,152 @@
+package members
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/internal/advice"
+	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/source"
+)
+
+// IsDated reports whether a fact's date decides along which links it counts.
+func (d *Dimension) IsDated() bool { return d.IsDeclared() && d.Hierarchy.IsDated() }
+
+// DateBy gives a dated hierarchy without a Date the column of the one calendar among some dimensions.
+func (s *Spec) DateBy(all []Spec) error {
+	if s.Hierarchy == nil || !s.Hierarchy.IsDated() {
+		return nil
+	}
+	var columns []string
+	for _, other := range all {
+		isCalendar := len(other.Shape.Calendar) > 0 || other.Hierarchy != nil && other.Hierarchy.Naming().Dates
+		if isCalendar && (s.Date == "" || s.Date == other.Columns[0]) {
+			columns = append(columns, other.Columns[0])
+			s.periods = other.Shape.Periods()
+		}
+	}
+	switch columns = slices.Compact(columns); {
+	case s.Date != "":
+	case len(columns) == 1:
+		s.Date = columns[0]
+	default:
+		return s.At.Errorf("dimension %s: %w", s.Name,
+			advice.Errorf("its links are dated, and there is not just one calendar to date the facts; name their column with %v", advice.Key("date")))
+	}
+	return nil
+}
+
+// MemberOn is [Dimension.MemberOf] for a fact of some date.
+func (d *Dimension) MemberOn(value, date string) (Member, bool) {
+	m, ok := d.MemberOf([]string{value})
+	day := d.lastDay(date)
+	if !ok || day == undated {
+		return m, ok
+	}
+	dated := d.onDay(m, day)
+	return dated.Member, dated.noID == 0
+}
+
+const undated = calendar.FirstDay - 1
+
+// lastDay returns the day of a fact, which for a month or another period is its last.
+func (d *Dimension) lastDay(date string) calendar.Day {
+	days, _, ok := d.periods.ParseDate(date)
+	if !ok {
+		return undated
+	}
+	return days.Last
+}
+
+// onDay returns a member's stretch, or what becomes of a fact that has no way up to a root.
+func (d *Dimension) onDay(m Member, day calendar.Day) match {
+	stretch := d.declared.StretchOn(m.Code, day)
+	switch {
+	case stretch.Rooted:
+		m.Code = stretch.Code
+		return match{Member: m}
+	case d.Unknown == Drop:
+		return match{noID: droppedID}
+	case d.Unknown == Keep:
+		code, _ := d.declared.Find(graph.Unknown, false)
+		return d.declaredMember(code)
+	}
+	return match{noID: None}
+}
+
+// A dater moves the ids that an encoder gives from members to their stretches.
+type dater struct {
+	need    int
+	workers []dateWorker
+}
+
+type dateWorker struct {
+	dates source.Texts
+	days  source.Memo[calendar.Day]
+	// idOf has the id of each stretch plus 1, by code.
+	idOf []uint32
+}
+
+func (d *Dimension) newDater(p *pass.Pass) *dater {
+	if !d.IsDated() {
+		return nil
+	}
+	need := p.Request.Need(d.Date, source.Date)
+	p.NeedDays(need)
+	return &dater{need: need, workers: make([]dateWorker, p.Workers())}
+}
+
+// date replaces the ids of the picked rows, and returns their flags.
+func (e *Encoder) date(c *pass.Cursor, rows source.Rows, ids []uint32) (flags uint32) {
+	w := &e.dater.workers[c.Worker]
+	if w.idOf == nil {
+		w.idOf = make([]uint32, e.declared.Len())
+	}
+	w.dates = c.Batch.Texts(e.dater.need, rows)
+	days := w.days.Table(w.dates.Dict, func(code uint32) calendar.Day {
+		if w.dates.Dict.Fault(code) != nil {
+			return undated
+		}
+		return e.lastDay(w.dates.Dict.Text(code))
+	})
+	known := e.Known()
+	for i, id := range ids {
+		id &^= doubtful
+		switch day := days[w.dates.Codes[i]]; {
+		case id >= None || e.Drops(known[id]): // a reported total is compared with all of its member
+		case day == undated:
+			ids[i] = None | doubtful
+		default:
+			ids[i] = e.idOn(c.Worker, known[id], day)
+		}
+		flags |= ids[i]
+	}
+	return flags
+}
+
+func (e *Encoder) idOn(worker int, m Member, day calendar.Day) uint32 {
+	id := &e.dater.workers[worker].idOf[e.declared.StretchOn(m.Code, day).Code]
+	if *id == 0 {
+		w := &e.workers[worker]
+		w.pending = append(w.pending, e.onDay(m, day))
+		*id = e.number(w, nil)[0] + 1
+	}
+	return *id - 1
+}
+
+// dateFault says why a picked row that names a member has no id.
+func (e *Encoder) dateFault(worker, picked int, m Member) error {
+	dates := e.dater.workers[worker].dates
+	date, member := dates.Dict.Text(dates.Codes[picked]), e.declared.ID(m.Code)
+	if err := dates.Dict.Fault(dates.Codes[picked]); err != nil {
+		return err
+	}
+	if date == "" {
+		return fmt.Errorf("column %s is empty, but the links of %s are dated, so each fact needs a date", text.Quote(e.Date), e.Name)
+	}
+	return e.fault(member, fmt.Sprintf("has no way up to a root of %s on %v", e.Name, e.lastDay(date)),
+		"; correct the dates of its links, or else unknown: drop leaves such facts out, and unknown: keep gathers them")
+}
