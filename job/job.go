@@ -198,6 +198,8 @@ type Table struct {
 	// Measures names the job's measures to write. Nil is all of them.
 	Measures []string
 	Where    []query.Filter
+	// Having is a condition on the measures, which the rows to write must pass.
+	Having string
 	// Empty also writes the cells that have no facts.
 	Empty                bool
 	ShowLabel, ShowLevel bool
@@ -230,7 +232,10 @@ type Check struct {
 
 // Load reads a job file, in YAML or JSON. Its error lists all the file's
 // problems, each a [source.Error], in the order of their lines.
-func Load(path string) (*Job, error) {
+func Load(path string) (*Job, error) { return LoadWith(path, nil) }
+
+// LoadWith is [Load] with other values for some of the job's parameters.
+func LoadWith(path string, parameters map[string]string) (*Job, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, cannotRead(path, err)
@@ -241,7 +246,7 @@ func Load(path string) (*Job, error) {
 		return nil, cannotRead(path, err)
 	}
 	j := &Job{Folder: filepath.Dir(path)}
-	problems := form.Read(path, content, "the job", j.form())
+	problems := form.Read(path, content, "the job", j.form(), parameters)
 	if len(problems) == 0 {
 		problems = j.validate()
 	}

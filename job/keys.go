@@ -28,6 +28,7 @@ func only(kinds ...string) []string { return kinds }
 
 func (j *Job) form() form.Form {
 	return form.Noting(&j.lines, form.Keys{
+		{Name: form.ParametersKey, Form: form.Parameters(), Help: "Values that ${name} stands for anywhere in the job, and that --set changes."},
 		{Name: "facts", Form: sourcesForm(&j.Facts), Help: "The rows to add up."},
 		{Name: "joins", Form: joinsForm(&j.Joins), Help: "Tables whose columns are added to the facts."},
 		{Name: "dimensions", Form: dimensionsForm(&j.Dimensions), Help: "How columns of the facts name members of hierarchies."},
@@ -70,15 +71,15 @@ func (s *Source) keys() form.Keys {
 		{Name: "flags", Form: form.Flag(&s.Spelling.Flags), For: only(formatCSV, formatXLSX, formatParquet), Help: "Drops the letters after a number or a missing mark, as in 123 p."},
 		{Name: "fields", Form: fieldsForm(&s.Fields), For: only(formatRecords), Help: "The fields of a binary record, in order, and their types."},
 		{Name: "byte_order", Form: form.Choice(&s.ByteOrder, "big", "little"), For: only(formatRecords), Help: "The byte order of binary records."},
-		{Name: "url", Form: form.Text(&s.URL), For: servers, Help: "A server: postgres://… or sc://…. ${NAME} reads the environment."},
+		{Name: "url", Form: form.URL(&s.URL), For: servers, Help: "A server: postgres://… or sc://…. ${NAME} reads the environment."},
 		{Name: "table", Form: form.Text(&s.Table), For: servers, Help: "A table on the server."},
-		{Name: "query", Form: form.Text(&s.Query), For: servers, Help: "SQL that gives the rows."},
+		{Name: "query", Form: form.SQL(&s.Query), For: servers, Help: "SQL that gives the rows."},
 		{Name: "outline", Form: form.Name(&s.Outline), For: typed, Help: "A column whose indents become paths, such as Costs > Travel."},
 		{Name: "fill", Form: form.List(&s.Fill, form.Name), For: only(formatCSV, formatXLSX, formatParquet), Help: "Columns in which an empty cell repeats the one above."},
 		{Name: "unpivot", Form: form.Optional(&s.Unpivot, unpivotForm), Help: "Turns each of a run of columns into a fact."},
 		{Name: "columns", Form: columnsForm(&s.Columns), Help: "New columns, from formulas."},
 		{Name: "has_totals", Form: form.Unless(&s.NoTotals), Help: "With false, no row is taken for a total of others, whatever it looks like."},
-		{Name: "where", Form: form.Text(&s.Where), Help: "A condition, such as level = 50. Other rows are left out."},
+		{Name: "where", Form: form.Formula(&s.Where), Help: "A condition, such as level = 50. Other rows are left out."},
 		{Name: "unique", Form: form.List(&s.Unique, form.Name), Help: "Columns. Rows that agree in them count once."},
 	}
 }
@@ -130,7 +131,7 @@ func unpivotForm(u *combine.Unpivoting) form.Form {
 func columnsForm(columns *[]expr.Definition) form.Form {
 	return form.Map(columns, "month: month(day)", func(column *expr.Definition, name string, at source.Place) form.Form {
 		column.Name, column.At = name, at
-		return form.Text(&column.Formula)
+		return form.Formula(&column.Formula)
 	})
 }
 
@@ -246,7 +247,7 @@ func treeForm(members *[]Member) form.Form {
 func measuresForm(measures *[]query.Measure) form.Form {
 	return form.Map(measures, "revenue: sum(amount)", func(m *query.Measure, name string, at source.Place) form.Form {
 		m.Name, m.At = name, at
-		return form.Text(&m.Formula)
+		return form.Formula(&m.Formula)
 	})
 }
 

@@ -26,6 +26,7 @@ func (t *Table) keys() form.Keys {
 		{Name: "targets", Form: sourcesForm(&t.Targets), Help: "The cells that are wanted, with a column per dimension."},
 		{Name: "measures", Form: form.List(&t.Measures, form.Name), Help: "Which measures, in order. The default is all."},
 		{Name: "where", Form: whereForm(&t.Where), Help: "What columns or declared dimensions must hold."},
+		{Name: "having", Form: form.Formula(&t.Having), Help: "A condition on the measures, such as revenue > 1000. Other rows are not written."},
 		{Name: "empty", Form: form.Flag(&t.Empty), Help: "Also writes the cells that have no facts."},
 		{Name: "show", Form: show, Help: "Adds each member's label or level."},
 		{Name: "pivot", Form: form.Name(&t.Pivot), Help: "The dimension whose members become columns."},

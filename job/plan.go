@@ -144,7 +144,7 @@ func (p *planner) table(ctx context.Context, t *Table) query.Table {
 	targets, err := p.open(t.Targets...)
 	p.note(err)
 	planned := query.Table{
-		Name: t.Name, By: t.By, Targets: targets, Measures: t.Measures, Where: t.Where,
+		Name: t.Name, By: t.By, Targets: targets, Measures: t.Measures, Where: t.Where, Having: t.Having,
 		Empty: t.Empty, ShowLabel: t.ShowLabel, ShowLevel: t.ShowLevel, Pivot: t.Pivot,
 		Publish: len(t.outputs()) > 0, Review: len(t.Reviews) > 0,
 		At: t.lines.Of(""),

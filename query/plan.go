@@ -130,6 +130,9 @@ type Table struct {
 	Measures []string
 	// Where lists filters that must all hold.
 	Where []Filter
+	// Having is a condition on the measures, such as revenue > 1000. Only the rows
+	// that pass it are written, and no value changes.
+	Having string
 	// Empty also writes the cells that have no facts.
 	Empty                bool
 	ShowLabel, ShowLevel bool

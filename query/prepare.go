@@ -53,7 +53,11 @@ func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
 	if p.plan == nil {
 		return nil, errNoPlan
 	}
-	if p.measures, err = formula.NewMeasures(definitions(p.plan.Measures)); err != nil {
+	measures, err := p.plan.allMeasures()
+	if err != nil {
+		return nil, err
+	}
+	if p.measures, err = formula.NewMeasures(definitions(measures)); err != nil {
 		return nil, err
 	}
 	if p.noise.Plan, err = p.plan.Confidentiality.preparePerturbation(); err != nil {
@@ -131,6 +135,10 @@ func (p *preparer) specOf(t *Table) (spec table.Spec, err error) {
 	spec = table.Spec{
 		Name: t.Name, Targets: t.Targets, Measures: definitions(p.measuresOf(t)),
 		Empty: t.Empty, ShowLabel: t.ShowLabel, ShowLevel: t.ShowLevel, Pivot: t.Pivot, At: t.At,
+	}
+	if t.Having != "" {
+		spec.Having = t.Having
+		spec.Measures = append(spec.Measures, formula.Definition(t.havingMeasure()))
 	}
 	for _, by := range t.By {
 		selection := members.Selection{Leaves: by.Leaves, Levels: by.Levels, Members: by.Members, Under: by.Under, At: by.At}

@@ -27,7 +27,7 @@ Exit status: 0 all are protected, 1 the audit failed, 3 some are not.`,
 		ValidArgsFunction: completeJob,
 	}
 	options := engineFlags(command, c)
-	command.RunE = withJob(func(ctx context.Context, j *job.Job, _ []string) error { return c.audit(ctx, j, published, options()) })
+	command.RunE = withJob(command, func(ctx context.Context, j *job.Job, _ []string) error { return c.audit(ctx, j, published, options()) })
 	return command
 }
 

@@ -24,7 +24,7 @@ Exit status: 0 the job would run, 1 it would fail, 3 a table's check finds diffe
 		ValidArgsFunction: completeJob,
 	}
 	options := engineFlags(command, c)
-	command.RunE = withJob(func(ctx context.Context, j *job.Job, _ []string) error {
+	command.RunE = withJob(command, func(ctx context.Context, j *job.Job, _ []string) error {
 		report, err := j.Check(ctx, options())
 		if err != nil {
 			return err

@@ -17,6 +17,7 @@ import (
 func convertCommand(c *console) *cobra.Command {
 	var facts job.Source
 	var path, recordKey string
+	var parameters settings
 	command := &cobra.Command{
 		Use:   "convert FILE... OUTPUT.parquet",
 		Short: "Write any source as Parquet, so that later runs skip the parsing",
@@ -37,12 +38,13 @@ Given a job file, write its facts: unpivoted, with their new columns, in any for
 			if facts.Paths = args; path == "" {
 				facts.Paths, path = args[:len(args)-1], args[len(args)-1]
 			}
-			return c.convert(ctx, facts, path, recordKey)
+			return c.convert(ctx, facts, path, recordKey, parameters)
 		}),
 	}
 	command.Flags().StringVarP(&path, "output", "o", "", "the Parquet `FILE` to write, in place of the last argument")
 	command.Flags().StringVar(&recordKey, "record-key", "", "add a `COLUMN` of random record keys, for the cell key method; keep them, and keep them secret")
 	sourceFlags(command, &facts)
+	parameters = setFlag(command)
 	return command
 }
 
@@ -58,10 +60,10 @@ func endsInOutput(args []string) error {
 	return nil
 }
 
-func (c *console) convert(ctx context.Context, facts job.Source, path, recordKey string) (err error) {
+func (c *console) convert(ctx context.Context, facts job.Source, path, recordKey string, parameters settings) (err error) {
 	j := &job.Job{Facts: []job.Source{facts}}
 	if len(facts.Paths) == 1 && hasExtension(facts.Paths[0], ".yaml", ".yml", ".json") {
-		if j, err = job.Load(facts.Paths[0]); err != nil {
+		if j, err = job.LoadWith(facts.Paths[0], parameters); err != nil {
 			return err
 		}
 	}

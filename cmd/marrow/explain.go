@@ -33,7 +33,7 @@ For a confidential job, also show what each table loses, or why the cell is hidd
 	}
 	options := engineFlags(command, c)
 	listFacts := command.Flags().Bool("facts", false, "list facts even if no member is named: those of the table's grand total")
-	command.RunE = withJob(func(ctx context.Context, j *job.Job, args []string) error {
+	command.RunE = withJob(command, func(ctx context.Context, j *job.Job, args []string) error {
 		o := options()
 		plan, err := j.Plan(ctx, o)
 		if err != nil {

@@ -163,3 +163,25 @@ func completeJob(_ *cobra.Command, args []string, _ string) ([]string, cobra.She
 	}
 	return nil, cobra.ShellCompDirectiveNoFileComp
 }
+
+// settings are the values of --set, by name.
+type settings map[string]string
+
+// setFlag adds --set, and returns what it will fill.
+func setFlag(command *cobra.Command) settings {
+	s := settings{}
+	command.Flags().Var(s, "set", "another value for one of the job's parameters; may be repeated")
+	return s
+}
+
+func (s settings) String() string { return "" }
+func (s settings) Type() string   { return "NAME=VALUE" }
+
+func (s settings) Set(written string) error {
+	name, value, ok := strings.Cut(written, "=")
+	if !ok || name == "" {
+		return errors.New("write it as month=2026-04")
+	}
+	s[name] = value
+	return nil
+}

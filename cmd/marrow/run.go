@@ -24,14 +24,15 @@ Exit status: 0 done, 1 the job failed, 2 wrong usage, 3 a table's check found di
 		ValidArgsFunction: completeJob,
 	}
 	options := engineFlags(command, c)
-	command.RunE = withJob(func(ctx context.Context, j *job.Job, _ []string) error { return c.run(ctx, j, options()) })
+	command.RunE = withJob(command, func(ctx context.Context, j *job.Job, _ []string) error { return c.run(ctx, j, options()) })
 	return command
 }
 
 // withJob is [work] on the job file that the first argument names.
-func withJob(action func(ctx context.Context, j *job.Job, rest []string) error) func(*cobra.Command, []string) error {
+func withJob(command *cobra.Command, action func(ctx context.Context, j *job.Job, rest []string) error) func(*cobra.Command, []string) error {
+	parameters := setFlag(command)
 	return work(func(ctx context.Context, args []string) error {
-		j, err := job.Load(args[0])
+		j, err := job.LoadWith(args[0], parameters)
 		if err != nil {
 			return err
 		}

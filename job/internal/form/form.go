@@ -55,9 +55,10 @@ func Schema(title string, f Form) []byte {
 
 // A document gathers the problems of one file.
 type document struct {
-	file     string
-	isJSON   bool
-	problems []error
+	file       string
+	isJSON     bool
+	problems   []error
+	parameters map[string]string
 }
 
 // mostProblems keeps a file that is wrong throughout from taking long.
@@ -71,6 +72,7 @@ type value struct {
 	key string
 	// keyLines, if not nil, wants the lines of the value's own keys.
 	keyLines map[string]int64
+	splice   splice
 }
 
 func (v value) child(key string, node *yaml.Node) value {

@@ -22,8 +22,8 @@ const MaxSize = 16 << 20
 const sizeLimit = "the limit of 16 MiB"
 
 // Read fills a form from a YAML or JSON document, and returns its problems.
-// Messages call the whole by the title.
-func Read(file string, data []byte, title string, f Form) []error {
+// Messages call the whole by the title. Set changes some of the document's parameters.
+func Read(file string, data []byte, title string, f Form, set map[string]string) []error {
 	d := &document{file: file}
 	root, err := d.parse(data)
 	if err != nil {
@@ -31,6 +31,9 @@ func Read(file string, data []byte, title string, f Form) []error {
 	}
 	whole := value{Node: root, document: d, key: title}
 	if whole.inspect(map[*yaml.Node]int{}); len(d.problems) == 0 {
+		whole.declare(set)
+	}
+	if len(d.problems) == 0 {
 		f.read(whole)
 	}
 	return d.problems

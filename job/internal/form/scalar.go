@@ -17,8 +17,14 @@ func scalar[T comparable](into *T, wanted string, schema func() object, parse fu
 	var zero T
 	return custom{
 		reads: func(v value) {
-			parsed, ok := parse(v.Value)
+			written, ok := v.expanded()
+			if !ok {
+				return
+			}
+			parsed, ok := parse(written)
 			if !ok || v.Kind != yaml.ScalarNode || v.isAbsent() {
+				v.Node = new(*v.Node)
+				v.Value = written
 				v.mismatch(wanted)
 				return
 			}

@@ -33,6 +33,8 @@ type Spec struct {
 	// Measures are the table's, and Formulas those parsed.
 	Measures []formula.Definition
 	Formulas *formula.Formulas
+	// Having, unless empty, is the condition for which the last measure stands.
+	Having string
 
 	Empty                bool
 	ShowLabel, ShowLevel bool

@@ -70,11 +70,14 @@ func move[T any](list []T, from, to int) []T {
 
 // Arrangement returns the stages that give the table's measures their final layout.
 // They take the result of [Rollup.ForPivot].
-func (t *Table) Arrangement() []result.Stage {
-	if t.Pivot == "" {
-		return nil
+func (t *Table) Arrangement() (stages []result.Stage) {
+	if t.Having != "" {
+		stages = append(stages, result.Having{Condition: t.Having})
 	}
-	return []result.Stage{result.Pivot{Dimension: t.Pivot, MaxCells: t.options.MaxCells}}
+	if t.Pivot != "" {
+		stages = append(stages, result.Pivot{Dimension: t.Pivot, MaxCells: t.options.MaxCells})
+	}
+	return stages
 }
 
 // Through returns the rollup's result after some stages.
