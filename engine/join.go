@@ -16,7 +16,7 @@ import (
 )
 
 // Join is like [join.Cache.New]. But if the facts and all the tables are on one
-// server, a fold of the result joins them there.
+// server, a fold of the result joins them there, unless one is chosen by its dates.
 //
 // The server is first asked whether any key is odd, repeats in a look-up, or finds
 // no match where it must. If so the tables are joined locally after all, which
@@ -29,7 +29,7 @@ func Join(cache *join.Cache, facts source.Source, joins []join.Join) (source.Sou
 	j := &joined{Folder: local.(query.Folder), joins: append([]join.Join{{Name: "facts", Source: facts}}, joins...)}
 	for _, member := range j.joins {
 		t, ok := member.Source.(*table)
-		if j.tables = append(j.tables, t); !ok || t.server != j.tables[0].server {
+		if j.tables = append(j.tables, t); !ok || t.server != j.tables[0].server || member.AsOf != (join.AsOf{}) {
 			return local, nil
 		}
 	}

@@ -37,3 +37,18 @@ func isInequality(written string) bool {
 		return found && strings.Count(before, "`")%2 == 0
 	})
 }
+
+// parseAsOf reads "facts.day >= rates.day", or "rates.day <= facts.day".
+func parseAsOf(written string) (join.AsOf, error) {
+	for _, sign := range []string{">=", "<="} {
+		e, err := parseEquality(strings.Replace(written, sign, "=", 1))
+		switch {
+		case err != nil || !strings.Contains(written, sign):
+		case sign == ">=":
+			return join.AsOf{Fact: e.Left, Row: e.Right}, nil
+		default:
+			return join.AsOf{Fact: e.Right, Row: e.Left}, nil
+		}
+	}
+	return join.AsOf{}, fmt.Errorf("as_of takes two columns of dates, as in facts.day >= rates.day, not %s", text.Quote(written))
+}

@@ -103,6 +103,8 @@ type Join struct {
 	Source Source
 	// On lists equalities such as "facts.shop = shops.id".
 	On []string
+	// AsOf chooses among the matching rows by date, as in "facts.day >= rates.day".
+	AsOf string
 	// Many lets a key repeat, each match counting as a fact.
 	Many      bool
 	Unmatched join.Unmatched

@@ -142,6 +142,7 @@ func joinsForm(joins *[]Join) form.Form {
 			j.Name = name
 			return form.Noting(&j.Source.lines, slices.Concat(j.Source.keys(), form.Keys{
 				{Name: "on", Form: form.List(&j.On, form.Text), Required: true, Help: "One equality or several, such as facts.shop = shops.id."},
+				{Name: "as_of", Form: form.Text(&j.AsOf), Help: "Takes the latest matching row on or before the fact's date, as in facts.day >= rates.day."},
 				{Name: "many", Form: form.Flag(&j.Many), Help: "Lets a key repeat, each match counting as a fact."},
 				{Name: "unmatched", Form: form.Choice(&j.Unmatched, join.Drop, join.Keep), Help: "What becomes of a fact with no match."},
 			}))

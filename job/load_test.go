@@ -56,7 +56,7 @@ func withFacts(facts string) string { return "facts: " + facts + "\n" + someMeas
 func TestMistakesAreExplained(t *testing.T) {
 	for _, c := range [][2]string{
 		{"", "job.yaml: the file is empty"},
-		{"region,amount\nFR,1\n", "job.yaml:1: the job takes the keys facts, joins"},
+		{"region,amount\nFR,1\n", "job.yaml:1: the job takes the keys parameters, facts, joins"},
 		{"Facts: f.csv\n" + someMeasures + someTables, `job.yaml:1: the job has no key "Facts"; did you mean "facts"?`},
 		{someFacts + someMeasures + someTables + someFacts, `job.yaml:4: the key "facts" is repeated; it is also on line 1`},
 		{someFacts + someTables, "job.yaml:1: the job needs the key measures"},

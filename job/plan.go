@@ -118,7 +118,7 @@ func (p *planner) facts(sources []Source, joins []Join) source.Source {
 	fmt.Fprintf(&identity, "%p", facts)
 	for i := range joins {
 		planned[i] = p.join(&joins[i])
-		fmt.Fprintf(&identity, " %q %p %q %t %s", joins[i].Name, planned[i].Source, planned[i].On, joins[i].Many, joins[i].Unmatched)
+		fmt.Fprintf(&identity, " %q %p %q %q %t %s", joins[i].Name, planned[i].Source, planned[i].On, joins[i].AsOf, joins[i].Many, joins[i].Unmatched)
 	}
 	if len(p.problems) > before {
 		return nil
@@ -136,6 +136,10 @@ func (p *planner) join(j *Join) join.Join {
 		equality, err := parseEquality(written)
 		p.note(placed(planned.At, err))
 		planned.On = append(planned.On, equality)
+	}
+	if j.AsOf != "" {
+		planned.AsOf, err = parseAsOf(j.AsOf)
+		p.note(placed(j.Source.lines.Of("as_of"), err))
 	}
 	return planned
 }

@@ -28,11 +28,12 @@ import (
 //
 //	want/FILE        FILE has these rows. Numbers compare by value, ~0.333 to nine digits; * is anything.
 //	want-bytes/FILE  FILE has these bytes.
+//	args             further arguments, between spaces
 //	stderr           each line occurs in the standard error, letter case aside
 //	status           the exit status; with 1, the folder must be left as it was
 type jobCase struct {
 	files, rows, bytes map[string]string
-	stderr             []string
+	stderr, args       []string
 	status             int
 }
 
@@ -65,6 +66,8 @@ func readCase(t *testing.T, path string) jobCase {
 			c.status, err = strconv.Atoi(strings.TrimSpace(string(file.Data)))
 		case "stderr":
 			c.stderr = strings.Split(strings.TrimSpace(string(file.Data)), "\n")
+		case "args":
+			c.args = strings.Fields(string(file.Data))
 		case "want":
 			c.rows[rest] = string(file.Data)
 		case "want-bytes":
@@ -85,7 +88,7 @@ func (c jobCase) run(t *testing.T, args ...string) (after map[string]string, sai
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o777))
 		must(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o666))
 	}
-	status, stdout, stderr := marrow(t, append(args, filepath.Join(folder, "job.yaml"))...)
+	status, stdout, stderr := marrow(t, slices.Concat(args, c.args, []string{filepath.Join(folder, "job.yaml")})...)
 	if args[0] == "check" {
 		stderr += stdout
 	}

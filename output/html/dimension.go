@@ -139,7 +139,7 @@ func (l *linker) linkPast(ancestor, member uint32) error {
 
 func (l *linker) link(parent, child uint32, weight decimal.Decimal) {
 	next := link{Parent: l.numbers[parent], Child: l.numbers[child]}
-	if weight.Cmp(decimal.New(1, 0)) != 0 && l.key.Derived[child] != result.Calculated {
+	if weight.Cmp(decimal.New(1, 0)) != 0 && l.key.Derived[child] != result.Calculated && !l.outline.Moves(child) {
 		next.Weight = weight.Trim(0).String()
 	}
 	l.Links = append(l.Links, next)

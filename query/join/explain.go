@@ -54,7 +54,11 @@ func (p *plan) describe(out *strings.Builder) {
 	for i, m := range p.order {
 		var on []string
 		for n := range m.own {
-			on = append(on, Equality{m.from[n].String(), m.own[n].String()}.String())
+			written := Equality{m.from[n].String(), m.own[n].String()}.String()
+			if m.isDateKey(n) {
+				written = "the latest " + m.own[n].String() + " up to " + m.from[n].String()
+			}
+			on = append(on, written)
 		}
 		rows *= m.growth
 		fmt.Fprintf(out, "%d. %s on %s: %s, %d keys %s; %s; estimated %s: %s\n", i+2, m.Name, strings.Join(on, " and "),

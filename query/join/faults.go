@@ -145,6 +145,9 @@ func (b *batch) noMatch(n int) error {
 	if unreadable != nil {
 		return toldError{unreadable}
 	}
+	if m.isAsOf() && strings.HasSuffix(problem.Value, ", ") {
+		return toldError{fmt.Errorf("column %s is empty, but the join %s needs each fact's date", text.Quote(m.AsOf.Fact), text.Quote(m.Name))}
+	}
 	problem.Advice = func() string { return m.adviceOn(problem.Value, origin) }
 	return toldError{problem}
 }
@@ -153,6 +156,9 @@ func (m *relation) adviceOn(value string, origin source.Place) string {
 	advice := ""
 	if origin.File != "" {
 		advice = fmt.Sprintf(" (the key is from %s)", origin)
+	}
+	if m.isAsOf() {
+		advice += " on or before that date"
 	}
 	if len(m.own) == 1 {
 		look := filter.Look(value)

@@ -23,7 +23,7 @@ func (all relations) connect() (outer relations, err error) {
 		if err := all.readLinks(m); err != nil {
 			return nil, err
 		}
-		m.inner = m.Unmatched == Drop
+		m.inner = m.Unmatched == Drop && !m.isAsOf()
 	}
 	for changed := true; changed; {
 		changed = false
@@ -57,6 +57,9 @@ func (all relations) readLinks(m *relation) error {
 		if !slices.Contains(m.links, l) {
 			m.links = append(m.links, l)
 		}
+	}
+	if m.isAsOf() {
+		return all.readAsOf(m)
 	}
 	return nil
 }

@@ -149,6 +149,8 @@ type compound struct {
 	*index
 	// prefixes[i] is on columns[0] to columns[i].
 	columns, prefixes []*index
+	// history, unless nil, finds the last column by the latest date.
+	history *history
 }
 
 func newCompound(ctx context.Context, workers int, columns []*column) (*compound, error) {
@@ -173,14 +175,18 @@ func newCompound(ctx context.Context, workers int, columns []*column) (*compound
 type finder struct {
 	groups, next []uint32
 	pairs        []int64
+	dates        dayReader
 }
 
-// find is [index.find] for the keys of each column.
+// find is [index.find] for the keys of each column. For that of a history, it takes days.
 func (f *finder) find(c *compound, keys func(column int) []int64) (groups []uint32, all bool) {
 	first := keys(0)
 	f.groups = mem.Sized(f.groups, len(first))
 	all = c.columns[0].find(first, f.groups)
 	for i := 1; i < len(c.columns); i++ {
+		if c.history != nil && i == len(c.columns)-1 {
+			return f.groups, c.history.find(f.groups, keys(i), c.size)
+		}
 		f.next = mem.Sized(f.next, len(first))
 		c.columns[i].find(keys(i), f.next)
 		f.pairs = pairKeys(f.pairs, c.prefixes[i-1], c.columns[i], f.groups, f.next)

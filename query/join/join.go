@@ -21,6 +21,8 @@ type Join struct {
 	Source source.Source
 	// On lists what must hold for a row to match.
 	On []Equality
+	// AsOf, unless zero, chooses among those rows by their dates.
+	AsOf AsOf
 	// Many allows keys to repeat. Each match counts as a fact.
 	Many      bool
 	Unmatched Unmatched
@@ -58,6 +60,8 @@ func (j *Join) validate(earlier []Join) error {
 		return j.errorf("that name is taken; choose another")
 	case len(j.On) == 0:
 		return j.errorf("say how its rows match, as in on: facts.key = %s.id", j.Name)
+	case j.isAsOf() && j.Many:
+		return j.errorf("as_of takes one row for each fact, so it does not go with many")
 	case j.Unmatched != "" && j.Unmatched != Drop && j.Unmatched != Keep:
 		return j.errorf("unmatched is %s, but must be drop or keep", text.Quote(string(j.Unmatched)))
 	}

@@ -23,6 +23,9 @@ func (j *joined) relations(ctx context.Context, likely []string) (relations, err
 		for _, e := range all[i].On {
 			likely = append(likely, e.Left, e.Right)
 		}
+		if all[i].isAsOf() {
+			likely = append(likely, all[i].AsOf.Fact, all[i].AsOf.Row)
+		}
 	}
 	for _, m := range all {
 		var certain, possible []string

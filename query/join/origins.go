@@ -38,5 +38,9 @@ func (all relations) keyOf(r *relation) (key []string) {
 			}
 		}
 	}
+	if r.isAsOf() {
+		_, column, _ := all.find(r.AsOf.Row)
+		key = append(key, r.Name+"."+column)
+	}
 	return key
 }

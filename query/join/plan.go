@@ -116,6 +116,9 @@ func (p *plan) chooseOrder(ctx context.Context) error {
 		if m.index, err = newCompound(ctx, p.workers(), columnsOf(m.own)); err != nil {
 			return err
 		}
+		if m.isAsOf() {
+			m.index.history = newHistory(m.index, m.own[len(m.own)-1].column())
+		}
 		if !m.inner {
 			m.growth = float64(m.passing) / float64(max(m.index.distinct, 1))
 		}
@@ -148,6 +151,11 @@ func (p *plan) factsOnlyIn(needs []int) (own []int) {
 	for need, r := range p.served {
 		soFar, seen := only[r]
 		only[r] = (soFar || !seen) && slices.Contains(needs, need)
+	}
+	for _, m := range p.relations {
+		if m.isAsOf() { // each day may have another match
+			only[m.links[len(m.links)-1][1]] = false
+		}
 	}
 	for need := range p.facts().needs {
 		if only[ref{p.facts(), need}] {

@@ -121,10 +121,16 @@ func (p *probe) advance(ctx context.Context, in tuples) error {
 	s, l := p.steps[done], &p.levels[done]
 	groups, found := l.find(s.head.index, func(i int) []int64 {
 		r := s.head.from[i]
+		if r.relation == p.driver && s.head.isDateKey(i) {
+			return l.dates.ofTexts(p.driven.Texts(r.need, in.at[0]))
+		}
 		if r.relation == p.driver {
 			return l.readers[i].read(p.driven, r.need, in.at[0])
 		}
 		l.keys = gather(l.keys, p.views[r].keys, in.at[r.relation.step.slot])
+		if s.head.isDateKey(i) {
+			return l.dates.ofKeys(r.column().lexicon, l.keys)
+		}
 		return l.keys
 	})
 	switch {

@@ -131,7 +131,13 @@ func (m *relation) follow(ctx context.Context, workers int) error {
 	finders := make([]finder, workers)
 	return parallel.Each(ctx, workers, (len(m.matches)+blockRows-1)/blockRows, func(worker, block int) error {
 		from, to := block*blockRows, min((block+1)*blockRows, len(m.matches))
-		groups, _ := finders[worker].find(m.index, func(i int) []int64 { return m.from[i].column().keys[from:to] })
+		groups, _ := finders[worker].find(m.index, func(i int) []int64 {
+			c := m.from[i].column()
+			if m.isDateKey(i) {
+				return finders[worker].dates.ofKeys(c.lexicon, c.keys[from:to])
+			}
+			return c.keys[from:to]
+		})
 		states := parent.states[from:to]
 		for i, row := range gather(m.matches[from:to], byGroup, groups) {
 			states[i] = max(states[i], m.states[row])

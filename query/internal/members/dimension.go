@@ -112,6 +112,8 @@ func (d *Dimension) validate() error {
 		return errors.New("it needs a name")
 	case d.IsDeclared() && d.Hierarchy.Len() == 0:
 		return errors.New("its frame is empty; package factory builds frames")
+	case d.IsDated() && d.Inner == Rest:
+		return errors.New("inner: rest does not go with dated links, since the parts of a total change with its date")
 	case d.IsDeclared() && d.hasShape():
 		return errors.New("a hierarchy does not go with levels, prefixes, separator or calendar")
 	}
