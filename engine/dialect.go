@@ -24,6 +24,8 @@ type Dialect struct {
 	// These are formats. Matches searches a text for a regular expression, and
 	// Month gives the first day of a date's month.
 	Matches, Month string
+	// InZone is the format that gives an instant's clock in a zone.
+	InZone string
 
 	// MaxDigits is the most that an exact number may have, or 0 for any amount.
 	MaxDigits int

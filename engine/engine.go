@@ -94,6 +94,8 @@ type Column struct {
 	Digits, Scale int
 	// Cast, if set, names the server's type that the column must be cast to first.
 	Cast string
+	// Instant is set for a Timestamp with a zone.
+	Instant bool
 	// Denied is set if the server would refuse to read the column.
 	Denied bool
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -163,16 +164,29 @@ const plainDay = `^[12][0-9]{3}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]
 	`([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?(Z|[-+](0[0-9]|1[0-4]):[0-5][0-9])?)?$`
 
 func (t *translation) dateField(f *field) string {
+	zone := f.table.spec.Spelling.Zone
 	switch text := t.text(f.sql); f.Type {
 	case Date:
 		return f.sql
 	case Timestamp:
+		if f.Instant && zone != "" {
+			return cast(fmt.Sprintf(t.InZone, f.sql, t.Literal(serverZone(zone))), "date")
+		}
 		return cast(f.sql, "date")
 	case Text:
-		t.oddIf("(" + text + " <> '' AND NOT " + t.matches(text, plainDay) + ")")
-		return when(t.matches(text, plainDay), cast("left("+text+", 10)", "date"))
+		isPlain := t.matches(text, plainDay)
+		if zone != "" { // a time with an offset is moved here
+			isPlain = "(" + isPlain + " AND NOT " + t.matches(text, ":.*[-+Z]") + ")"
+		}
+		t.oddIf("(" + text + " <> '' AND NOT " + isPlain + ")")
+		return when(isPlain, cast("left("+text+", 10)", "date"))
 	}
 	return t.giveUp()
+}
+
+// serverZone avoids the names that PostgreSQL takes for a fixed offset, without summer time.
+func serverZone(name string) string {
+	return cmp.Or(map[string]string{"CET": "Europe/Brussels", "MET": "Europe/Brussels", "EET": "Europe/Athens", "WET": "Europe/Lisbon"}[name], name)
 }
 
 // day gives the day of a date that is no literal, and says whether it stands for its month.

@@ -67,6 +67,7 @@ func (s *Source) keys() form.Keys {
 		{Name: "encoding", Form: form.Name(&s.Encoding), For: only(formatCSV, formatHRC, engineSpark), Help: "The encoding, such as windows-1252."},
 		{Name: "decimal", Form: form.Choice(&s.Spelling.Decimal, ".", ","), For: spelled, Help: "The decimal mark."},
 		{Name: "date", Form: form.Choice(&s.Spelling.Date, "dmy", "mdy"), For: spelled, Help: "Whether the day or the month comes first."},
+		{Name: "timezone", Form: form.Name(&s.Spelling.Zone), For: spelled, Help: "The zone, such as Europe/Berlin, into which timestamps with an offset are moved."},
 		{Name: "missing", Form: form.List(&s.Spelling.Missing, form.Value), For: spelled, Help: "Texts that mean no value in a column of numbers."},
 		{Name: "flags", Form: form.Flag(&s.Spelling.Flags), For: only(formatCSV, formatXLSX, formatParquet), Help: "Drops the letters after a number or a missing mark, as in 123 p."},
 		{Name: "fields", Form: fieldsForm(&s.Fields), For: only(formatRecords), Help: "The fields of a binary record, in order, and their types."},

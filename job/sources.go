@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	_ "time/tzdata" // so that timezone works on a machine without the zone database
 	"unicode/utf8"
 
 	"github.com/marrow-olap/marrow/internal/text"

@@ -31,7 +31,7 @@ func (n *Notation) ParseDate(column, text string) (string, error) {
 	case order == UnknownOrder && dayFirst != monthFirst && dayFirst.exists() && monthFirst.exists():
 		problem, advice = "may have the day or the month first", "set `date` to dmy or mdy"
 	case date.exists():
-		return date.String(), nil
+		return n.inZone(column, text, date.String())
 	case dayFirst.exists():
 		problem, advice = "is not a date with the month first, as this file has them", "correct it, or set `date`"
 	case monthFirst.exists():

@@ -16,6 +16,9 @@ type Notation struct {
 	Missing []string
 	// Flags says that letters after a number or one of those texts are dropped: 123 p.
 	Flags bool `json:",omitempty"`
+	// Zone, unless empty, is one such as Europe/Berlin. A timestamp with an offset has
+	// the day that it has there.
+	Zone string `json:",omitempty"`
 }
 
 // Mark is what stands between a number's whole part and its fraction.
@@ -48,6 +51,8 @@ type Spelling struct {
 	// Missing and Flags are as in [Notation].
 	Missing []string
 	Flags   bool
+	// Zone is as in [Notation].
+	Zone string
 }
 
 // Validate reports a choice that does not exist.
@@ -58,12 +63,15 @@ func (s Spelling) Validate() error {
 	if !slices.Contains([]string{"", "dmy", "mdy"}, s.Date) {
 		return fmt.Errorf("`date` is %q, but must be dmy or mdy", s.Date)
 	}
+	if s.Zone != "" && (&Notation{Zone: s.Zone}).Location() == nil {
+		return fmt.Errorf("`timezone` is %q, but must be one such as Europe/Berlin or UTC", s.Zone)
+	}
 	return nil
 }
 
 // Notation returns what the spelling says, with all else unknown.
 func (s Spelling) Notation() Notation {
-	n := Notation{Flags: s.Flags, Mark: UnknownMark}
+	n := Notation{Flags: s.Flags, Mark: UnknownMark, Zone: s.Zone}
 	switch s.Decimal {
 	case ".":
 		n.Mark = Point

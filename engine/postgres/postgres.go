@@ -36,6 +36,7 @@ var dialect = engine.Dialect{
 	Text:        "text",
 	Bytewise:    ` COLLATE "C"`,
 	Matches:     "(%s ~ %s)",
+	InZone:      "(%s AT TIME ZONE %s)",
 	Month:       "CAST(date_trunc('month', CAST(%s AS timestamp)) AS date)",
 	MaxColumns:  1664,
 	SumsWiden:   true,
@@ -213,7 +214,7 @@ var types = map[uint32]engine.Column{
 	790:  {Type: engine.Decimal, Cast: "numeric"}, // money, which would print as the locale has it
 	1082: {Type: engine.Date},
 	1114: {Type: engine.Timestamp},
-	1184: {Type: engine.Timestamp},
+	1184: {Type: engine.Timestamp, Instant: true},
 	1700: {Type: engine.Decimal},
 }
 

@@ -33,6 +33,7 @@ var dialect = engine.Dialect{
 	Float:     "double",
 	Text:      "string",
 	Matches:   "(%s RLIKE %s)",
+	InZone:    "from_utc_timestamp(%s, %s)",
 	Month:     "trunc(%s, 'month')",
 	MaxDigits: 38,
 }
@@ -117,6 +118,6 @@ var types = map[string]engine.Column{
 	"float":         {Type: engine.Float32},
 	"double":        {Type: engine.Float64},
 	"date":          {Type: engine.Date},
-	"timestamp":     {Type: engine.Timestamp},
+	"timestamp":     {Type: engine.Timestamp, Instant: true},
 	"timestamp_ntz": {Type: engine.Timestamp},
 }

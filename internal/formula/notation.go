@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit"
@@ -43,6 +44,7 @@ func (b *blender) blend(x, y *source.Notation) *source.Notation {
 		}
 		b.known[pair] = &source.Notation{
 			Mark:    agreed(x.Mark, y.Mark, source.UnknownMark),
+			Zone:    cmp.Or(x.Zone, y.Zone),
 			Order:   agreed(x.Order, y.Order, source.UnknownOrder),
 			Missing: slices.Concat(x.Missing, y.Missing),
 			Flags:   x.Flags || y.Flags,

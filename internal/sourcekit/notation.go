@@ -11,7 +11,7 @@ import (
 
 // SameNotation reports whether two notations read every text alike. Neither may be nil.
 func SameNotation(a, b *source.Notation) bool {
-	return a == b || a.Mark == b.Mark && a.Order == b.Order && a.Flags == b.Flags && slices.Equal(a.Missing, b.Missing)
+	return a == b || a.Mark == b.Mark && a.Order == b.Order && a.Zone == b.Zone && a.Flags == b.Flags && slices.Equal(a.Missing, b.Missing)
 }
 
 // BatchNotation is [source.Batch.Notation], but never nil.

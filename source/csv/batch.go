@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -41,7 +42,7 @@ func (b *batch) start(w *worker) {
 	}
 	for i, need := range w.request.Needs {
 		c := &b.columns[i]
-		if c.Need != need || c.texts.byOrder != nil && c.texts.byOrder.Order != w.forDates().Order {
+		if c.Need != need || c.texts.byOrder != nil && !sourcekit.SameNotation(c.texts.byOrder, w.forDates()) {
 			c.texts = textColumn{}
 		}
 		c.Need, c.at = need, w.columns[i]

@@ -37,7 +37,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 		*t = textColumn{dict: &source.Dict{}}
 	}
 	var spans []span
-	if c.Kind == source.Date {
+	if c.Kind == source.Date && !b.hasZone() {
 		spans = b.locateDays(c, rows)
 	} else {
 		spans = b.locate(c, rows)
@@ -134,12 +134,15 @@ func (b *batch) checkEncoding(c *column, value string) error {
 
 func (b *batch) parseDate(c *column, value string) (string, error) {
 	var notation *source.Notation
-	if isISO := strings.IndexByte(value, '-') == len("2024"); !isISO && value != "" {
+	if isISO := strings.IndexByte(value, '-') == len("2024"); !isISO && value != "" || b.hasZone() {
 		notation = b.worker.forDates()
 		c.texts.byOrder = notation
 	}
 	return notation.ParseDate(c.Column, value)
 }
+
+// hasZone reports whether the time of day may change a date.
+func (b *batch) hasZone() bool { return b.worker.file.options.Spelling.Zone != "" }
 
 // locateDays leaves out the time of day, which would make every row distinct.
 func (b *batch) locateDays(c *column, rows source.Rows) []span {

@@ -22,7 +22,7 @@ import (
 
 // readAllWays reads each column that it can in every way, up to some thousand rows.
 func readAllWays(ctx context.Context, data []byte) (cells [][]string, err error) {
-	l, err := readLayout("", bytes.NewReader(data), int64(len(data)))
+	l, err := readLayout("", bytes.NewReader(data), int64(len(data)), source.Spelling{})
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func FuzzFile(f *testing.F) {
 func FuzzPage(f *testing.F) {
 	for seed := range uint64(8) {
 		data := newModel(f, rand.New(rand.NewPCG(seed, 1)), 40, library.DataPageVersion(1)).data
-		l, err := readLayout("", bytes.NewReader(data), int64(len(data)))
+		l, err := readLayout("", bytes.NewReader(data), int64(len(data)), source.Spelling{})
 		if err != nil {
 			f.Fatal(err)
 		}

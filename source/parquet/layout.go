@@ -23,7 +23,7 @@ type layout struct {
 	headings map[string][]string
 }
 
-func readLayout(path string, data io.ReaderAt, size int64) (*layout, error) {
+func readLayout(path string, data io.ReaderAt, size int64, spelling source.Spelling) (*layout, error) {
 	footer, err := readFooter(data, size)
 	if err != nil {
 		return nil, err
@@ -39,6 +39,12 @@ func readLayout(path string, data io.ReaderAt, size int64) (*layout, error) {
 		}
 	}
 	l := &layout{footer: footer, size: size, writer: parseWriter(footer.CreatedBy), columns: columns}
+	notation := spelling.Notation()
+	for i := range l.columns {
+		if l.columns[i].inUTC {
+			l.columns[i].zone = notation.Location()
+		}
+	}
 	if err := l.readNote(); err != nil {
 		return nil, err
 	}

@@ -64,6 +64,7 @@ func (s *scan) newStretch(origin converted.Stretch) *stretch {
 // stretchOf makes the stretch that covers some of the columns.
 func (s *scan) stretchOf(origin converted.Stretch, covers func(column string) bool) *stretch {
 	told := s.options.Spelling.Notation()
+	told.Zone = cmp.Or(told.Zone, origin.Zone)
 	told.Missing = append(told.Missing, origin.Missing...)
 	told.Flags = told.Flags || origin.Flags
 	st := &stretch{Stretch: origin, told: told}

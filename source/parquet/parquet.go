@@ -157,7 +157,7 @@ func (f *file) currentLayout(opened *input.Version) (_ *layout, err error) {
 	defer f.lock.Unlock()
 	if f.layout == nil || !input.SameVersion(f.info, opened.Info) {
 		f.info = opened.Info
-		f.layout, err = readLayout(f.path, opened, opened.Info.Size())
+		f.layout, err = readLayout(f.path, opened, opened.Info.Size(), f.options.Spelling)
 	}
 	return f.layout, err
 }
@@ -176,7 +176,7 @@ func (f *file) unpack(ctx context.Context) (content, *layout, error) {
 	if err != nil {
 		return nil, nil, f.blame(err)
 	}
-	l, err := readLayout(f.path, bytes.NewReader(data), int64(len(data)))
+	l, err := readLayout(f.path, bytes.NewReader(data), int64(len(data)), f.options.Spelling)
 	if err != nil {
 		return nil, nil, f.blame(err)
 	}

@@ -23,6 +23,9 @@ type column struct {
 
 // A valueType is how a column's values are stored, and what they mean.
 type valueType struct {
+	// inUTC marks timestamps that are instants. Zone, unless nil, is where their clock is read.
+	inUTC  bool
+	zone   *time.Location
 	stored format.Type
 	// width is the bytes in a value, or 0 where that varies.
 	width   int
@@ -106,7 +109,7 @@ var storedTypes = [...]valueType{
 	format.Boolean:           {width: 1, meaning: isBoolean},
 	format.Int32:             {width: 4, meaning: isSigned},
 	format.Int64:             {width: 8, meaning: isSigned},
-	format.Int96:             {width: 12, meaning: isTimestamp},
+	format.Int96:             {width: 12, meaning: isTimestamp, inUTC: true},
 	format.Float:             {width: 4, meaning: isFloat},
 	format.Double:            {width: 8, meaning: isFloat},
 	format.ByteArray:         {meaning: isText},
@@ -158,6 +161,7 @@ func (t *valueType) annotate(logical format.LogicalTypeValue) bool {
 	case *format.TimeType:
 		return t.setUnit(isTime, logical.Unit) && inInteger
 	case *format.TimestampType:
+		t.inUTC = logical.IsAdjustedToUTC
 		return t.setUnit(isTimestamp, logical.Unit) && t.stored == format.Int64
 	case *format.UUIDType:
 		t.meaning = isUUID
@@ -192,9 +196,9 @@ func logicalType(element format.SchemaElement) format.LogicalTypeValue {
 	case deprecated.TimeMicros:
 		return &format.TimeType{Unit: micros}
 	case deprecated.TimestampMillis:
-		return &format.TimestampType{Unit: millis}
+		return &format.TimestampType{IsAdjustedToUTC: true, Unit: millis}
 	case deprecated.TimestampMicros:
-		return &format.TimestampType{Unit: micros}
+		return &format.TimestampType{IsAdjustedToUTC: true, Unit: micros}
 	case deprecated.Uint8, deprecated.Uint16, deprecated.Uint32, deprecated.Uint64:
 		return &format.IntType{}
 	}

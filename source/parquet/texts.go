@@ -164,7 +164,9 @@ func (n *need) readDays(rows source.Rows) source.Texts {
 	days := sized(n.numbers.integers, len(p.indices))
 	for i := range days {
 		if raw := n.raw(p, i); len(raw) > 0 {
-			days[i] = typed.Day(n.column.instant(raw).Unix())
+			moment := n.column.instant(raw)
+			_, offset := moment.Zone()
+			days[i] = typed.Day(moment.Unix() + int64(offset))
 		} else {
 			days[i] = decimal.EmptyInt
 		}

@@ -97,8 +97,15 @@ func halfFloat(bits uint16) float64 {
 	return math.NaN()
 }
 
-// instant reads a date, a time or a timestamp, in UTC.
+// instant reads a date, a time or a timestamp, in the source's zone if it has one.
 func (t *valueType) instant(raw []byte) time.Time {
+	if t.zone != nil {
+		return t.instantInUTC(raw).In(t.zone)
+	}
+	return t.instantInUTC(raw)
+}
+
+func (t *valueType) instantInUTC(raw []byte) time.Time {
 	const julianEpoch = 2440588
 	switch {
 	case t.meaning == isDate:

@@ -133,7 +133,7 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 }
 
 func (c *column) code(value cell, need source.Need, printed *source.Notation) uint32 {
-	if need.Kind == source.Date {
+	if need.Kind == source.Date && printed.Zone == "" {
 		value.text = calendar.CutTime(strings.TrimSpace(value.text))
 	}
 	code, ok := c.known[value]
