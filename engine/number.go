@@ -48,6 +48,9 @@ func (t *translation) fitted(v number, mayBeNaN bool) (whole int) {
 }
 
 func (t *translation) operation(n *formula.Node) number {
+	if len(n.Args) == 1 && n.Args[0].Type == formula.Date { // a count of days is worked out here
+		return number{sql: t.giveUp()}
+	}
 	switch n.Op {
 	case formula.OpColumn:
 		return t.numberField(t.field(n))

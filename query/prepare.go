@@ -43,6 +43,8 @@ type preparer struct {
 	withholds bool
 	// explains says that the protection is to be explained, even if nothing is published.
 	explains bool
+	// dates are the columns in which an earlier run has met a date.
+	dates []string
 }
 
 func prepare(ctx context.Context, plan *Plan) (*prepared, error) {
@@ -58,6 +60,9 @@ func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
 		return nil, err
 	}
 	if p.measures, err = formula.NewMeasures(definitions(measures)); err != nil {
+		return nil, err
+	}
+	if err := p.measures.TakeDates(p.dateColumns(p.measures.Extremes())); err != nil {
 		return nil, err
 	}
 	if p.noise.Plan, err = p.plan.Confidentiality.preparePerturbation(); err != nil {

@@ -18,12 +18,15 @@ import (
 
 // Run reads and checks all the facts of a plan. An error in the input is a
 // [*source.Error]: the earliest one, whatever the options.
-func Run(ctx context.Context, plan *Plan, options Options) (*Outcome, error) {
-	p, err := prepare(ctx, plan)
-	if err != nil {
-		return nil, err
-	}
-	return p.run(ctx, options)
+func Run(ctx context.Context, plan *Plan, options Options) (outcome *Outcome, err error) {
+	err = tryDates(ctx, preparer{plan: plan}, options, func(p *prepared, options Options) (err error) {
+		if outcome != nil {
+			_ = outcome.Close() // of a try that went on past its problems
+		}
+		outcome, err = p.run(ctx, options)
+		return err
+	})
+	return outcome, err
 }
 
 func (p *prepared) run(ctx context.Context, options Options) (*Outcome, error) {

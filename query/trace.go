@@ -44,13 +44,13 @@ func Trace(ctx context.Context, plan *Plan, table string, cell map[string]string
 	if err != nil {
 		return nil, err
 	}
-	p, err := (&preparer{plan: alone, withholds: true}).prepare(ctx)
+	var traced *Traced
+	err = tryDates(ctx, preparer{plan: alone, withholds: true}, options, func(p *prepared, options Options) error {
+		p.scans[0].ByRow = true
+		traced = &Traced{}
+		return p.with(options, func(r *run) error { return traced.fill(ctx, r) })
+	})
 	if err != nil {
-		return nil, err
-	}
-	p.scans[0].ByRow = true
-	traced := &Traced{}
-	if err := p.with(options, func(r *run) error { return traced.fill(ctx, r) }); err != nil {
 		return nil, err
 	}
 	return traced, nil

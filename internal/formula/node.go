@@ -61,6 +61,8 @@ const (
 	OpSheet    // none
 	OpConvert  // a value of another type; only [Node.As] makes these
 	OpPresent  // a text; it gives 1 unless that is empty or marks a missing value
+	opFirstDay // a date; it gives a count of days
+	opLastDay  // likewise
 	opDate     // a value, which it reads as a date
 	OpTest     // a text; a condition that only Go can work out
 
@@ -85,7 +87,7 @@ var spellings = [opRolledUp + 1]string{
 	OpEqual: "=", OpNotEqual: "<>", OpLess: "<", OpLessOrEqual: "<=", OpGreater: ">", OpGreaterOrEqual: ">=",
 	OpAdd: "+", OpSubtract: "-", OpMultiply: "*", OpDivide: "/", OpNegate: "-",
 	OpAbs: "abs", OpCoalesce: "coalesce", OpRound: "round", OpIf: "if",
-	OpSplit: "split", OpLeft: "left", OpConcat: "concat", OpMonth: "month", opDate: "date",
+	OpSplit: "split", OpLeft: "left", OpConcat: "concat", OpMonth: "month", opDate: "date", opFirstDay: "first_day", opLastDay: "last_day",
 	OpContains: "contains", OpFile: "file", OpSheet: "sheet",
 }
 

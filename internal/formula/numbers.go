@@ -62,6 +62,8 @@ func (m stepMaker) number(n *Node) numberStep {
 		awaited := m
 		awaited.lenient = true
 		return &numberChoice{first: awaited.number(n.Args[0]), second: m.number(n.Args[1])}
+	case opFirstDay, opLastDay:
+		return &dayCount{dates: m.under().text(n.Args[0]), last: n.Op == opLastDay}
 	case OpPresent:
 		return &presence{text: m.under().text(n.Args[0])}
 	case OpRound:

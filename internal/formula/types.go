@@ -121,6 +121,8 @@ func (n *Node) typed(want Type) (*Node, error) {
 		return n.typedContains()
 	case OpSplit, OpLeft, OpFile, OpSheet:
 		return n.with(Text, Text)
+	case opFirstDay, opLastDay:
+		return n.with(Number, Date)
 	case OpPresent:
 		return n.with(Number, Text)
 	case OpTest:

@@ -13,6 +13,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/frame"
+	"github.com/marrow-olap/marrow/internal/calendar"
 )
 
 // A Result is a table whose rows are worked out as they are read, so it may be
@@ -59,6 +60,8 @@ type Column struct {
 	Name string
 	// Float says that the numbers are floats, and not exact.
 	Float bool
+	// Date says that the numbers count days from 1970-01-01, and print as 2026-03-31.
+	Date bool
 	// Scale is how many places an exact number prints with. If Finer is set,
 	// some may need more.
 	Scale int
@@ -69,6 +72,14 @@ type Column struct {
 	OnlyWords bool
 	// Pivot is nil, unless a pivot made the column.
 	Pivot *Pivoted
+}
+
+// Append adds one of the column's numbers to dst, as it prints.
+func (c *Column) Append(dst []byte, numbers *decimal.Vector, row int) []byte {
+	if c.Date && !numbers.IsEmpty(row) {
+		return append(dst, calendar.Day(numbers.Float64(row)).String()...)
+	}
+	return numbers.Append(dst, row, c.Scale)
 }
 
 // A Block is consecutive rows of a result.

@@ -40,7 +40,7 @@ func (r Row) Value(column string) (value Value, ok bool) {
 	return value, false
 }
 
-// A Value is a number, a word that stands in place of one, or empty, as the zero value is.
+// A Value is a number, a date or word that stands in place of one, or empty, as the zero value is.
 type Value struct {
 	word string
 	// numbers is nil unless the value is a number.
@@ -96,6 +96,8 @@ func (r *Result) rowsOf(block *Block) []Row {
 		for c, column := range block.Values {
 			if column.Marks != nil && column.Marks[i] != 0 {
 				row.Values[c].word = r.Columns[c].Words[column.Marks[i]-1]
+			} else if r.Columns[c].Date {
+				row.Values[c].word = string(r.Columns[c].Append(nil, column.Numbers, i))
 			} else if !column.Numbers.IsEmpty(i) {
 				row.Values[c] = Value{numbers: column.Numbers, row: i, places: r.Columns[c].Scale}
 			}

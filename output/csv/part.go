@@ -55,7 +55,7 @@ func (p *part) Flush() error {
 func (p *part) Add(block *query.Block) error {
 	for i, values := range block.Values {
 		c := column{Column: &p.result.Columns[i], Values: values}
-		if v := values.Numbers; values.Marks == nil && v.Form == decimal.Narrow && v.Scale == c.Scale && v.Scale < wordDigits {
+		if v := values.Numbers; values.Marks == nil && !c.Date && v.Form == decimal.Narrow && v.Scale == c.Scale && v.Scale < wordDigits {
 			c.ints = v.Ints
 		}
 		p.columns[i] = c
@@ -138,7 +138,7 @@ func (p *part) appendValues(dst []byte, row int) []byte {
 		} else if word, ok := layout.Word(c.Column, c.Values, row); ok || c.Numbers.IsEmpty(row) {
 			dst = p.appendField(dst, word)
 		} else {
-			dst = append(c.Numbers.Append(dst, row, c.Scale), p.separator)
+			dst = append(c.Append(dst, c.Numbers, row), p.separator)
 		}
 	}
 	return dst

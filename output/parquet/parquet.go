@@ -118,6 +118,10 @@ func valueField(index int, of *query.Column, scale int) field {
 			}
 			return nil
 		}}
+	case of.Date:
+		return field{columnType{kind: date}, func(c *column, block *query.Block, from, to int) error {
+			return c.addDecimals(block.Values[index].Numbers, from, to)
+		}}
 	case of.Float:
 		return field{columnType{kind: float, bits: 64}, func(c *column, block *query.Block, from, to int) error {
 			c.addFloats(block.Values[index].Numbers, from, to)

@@ -8,10 +8,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/result"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/output/internal/layout"
@@ -151,6 +153,10 @@ func (s *sheet) addValue(index int, values query.Values, row int, look style) {
 		s.cells = append(s.cells, nil)
 		return
 	}
+	if column.Date {
+		s.addDate(calendar.Day(values.Numbers.Float64(row)), look)
+		return
+	}
 	number, places := values.Numbers.Float64(row), s.places(index)
 	if values.Numbers.Form != decimal.Float {
 		s.digits = values.Numbers.Append(s.digits[:0], row, places)
@@ -165,6 +171,16 @@ func (s *sheet) addValue(index int, values query.Values, row int, look style) {
 		look.kind, look.places = fixedCell, places
 	}
 	s.add(number, look)
+}
+
+// addDate writes a day before March 1900 as text, since spreadsheets do not agree on those.
+func (s *sheet) addDate(day calendar.Day, look style) {
+	if day < calendar.Date(1900, time.March, 1) {
+		s.addText(day.String(), look)
+		return
+	}
+	look.kind = dateCell
+	s.add(int(day-calendar.Date(1899, time.December, 30)), look)
 }
 
 func significantDigits(number []byte) int {

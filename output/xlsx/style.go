@@ -32,6 +32,7 @@ const (
 	textCell    kind = iota
 	fixedCell        // a number with that many places
 	generalCell      // a number as the spreadsheet sees fit
+	dateCell
 )
 
 const textFormat = 49 // "@": the cell stays text when it is edited
@@ -62,6 +63,8 @@ func (s style) spelledOut() *excelize.Style {
 	switch s.kind {
 	case textCell:
 		out.NumFmt = textFormat
+	case dateCell:
+		out.CustomNumFmt = new("yyyy-mm-dd")
 	case fixedCell:
 		out.CustomNumFmt = new(strings.TrimSuffix("#,##0."+strings.Repeat("0", s.places), "."))
 	}

@@ -55,7 +55,7 @@ func AppendValue(dst []byte, column *query.Column, values query.Values, row int)
 	if word, ok := Word(column, values, row); ok {
 		return append(dst, word...)
 	}
-	return values.Numbers.Append(dst, row, column.Scale)
+	return column.Append(dst, values.Numbers, row)
 }
 
 // FloatPlaces is how many places a reader is shown of floats up to that size.

@@ -101,7 +101,7 @@ func (t *Table) plainColumns() ([]result.Column, error) {
 	columns := make([]result.Column, len(t.Measures))
 	for i, values := range plain {
 		isFloat := values.Form == decimal.Float
-		columns[i] = result.Column{Name: t.Measures[i].Name, Float: isFloat, Scale: values.Scale, Finer: !isFloat && finer[i].Scale > values.Scale}
+		columns[i] = result.Column{Name: t.Measures[i].Name, Float: isFloat, Date: t.Formulas.IsDate(i), Scale: values.Scale, Finer: !isFloat && finer[i].Scale > values.Scale}
 	}
 	return columns, nil
 }

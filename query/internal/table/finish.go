@@ -24,6 +24,12 @@ func (t *Table) Extent(aggregate int) measure.Extent {
 	return values.Reader(t.scan.Pass).Extent()
 }
 
+// Print gives a value of one of the table's aggregates as text.
+func (t *Table) Print(aggregate int, values *decimal.Vector, row int) string {
+	column := result.Column{Scale: t.Extent(aggregate).Scale, Date: t.Formulas.Aggregates[aggregate].IsDate()}
+	return string(column.Append(nil, values, row))
+}
+
 // A finisher turns the states of a block into measures, for the part behind it.
 type finisher struct {
 	result.Part
@@ -168,10 +174,10 @@ func (t *Table) OnlyCell(ctx context.Context) (aggregates, measures []string, er
 		f := r.newFinisher(columns, nil)
 		f.Part = observer(func(block *result.Block) {
 			for i, values := range f.aggregates {
-				aggregates = append(aggregates, string(values.Append(nil, 0, f.extents[i].Scale)))
+				aggregates = append(aggregates, t.Print(i, values, 0))
 			}
 			for i, values := range block.Values {
-				measures = append(measures, string(values.Numbers.Append(nil, 0, columns[i].Scale)))
+				measures = append(measures, string(columns[i].Append(nil, values.Numbers, 0)))
 			}
 		})
 		return f

@@ -189,11 +189,11 @@ func (c *Cell) printer(aggregate int, reader *formula.Reader, batch source.Batch
 		texts, _ := reader.Texts(batch, rows)
 		return func(i int) string { return texts.Dict.Text(texts.Codes[i]) }
 	}
-	numbers, places := reader.Numbers(batch, rows), c.table.Extent(aggregate).Scale
+	numbers := reader.Numbers(batch, rows)
 	return func(i int) string {
 		if function == formula.Count && !numbers.IsEmpty(i) {
 			return "1"
 		}
-		return string(numbers.Append(nil, i, places))
+		return c.table.Print(aggregate, numbers.Vector, i)
 	}
 }
