@@ -203,8 +203,8 @@ func (d *Dimension) keys() form.Keys {
 func calculatedForm(rows *[]query.Calculated) form.Form {
 	return form.Map(rows, "Margin: {formula: Revenue - Costs}", func(c *query.Calculated, name string, at source.Place) form.Form {
 		c.Name, c.At = name, at
-		return form.Either(form.Text(&c.Formula), form.Keys{
-			{Name: "formula", Form: form.Text(&c.Formula), Help: "The row's value, from those of the members that it names."},
+		return form.Either(form.Formula(&c.Formula), form.Keys{
+			{Name: "formula", Form: form.Formula(&c.Formula), Help: "The row's value, from those of the members that it names."},
 			{Name: "after", Form: form.Name(&c.After), Help: "The member whose rows it follows. By default it comes last."},
 		})
 	})

@@ -80,12 +80,17 @@ func (m *Measures) isDate(n *Node) (bool, error) {
 	}
 	bothAre := len(dates) >= 2 && dates[len(dates)-1] && dates[len(dates)-2]
 	switch {
-	case n.chooses() && bothAre:
+	case n.chooses() && bothAre, n.Op == OpMultiply && m.isExistence(n.Args[1]):
 		return true, nil
 	case bothAre && (n.Op == OpSubtract || n.Op.Compares()):
 		return false, nil
 	}
 	return false, errDateArithmetic
+}
+
+// isExistence reports whether a factor only makes a function empty where it leads to no cell.
+func (m *Measures) isExistence(n *Node) bool {
+	return n.Op == opRolledUp && m.terms[n.slot].aggregate != nil && m.terms[n.slot].aggregate.Exists
 }
 
 // A dayCount gives the first or the last day of each date as a number.

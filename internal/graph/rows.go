@@ -30,6 +30,7 @@ func (g *Graph) WithRow(id string, after uint32) (with *Graph, codes []uint32) {
 		o.weights = slices.Insert(slices.Clone(o.weights), at, decimal.Decimal{})
 	}
 	with, codes, _ = o.arrange(g.name)
+	with.timeline = g.timeline.recoded(codes)
 	return with.WithNaming(g.naming), codes
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A Stretch is a time during which no link above a member changes. It lasts until
@@ -128,19 +129,27 @@ func (s *stretcher) link(c uint32) {
 
 // timeline turns the outline's numbers into codes.
 func (s *stretcher) timeline(codes []uint32) *timeline {
-	t := &timeline{stretches: make([][]Stretch, len(codes)), owner: make([]uint32, len(codes)), hasWeights: s.from.HasWeights()}
-	for m, stretches := range s.stretches {
-		t.stretches[codes[m]] = stretches
-		t.owner[codes[m]] = codes[m]
-		for i := range stretches {
-			stretches[i].Code = codes[stretches[i].Code]
-			t.owner[stretches[i].Code] = codes[m]
-		}
-	}
+	t := &timeline{stretches: s.stretches, hasWeights: s.from.HasWeights()}
 	for _, terms := range s.from.terms {
 		t.hasWeights = t.hasWeights || slices.ContainsFunc(terms, func(t term) bool { return t.weight != one })
 	}
-	return t
+	return t.recoded(codes)
+}
+
+// recoded returns the timeline of a new arrangement, which may have more members. Nil stays nil.
+func (t *timeline) recoded(codes []uint32) *timeline {
+	if t == nil {
+		return nil
+	}
+	made := &timeline{stretches: make([][]Stretch, len(codes)), owner: mem.AppendRange(nil, 0, len(codes)), hasWeights: t.hasWeights}
+	for m, stretches := range t.stretches {
+		for _, stretch := range stretches {
+			stretch.Code = codes[stretch.Code]
+			made.stretches[codes[m]] = append(made.stretches[codes[m]], stretch)
+			made.owner[stretch.Code] = codes[m]
+		}
+	}
+	return made
 }
 
 func stretchOn(stretches []Stretch, member uint32, day calendar.Day) Stretch {

@@ -42,7 +42,7 @@ func (s *Spec) DateBy(all []Spec) error {
 // MemberOn is [Dimension.MemberOf] for a fact of some date.
 func (d *Dimension) MemberOn(value, date string) (Member, bool) {
 	m, ok := d.MemberOf([]string{value})
-	day := d.lastDay(date)
+	day := d.dayOf(date)
 	if !ok || day == undated {
 		return m, ok
 	}
@@ -52,8 +52,8 @@ func (d *Dimension) MemberOn(value, date string) (Member, bool) {
 
 const undated = calendar.FirstDay - 1
 
-// lastDay returns the day of a fact, which for a month or another period is its last.
-func (d *Dimension) lastDay(date string) calendar.Day {
+// dayOf returns the day of a fact, which for a month or another period is its last.
+func (d *Dimension) dayOf(date string) calendar.Day {
 	days, _, ok := d.periods.ParseDate(date)
 	if !ok {
 		return undated
@@ -110,7 +110,7 @@ func (e *Encoder) date(c *pass.Cursor, rows source.Rows, ids []uint32) (flags ui
 		if w.dates.Dict.Fault(code) != nil {
 			return undated
 		}
-		return e.lastDay(w.dates.Dict.Text(code))
+		return e.dayOf(w.dates.Dict.Text(code))
 	})
 	known := e.Known()
 	for i, id := range ids {
@@ -147,6 +147,6 @@ func (e *Encoder) dateFault(worker, picked int, m Member) error {
 	if date == "" {
 		return fmt.Errorf("column %s is empty, but the links of %s are dated, so each fact needs a date", text.Quote(e.Date), e.Name)
 	}
-	return e.fault(member, fmt.Sprintf("has no way up to a root of %s on %v", e.Name, e.lastDay(date)),
+	return e.fault(member, fmt.Sprintf("has no way up to a root of %s on %v", e.Name, e.dayOf(date)),
 		"; correct the dates of its links, or else unknown: drop leaves such facts out, and unknown: keep gathers them")
 }
