@@ -190,6 +190,7 @@ func (d *Dimension) keys() form.Keys {
 		{Name: "total", Form: form.Name(&d.Total), Help: "Another name for Total."},
 		{Name: "case", Form: form.Choice(&d.Case, query.Fold, query.Keep), For: only(kindFlat, kindLevels, kindPrefixes, kindSeparator), Help: "What becomes of members that differ only in letter case."},
 		{Name: "date", Form: form.Name(&d.Date), For: declared, Help: "The column that dates the facts, for dated links. The default is the calendar's."},
+		{Name: "partner", Form: form.Name(&d.Partner), For: declared, Help: "The column with the other party to a fact, for consolidated(measure, dimension)."},
 		{Name: "roots", Form: form.Switch(&d.ManyRoots, "one", "many"), For: declared, Help: "With many, each parent that has no row is a root."},
 		{Name: "overlap", Form: form.Choice(&d.Overlap, OverlapSum, OverlapOnce), For: declared, Help: "How a weighted member counts in an ancestor that it reaches by several paths."},
 		{Name: "match", Form: form.Switch(&d.MatchLabel, "id", "label"), For: declared, Help: "By what the facts name members."},

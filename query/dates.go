@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -50,7 +51,7 @@ func tryDates(ctx context.Context, fresh preparer, options Options, use func(*pr
 		}
 		err = use(made, watched)
 		if note(err); found == "" {
-			return laterOf(earlier, err)
+			return cmp.Or(laterOf(earlier, err), p.measures.CheckDates())
 		}
 		fresh.dates = append(fresh.dates, found)
 		earlier = err

@@ -30,6 +30,9 @@ type Dimension struct {
 	Frame *frame.Frame
 	// MatchLabel has facts name declared members by label, not by id.
 	MatchLabel bool
+	// Partner is the column that names the other party to a fact: a member of the
+	// frame, or nothing. The function consolidated reads it.
+	Partner string
 	// Date is the column that dates the facts, if the frame has dated links. It
 	// defaults to that of the plan's one calendar.
 	Date string

@@ -62,9 +62,7 @@ func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
 	if p.measures, err = formula.NewMeasures(definitions(measures)); err != nil {
 		return nil, err
 	}
-	if err := p.measures.TakeDates(p.dateColumns(p.measures.Extremes())); err != nil {
-		return nil, err
-	}
+	p.measures.TakeDates(p.dateColumns(p.measures.Extremes()))
 	if p.noise.Plan, err = p.plan.Confidentiality.preparePerturbation(); err != nil {
 		return nil, err
 	}
@@ -318,7 +316,7 @@ func (d Dimension) calculated() (rows []members.Calculated) {
 
 func (d Dimension) spec() members.Spec {
 	return members.Spec{
-		Name: d.Name, Columns: d.columns(), Hierarchy: (*graph.Graph)(d.Frame), MatchLabel: d.MatchLabel, Date: d.Date,
+		Name: d.Name, Columns: d.columns(), Hierarchy: (*graph.Graph)(d.Frame), MatchLabel: d.MatchLabel, Date: d.Date, Partner: d.Partner,
 		Shape: implied.Shape{
 			Levels: len(d.Levels), Prefixes: d.Prefixes, Pad: d.Pad, Ragged: d.Ragged, Separator: d.Separator,
 			Calendar: d.Calendar, YearStarts: d.YearStarts, Total: d.Total, Case: implied.Case(d.Case),

@@ -26,6 +26,9 @@ func Run(ctx context.Context, plan *Plan, options Options) (outcome *Outcome, er
 		outcome, err = p.run(ctx, options)
 		return err
 	})
+	if err != nil && outcome != nil {
+		return nil, errors.Join(err, outcome.Close())
+	}
 	return outcome, err
 }
 

@@ -26,15 +26,16 @@ func (a *Aggregate) isExtreme() bool {
 // TakeDates has the minimum and the maximum of some of the [Measures.Extremes] read
 // dates. They are rolled up as counts of days. Of a month, min takes the first day and
 // max the last.
-func (m *Measures) TakeDates(columns []string) error {
-	if len(columns) == 0 {
-		return nil
-	}
+func (m *Measures) TakeDates(columns []string) {
 	for _, t := range m.terms {
 		if a := t.aggregate; a != nil && a.isExtreme() && slices.Contains(columns, a.Value.Text) {
 			a.Value = apply(map[Func]Op{Min: opFirstDay, Max: opLastDay}[a.Func], Column(a.Value.Text))
 		}
 	}
+}
+
+// CheckDates refuses arithmetic on dates that means nothing. It must wait until all of them are known.
+func (m *Measures) CheckDates() error {
 	for _, t := range m.terms {
 		if _, err := m.givesDate(t); err != nil {
 			return t.fail("measure", err)

@@ -13,7 +13,8 @@ import (
 // A MoveKind is a function that works a formula out at another cell.
 type MoveKind uint8
 
-// The moves. The first three give the cell other days, and the rest another member.
+// The moves. The first three give the cell other days, the next three another member,
+// and the last fewer facts.
 const (
 	ToDate MoveKind = iota
 	Trailing
@@ -21,6 +22,7 @@ const (
 	Total
 	Parent
 	At
+	Consolidated
 )
 
 // A moveFunction says how a move is called. The counts leave out its formula.
@@ -37,6 +39,8 @@ var moveFunctions = []moveFunction{
 	Total:    {"total", 1, 32, "total(measure, dimension)"},
 	Parent:   {"parent", 1, 1, "parent(measure, dimension)"},
 	At:       {"at", 2, 2, "at(measure, dimension, 'member')"},
+
+	Consolidated: {"consolidated", 1, 1, "consolidated(measure, dimension)"},
 }
 
 // A Move leads from a cell to another.

@@ -188,3 +188,14 @@ func (g *Graph) Moves(c uint32) bool { return g.stretchesOf(c) != nil }
 
 // isSharedLabel is true of a leaf from [Graph.WithSharedLabels], and of its stretches.
 func (g *Graph) isSharedLabel(c uint32) bool { return g.Hidden(g.Owner(c)) }
+
+// Ancestors is the converse of [Graph.Descendants] for the code of some facts: that
+// code, and all that it lies under, in ascending order.
+func (g *Graph) Ancestors(c uint32) []uint32 {
+	return g.Closure(c, func(g *Graph, member uint32) []Edge {
+		if g.Moves(member) {
+			return nil
+		}
+		return g.Parents(member)
+	})
+}

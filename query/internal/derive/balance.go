@@ -9,6 +9,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/state"
+	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -56,7 +57,7 @@ const noPeriod = calendar.LastDay + 1
 
 func (t *Table) readReports(r *route) (_ *reports, err error) {
 	all := &reports{clock: r.clock, keys: []pass.Key{r.clock.dates}, state: t.Aggregates[r.aggregates[0]].State}
-	for _, d := range slices.Concat(r.balance.apart, r.balance.reporter) {
+	for _, d := range slices.Concat(r.balance.apart, r.balance.reporter, r.balance.dated) {
 		all.keys = append(all.keys, d)
 	}
 	unfiltered := view{clock: r.clock}
@@ -71,7 +72,7 @@ func (t *Table) readReports(r *route) (_ *reports, err error) {
 	if all.tuples, err = tuplesOf(under(unfiltered), len(all.keys)); err != nil {
 		return nil, err
 	}
-	all.arrange(len(r.balance.apart))
+	all.arrange(t, len(r.balance.apart), len(r.balance.reporter))
 	for _, w := range r.windows {
 		all.starts = append(all.starts, all.periodsRead(w.days))
 	}
@@ -89,16 +90,23 @@ func (t *Table) readReports(r *route) (_ *reports, err error) {
 }
 
 // arrange numbers the reports in order of their last days, and links those of each reporter.
-func (all *reports) arrange(apart int) {
+func (all *reports) arrange(t *Table, apart, reporter int) {
 	lasts := make([]uint32, all.count)
 	for i, number := range all.at[0] {
 		lasts[i] = uint32(all.clock.all[number].Last - calendar.FirstDay + 7) // a week may reach out of the first year
 	}
 	all.reorder(sorted(all.count, lasts))
-	groups, reporters := index{cells: newCells(apart)}, index{cells: newCells(len(all.at) - 1)}
-	groups.addAll(all.count, all.at[1:1+apart])
-	reporters.addAll(all.count, all.at[1:])
-	groupOf, reporterOf := groups.find(all.count, all.at[1:1+apart]), reporters.find(all.count, all.at[1:])
+	who := make([][]uint32, apart+reporter)
+	for key := range who {
+		g := t.graphOf(all.keys[1+key])
+		for _, code := range all.at[1+key] {
+			who[key] = append(who[key], g.Owner(code)) // an entity that has moved is still the same reporter
+		}
+	}
+	groups, reporters := index{cells: newCells(apart)}, index{cells: newCells(len(who))}
+	groups.addAll(all.count, who[:apart])
+	reporters.addAll(all.count, who)
+	groupOf, reporterOf := groups.find(all.count, who[:apart]), reporters.find(all.count, who)
 	all.groups = make([][]uint32, groups.count)
 	latest := slices.Repeat([]uint32{absent}, reporters.count)
 	for i := range uint32(all.count) {
@@ -240,6 +248,9 @@ func (t *Table) checkReports(r *route, windows []uint32) error {
 	for _, number := range windows {
 		read[number] = true
 	}
+	if err := t.checkCarried(r, read); err != nil {
+		return &Error{fmt.Errorf("%s: %w", t.aggregates[r.aggregates[0]], err)}
+	}
 	checked := map[[2]int64]bool{}
 	for number, w := range r.windows {
 		for g, start := range all.starts[number] {
@@ -285,10 +296,39 @@ func (t *Table) checkStale(r *route, group []uint32, period calendar.Period) err
 		}
 		var names []string
 		for key, k := range all.keys[1:] {
-			names = append(names, text.Quote(t.axes[t.axisOf(k.(*members.Dimension))].Graph.ID(all.at[1+key][i])))
+			names = append(names, text.Quote(t.graphOf(k).ID(all.at[1+key][i])))
 		}
 		return fmt.Errorf("%s reported on %s, but not in %s; in dimension %s, say stale: drop if it has no balance any more, or stale: carry to keep its last",
 			strings.Join(names, ", "), all.list[i].Last, r.clock.Name(r.clock.Reporting(), period.First), r.clock.Dimension.Name)
+	}
+	return nil
+}
+
+func (t *Table) graphOf(k pass.Key) *graph.Graph {
+	return t.axes[t.axisOf(k.(*members.Dimension))].Graph
+}
+
+// checkCarried refuses to carry a balance into a later period in which it would lie under other members.
+func (t *Table) checkCarried(r *route, read []bool) error {
+	all := r.reports
+	for key := len(all.keys) - len(r.balance.dated); key < len(all.keys); key++ {
+		g := t.graphOf(all.keys[key])
+		for i, report := range all.list {
+			code := all.at[key][i]
+			hasMoved := func(day calendar.Day) bool { return g.StretchOn(g.Owner(code), day).Code != code }
+			if !all.passes[report.group] || !hasMoved(calendar.LastDay) || report.next != absent && all.list[report.next].Last > report.Last && !hasMoved(all.list[report.next].Last) {
+				continue
+			}
+			for number, w := range r.windows {
+				if !read[number] || w.days == nil || !all.counts(uint32(i), w, all.starts[number]) {
+					continue
+				}
+				if last := w.days.Span().Last; hasMoved(last) && all.periodOf(last).First > report.Last {
+					return fmt.Errorf("the balance that %s reported on %s cannot be carried to %s, since a link above it changes in between; give it a later report, or say stale: drop",
+						text.Quote(g.ID(code)), report.Last, last)
+				}
+			}
+		}
 	}
 	return nil
 }

@@ -51,6 +51,8 @@ type Plan struct {
 // A path leads from a row to the cell that some aggregates read.
 type path struct {
 	steps []step
+	// consolidated are the dimensions in which facts within the cell's member are left out.
+	consolidated []*members.Dimension
 	// clock is the calendar on which the path goes to other days, or nil.
 	clock   *clockPlan
 	balance *balancePlan
@@ -79,6 +81,8 @@ type balancePlan struct {
 	reporter []*members.Dimension
 	// apart are the dimensions whose members each have reports of their own.
 	apart []*members.Dimension
+	// dated are those in which a balance that is carried must stay where it was.
+	dated []*members.Dimension
 }
 
 // A liftedFilter rides in the folds as a key, so that each view can apply it or not.
@@ -131,10 +135,14 @@ func (p *Plan) newPath(reach formula.Reach) (*path, error) {
 	made := &path{}
 	for _, move := range reach.Moves {
 		d, err := p.dimensionOf(made, move)
+		if err == nil && move.Kind == formula.Consolidated {
+			err = p.addConsolidated(made, d)
+		} else {
+			made.steps = append(made.steps, step{move, d})
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", move.Name(), err)
 		}
-		made.steps = append(made.steps, step{move, d})
 		p.Dimensions = scan.Union(p.Dimensions, d)
 	}
 	if reach.Balance == nil {
@@ -234,8 +242,11 @@ func (p *Plan) addBalance(route *path, balance *formula.Balance) error {
 		if d.NeverAdded() && d != route.clock.Dimension {
 			b.apart = append(b.apart, d)
 		}
+		if d.IsDated() && route.clock.Stale == members.Carry {
+			b.dated = append(b.dated, d)
+		}
 	}
-	p.Dimensions = scan.Union(p.Dimensions, slices.Concat(b.apart, b.reporter)...)
+	p.Dimensions = scan.Union(p.Dimensions, slices.Concat(b.apart, b.reporter, b.dated)...)
 	return nil
 }
 
@@ -294,6 +305,11 @@ func (p *Plan) Lift(feed *scan.Feed) (err error) {
 func (p *Plan) Keys() (keys []pass.Key) {
 	for _, d := range p.Dimensions {
 		keys = append(keys, d)
+	}
+	for _, route := range p.paths {
+		for _, d := range route.consolidated {
+			keys = scan.Union(keys, pass.Key(d.Partners))
+		}
 	}
 	for _, c := range p.clocks {
 		keys = scan.Union(keys, pass.Key(c.dates))

@@ -25,6 +25,8 @@ type Read struct {
 	// spans has, by axis of the view, the members that reach the cell.
 	spans  [][]graph.Span
 	window uint32
+	// places has the cell's place in each dimension that the view consolidates.
+	places []uint32
 	codes  map[pass.Key][]uint32
 }
 
@@ -96,6 +98,15 @@ func (r *Read) standAt(c cells, cell int) (err error) {
 		}
 		words = append(words, a.Name+" "+name)
 	}
+	for _, d := range r.view.consolidated {
+		axis := r.table.axisOf(d)
+		place := c.at[axis][cell]
+		if place == r.table.axes[axis].other() {
+			place = 0
+		}
+		r.places = append(r.places, place)
+		words = append(words, "without the facts whose "+d.Partner+" lies within")
+	}
 	if clock := r.route.clock; clock != nil {
 		r.window = c.at[clock.axis][cell]
 		days := r.route.windows[r.window].days.String()
@@ -129,6 +140,11 @@ func (r *Read) Weight(idOf func(pass.Key) uint32) (weight decimal.Decimal, count
 	}
 	for k := range r.codes {
 		if codeOf(k) == cube.Omitted {
+			return weight, false, nil
+		}
+	}
+	for i, d := range r.view.consolidated {
+		if !r.table.consolidationOn(r.view, d).keeps(r.places[i], codeOf(d), idOf(d.Partners)) {
 			return weight, false, nil
 		}
 	}

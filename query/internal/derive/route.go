@@ -35,9 +35,9 @@ type window struct {
 }
 
 func (t *Table) newRoute(planned *path, c *clock) (_ *route, err error) {
-	r := &route{path: planned, clock: c, view: view{clock: c}}
+	r := &route{path: planned, clock: c, view: view{clock: c, consolidated: planned.consolidated}}
 	for i, a := range t.axes {
-		places, moved := a.places, false
+		places, moved := a.places, slices.Contains(planned.consolidated, a.Dimension)
 		for _, s := range planned.steps {
 			if s.on != a.Dimension || s.InTime() {
 				continue

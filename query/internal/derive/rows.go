@@ -134,6 +134,7 @@ func (f *finder) findUnder(others uint64) error {
 
 func (f *finder) sheetUnder(v view, others uint64) (*sheet, error) {
 	v.others = others
+	v.consolidated = nil // a fact that is left out still gives its members a row
 	var wanted [][]bool
 	for _, axis := range v.axes {
 		codes := f.needed[axis][:f.axes[axis].other()]

@@ -16,6 +16,8 @@ type view struct {
 	axes []int
 	// released are the lifted filters that do not apply.
 	released []pass.Key
+	// consolidated is as in a path.
+	consolidated []*members.Dimension
 	// others has a bit for each axis whose root stands for (other).
 	others uint64
 	// clock, unless nil, is not among the axes, since it rides in the trailing key.
@@ -25,7 +27,7 @@ type view struct {
 }
 
 func (v view) is(other view) bool {
-	return slices.Equal(v.axes, other.axes) && slices.Equal(v.released, other.released) &&
+	return slices.Equal(v.axes, other.axes) && slices.Equal(v.released, other.released) && slices.Equal(v.consolidated, other.consolidated) &&
 		v.others == other.others && v.clock == other.clock && v.balance == other.balance
 }
 
@@ -112,7 +114,7 @@ func (w *work) fill(s *sheet, targets *roll.Targets) error {
 	var all grid
 	for i, axis := range s.axes {
 		all = append(all, w.axes[axis].size())
-		spec.Axes = append(spec.Axes, roll.Axis{Graph: w.axes[axis].Graph, Wanted: s.wanted[i]})
+		spec.Axes = append(spec.Axes, roll.Axis{Graph: w.axes[axis].Graph, Wanted: s.wanted[i], Rolled: slices.Contains(s.consolidated, w.axes[axis].Dimension)})
 	}
 	s.lines = newIndex(all, min(4*w.limit, 1<<22))
 	s.starts = []uint32{0}
@@ -138,7 +140,8 @@ func (w *work) layerOf(s *sheet) (_ roll.Layer, err error) {
 		keys = append(keys, w.axes[axis].Dimension)
 	}
 	codes := func(k pass.Key) []uint32 { return w.codesIn(s.view, k) }
-	show := func(keys ...pass.Key) *cube.View { return w.Scan.View(l.Fold, keys, l.Partials, codes) }
+	plain := func(keys ...pass.Key) *cube.View { return w.Scan.View(l.Fold, keys, l.Partials, codes) }
+	show := func(keys ...pass.Key) cube.Cells { return w.consolidate(s, keys, plain) }
 	switch c := s.clock; {
 	case s.balance != nil:
 		all := s.balance.reports
@@ -150,7 +153,7 @@ func (w *work) layerOf(s *sheet) (_ roll.Layer, err error) {
 	case l.Trailing == nil:
 		return roll.Layer{Cells: w.withRemainders(s, show(append(keys, c.dates)...)), Trailing: &roll.Trailing{Size: len(c.all)}}, nil
 	}
-	s.tuples, err = tuplesOf(show(s.clock.dates, l.Trailing), 2)
+	s.tuples, err = tuplesOf(plain(s.clock.dates, l.Trailing), 2)
 	return roll.Layer{Cells: ranked{show(append(keys, s.clock.dates, l.Trailing)...), s.tuples}, Trailing: &roll.Trailing{Size: s.tuples.count}}, err
 }
 

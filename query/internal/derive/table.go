@@ -100,7 +100,7 @@ func (p *Plan) Bind(base Base) (*Table, error) {
 func (t *Table) MayRefuse() bool {
 	return slices.ContainsFunc(t.Layers, func(l Layer) bool { return l.Guards }) ||
 		slices.ContainsFunc(t.routes, func(r *route) bool {
-			return r.balance != nil && (r.balance.reporter == nil || r.clock.Stale == members.Refuse)
+			return r.balance != nil && (r.balance.reporter == nil || r.clock.Stale == members.Refuse || r.balance.dated != nil)
 		})
 }
 

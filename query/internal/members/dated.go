@@ -99,23 +99,29 @@ func (d *Dimension) newDater(p *pass.Pass) *dater {
 	return &dater{need: need, workers: make([]dateWorker, p.Workers())}
 }
 
+// read returns the dates of the picked rows, and the day of each of their codes.
+func (t *dater) read(c *pass.Cursor, rows source.Rows, d *Dimension) (source.Texts, []calendar.Day) {
+	w := &t.workers[c.Worker]
+	w.dates = c.Batch.Texts(t.need, rows)
+	return w.dates, w.days.Table(w.dates.Dict, func(code uint32) calendar.Day {
+		if w.dates.Dict.Fault(code) != nil {
+			return undated
+		}
+		return d.dayOf(w.dates.Dict.Text(code))
+	})
+}
+
 // date replaces the ids of the picked rows, and returns their flags.
 func (e *Encoder) date(c *pass.Cursor, rows source.Rows, ids []uint32) (flags uint32) {
 	w := &e.dater.workers[c.Worker]
 	if w.idOf == nil {
 		w.idOf = make([]uint32, e.declared.Len())
 	}
-	w.dates = c.Batch.Texts(e.dater.need, rows)
-	days := w.days.Table(w.dates.Dict, func(code uint32) calendar.Day {
-		if w.dates.Dict.Fault(code) != nil {
-			return undated
-		}
-		return e.dayOf(w.dates.Dict.Text(code))
-	})
+	dates, days := e.dater.read(c, rows, e.Dimension)
 	known := e.Known()
 	for i, id := range ids {
 		id &^= doubtful
-		switch day := days[w.dates.Codes[i]]; {
+		switch day := days[dates.Codes[i]]; {
 		case id >= None || e.Drops(known[id]): // a reported total is compared with all of its member
 		case day == undated:
 			ids[i] = None | doubtful

@@ -35,6 +35,8 @@ type Spec struct {
 	Hierarchy  *graph.Graph
 	MatchLabel bool
 	Shape      implied.Shape
+	// Partner is the column that names the other party to a fact.
+	Partner string
 	// Date is the column by which facts follow dated links, and periods reads it.
 	Date    string
 	periods calendar.Calendar
@@ -68,6 +70,8 @@ const (
 // A Dimension is a prepared [Spec].
 type Dimension struct {
 	Spec
+	// Partners is nil without a Partner.
+	Partners *PartnerKey
 	// declared is the hierarchy with the members that the policies add to it.
 	declared *graph.Graph
 	// Rows has the formula of each calculated row.
@@ -103,6 +107,7 @@ func Prepare(spec Spec) (*Dimension, error) {
 		return nil, &source.Error{Place: d.At, Err: err}
 	}
 	d.declared = stretched
+	d.preparePartner()
 	return d, d.prepareCalculated()
 }
 
@@ -112,6 +117,8 @@ func (d *Dimension) validate() error {
 		return errors.New("it needs a name")
 	case d.IsDeclared() && d.Hierarchy.Len() == 0:
 		return errors.New("its frame is empty; package factory builds frames")
+	case !d.IsDeclared() && (d.Partner != "" || d.Date != ""):
+		return errors.New("partner and date go only with a hierarchy")
 	case d.IsDated() && d.Inner == Rest:
 		return errors.New("inner: rest does not go with dated links, since the parts of a total change with its date")
 	case d.IsDeclared() && d.hasShape():

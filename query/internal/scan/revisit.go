@@ -20,7 +20,7 @@ type Picked struct {
 	marks map[pass.Key][]uint32
 }
 
-// ID returns the id of one of the picked rows, for a dimension or a key from [Plan.Mark].
+// ID returns the id of one of the picked rows, for a dimension, its partners, or a key from [Plan.Mark].
 func (p Picked) ID(k pass.Key, i int) uint32 {
 	if d, ok := k.(*members.Dimension); ok {
 		return p.IDs[d][i]
@@ -56,6 +56,11 @@ func (s *Scan) Revisit(ctx context.Context, feed *Feed, extend func(*source.Requ
 		picked.marks = map[pass.Key][]uint32{}
 		for _, set := range f.marks {
 			picked.marks[set], _ = set.Selector(s.Pass).Read(c, rows)
+		}
+		for k, reader := range s.keys {
+			if _, isPartner := k.(*members.PartnerKey); isPartner {
+				picked.marks[k], _ = reader.Read(c, rows)
+			}
 		}
 		return visit(picked)
 	})
