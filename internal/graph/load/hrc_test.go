@@ -76,7 +76,7 @@ func FuzzHRC(f *testing.F) {
 		}
 		g, err := h.Build("d", graph.Options{})
 		if err != nil && !errors.Is(err, graph.ErrTooDeep) || err == nil && (!g.IsTree() || len(g.Roots()) != 1 || g.Len() != h.list.Len()) {
-			t.Errorf("the links %v make no tree: %d links", h.list.Len(), err)
+			t.Errorf("the links of %q make no tree: %v", content, err)
 		}
 	})
 }

@@ -72,7 +72,7 @@ func (t *Table) findInStages(data []byte, spans []Span, ids []uint32) (all uint3
 		places[shorts], tags[shorts] = uint32(hash)&mask, uint32(hash>>32)&^mask
 		shorts++
 	}
-	mem.Prefetch(slots, places[:shorts], 1)
+	mem.Preload(slots, places[:shorts])
 	if longs > 0 {
 		all = t.long.findInStages(data, spans, long[:longs], ids)
 	}
@@ -82,7 +82,7 @@ func (t *Table) findInStages(data []byte, spans []Span, ids []uint32) (all uint3
 		}
 		places[n] = slots[slot] & mask
 	}
-	mem.Prefetch(keys, places[:shorts], 1)
+	mem.Preload(keys, places[:shorts])
 	for n, index := range places[:shorts] {
 		if keys[index] == sought[n] {
 			ids[short[n]] = index - 1

@@ -184,7 +184,7 @@ func (t *Table) place(first, end int) {
 		entries[count] = uint32(first+i) | t.tag(hash)
 		count += mem.Bit(w.high < isLong)
 	}
-	mem.Prefetch(slots, places[:count], 1)
+	mem.Preload(slots, places[:count])
 	for i, slot := range places[:count] {
 		for slots[slot] != 0 {
 			slot = (slot + 1) & mask

@@ -73,7 +73,7 @@ func (s *store) grow(keys []words) {
 		for i, w := range some {
 			places[i] = uint32(w.low) & mask
 		}
-		mem.Prefetch(s.slots, places[:len(some)], 1)
+		mem.Preload(s.slots, places[:len(some)])
 		for i, w := range some {
 			if w.high < isLong {
 				continue
@@ -124,7 +124,7 @@ func (s *store) findInStages(data []byte, spans []Span, listed, ids []uint32) (a
 		hashes[n] = hashLong(data[spans[i].Start:spans[i].End])
 		places[n] = uint32(hashes[n]) & uint32(len(s.slots)-1)
 	}
-	mem.Prefetch(s.slots, places[:len(listed)], 1)
+	mem.Preload(s.slots, places[:len(listed)])
 	var starts [run]*byte
 	addresses, count := &hashes, 0
 	for n, i := range listed {

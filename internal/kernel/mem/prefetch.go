@@ -33,3 +33,24 @@ func PrefetchStrings(texts []string) {
 	}
 	prefetchTexts(starts[:count])
 }
+
+// Preload is [Prefetch] for a loop that branches on each value, and so stalls on every
+// hint that the processor dropped. It makes real loads, which cost a little more.
+func Preload[T any](values []T, at []uint32) {
+	if Uncached(values) {
+		preload(Bytes(values), at, int(unsafe.Sizeof(values[0])))
+	}
+}
+
+// preload makes loads that nothing waits for. Its result keeps them from being
+// compiled away.
+//
+//go:noinline
+func preload(memory []byte, at []uint32, size int) (all byte) {
+	for _, i := range at {
+		if offset := uint64(i) * uint64(size); offset < uint64(len(memory)) {
+			all |= memory[offset]
+		}
+	}
+	return all
+}

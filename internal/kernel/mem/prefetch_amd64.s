@@ -5,7 +5,6 @@
 // func prefetch(memory []byte, at []uint32, size int)
 TEXT ·prefetch(SB), NOSPLIT, $0-56
 	MOVQ memory_base+0(FP), AX
-	MOVQ memory_len+8(FP), DI
 	MOVQ at_base+24(FP), SI
 	MOVQ at_len+32(FP), CX
 	MOVQ size+48(FP), DX
@@ -15,11 +14,7 @@ TEXT ·prefetch(SB), NOSPLIT, $0-56
 next:
 	MOVL  (SI), BX
 	IMULQ DX, BX
-	CMPQ  BX, DI
-	JCC   skip
-	MOVBLZX (AX)(BX*1), BX // a real load, for the processor drops most of a burst of hints
-
-skip:
+	PREFETCHT0 (AX)(BX*1)
 	ADDQ  $4, SI
 	DECQ  CX
 	JNZ   next

@@ -2,18 +2,7 @@
 
 package mem
 
-// prefetch makes loads that nothing waits for. Its result keeps them from being
-// compiled away.
-//
-//go:noinline
-func prefetch(memory []byte, at []uint32, size int) (all byte) {
-	for _, i := range at {
-		if offset := uint64(i) * uint64(size); offset < uint64(len(memory)) {
-			all |= memory[offset]
-		}
-	}
-	return all
-}
+func prefetch(memory []byte, at []uint32, size int) { preload(memory, at, size) }
 
 //go:noinline
 func prefetchTexts(starts []*byte) (all byte) {
