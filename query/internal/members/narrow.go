@@ -3,8 +3,8 @@ package members
 import (
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
@@ -62,13 +62,10 @@ func (a Axis) Without(unwanted []bool) *Axis {
 func (a Axis) Narrowed(kept []bool, gaps bool) (narrowed *Axis, newCodes []uint32, err error) {
 	g := a.Graph
 	kept = slices.Clone(kept)
+	a.keepAncestors(kept)
 	if gaps && a.IsCalendar() {
-		a.keepBetween(kept)
-	}
-	kept[0] = true
-	for code := uint32(g.Len() - 1); code > 0; code-- {
-		parent := g.Parents(code)[0].Member
-		kept[parent] = kept[parent] || kept[code]
+		a.keepRun(kept)
+		a.keepAncestors(kept)
 	}
 	if !slices.Contains(kept, false) {
 		return &a, cube.Sequence(g.Len()), nil
@@ -95,15 +92,49 @@ func (a Axis) Narrowed(kept []bool, gaps bool) (narrowed *Axis, newCodes []uint3
 	return &a, newCodes, nil
 }
 
-// keepBetween relies on the codes of a calendar being in the order of time.
-func (a *Axis) keepBetween(kept []bool) {
-	first, last := len(kept), 0
+func (a *Axis) keepAncestors(kept []bool) {
+	kept[0] = true
+	for code := uint32(len(kept) - 1); code > 0; code-- {
+		parent := a.Graph.Parents(code)[0].Member
+		kept[parent] = kept[parent] || kept[code]
+	}
+}
+
+// keepRun keeps the periods of the run that the kept ones make. Their ancestors have
+// no part in it: beside a kept 2024-03, a January would tell of a fact before March.
+func (a *Axis) keepRun(kept []bool) {
+	run, ok := a.runOf(kept)
+	for code := 1; ok && code < len(kept); code++ {
+		days, unit, isPeriod := a.Shape.Periods().Parse(a.Graph.ID(uint32(code)))
+		kept[code] = kept[code] || isPeriod && unit == a.Finest() && run.Overlaps(days)
+	}
+}
+
+// runOf returns the days that a calendar surely has if some periods have facts. The facts of
+// a year without a kept month may be anywhere in it, so the run starts after it, or ends before it.
+// It relies on the codes being in the order of time.
+func (a *Axis) runOf(kept []bool) (run calendar.Period, ok bool) {
+	hasParts := make([]bool, len(kept))
 	for code := 1; code < len(kept); code++ {
-		if kept[code] && a.Graph.ID(uint32(code)) != implied.Blank {
-			first, last = min(first, code), code
+		parent := a.Graph.Parents(uint32(code))[0].Member
+		hasParts[parent] = hasParts[parent] || kept[code]
+	}
+	periods := a.Shape.Periods()
+	run = calendar.Period{First: calendar.LastDay, Last: calendar.FirstDay}
+	for code := 1; code < len(kept); code++ {
+		days, unit, isPeriod := periods.Parse(a.Graph.ID(uint32(code)))
+		switch {
+		case !isPeriod || !kept[code] || hasParts[code]:
+		case unit == a.Finest():
+			run.First = min(run.First, periods.Period(a.Reporting(), days.First).First)
+			run.Last = days.Last
+		default:
+			run.First = min(run.First, days.Last+1)
+			run.Last = days.First - 1
 		}
 	}
-	for code := first; code < last; code++ {
-		kept[code] = true
+	if a.Until != "" {
+		run.Last = a.lastDay
 	}
+	return run, run.First <= run.Last
 }
