@@ -127,6 +127,52 @@ func TestACountThatFellToZeroLooksEmpty(t *testing.T) {
 	}
 }
 
+// A key of 0.01 or 0.45 takes the count 1 to 0, and one of 0.9 keeps a count above 0.
+func TestACalendarRunsOverTheCellsAboveZero(t *testing.T) {
+	months := []string{"year", "month"}
+	for _, c := range []struct {
+		calendar    query.Dimension
+		facts, want string
+	}{
+		{query.Dimension{Calendar: months}, "2024-03-05,0.9 2024-05-05,0.9", "2024 2024-03 2024-04 2024-05"},
+		{query.Dimension{Calendar: months}, "2023-01-05,0.01 2024-03-05,0.9 2024-05-05,0.9 2025-01-01,0.01", "2024 2024-03 2024-04 2024-05"},
+		{query.Dimension{Calendar: months, Until: "2024-05"}, "2024-01-05,0.01 2024-03-05,0.9", "2024 2024-03 2024-04 2024-05"},
+		{query.Dimension{Calendar: months, Until: "2024-05"}, "2024-01-05,0.01", ""},
+		{query.Dimension{Calendar: months}, "2023-05-05,0.45 2023-06-05,0.45 2024-02-05,0.9", "2023 2024 2024-01 2024-02"},
+		{query.Dimension{Calendar: months}, "2023-11-05,0.9 2024-05-05,0.45 2024-06-05,0.45", "2023 2023-11 2023-12 2024"},
+		{query.Dimension{Calendar: []string{"month", "day"}}, "2024-02-05,0.01 2024-03-02,0.9 2024-03-09,0.01", "2024-03 2024-03-01 2024-03-02"},
+	} {
+		plan := sketch{facts: "k,r " + c.facts, formula: "count()", k: &c.calendar, table: query.Table{Empty: true}}.perturbed(t)
+		var periods []string
+		for row, err := range run(t, plan, query.Options{}).Tables[0].Result.Rows(t.Context()) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			periods = append(periods, row.Keys[0].ID())
+		}
+		if got := strings.TrimSpace(strings.TrimPrefix(strings.Join(periods, " "), "Total")); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.facts, got, c.want)
+		}
+	}
+}
+
+func TestRecordKeysGoWhereCountsDo(t *testing.T) {
+	const facts = "k,y,r Sales,p,0.9 Rent,p,0.3 Rent,q,0.41 Wages,q,0.8 Wages,q,0.07 Wages,p,0.93"
+	outputs := func(k *query.Dimension, shown string) string {
+		plan := sketch{facts: facts, formula: "count()", k: k, table: query.Table{By: []query.By{{Dimension: shown, Leaves: true}}}}.perturbed(t)
+		rows := strings.Fields(asCSV(t, run(t, plan, query.Options{}).Tables[0].Result))
+		slices.Sort(rows)
+		return strings.Join(rows, " ")
+	}
+	for name, k := range map[string]*query.Dimension{"weights": {Frame: accounts(t)}, "units": {Additive: new(false)}} {
+		for _, shown := range []string{"k", "y"} {
+			if got, want := outputs(k, shown), outputs(nil, shown); got != want {
+				t.Errorf("%s, by %s: got %s, want %s", name, shown, got, want)
+			}
+		}
+	}
+}
+
 func TestTheNoiseOfManyCells(t *testing.T) {
 	const cells = 100_000
 	r := rand.New(rand.NewPCG(1, 17))

@@ -16,7 +16,7 @@ import (
 // Add gives tables their guards. It comes before [table.ChooseFolds].
 func Add(ctx context.Context, scans []*scan.Plan, tables []*table.Plan) error {
 	for _, s := range scans {
-		own := slices.DeleteFunc(slices.Clone(tables), func(t *table.Plan) bool { return t.Scan != s })
+		own := slices.DeleteFunc(slices.Clone(tables), func(t *table.Plan) bool { return t.Scan != s || t.SumsKeys })
 		f := describe(ctx, s, own)
 		for _, t := range own {
 			f.guardLookUps(t)

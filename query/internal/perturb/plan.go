@@ -56,6 +56,7 @@ func (p *Plan) Rewrite(ctx context.Context, spec *table.Spec, facts *scan.Plan) 
 		aggregates = append(aggregates, count, formula.Aggregate{Func: formula.Sum, Value: p.key, Where: count.Counted()})
 	}
 	spec.Formulas = formula.Direct(aggregates, spec.Measures[0])
+	spec.SumsKeys = true
 	spec.Measures = nil
 	for i, a := range aggregates {
 		spec.Measures = append(spec.Measures, formula.Definition{Name: fmt.Sprintf("(%d)", i+1), Formula: a.String()})

@@ -90,7 +90,7 @@ func (p *Plan) addAggregates() error {
 			a.state = a.layer.Add(measure.Partial{Input: inputs.Of(given), Op: state.Count})
 		default:
 			a.values = inputs.GrossedUp(inputs.Of(given))
-			a.state = a.layer.Add(measure.Partial{Input: a.values, Op: merges[given.Func]})
+			a.state = a.layer.Add(measure.Partial{Input: a.values, Op: p.merge(given.Func)})
 		}
 		p.aggregates = append(p.aggregates, a)
 	}
@@ -98,6 +98,13 @@ func (p *Plan) addAggregates() error {
 }
 
 var merges = map[formula.Func]state.Op{formula.Sum: state.Sum, formula.Min: state.Min, formula.Max: state.Max}
+
+func (p *Plan) merge(f formula.Func) state.Op {
+	if p.SumsKeys && p.weighted() {
+		return state.PlainSum
+	}
+	return merges[f]
+}
 
 func (p *Plan) addDistinct(a *aggregate) {
 	ids := p.Scan.Inputs.Identity(a.Aggregate)

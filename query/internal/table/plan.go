@@ -33,6 +33,9 @@ type Spec struct {
 	// Measures are the table's, and Formulas those parsed.
 	Measures []formula.Definition
 	Formulas *formula.Formulas
+	// SumsKeys says that the sums are of record keys, which go with the counts: no link
+	// weighs them, and they have no unit.
+	SumsKeys bool
 	// Having, unless empty, is the condition for which the last measure stands.
 	Having string
 
