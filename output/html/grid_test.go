@@ -184,6 +184,14 @@ func derivedMembers(p page) {
 	p.wantTexts("label:has(#pick-1) .caption", "unit (no total)")
 }
 
+// Grey italics are for what stands in place of a value, and for (other).
+func dates(p page) {
+	result := resulttest.Cube("t", resulttest.Flat(p, "k", 1))
+	result.Columns[0].Date = true
+	p.open("", result)
+	p.wantTexts(".value:not(.word)", "n", "1970-01-01", "1970-01-02")
+}
+
 func notes(p page) {
 	first := resulttest.Cube("first")
 	first.Title, first.Notes = "<b>First", []string{"<i>In euros"}

@@ -40,7 +40,7 @@ func TestInBrowser(t *testing.T) {
 		"markup": markup, "odd tables": oddTables, "large": large, "many paths": manyPaths,
 		"measures down": measuresDown, "search keeps the place": searchKeepsThePlace, "double click": doubleClick, "signs": signs,
 		"long headers": longHeaders, "phone": phone, "finder": finder, "paths": paths, "scrolled": scrolled, "letters": letters,
-		"derived members": derivedMembers, "notes": notes, "address": address, "stale address": staleAddress, "copying": copying,
+		"derived members": derivedMembers, "dates": dates, "notes": notes, "address": address, "stale address": staleAddress, "copying": copying,
 		"download": download, "printing": printing, "hidden values": hiddenValues, "lines": lines, "bar chart": barChart,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -35,6 +35,7 @@ type (
 		Measure string   `json:"measure"`
 		Member  string   `json:"member,omitempty"`
 		Words   []string `json:"words,omitempty"`
+		Date    bool     `json:"date,omitempty"`
 		Places  int      `json:"places,omitempty"`
 		Values  []string `json:"values"`
 	}
@@ -109,7 +110,7 @@ func collect(ctx context.Context, result *query.Result) (blocks []*query.Block, 
 }
 
 func newColumn(from *query.Column, blocks []*query.Block, index int) *column {
-	c := &column{Name: from.Name, Measure: from.Name, Words: from.Words, Values: []string{}}
+	c := &column{Name: from.Name, Measure: from.Name, Words: from.Words, Date: from.Date, Values: []string{}}
 	if pivot := from.Pivot; pivot != nil {
 		c.Measure, c.Member = pivot.Measure, pivot.Key.Frame.At(int(pivot.Member)).ID()
 	}

@@ -31,6 +31,7 @@
  * @property {string} [member] The id of a pivot's member.
  * @property {string[]} values One per row. Numbers stay text, to keep every digit.
  * @property {string[]} [words] The values that are not numbers.
+ * @property {boolean} [date] The values are days, such as 2026-03-31.
  * @property {number} [places] How many to show of a float.
  */
 

@@ -32,7 +32,7 @@ const lineClasses = ({dimension}, line) => classes(line.total && 'total', dimens
 function shownValue(view, row, column) {
   const measure = view.measureAt(row.member, column.member);
   const value = view.value(row.member, column.member);
-  const kind = isNumber(measure, value) ? value[0] === '-' && 'negative' : 'word';
+  const kind = isNumber(measure, value) ? value[0] === '-' && 'negative' : !measure.date && 'word';
   return {text: display(measure, value), look: classes('value', kind, lineClasses(view.across, column))};
 }
 
