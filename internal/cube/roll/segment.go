@@ -70,8 +70,8 @@ func (g *segment) sortedBy(by digit, space *sortSpace) *segment {
 		digits[i] = uint32(key << (by.after & 63) >> (64 - digitBits))
 	}
 	sorted := &segment{states: g.states.Blank(), starts: radix.Starts(digits, 1<<digitBits+1)}
-	next := append(space.into[:0], sorted.starts...)
-	space.into = next
+	space.into = append(space.into[:0], sorted.starts...)
+	next := space.into
 	for i, d := range digits {
 		order[next[d]] = uint32(i)
 		next[d]++
