@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -86,12 +87,13 @@ func isFigure(cell string) bool {
 // without a name, or give two the same.
 func (h header) isIncomplete(first int) bool {
 	names, _ := sheet.Stack(h.Rows[first:h.last+1], nil)
+	index := text.NameIndex{Headings: names}
 	return slices.ContainsFunc(h.figures(h.last+1), func(column int) bool {
 		if column >= len(names) || h.cell(h.last, column) == "" {
 			return true
 		}
-		_, err := source.Find(names, names[column])
-		return err != nil
+		_, fitting := index.Find(names[column])
+		return fitting != 1
 	})
 }
 

@@ -83,8 +83,9 @@ func (d *drafter) profile(ctx context.Context) error {
 	}
 	d.columns = nil
 	request := source.Request{Workers: 1, Copy: true}
-	for i, name := range names {
-		if at, err := source.Find(names, name); err == nil && at == i && text.Clean(name) != "" {
+	index := text.NameIndex{Headings: names}
+	for _, name := range names {
+		if _, fitting := index.Find(name); fitting == 1 && text.Clean(name) != "" {
 			d.columns = append(d.columns, &column{name: text.Clean(name), known: map[string]uint32{}})
 			request.Needs = append(request.Needs, source.Need{Column: name, Optional: true})
 		}

@@ -21,8 +21,15 @@ func (p *problem) pruneInParts(order []int, depth int, submit func(task) error) 
 	for _, layer := range p.layers {
 		cells += layer.Cells.Len()
 	}
-	if cells <= fit && (cells <= 4*cube.ManyCells || p.budget == nil) || depth == len(order) || p.isFlat() && p.newSorter().fits() {
+	if cells <= fit && (cells <= 4*cube.ManyCells || p.budget == nil) || p.isFlat() && p.newSorter().fits() {
 		return p.pruneInMemory(order, submit)
+	}
+	if depth == len(order) {
+		reduced, err := p.withoutRuns()
+		if err != nil {
+			return err
+		}
+		return reduced.pruneInMemory(order, submit)
 	}
 	return p.withScratch(func(p *problem) error {
 		return p.prunePartitions(order, depth, min(fit, cube.ManyCells), submit)
