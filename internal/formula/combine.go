@@ -88,7 +88,7 @@ type Combiner struct {
 
 // NewCombiner returns a combiner for one worker.
 func (f *Formulas) NewCombiner() *Combiner {
-	c := &Combiner{formulas: f, scope: scope{slots: make([]source.Numbers, len(f.measures.terms))}}
+	c := &Combiner{formulas: f, scope: scope{slots: make([]source.Numbers, len(f.measures.terms)), noSums: map[int][]bool{}}}
 	maker := stepMaker{program: &program{rolledUp: true}}
 	for _, i := range f.needed {
 		c.steps = append(c.steps, maker.number(f.measures.terms[i].formula))
@@ -116,4 +116,15 @@ func (c *Combiner) Combine(rows int, aggregates []*decimal.Vector) ([]*decimal.V
 		c.out = append(c.out, slots[i].Vector)
 	}
 	return c.out, nil
+}
+
+// CombineCalculated is [Combiner.Combine] for rows of which some may be calculated. By
+// aggregate, noSums is nil or marks those whose formula does more than add and subtract.
+// An empty value there does not subtract as 0: a margin less no margin is no variance.
+func (c *Combiner) CombineCalculated(rows int, aggregates []*decimal.Vector, noSums [][]bool) ([]*decimal.Vector, error) {
+	clear(c.scope.noSums)
+	for i, marked := range noSums {
+		c.scope.noSums[c.formulas.aggregates[i]] = marked
+	}
+	return c.Combine(rows, aggregates)
 }

@@ -176,12 +176,16 @@ func (m *Measures) zeroEmptySums(n *Node) (*Node, summing) {
 		}
 		if of.isSum {
 			own.require(of.exists)
+			own.sums = slices.Concat(own.sums, of.sums)
 		}
 		copied.Args = append(copied.Args, arg)
 		own.isSum = own.isSum && of.isSum
 	}
 	copied.ofSums = adds && own.isSum
 	if adds {
+		slices.Sort(own.sums)
+		own.sums = slices.Compact(own.sums)
+		copied.sums = own.sums
 		return whereAllExist(&copied, own.exists), own
 	}
 	return &copied, own
@@ -190,6 +194,8 @@ func (m *Measures) zeroEmptySums(n *Node) (*Node, summing) {
 // summing says whether a formula does nothing but add and subtract sums.
 type summing struct {
 	isSum bool
+	// sums has the slots of its aggregates.
+	sums []int
 	// exists has a count for each function in the sum. Where prior has no days, v - prior(v) is empty, and not v.
 	exists []*Node
 }
@@ -207,7 +213,8 @@ func (m *Measures) intern(a Aggregate, in Definition) *Node {
 	key := a.String()
 	if _, known := m.slots[key]; !known {
 		m.slots[key] = len(m.terms)
-		m.terms = append(m.terms, &term{aggregate: &a, Definition: in, parts: 1, summing: summing{isSum: a.Func == Sum}})
+		own := summing{isSum: a.Func == Sum, sums: []int{len(m.terms)}}
+		m.terms = append(m.terms, &term{aggregate: &a, Definition: in, parts: 1, summing: own})
 	}
 	return &Node{Op: opRolledUp, Text: key, slot: m.slots[key]}
 }

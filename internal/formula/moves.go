@@ -325,7 +325,7 @@ func ParseRow(formula string) (*Row, error) {
 	for i := range samples {
 		samples[i] = new(decimal.Vector)
 	}
-	values, err := r.Apply(Sum, 0, samples)
+	values, err := r.Apply(Sum, 0, samples, nil)
 	if err == nil && values.Form == decimal.Float {
 		err = fmt.Errorf("a quotient must be rounded, as in round(%s, 2)", n)
 	}
@@ -344,13 +344,17 @@ func (r *Row) over(n *Node, f Func) (*Formulas, error) {
 	return m.Select(nil)
 }
 
+// IsSum reports whether the row does nothing but add and subtract its Members.
+func (r *Row) IsSum() bool { return r.ofSums.measures.terms[0].isSum }
+
 // Apply works the row out for one aggregate, from its values at each of the Members.
-func (r *Row) Apply(f Func, rows int, members []*decimal.Vector) (*decimal.Vector, error) {
+// For noSums, see [Combiner.CombineCalculated].
+func (r *Row) Apply(f Func, rows int, members []*decimal.Vector, noSums [][]bool) (*decimal.Vector, error) {
 	formulas := r.ofOthers
 	if f == Sum {
 		formulas = r.ofSums
 	}
-	values, err := formulas.NewCombiner().Combine(rows, members)
+	values, err := formulas.NewCombiner().CombineCalculated(rows, members, noSums)
 	if err != nil {
 		return nil, err
 	}

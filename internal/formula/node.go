@@ -135,6 +135,7 @@ type Node struct {
 	move   *Move         // of an opMoved
 	slot   int           // which vector an opRolledUp stands for
 	ofSums bool          // an OpAdd or OpSubtract has sums on both sides, each in a coalesce with 0
+	sums   []int         // the slots of the aggregates that an OpAdd or OpSubtract takes as 0 where they are empty
 	test   Test          // of an OpTest, whose Text is the comparison that it replaces
 	watch  *filter.Watch // see [Node.Watch]
 }

@@ -73,10 +73,32 @@ func (m stepMaker) number(n *Node) numberStep {
 	}
 	m = m.under()
 	step := &arithmetic{node: n, left: m.number(n.Args[0]), right: m.number(n.Args[1]), lenient: m.lenient, rolledUp: m.rolledUp}
-	if n.ofSums {
-		return sumOfSums{step}
+	switch {
+	case n.ofSums:
+		return unlessUndefined{sumOfSums{step}, n.sums}
+	case n.sums != nil:
+		return unlessUndefined{step, n.sums}
 	}
 	return step
+}
+
+// unlessUndefined is empty where it would take as 0 what is no empty sum: a margin
+// without revenue. See [Combiner.CombineCalculated].
+type unlessUndefined struct {
+	numberStep
+	sums []int
+}
+
+func (u unlessUndefined) numbers(s *scope) source.Numbers {
+	result := u.numberStep.numbers(s)
+	for _, slot := range u.sums {
+		for row, isNoSum := range s.noSums[slot] {
+			if isNoSum && s.slots[slot].IsEmpty(row) {
+				result.SetEmpty(row)
+			}
+		}
+	}
+	return result
 }
 
 // A sumOfSums adds or subtracts two sums. Either counts as 0 where it is empty,

@@ -53,6 +53,8 @@ type scope struct {
 	count int
 	// slots holds the aggregates and measures of the cells.
 	slots []source.Numbers
+	// noSums marks, by slot, the rows in which a sum stands in a calculated row that is none.
+	noSums map[int][]bool
 }
 
 func (s *scope) enter(batch source.Batch, rows source.Rows) *scope {

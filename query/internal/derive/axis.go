@@ -26,7 +26,7 @@ type axis struct {
 	wanted  []uint32 // positions in places
 	// tops marks the codes that (other) leaves out. It is nil without top.
 	tops       []bool
-	calculated map[uint32]*calculatedRow
+	calculated calculatedRows
 }
 
 // other is the place of (other).
@@ -43,12 +43,6 @@ func (a *axis) nowhere() uint32 { return a.other() + 3 }
 
 // size is above every place.
 func (a *axis) size() int { return a.Graph.Len() + 4 }
-
-type calculatedRow struct {
-	members.Calculated
-	formula  *formula.Row
-	operands []uint32 // the place of each member that it names
-}
 
 func (t *Table) bindAxes() error {
 	all := slices.Clone(t.Axes)
@@ -100,7 +94,7 @@ func (a *axis) placeOf(name string) uint32 {
 }
 
 func (a *axis) findCalculated() {
-	a.calculated = map[uint32]*calculatedRow{}
+	a.calculated = calculatedRows{}
 	for i, c := range a.Calculated {
 		row := &calculatedRow{Calculated: c, formula: a.Rows[i]}
 		for _, name := range row.formula.Members {
@@ -242,17 +236,4 @@ func (a *axis) root(place uint32) uint32 {
 		at--
 	}
 	return roots[at]
-}
-
-// markOperands marks a place, and all that its formula reads if it is a calculated row.
-func (a *axis) markOperands(place uint32, marked []bool) {
-	if marked[place] {
-		return
-	}
-	marked[place] = true
-	if row := a.calculated[place]; row != nil {
-		for _, operand := range row.operands {
-			a.markOperands(operand, marked)
-		}
-	}
 }

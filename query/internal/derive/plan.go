@@ -102,6 +102,9 @@ func Prepare(facts *scan.Plan, aggregates []formula.Aggregate, filters []where.F
 		}
 		if byName[name] == nil {
 			made, err := p.newPath(a.Reach)
+			if err == nil {
+				err = made.refuseDaysOfRow()
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -114,6 +117,9 @@ func Prepare(facts *scan.Plan, aggregates []formula.Aggregate, filters []where.F
 		}
 	}
 	for _, f := range filters {
+		if err := p.refuseCalculated(f); err != nil {
+			return nil, err
+		}
 		if slices.ContainsFunc(p.paths, func(route *path) bool { return route.balance != nil && p.isOnDimension(f) || p.releases(route, f) }) {
 			p.lifted = append(p.lifted, liftedFilter{Filter: f})
 		} else {

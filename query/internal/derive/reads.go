@@ -49,7 +49,7 @@ func (t *Table) Reads() (reads []*Read, err error) {
 			reads = append(reads, &Read{Aggregates: aggregates, Cell: "no cell, so it is empty"})
 			continue
 		}
-		reached = t.operandsOf(r, reached)
+		reached = r.operandsOf(reached)
 		for cell := range reached.count {
 			read := &Read{Aggregates: aggregates, table: t, route: r, view: r.view}
 			if err := read.standAt(reached, cell); err != nil {
@@ -62,13 +62,13 @@ func (t *Table) Reads() (reads []*Read, err error) {
 }
 
 // operandsOf puts the members that calculated rows name in their place.
-func (t *Table) operandsOf(r *route, c cells) cells {
-	for _, axis := range r.view.axes {
-		a, more := t.axes[axis], newCells(len(c.at))
-		marked := make([]bool, a.size())
-		a.markOperands(c.at[axis][0], marked)
+func (r *route) operandsOf(c cells) cells {
+	for _, on := range r.calculations {
+		axis, more := on.axis, newCells(len(c.at))
+		marked := make([]bool, on.size)
+		on.rows.markOperands(c.at[axis][0], marked)
 		for place := range uint32(len(marked)) {
-			if marked[place] && a.calculated[place] == nil {
+			if marked[place] && on.rows[place] == nil {
 				c.at[axis] = slices.Repeat([]uint32{place}, c.count)
 				more.concat(c)
 			}

@@ -17,6 +17,8 @@ type route struct {
 	// to has, by axis, the place that each of the axis's places leads to. On the clock's
 	// axis it has the number of a window.
 	to [][]uint32
+	// calculations are in the order in which their dimensions are declared.
+	calculations []calculation
 
 	clock *clock
 	// windows are in an order in which each mostly starts and ends no earlier than the last.
@@ -60,6 +62,7 @@ func (t *Table) newRoute(planned *path, c *clock) (_ *route, err error) {
 	if c != nil {
 		t.openWindows(r)
 	}
+	t.addCalculations(r)
 	if planned.balance != nil {
 		r.view.balance = r
 		if r.reports, err = t.readReports(r); err != nil {

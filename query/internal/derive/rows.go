@@ -21,7 +21,7 @@ func (w *work) rowsIn(b box) (cells, error) {
 		}
 		marked := make([]bool, a.size())
 		for _, position := range positions {
-			a.markOperands(a.places[position], marked)
+			a.calculated.markOperands(a.places[position], marked)
 		}
 		f.needed = append(f.needed, marked)
 	}
@@ -70,7 +70,7 @@ func (a *axis) addCalculated(rows *cells, axis int, needed []bool) {
 			continue
 		}
 		operands := make([]bool, a.size())
-		a.markOperands(place, operands)
+		a.calculated.markOperands(place, operands)
 		copies := rows.pick(rows.where(axis, func(place uint32) bool { return operands[place] && a.calculated[place] == nil }))
 		copies.at[axis] = slices.Repeat([]uint32{place}, copies.count)
 		rows.concat(copies)

@@ -107,7 +107,8 @@ func (t *Table) MayRefuse() bool {
 // A Part takes one stretch of the table after another, as a [roll.Part] does.
 type Part interface {
 	// AddAggregates takes some rows: their members on the shown axes, and a vector for each aggregate.
-	AddAggregates(rows int, members [][]uint32, aggregates []*decimal.Vector) error
+	// For noSums, see [formula.Combiner.CombineCalculated].
+	AddAggregates(rows int, members [][]uint32, aggregates []*decimal.Vector, noSums [][]bool) error
 	Flush() error
 }
 
@@ -220,8 +221,9 @@ func (w *work) deliver(rows cells) error {
 		return &roll.TooManyCellsError{Limit: w.MaxCells}
 	}
 	values := make([]*decimal.Vector, len(w.aggregates))
+	noSums := make([][]bool, len(w.aggregates))
 	err := parallel.Each(w.ctx, w.Scan.Workers, len(w.routes), func(_, i int) error {
-		return w.follow(w.routes[i], rows, values)
+		return w.follow(w.routes[i], rows, values, noSums)
 	})
 	const rowsPerBlock = 2 * cube.ChunkSize
 	for first := 0; first < rows.count && err == nil; first += rowsPerBlock {
@@ -230,7 +232,8 @@ func (w *work) deliver(rows cells) error {
 		for _, axis := range w.order {
 			next.members = append(next.members, rows.at[axis][first:end:end])
 		}
-		for _, all := range values {
+		for i, all := range values {
+			next.noSums = append(next.noSums, partOf(noSums[i], first, end))
 			some := all.Slice(first, end)
 			next.aggregates = append(next.aggregates, &some)
 		}
@@ -243,8 +246,11 @@ type block struct {
 	rows       int
 	members    [][]uint32
 	aggregates []*decimal.Vector
+	noSums     [][]bool
 }
 
 type deliverer struct{ Part }
 
-func (d deliverer) Do(b block) error { return d.AddAggregates(b.rows, b.members, b.aggregates) }
+func (d deliverer) Do(b block) error {
+	return d.AddAggregates(b.rows, b.members, b.aggregates, b.noSums)
+}

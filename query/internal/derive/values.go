@@ -10,10 +10,12 @@ import (
 )
 
 // follow works out a route's aggregates for some rows, and puts them among all the table's.
-func (w *work) follow(r *route, rows cells, all []*decimal.Vector) error {
+func (w *work) follow(r *route, rows cells, all []*decimal.Vector, noSums [][]bool) error {
 	reached := r.reach(rows)
+	marked := r.noSums(reached)
 	var read []int
 	for _, i := range r.aggregates {
+		noSums[i] = marked
 		if w.aggregates[i].Exists {
 			all[i] = w.exists(r, reached)
 		} else {
@@ -67,10 +69,9 @@ type reading struct {
 // at returns each aggregate's values in some cells. It peels off the cells that no sheet
 // has, an axis at a time. So where calculated rows cross, the first is worked out last.
 func (r reading) at(c cells) ([]*decimal.Vector, error) {
-	for _, axis := range r.declaredOrder() {
-		a := r.axes[axis]
-		if len(a.calculated) > 0 && slices.ContainsFunc(c.at[axis], func(place uint32) bool { return a.calculated[place] != nil }) {
-			return r.calculate(c, axis)
+	for _, on := range r.route.calculations {
+		if slices.ContainsFunc(c.at[on.axis], func(place uint32) bool { return on.rows[place] != nil }) {
+			return r.calculate(c, on)
 		}
 	}
 	for _, axis := range r.view.axes {
@@ -79,54 +80,6 @@ func (r reading) at(c cells) ([]*decimal.Vector, error) {
 		}
 	}
 	return r.fromSheets(c)
-}
-
-func (r reading) declaredOrder() []int {
-	rank := func(axis int) int { return slices.Index(r.facts.Dimensions, r.axes[axis].Dimension) }
-	return slices.SortedFunc(slices.Values(r.view.axes), func(a, b int) int { return rank(a) - rank(b) })
-}
-
-// calculate reads the members that an axis's calculated rows name, and applies their formulas.
-func (r reading) calculate(c cells, axis int) ([]*decimal.Vector, error) {
-	type use struct {
-		*calculatedRow
-		cells []uint32
-		first int // of its operands among the cells that are read
-	}
-	a := r.axes[axis]
-	read := c.pick(cube.Sequence(c.count))
-	var uses []use
-	for _, given := range a.Calculated {
-		place := a.placeOf(given.Name)
-		u := use{a.calculated[place], c.where(axis, func(at uint32) bool { return at == place }), read.count}
-		uses = append(uses, u)
-		for _, cell := range u.cells {
-			read.at[axis][cell] = a.unseen()
-		}
-		copies := c.pick(u.cells)
-		for _, operand := range u.operands {
-			copies.at[axis] = slices.Repeat([]uint32{operand}, copies.count)
-			read.concat(copies)
-		}
-	}
-	values, err := r.at(read)
-	for n, all := range values {
-		values[n] = new(decimal.Vector)
-		values[n].Take(all, cube.Sequence(c.count))
-		for _, u := range uses {
-			var operands []*decimal.Vector
-			for i := range u.operands {
-				operand := all.Slice(u.first+i*len(u.cells), u.first+(i+1)*len(u.cells))
-				operands = append(operands, &operand)
-			}
-			results, err := u.formula.Apply(r.aggregates[r.read[n]].Func, len(u.cells), operands)
-			if err != nil {
-				return nil, u.Fail(err)
-			}
-			scatter(values[n], u.cells, results)
-		}
-	}
-	return values, err
 }
 
 func scatter(into *decimal.Vector, cells []uint32, from *decimal.Vector) {

@@ -129,7 +129,7 @@ func (t *Table) verifyDerived(ctx context.Context) error {
 	return t.scan.Problems.Tolerate(t.Rollup().derive(ctx, func() derive.Part { return discarder{} }))
 }
 
-func (discarder) AddAggregates(int, [][]uint32, []*decimal.Vector) error { return nil }
+func (discarder) AddAggregates(int, [][]uint32, []*decimal.Vector, [][]bool) error { return nil }
 
 // deriveKeys gives the keys of a result the members that no fact names.
 func (r Rollup) deriveKeys(ctx context.Context, keys []result.Key) error {

@@ -40,6 +40,7 @@ type finisher struct {
 	combiner *formula.Combiner
 
 	aggregates []*decimal.Vector
+	noSums     [][]bool
 	means      []decimal.Vector
 	floats     []decimal.Vector // by measure
 	block      result.Block
@@ -81,14 +82,15 @@ func (f *finisher) Add(cells *roll.Block) error {
 }
 
 // AddAggregates implements [derive.Part].
-func (f *finisher) AddAggregates(rows int, members [][]uint32, aggregates []*decimal.Vector) error {
+func (f *finisher) AddAggregates(rows int, members [][]uint32, aggregates []*decimal.Vector, noSums [][]bool) error {
 	copy(f.aggregates, aggregates)
+	f.noSums = noSums
 	return f.combine(rows, members, nil)
 }
 
 // combine works the measures out from the aggregates. The states are for the extra layer.
 func (f *finisher) combine(rows int, members [][]uint32, states []cube.State) error {
-	measures, err := f.combiner.Combine(rows, f.aggregates)
+	measures, err := f.combiner.CombineCalculated(rows, f.aggregates, f.noSums)
 	if err != nil {
 		return f.table.Fail(err)
 	}
