@@ -47,7 +47,10 @@ func newWorld(r *rand.Rand, dimensions, members, facts int) *world {
 	for d := range dimensions {
 		h := graphtest.Valid(r, members)
 		options := map[graph.Overlap][]factory.Option{graph.OverlapSum: {factory.OverlapSum()}, graph.OverlapOnce: {factory.OverlapOnce()}}
-		frames = append(frames, must(factory.FromParents(fmt.Sprint("d", d), h.Links, func(l graph.Link) factory.Link { return factory.Link(l) }, options[h.Overlap]...)))
+		link := func(l graph.Link) factory.Link {
+			return factory.Link{ID: l.ID, Parent: l.Parent, Label: l.Label, Weight: l.Weight}
+		}
+		frames = append(frames, must(factory.FromParents(fmt.Sprint("d", d), h.Links, link, options[h.Overlap]...)))
 		weights = append(weights, map[[2]string]*big.Rat{})
 		for _, member := range h.IDs {
 			for _, ancestor := range h.IDs {
