@@ -206,6 +206,7 @@ func TestWhatPerturbRefuses(t *testing.T) {
 		"facts.csv:3 … record key": {facts: "k,r a,0.5 a,1", formula: "count()"},
 		"facts.csv:2 … record key": {facts: "k,r a, a,-0.1", formula: "count(where k = 'b')"},
 		"only counts":              {facts: "k,r a,0.5", formula: "count() / distinct(k)"},
+		"have children":            {facts: "k,r a,0.5", formula: "count()", k: &query.Dimension{Separator: ":", Inner: query.Drop}},
 		"a count among":            {facts: "k,r a,0.5", formula: "1"},
 	} {
 		expectAnswer(t, want, s.perturbed(t), "error: "+want)

@@ -93,6 +93,21 @@ func YearOf(column, value string) (year calendar.Period, isDate bool, err error)
 	return calendar.ISO.Period(calendar.Years, middle), isDate, nil
 }
 
+// InZone returns what to give [YearOf] for a text of a source: the text, unless the
+// source's time zone moves it into another year. In Berlin, 2024-12-31T23:30:00Z gives 2025-01-01.
+func InZone(value string, notation *source.Notation) string {
+	if notation.Location() == nil || calendar.CutTime(value) == value {
+		return value
+	}
+	written, isDate, _ := YearOf("", value)
+	moved, err := notation.ParseDate("", value)
+	days, _, _ := calendar.Parse(moved)
+	if !isDate || err != nil || written.Contains(days) {
+		return value
+	}
+	return moved
+}
+
 // isNumeral is true for 123456, and for 2000.10, which is likelier an account than a month.
 func isNumeral(s string) bool {
 	if s[4] == '.' {

@@ -57,5 +57,8 @@ func (l *List) Keeps(value string) bool {
 		return false
 	}
 	year, isDate, err := YearOf("", value)
-	return err != nil || isDate && slices.Contains(l.Periods, year)
+	if calendar.CutTime(value) != value { // a time zone may move it into the year before or after
+		year = calendar.Period{First: year.First - 1, Last: year.Last + 1}
+	}
+	return err != nil || isDate && slices.ContainsFunc(l.Periods, year.Overlaps)
 }

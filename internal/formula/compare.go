@@ -25,7 +25,7 @@ func (m stepMaker) textComparison(n *Node) conditionStep {
 	case right.Op != OpText:
 		return &pairComparison{rule: rule, left: m.text(left), right: m.text(right)}
 	}
-	return &textTest{text: m.text(left), test: rule.against(right, left.label(), n.String())}
+	return &textTest{text: m.text(left), test: rule.against(right, left.label(), n.String()), byYear: !rule.dates && right.IsYear()}
 }
 
 // A textRule is one of the comparisons, for texts or for dates.
@@ -90,6 +90,8 @@ func (r textRule) selects(days calendar.Period) (selected calendar.Period, insid
 type textTest struct {
 	text textStep
 	test func(text string, fault error) (truth, error)
+	// byYear says that the test asks for a timestamp's year, which its source's zone decides.
+	byYear bool
 
 	results source.Memo[truth]
 	errors  []error // by code
@@ -101,7 +103,11 @@ type textTest struct {
 func (t *textTest) truths(s *scope) ([]truth, []source.Fault) {
 	in, faults := t.text.texts(s)
 	table := t.results.Table(in.Dict, func(code uint32) truth {
-		result, err := t.test(in.Dict.Text(code), in.Dict.Fault(code))
+		value := in.Dict.Text(code)
+		if t.byYear {
+			value = filter.InZone(value, sourcekit.NotationOf(s, in.Dict, code))
+		}
+		result, err := t.test(value, in.Dict.Fault(code))
 		t.errors, t.failed = append(t.errors[:code], err), t.failed || err != nil
 		return result
 	})

@@ -73,6 +73,8 @@ func (c Comparison) Node() *Node { return apply(c.Op, c.Subject, &Node{Op: OpTex
 type Test struct {
 	// Reads is Text or Date.
 	Reads Type
+	// ByYear says that a text may be a timestamp whose year counts.
+	ByYear bool
 	// Holds is told of the value's fault, and may forgive it. Workers call it at once.
 	Holds func(value string, fault error) (bool, error)
 }

@@ -41,7 +41,7 @@ func (m stepMaker) condition(n *Node) conditionStep {
 	case OpContains:
 		return m.contains(n)
 	case OpTest:
-		return &textTest{text: m.text(n.Args[0]), test: func(s string, fault error) (truth, error) {
+		return &textTest{text: m.text(n.Args[0]), byYear: n.test.ByYear, test: func(s string, fault error) (truth, error) {
 			holds, err := n.test.Holds(s, fault)
 			return truthOf(holds), err
 		}}

@@ -6,6 +6,7 @@
 package perturb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/scan"
 	"github.com/marrow-olap/marrow/query/internal/table"
 	"github.com/marrow-olap/marrow/source"
@@ -44,7 +46,7 @@ func Prepare(column string, noise *confidentiality.NoiseTable) (*Plan, error) {
 
 // Rewrite has the next table roll up its counts and their keys, in place of its measures.
 func (p *Plan) Rewrite(ctx context.Context, spec *table.Spec, facts *scan.Plan) error {
-	if err := admit(spec); err != nil {
+	if err := cmp.Or(admit(spec), admitInner(spec, facts)); err != nil {
 		return spec.Fail(err)
 	}
 	if p.key == nil {
@@ -77,6 +79,21 @@ func admit(spec *table.Spec) error {
 		}
 	}
 	return spec.ValidateNames()
+}
+
+// admitInner refuses a table whose rows would show that a member has children. Under
+// inner: drop, Costs loses its row once a fact names Costs:Travel, even one that falls to 0.
+func admitInner(spec *table.Spec, facts *scan.Plan) error {
+	for _, d := range facts.Declared {
+		axis := spec.AxisNamed(d.Name)
+		if axis < 0 || d.IsDeclared() || d.IsFlat() {
+			continue
+		}
+		if d.DefersTotals() || d.Inner == members.Add && spec.By[axis].Leaves {
+			return fmt.Errorf("with inner: %s, the rows of %s would show which members have children whose counts fell to 0; declare its hierarchy", d.Inner, d.Name)
+		}
+	}
+	return nil
 }
 
 func (p *Plan) requireKeys(ctx context.Context, facts *scan.Plan) {

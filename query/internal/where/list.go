@@ -114,11 +114,13 @@ func (t *textList) isPlain() bool {
 	return t.column == t.Name && t.members == nil && !t.texts.caseless && !t.texts.has("")
 }
 
-func (t *textList) asTest() formula.Test { return formula.Test{Reads: formula.Text, Holds: t.holds} }
+func (t *textList) asTest() formula.Test {
+	return formula.Test{Reads: formula.Text, ByYear: t.years != nil, Holds: t.holds}
+}
 
 func (t *textList) start(p *pass.Pass, s *Selector) {
 	need := p.Request.Need(t.column, source.Text)
-	s.testTexts(p, need, t.Not, t.holds)
+	s.testTexts(p, need, t.Not, t.holds).byYear = t.years != nil
 	// A source knows neither members nor (blank), and must keep the rows that a
 	// negated list rejects, since they show that its texts occur.
 	if t.Not || t.members != nil || len(t.Values) == 0 || slices.ContainsFunc(t.Values, looksBlank) {

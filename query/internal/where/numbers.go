@@ -71,7 +71,7 @@ func (t *rangeTester) narrow(c *pass.Cursor, rows source.Rows, passed []uint32, 
 	var refused []uint32
 	for _, fault := range numbers.Faults {
 		row := rows[fault.Row]
-		switch passes, isDate := t.judgeDate(fault.Err); {
+		switch passes, isDate := t.judgeDate(fault.Err, c.Batch); {
 		case !isDate:
 			*doubts = append(*doubts, source.Fault{Row: int(row), Err: fault.Err})
 		case !passes:
@@ -89,11 +89,11 @@ func (t *rangeTester) narrow(c *pass.Cursor, rows source.Rows, passed []uint32, 
 }
 
 // judgeDate takes the fault of a value that is no number.
-func (t *numberRange) judgeDate(fault error) (passes, isDate bool) {
+func (t *numberRange) judgeDate(fault error, batch source.Batch) (passes, isDate bool) {
 	bad, ok := errors.AsType[*source.ValueError](fault)
 	if !ok || t.years == nil {
 		return false, false
 	}
-	year, isDate, _ := filter.YearOf(t.column, bad.Value)
+	year, isDate, _ := filter.YearOf(t.column, filter.InZone(bad.Value, batch.Notation()))
 	return t.years.Contains(year) != t.not, isDate
 }
