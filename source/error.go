@@ -13,7 +13,7 @@ type Place struct {
 	File string
 	// Sheet is the name of a workbook's sheet. Where there are several, File ends with it too.
 	Sheet string
-	// Part is the file's position among those that are read as one.
+	// Part tells apart the files and sheets that are read as one, and rises in their order.
 	Part int
 	// Line counts from 1: lines of text, or else rows. It is 0 where unknown.
 	Line int64
@@ -30,9 +30,9 @@ func (p Place) String() string {
 // Path is the file without its sheet.
 func (p Place) Path() string { return strings.TrimSuffix(p.File, "["+p.Sheet+"]") }
 
-// Compare orders places as they are read, but sheets by their names.
+// Compare orders places as they are read.
 func (p Place) Compare(other Place) int {
-	return cmp.Or(cmp.Compare(p.Part, other.Part), cmp.Compare(p.Sheet, other.Sheet), cmp.Compare(p.Line, other.Line))
+	return cmp.Or(cmp.Compare(p.Part, other.Part), cmp.Compare(p.Line, other.Line))
 }
 
 // Errorf returns an error at this place.

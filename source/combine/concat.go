@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -111,7 +112,7 @@ func (c *concat) Scan(ctx context.Context, request source.Request, visit source.
 			each.Workers, each.Memory = 1, (request.Memory+int64(workers)-1)/int64(workers)
 		}
 		err = parallel.Each(ctx, workers, count, func(worker, i int) error {
-			p := part{source: c.parts[from+i], number: from + i, share: shares[from+i], firstWorker: worker}
+			p := part{source: c.parts[from+i], position: position{from + i, len(c.parts)}, share: shares[from+i], firstWorker: worker}
 			return p.scan(ctx, each, caches[worker:], visit)
 		})
 		from += count
@@ -182,9 +183,22 @@ func (c *concat) shares() []float64 {
 // A part is one of the sources, and how it fits into the scan of them all.
 type part struct {
 	source      source.Source
-	number      int
+	position    position
 	share       float64
 	firstWorker int
+}
+
+// A position is a part's number among so many.
+type position struct{ number, count int }
+
+// partRange is shared out among the parts, and each share among the parts within. So the
+// sheets of two workbooks all differ in their [source.Place.Part], and are in order.
+const partRange = 1 << 22
+
+// place turns a place within the part into one within the whole.
+func (p position) place(within source.Place) source.Place {
+	within.Part = int((int64(p.number)*partRange + int64(within.Part)) / int64(p.count))
+	return within
 }
 
 func (p part) scan(ctx context.Context, request source.Request, caches []ability.WorkerCache, visit source.Visit) error {
@@ -193,34 +207,37 @@ func (p part) scan(ctx context.Context, request source.Request, caches []ability
 	}
 	if skip := request.Skip; skip != nil {
 		request.Skip = func(err *source.Error) {
-			err.Place.Part = p.number
+			err.Place = p.position.place(err.Place)
 			skip(err)
 		}
 	}
 	tell := request.Currency
 	request.Currency = func(sign source.Sign) {
-		sign.Place.Part = p.number
+		sign.Place = p.position.place(sign.Place)
 		tell(sign)
 	}
+	var visitors sync.Map // errors whose places came from a partBatch, and so are within the whole already
 	err := ability.ScanReusing(ctx, p.source, request, caches, func(worker int, batch source.Batch) error {
-		return visit(p.firstWorker+worker, partBatch{batch, p.number})
+		err := visit(p.firstWorker+worker, partBatch{batch, p.position})
+		if placed, ok := errors.AsType[*source.Error](err); ok {
+			visitors.Store(placed, true)
+		}
+		return err
 	})
 	if placed, ok := errors.AsType[*source.Error](err); ok {
-		placed.Place.Part = p.number
+		if _, isVisitors := visitors.Load(placed); !isVisitors {
+			placed.Place = p.position.place(placed.Place)
+		}
 	}
 	return err
 }
 
 type partBatch struct {
 	source.Batch
-	number int
+	position position
 }
 
-func (b partBatch) Place(row int) source.Place {
-	place := b.Batch.Place(row)
-	place.Part = b.number
-	return place
-}
+func (b partBatch) Place(row int) source.Place { return b.position.place(b.Batch.Place(row)) }
 
 func (b partBatch) Missing() []string        { return ability.Missing(b.Batch) }
 func (b partBatch) Defer() *ability.Deferred { return ability.Defer(b.Batch) }

@@ -54,7 +54,7 @@ func (f *firstOccurrences) grow(limit uint32) {
 }
 
 func (f *firstOccurrences) add(id uint32, place source.Place) {
-	file := source.Place{File: place.File, Part: place.Part}
+	file := source.Place{File: place.File, Sheet: place.Sheet, Part: place.Part}
 	if len(f.files) == 0 || f.files[len(f.files)-1] != file {
 		f.files = append(f.files, file)
 	}

@@ -18,7 +18,7 @@ type line struct {
 
 // Append adds a place.
 func (p *Places) Append(place source.Place) {
-	file := source.Place{File: place.File, Part: place.Part}
+	file := source.Place{File: place.File, Sheet: place.Sheet, Part: place.Part}
 	if len(p.files) == 0 || p.files[len(p.files)-1] != file {
 		p.files = append(p.files, file)
 	}

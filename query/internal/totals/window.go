@@ -90,6 +90,7 @@ type windowWorker struct {
 
 type file struct {
 	name  string
+	sheet string
 	part  int32
 	lines int64
 }
@@ -115,7 +116,7 @@ func (w *window) observe(c *pass.Cursor) []spot {
 		if n > 0 {
 			own.before += own.files[n-1].lines
 		}
-		own.files = append(own.files, file{name: last.File, part: int32(last.Part)})
+		own.files = append(own.files, file{name: last.File, sheet: last.Sheet, part: int32(last.Part)})
 		own.hasLeads = own.hasLeads || c.Batch.Lead(0) != nil
 	}
 	own.files[len(own.files)-1].lines = last.Line
@@ -165,5 +166,5 @@ func (w *window) isCheapToReread() bool {
 }
 
 func (w *window) place(at spot) source.Place {
-	return source.Place{File: w.files[at.part].name, Part: int(at.part), Line: at.line}
+	return source.Place{File: w.files[at.part].name, Sheet: w.files[at.part].sheet, Part: int(at.part), Line: at.line}
 }
