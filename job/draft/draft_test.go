@@ -45,12 +45,13 @@ func drafted(t *testing.T, content string) (folder string, _ *draft.Draft) {
 
 func TestDraftsGiveTheRightTotals(t *testing.T) {
 	for name, c := range map[string]struct{ content, header, first string }{
-		"years and codes":       {"gl,name,year,accountNo,amount\n4000,x,2024,12,5\n5000,y,2024,13,7\n", "name,year,amount,rows", "Total,2024,12,2"},
-		"an amount like a year": {"k,amount\na,2000\nb,1950\n", "k,amount,rows", "Total,3950,2"},
-		"prices and shares":     {"k,qty,unit price,share %\na,2,1.5,40\nb,3,2.5,60\n", "k,qty,rows", "Total,5,2"},
-		"units in labels":       {"what,value\nGas (Mt),10\nGas (Mt),3\nWarming (°C),1\n", "what,value,rows", "Gas (Mt),13,2"},
-		"a column of units":     {"k,ccy,amount\na,EUR,1\nb,EUR,2\na,JPY,400\n", "k,ccy,amount,rows", "Total,EUR,3,2"},
-		"a row of units":        {"k,gas,warming\n,Mt,°C\na,5,1.1\nb,7,1.2\n", "k,gas Mt,rows", "Total,12,2"},
+		"years and codes":         {"gl,name,year,accountNo,amount\n4000,x,2024,12,5\n5000,y,2024,13,7\n", "name,year,amount,rows", "Total,2024,12,2"},
+		"an amount like a year":   {"k,amount\na,2000\nb,1950\n", "k,amount,rows", "Total,3950,2"},
+		"prices and shares":       {"k,qty,unit price,share %\na,2,1.5,40\nb,3,2.5,60\n", "k,qty,rows", "Total,5,2"},
+		"units in labels":         {"what,value\nGas (Mt),10\nGas (Mt),3\nWarming (°C),1\n", "what,value,rows", "Gas (Mt),13,2"},
+		"a column of units":       {"k,ccy,amount\na,EUR,1\nb,EUR,2\na,JPY,400\n", "k,ccy,amount,rows", "Total,EUR,3,2"},
+		"units that follow codes": {"year,account,ccy,amount\n2023,4000,EUR,10\n2023,4100,USD,20\n2024,4000,EUR,7\n", "account,ccy,year,amount,rows", "Total,EUR,2023,10,1"},
+		"a row of units":          {"k,gas,warming\n,Mt,°C\na,5,1.1\nb,7,1.2\n", "k,gas Mt,rows", "Total,12,2"},
 		"months with subtotals": {"Konto,Name,Jan,Feb,Mar,Q1,Apr,Total\n4000,Sales,10,20,30,60,5,65\n5000,Fees,1,2,3,6,1,7\n,Total,11,22,33,66,6,72\n",
 			"Name,month,value,rows", "Total,Total,72,8"},
 		"months beside their year": {"k,2023-01,2023-02,2023\na,1,2,3\nb,5,6,11\n", "k,month,value,rows", "Total,Total,14,4"},

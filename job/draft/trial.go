@@ -82,6 +82,10 @@ func (d *drafter) job() *job.Job {
 
 func (c *column) isDeclared() bool { return c.shown || c.isNeeded }
 
+func (c *column) isKeptApart() bool {
+	return c.isDeclared() && c.keys.Additive != nil && !*c.keys.Additive
+}
+
 // search makes every category a dimension, and adds up each within the cells of the others:
 // T equals F and M in every region and year, which proves more than one grand total could.
 // It only reads the facts, and rolls nothing up.
@@ -101,6 +105,9 @@ func (d *drafter) search(ctx context.Context) error {
 		table := job.Table{Name: "by " + added.name}
 		for _, c := range crossed {
 			table.By = append(table.By, query.By{Dimension: c.name, Leaves: c != added || c.leavesOnly})
+		}
+		for _, c := range d.those(func(c *column) bool { return c.isKeptApart() && !slices.Contains(crossed, c) }) {
+			table.By = append(table.By, query.By{Dimension: c.name, Leaves: true})
 		}
 		j.Tables = append(j.Tables, table)
 	}
