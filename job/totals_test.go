@@ -41,24 +41,28 @@ const bySex = "sex,town,v\nF,a,4121\nF,b,977\nF,c,15230\nF,d,2604\nM,a,3988\nM,b
 func TestOnlyAWrittenCellThatAddsATotalStopsAJob(t *testing.T) {
 	const byLand = "land,year,v\nNord,1,7\nSüd,1,5\nSUMME:,1,12\n"
 	for name, c := range map[string]struct{ facts, rest, want string }{
-		"rounded":          {bySex, "tables: {t: {by: [sex, town]}}", "sex: {total: T, inner: drop}"},
-		"leaves":           {bySex, "tables: {t: {by: {sex: leaves, town: all}}}", ""},
-		"another table":    {bySex, "tables: {t: {by: {sex: leaves, town: all}}, u: {by: [town]}}", "total: T"},
-		"filtered":         {bySex, "tables: {t: {by: [sex, town], where: {sex: {not: T}}}}", ""},
-		"targets":          {bySex, "tables: {t: {by: [sex, town], targets: leaves.csv}}", ""},
-		"target at a root": {bySex, "tables: {t: {by: [sex, town], targets: root.csv}}", "total: T"},
-		"declared":         {bySex, "dimensions: {sex: {hierarchy: {tree: {All: [F, M, T]}}}}\ntables: {t: {by: [sex, town]}}", "where: sex <> 'T'"},
-		"never added":      {bySex, "dimensions: {sex: {additive: false}}\ntables: {t: {by: [sex, town]}}", ""},
-		"word":             {byLand, "tables: {t: {by: [land]}}", "land: {inner: drop}"},
-		"word at leaves":   {byLand, "tables: {t: {by: {land: leaves}}}", ""},
-		"word not shown":   {"land,v\nNord,7\n_T,9\n", "dimensions: {land: {}}\ntables: {t: {by: []}}", "land: {inner: rest}"},
-		"word dropped":     {byLand, "dimensions: {land: {inner: drop}}\ntables: {t: {by: [land]}}", ""},
-		"word alone":       {"land,year,v\nNord,1,7\nGesamt,2,9\n", "tables: {t: {by: {land: all, year: leaves}}}", ""},
-		"word in a level":  {"a,b,v\nx,p,1\nx,q,5\nx,Subtotal,6\ny,p,2\n", "dimensions: {k: {levels: [a, b]}}\ntables: {t: {by: [k]}}", "f.csv:4"},
-		"word in a path":   {"k,v\nx:p,1\nx:q,5\nx:合計,6\n", "dimensions: {k: {separator: ':'}}\ntables: {t: {by: [k]}}", "k: {inner: drop}"},
-		"a small world":    {"k,v\nWorld,4\nSport,5\nLocal,2\n", "tables: {t: {by: [k]}}", ""},
-		"all beside one":   {"k,v\nAll,9\nSome,5\n", "tables: {t: {by: [k]}}", ""},
-		"round amounts":    {"k,v\na,100\nb,200\nc,300\nd,500\ne,700\nf,1200\n", "tables: {t: {by: [k]}}", ""},
+		"rounded":            {bySex, "tables: {t: {by: [sex, town]}}", "sex: {total: T, inner: drop}"},
+		"leaves":             {bySex, "tables: {t: {by: {sex: leaves, town: all}}}", ""},
+		"another table":      {bySex, "tables: {t: {by: {sex: leaves, town: all}}, u: {by: [town]}}", "total: T"},
+		"filtered":           {bySex, "tables: {t: {by: [sex, town], where: {sex: {not: T}}}}", ""},
+		"targets":            {bySex, "tables: {t: {by: [sex, town], targets: leaves.csv}}", ""},
+		"target at a root":   {bySex, "tables: {t: {by: [sex, town], targets: root.csv}}", "total: T"},
+		"declared":           {bySex, "dimensions: {sex: {hierarchy: {tree: {All: [F, M, T]}}}}\ntables: {t: {by: [sex, town]}}", "where: sex <> 'T'"},
+		"never added":        {bySex, "dimensions: {sex: {additive: false}}\ntables: {t: {by: [sex, town]}}", ""},
+		"word":               {byLand, "tables: {t: {by: [land]}}", "land: {inner: drop}"},
+		"word at leaves":     {byLand, "tables: {t: {by: {land: leaves}}}", ""},
+		"word not shown":     {"land,v\nNord,7\n_T,9\n", "dimensions: {land: {}}\ntables: {t: {by: []}}", "land: {inner: rest}"},
+		"word dropped":       {byLand, "dimensions: {land: {inner: drop}}\ntables: {t: {by: [land]}}", ""},
+		"word alone":         {"land,year,v\nNord,1,7\nGesamt,2,9\n", "tables: {t: {by: {land: all, year: leaves}}}", ""},
+		"word in a level":    {"a,b,v\nx,p,1\nx,q,5\nx,Subtotal,6\ny,p,2\n", "dimensions: {k: {levels: [a, b]}}\ntables: {t: {by: [k]}}", "f.csv:4"},
+		"word in a path":     {"k,v\nx:p,1\nx:q,5\nx:合計,6\n", "dimensions: {k: {separator: ':'}}\ntables: {t: {by: [k]}}", "k: {inner: drop}"},
+		"a small world":      {"k,v\nWorld,4\nSport,5\nLocal,2\n", "tables: {t: {by: [k]}}", ""},
+		"all beside one":     {"k,v\nAll,9\nSome,5\n", "tables: {t: {by: [k]}}", ""},
+		"unlabelled footer":  {"k,v\na,1012.5\nb,403.25\nc,77.1\n,1492.85\n", "tables: {t: {by: []}}", "where: k <> ''"},
+		"footer with Sum":    {"k,v\na,1012.5\nb,403.25\nSum,1415.75\n", "tables: {t: {by: [k]}}", "f.csv:4"},
+		"footer with a word": {"k,v\na,1121\nb,2353\nTotal revenue,3474\n", "tables: {t: {by: []}}", "f.csv:4"},
+		"small blank":        {"k,v\na,1\nb,2\n,3\n", "tables: {t: {by: [k]}}", ""},
+		"round amounts":      {"k,v\na,100\nb,200\nc,300\nd,500\ne,700\nf,1200\n", "tables: {t: {by: [k]}}", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := failureOf(t, "facts: f.csv\nmeasures: {v: sum(v)}\n"+c.rest, "f.csv", c.facts, "leaves.csv", "sex,town\nT,Total\n", "root.csv", "sex,town\nTotal,b\n")
@@ -90,6 +94,26 @@ func TestAFooterIsFoundInAFileOfAnyLength(t *testing.T) {
 			expectMessage(t, failureOf(t, "facts: "+c.facts+rest, "long.csv", "k,v\n"+c.long, "short.csv", "k,v\na,1\nb,2\nTotal,3\n"), c.want)
 		})
 	}
+}
+
+func TestAFileMayBeTheTotalOfTheOthers(t *testing.T) {
+	for name, c := range map[string]struct{ keys, by, total, want string }{
+		"added":      {"", "[k]", "a,42\nb,30\n", "where: file() <> 'totals'"},
+		"mended":     {", where: file() <> 'totals'", "[k]", "a,42\nb,30\n", ""},
+		"kept apart": {", columns: {f: file()}", "{f: leaves}", "a,42\nb,30\n", ""},
+		"a firm":     {"", "[k]", "a,42\nb,31\n", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			job := fmt.Sprintf("facts: {path: '*.csv'%s}\nmeasures: {v: sum(v)}\ntables: {t: {by: %s}}", c.keys, c.by)
+			expectMessage(t, failureOf(t, job, "east.csv", "k,v\na,11\nb,23\n", "west.csv", "k,v\na,31\nb,7\n", "totals.csv", "k,v\n"+c.total), c.want)
+		})
+	}
+}
+
+func TestFilesOfOneEntryAreToldApartInAList(t *testing.T) {
+	const job = "facts: [{path: 'a*.csv', columns: {w: v}}, {path: b.csv, columns: {w: v}}]\nmeasures: {w: sum(w)}\ntables: {t: {by: []}}"
+	got := failureOf(t, job, "a1.csv", "k,v\nx,5\ny,9\nz,2\n", "a2.csv", "k,v\nx,1\ny,2\nTotal,3\n", "b.csv", "k,v\nx,1\n")
+	expectMessage(t, got, "a2.csv:4: ")
 }
 
 func TestAPaymentIsNoTotalOfItsBill(t *testing.T) {

@@ -12,6 +12,9 @@ const (
 	unlikelyIfSaid = 1e-4
 )
 
+// footerOdds will do for a row that is the sum of all the others and reads as a footer, since a file has only two ends.
+const footerOdds = 100
+
 // loneParts is how many parts a sum needs to be evidence all alone. In a series, each number may well be the sum of a few others.
 const loneParts = 5
 

@@ -41,6 +41,9 @@ type rowSearch struct {
 }
 
 func (r *Run) searchRows(ctx context.Context, of *sample) *source.Error {
+	if found := r.searchFiles(of); found != nil {
+		return found
+	}
 	if !r.mayHaveTotals(ctx, of) {
 		return nil
 	}
@@ -140,7 +143,7 @@ func (s *rowSearch) convincing(ctx context.Context, hits []hit) []hit {
 	}
 	repeats := s.repeatsAmongFacts()
 	suspect := len(s.beyondChance(hits, repeats)) > 0
-	if !suspect && !s.mayHaveWords(ctx, s.sample, s.sample.stretches()) {
+	if !suspect && !slices.ContainsFunc(hits, func(h hit) bool { return h.spansFile }) && !s.mayHaveWords(ctx, s.sample, s.sample.stretches()) {
 		return nil
 	}
 	s.sheet.load(ctx, false)
@@ -216,7 +219,21 @@ func (s *rowSearch) beyondChance(hits []hit, repeats map[int64]int) []hit {
 	case chanceOfRows(sumsOf(footers), len(s.window.files), loneParts) < unlikely:
 		return footers
 	}
-	return nil
+	return slices.DeleteFunc(footers, func(h hit) bool { return h.odds() < footerOdds || !s.readsAsFooter(h) })
+}
+
+// readsAsFooter reports whether a row has a word for total, says Sum, or lacks the label that all its parts have.
+func (s *rowSearch) readsAsFooter(h hit) bool {
+	if s.words == nil {
+		return false
+	}
+	fields := s.sheet.fields(s.facts[h.fact].spot)
+	isSum := func(field string) bool { return strings.EqualFold(strings.TrimSuffix(field, ":"), "sum") }
+	isUnlabelled := func(fact int) bool {
+		own := s.sheet.fields(s.facts[fact].spot)
+		return len(own) > 0 && own[0] == ""
+	}
+	return s.wording(h.fact) != saysNothing || slices.ContainsFunc(fields, isSum) || isUnlabelled(h.fact) && !slices.ContainsFunc(h.run, isUnlabelled)
 }
 
 // withoutHabits works out the hits' sums, and leaves out those that have an everyday
