@@ -46,8 +46,11 @@ func (j *Job) Check(ctx context.Context, options Options) (*Report, error) {
 	_, err = j.destinations(p.inputs)
 	c.addEach(err)
 	if plan != nil {
-		options.Problem = c.addFact
-		c.addEach(j.blameSlip(c.rehearse(ctx, plan, options.Options)))
+		options.Problem = func(err *source.Error) {
+			_ = j.keepWhere(err)
+			c.addFact(err)
+		}
+		c.addEach(j.blameSlip(j.keepWhere(c.rehearse(ctx, plan, options.Options))))
 	}
 	slices.SortStableFunc(c.Problems[c.ofJob:], func(a, b *Problem) int { return byPlace(a.Examples[0], b.Examples[0]) })
 	return &c.Report, ctx.Err()

@@ -74,7 +74,7 @@ func (j *Job) Run(ctx context.Context, options Options) (*Summary, error) {
 	}
 	outcome, err := query.Run(ctx, plan, options.Options)
 	if err != nil {
-		return nil, cmp.Or(p.inputs.unchanged(), j.blameSlip(err))
+		return nil, cmp.Or(p.inputs.unchanged(), j.blameSlip(j.keepWhere(err)))
 	}
 	defer outcome.Close()
 	if err := p.inputs.unchanged(); err != nil {

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/marrow-olap/marrow/query"
@@ -26,9 +27,8 @@ func (j *Job) withoutTotals(sources []Source) func(source.Place) bool {
 	}
 	files := map[string]bool{}
 	for _, s := range sources {
-		for i := 0; i < len(s.Paths) && s.NoTotals; i++ {
-			paths, _ := j.expand(s.Paths[i]) // opening the source has reported the error
-			for _, path := range paths {
+		if s.NoTotals {
+			for _, path := range j.filesOf(s) {
 				files[path] = true
 			}
 		}
@@ -37,4 +37,33 @@ func (j *Job) withoutTotals(sources []Source) func(source.Place) bool {
 		return nil
 	}
 	return func(at source.Place) bool { return files[at.Path()] }
+}
+
+// keepWhere makes the line that an error offers include the where that its source has.
+// Pasted over that one, it would otherwise let other rows back in.
+func (j *Job) keepWhere(err error) error {
+	total, isTotal := errors.AsType[*query.TotalError](err)
+	placed, isPlaced := errors.AsType[*source.Error](err)
+	if !isTotal || !isPlaced || total.Fix.Where == "" {
+		return err
+	}
+	sources := slices.Clone(j.Facts)
+	for _, t := range j.Tables {
+		sources = append(sources, t.Facts...)
+	}
+	if len(sources) > 1 {
+		sources = slices.DeleteFunc(sources, func(s Source) bool { return !slices.Contains(j.filesOf(s), placed.Place.Path()) })
+	}
+	if len(sources) == 1 {
+		total.Fix.Earlier = sources[0].Where
+	}
+	return err
+}
+
+func (j *Job) filesOf(s Source) (files []string) {
+	for _, pattern := range s.Paths {
+		paths, _ := j.expand(pattern) // opening the source has reported the error
+		files = append(files, paths...)
+	}
+	return files
 }

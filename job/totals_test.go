@@ -116,6 +116,14 @@ func TestFilesOfOneEntryAreToldApartInAList(t *testing.T) {
 	expectMessage(t, got, "a2.csv:4: ")
 }
 
+func TestTheOfferedWhereKeepsTheSourcesOwn(t *testing.T) {
+	const facts = "k,v\na,1121\nmemo,9\nb,2353\nTotal revenue,3474\n"
+	const rest = "\nmeasures: {v: sum(v)}\ntables: {t: {by: []}}"
+	const mended = "where: k <> 'Total revenue' and (k <> 'memo' or v < 0)"
+	expectMessage(t, failureOf(t, "facts:\n  path: f.csv\n  where: k <> 'memo' or v < 0"+rest, "f.csv", facts), mended)
+	expectMessage(t, failureOf(t, "facts:\n  path: f.csv\n  "+mended+rest, "f.csv", facts), "")
+}
+
 func TestAPaymentIsNoTotalOfItsBill(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	ledger, unpaid := "account,debit,credit\n", "account,debit,credit\n"

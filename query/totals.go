@@ -24,6 +24,7 @@ type TotalError = totals.Error
 //	Total      string   its Total, or "" to leave that as it is
 //	Inner      string   its Inner: drop or rest
 //	Where      string   a formula that holds for the rows which are no totals
+//	Earlier    string   the where that the source has already; the method Condition joins the two
 //	Partial    bool     Where only lists the totals that were found, and there may be more
 type TotalFix = totals.Fix
 

@@ -89,7 +89,7 @@ func withFlags(err error) error {
 	case !isTotal || total.Fix == query.TotalFix{}:
 		return err
 	case total.Fix.Dimension == "":
-		flags = []string{"--source-where", forShell(total.Fix.Where)}
+		flags = []string{"--source-where", forShell(total.Fix.Condition())}
 	case total.Fix.Total != "":
 		flags = []string{"--total", forShell(total.Fix.Dimension + "=" + total.Fix.Total)}
 		fallthrough

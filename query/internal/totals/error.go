@@ -26,7 +26,7 @@ type Error struct {
 // A Fix is a query.TotalFix.
 type Fix struct {
 	Dimension, Total, Inner string
-	Where                   string
+	Where, Earlier          string
 	Partial                 bool
 }
 
@@ -51,6 +51,8 @@ func (f Fix) introduction() string {
 		return "put this under dimensions:"
 	case f.Partial:
 		return "there may be more, which are rounded or lie further on. Where indents show the totals, use outline; else name all of them in this line for the source:"
+	case f.Earlier != "":
+		return "put this in place of the source's where:"
 	case f.Where != "":
 		return "add this to the source:"
 	}
@@ -61,11 +63,19 @@ func (f Fix) introduction() string {
 func (f Fix) String() string {
 	switch {
 	case f.Dimension == "":
-		return "where: " + asYAML(f.Where, plainFormula)
+		return "where: " + asYAML(f.Condition(), plainFormula)
 	case f.Total == "":
 		return fmt.Sprintf("%s: {inner: %s}", asYAML(f.Dimension, plainName), f.Inner)
 	}
 	return fmt.Sprintf("%s: {total: %s, inner: %s}", asYAML(f.Dimension, plainName), asYAML(f.Total, plainName), f.Inner)
+}
+
+// Condition is the source's whole where, once it is mended.
+func (f Fix) Condition() string {
+	if f.Earlier == "" {
+		return f.Where
+	}
+	return fmt.Sprintf("%s and (%s)", f.Where, strings.TrimSpace(f.Earlier))
 }
 
 // What YAML reads as it stands.
