@@ -3,6 +3,7 @@ package roll
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -72,11 +73,9 @@ func (d *directory) cross(keys []uint64, codes [][]uint32) []uint64 {
 	for axis, digit := range d.digits {
 		had := len(keys)
 		keys = mem.Reserve(keys, had*len(codes[axis]))[:had*len(codes[axis])]
-		for i := len(codes[axis]) - 1; i >= 0; i-- {
-			block, step := keys[i*had:][:had], uint64(codes[axis][i])*digit.place
-			for at, word := range keys[:had] {
-				block[at] = word
-			}
+		for i, code := range slices.Backward(codes[axis]) {
+			block, step := keys[i*had:][:had], uint64(code)*digit.place
+			copy(block, keys[:had])
 			for at := digit.word; at < had; at += d.words {
 				block[at] += step
 			}
