@@ -23,7 +23,9 @@ type atoms struct {
 	rounded decimal.Vector // their values, made exact
 
 	columns []shown
-	written []int32 // the cells that rows hold
+	// borrowed are where other measures of its family are shown, and it is not.
+	borrowed []shown
+	written  []int32 // the cells that rows hold
 	// derived says that no column has just this, and difference is set for the difference of two.
 	derived    bool
 	difference *difference

@@ -106,7 +106,9 @@ func (b *builder) addMeasures(ctx context.Context, families []int) error {
 	for measure, amounts := range b.Measures {
 		family := slices.DeleteFunc(b.columns(), func(c shown) bool { return families[c.Measure] != families[measure] })
 		own := slices.DeleteFunc(slices.Clone(family), func(c shown) bool { return c.Measure != measure })
-		if err := b.addQuantity(ctx, families[measure], b.group(amounts, own, family)); err != nil {
+		a := b.group(amounts, own, family)
+		a.borrowed = b.borrow(own, family)
+		if err := b.addQuantity(ctx, families[measure], a); err != nil {
 			return err
 		}
 	}
@@ -124,7 +126,7 @@ func (b *builder) addQuantity(ctx context.Context, family int, a *atoms) error {
 	if err := b.addAtoms(family, a); err != nil {
 		return err
 	}
-	for _, v := range b.views(a, a.columns) {
+	for _, v := range b.views(a) {
 		if err := b.addView(ctx, a, &v); err != nil {
 			return err
 		}

@@ -13,9 +13,10 @@ import (
 // the members as nodes, such a crossing is an edge that lies on no cycle.
 func (b *builder) addCrossings(ctx context.Context, a *atoms) error {
 	seen := map[string]bool{}
-	classes, classOf := b.classes(a, a.columns)
-	for i, c := range a.columns {
-		for j, other := range a.columns[:i] {
+	columns := slices.Concat(a.columns, a.borrowed)
+	classes, classOf := b.classes(a, columns)
+	for i, c := range columns {
+		for j, other := range columns[:i] {
 			shared, own := split(c.axes, other.axes)
 			_, others := split(other.axes, c.axes)
 			var taken []bool

@@ -26,6 +26,7 @@ type series struct {
 // other, within a unit of the last digit. Least squares proposes, and the facts decide.
 func (l *layout) identities() (found []identity) {
 	var free []series // those that follow from no earlier ones
+	var subtotals []subtotal
 	var fitter leastSquares
 	for _, s := range l.series() {
 		factors, rest := fitter.fit(s.values)
@@ -33,6 +34,12 @@ func (l *layout) identities() (found []identity) {
 			factors[i] = max(-1, min(1, math.Round(factors[i])))
 		}
 		made := l.verify(s, free, factors, roundedShare)
+		if made == nil {
+			made = l.verifyThrough(s, free, factors, subtotals)
+		}
+		if made != nil {
+			subtotals = append(subtotals, subtotal{s, factors})
+		}
 		for i := 0; made == nil && i < len(free); i++ {
 			made = l.multiple(s, free[i])
 		}
@@ -43,6 +50,43 @@ func (l *layout) identities() (found []identity) {
 		}
 	}
 	return found
+}
+
+// A subtotal is a sum that equals these multiples of the free ones.
+type subtotal struct {
+	series
+	factors []float64
+}
+
+// verifyThrough puts subtotals in the place of their parts, the latest first. A rounded total
+// may be within a unit of its subtotals, and yet further from the sum of all their parts.
+func (l *layout) verifyThrough(s series, free []series, factors []float64, subtotals []subtotal) identity {
+	others, factors := slices.Clone(free), slices.Clone(factors)
+	for _, sub := range slices.Backward(subtotals) {
+		for _, sign := range []float64{1, -1} {
+			if !sub.isWithin(factors, sign) {
+				continue
+			}
+			for i, factor := range sub.factors {
+				factors[i] -= sign * factor
+			}
+			others = append(others, sub.series)
+			factors = append(factors, sign)
+			if made := l.verify(s, others, factors, roundedShare); made != nil {
+				return made
+			}
+		}
+	}
+	return nil
+}
+
+func (s subtotal) isWithin(factors []float64, sign float64) bool {
+	for i, factor := range s.factors {
+		if factor != 0 && factors[i] != sign*factor {
+			return false
+		}
+	}
+	return true
 }
 
 // Any two columns of 0 and 1 agree within a unit. So all that an identity leaves
@@ -190,6 +234,20 @@ func families(measures int, identities []identity) []int {
 		}
 	}
 	return family
+}
+
+// borrow returns the places of a family's columns, as columns of one measure that is not
+// shown there. A table of domestic sales and exports cuts another's total sales like a table of those.
+func (l *layout) borrow(own, family []shown) (borrowed []shown) {
+	for _, c := range family {
+		samePlace := func(other shown) bool { return other.table == c.table && slices.Equal(other.own, c.own) }
+		if len(own) == 0 || l.tables[c.table].Withheld || slices.ContainsFunc(own, samePlace) || slices.ContainsFunc(borrowed, samePlace) {
+			continue
+		}
+		c.Column = &Column{Name: own[0].Name, Measure: own[0].Measure, Conditions: c.Conditions, Unweighted: c.Unweighted}
+		borrowed = append(borrowed, c)
+	}
+	return borrowed
 }
 
 // addIdentity tells the reader of an identity, with a public cell for each group of

@@ -56,7 +56,7 @@ func (f fit) isPart() bool {
 
 // combined returns the quantity of a combination whose conditions are keys.
 func (l *layout) combined(c Combination) derived {
-	columns, _ := l.columnsOf(c)
+	c, columns, _ := l.underAllConditions(c)
 	amounts := l.sumOfTerms(c.Terms)
 	amounts.Count = !slices.ContainsFunc(c.Terms, func(t Term) bool { return !l.Measures[t.Measure].Count })
 	return derived{Amounts: amounts, columns: columns}
@@ -70,6 +70,7 @@ func (l *layout) pairs() (pairs []Combination) {
 			sums = append(sums, c)
 		}
 	}
+	paired := map[[2]int]bool{}
 	for i, first := range sums {
 		for _, second := range sums[i+1:] {
 			pair := [2]shown{first, second}
@@ -80,6 +81,13 @@ func (l *layout) pairs() (pairs []Combination) {
 			if first.Measure == second.Measure || part.Count || whole.Count && part.Grossed != part.Plain {
 				continue
 			}
+			if slices.Equal(first.own, second.own) { // one pair stands for all the conditions
+				measures := [2]int{min(first.Measure, second.Measure), max(first.Measure, second.Measure)}
+				if paired[measures] {
+					continue
+				}
+				paired[measures] = true
+			}
 			name := fmt.Sprintf("the difference of %s and %s", pair[0].Name, pair[1].Name)
 			pairs = append(pairs, Combination{name, []Term{pair[0].term(one), pair[1].term(one.Neg())}})
 		}
@@ -89,13 +97,14 @@ func (l *layout) pairs() (pairs []Combination) {
 
 // differenceOf returns the quantity of a pair, unless no fact has one as a part of the other.
 func (l *layout) differenceOf(pair Combination) (_ derived, ok bool) {
+	pair, columns, everywhere := l.underAllConditions(pair)
 	var sides [2]Amounts
 	for i, t := range pair.Terms {
 		t.Factor = one
 		sides[i] = l.sumOfTerms([]Term{t})
 		sides[i].Count = l.Measures[t.Measure].Count
 	}
-	d := derived{Amounts: l.sumOfTerms(pair.Terms), difference: &difference{fits: make([]fit, len(l.Contributors))}}
+	d := derived{Amounts: l.sumOfTerms(pair.Terms), columns: columns, difference: &difference{fits: make([]fit, len(l.Contributors))}}
 	all := ^fit(0)
 	for fact := range d.difference.fits {
 		f := fitOf(signOf(sides[0].Plain, fact), signOf(sides[1].Plain, fact), signOf(d.Plain, fact))
@@ -103,16 +112,16 @@ func (l *layout) differenceOf(pair Combination) (_ derived, ok bool) {
 			f &^= firstWithin
 		}
 		d.difference.fits[fact] = f
-		all &= f
-		ok = ok || f.isPart()
+		if slices.ContainsFunc(columns, func(c shown) bool { return l.takes(c.Column, fact) }) {
+			all &= f
+			ok = ok || f.isPart()
+		}
 	}
 	if all&(firstWithin|secondWithin) == firstWithin { // so that it is known not to be negative
 		turned := slices.Clone(pair.Terms)
 		turned[0].Factor, turned[1].Factor = turned[1].Factor, turned[0].Factor
 		d.Amounts = l.sumOfTerms(turned)
 	}
-	var everywhere []bool
-	d.columns, everywhere = l.columnsOf(pair)
 	for i, side := range sides {
 		if everywhere[i] {
 			d.difference.covers = append(d.difference.covers, &adder{Amounts: side})
@@ -168,6 +177,49 @@ func (l *layout) sumOfTerms(terms []Term) Amounts {
 		sum.Grossed = grossed.Vector()
 	}
 	return sum
+}
+
+// underAllConditions is columnsOf for a combination whose terms have one condition, or none. It returns
+// the terms without it, and their columns under each condition that all of them are shown with. A reader
+// who has sales and domestic sales, in all and for small firms, has the exports of the large ones.
+func (l *layout) underAllConditions(c Combination) (_ Combination, columns []shown, everywhere []bool) {
+	first := c.Terms[0]
+	if slices.ContainsFunc(c.Terms, func(t Term) bool { return !slices.Equal(t.Conditions, first.Conditions) }) {
+		columns, everywhere = l.columnsOf(c)
+		return c, columns, everywhere
+	}
+	all := l.columns()
+	everywhere = slices.Repeat([]bool{true}, len(c.Terms))
+	var tried [][]int
+	for _, column := range all {
+		if column.Measure != first.Measure || slices.ContainsFunc(tried, func(own []int) bool { return slices.Equal(own, column.own) }) {
+			continue
+		}
+		tried = append(tried, column.own)
+		variant := c.under(column.own)
+		if slices.ContainsFunc(variant.Terms, func(t Term) bool { return !slices.ContainsFunc(all, func(s shown) bool { return s.isOf(t) }) }) {
+			continue
+		}
+		places, inAll := l.columnsOf(variant)
+		for _, place := range places {
+			place.Conditions = slices.Concat(place.Conditions, column.own)
+			place.own = column.own
+			columns = append(columns, place)
+		}
+		for i := range everywhere {
+			everywhere[i] = everywhere[i] && inAll[i]
+		}
+	}
+	return c.under(nil), columns, everywhere
+}
+
+// under returns the combination with these conditions on each term.
+func (c Combination) under(conditions []int) Combination {
+	c.Terms = slices.Clone(c.Terms)
+	for i := range c.Terms {
+		c.Terms[i].Conditions = conditions
+	}
+	return c
 }
 
 // columnsOf says where a reader may learn a combination, and which terms are in all those places.

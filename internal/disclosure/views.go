@@ -65,12 +65,17 @@ type viewer struct {
 // views returns the columns of one measure as they are, and then the parts into
 // which other columns cut them: what another leaves out, what is left once all
 // the others have been taken away, and what they share.
-func (l *layout) views(a *atoms, columns []shown) []view {
+func (l *layout) views(a *atoms) []view {
+	columns := slices.Concat(a.columns, a.borrowed)
 	v := &viewer{columns: columns, seen: map[string]bool{}}
 	v.classes, v.classOf = l.classes(a, columns)
 	all := func([]byte) bool { return true }
 	for c, column := range columns {
+		before := len(v.views)
 		v.add(c, column.axes, whole, all)
+		if c >= len(a.columns) { // a borrowed column only cuts
+			v.views = v.views[:before]
+		}
 	}
 	for c, column := range columns {
 		for other := range columns {

@@ -110,6 +110,9 @@ func (p *Plan) newJoint() *joint {
 			j.addCombination(linear)
 		}
 	}
+	for _, linear := range innerDifferences(slices.Concat(shown...)) {
+		j.addCombination(linear)
+	}
 	j.relateSums()
 	var partials []measure.Partial
 	if j.sizes != nil {

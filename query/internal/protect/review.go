@@ -36,7 +36,7 @@ func (p *Plan) addReview(t Table) *table.Layer {
 		termOf(a)
 	}
 	var combinations []disclosure.Combination
-	for _, linear := range t.Formulas.Linears() {
+	for _, linear := range append(t.Formulas.Linears(), innerDifferences(t.tested())...) {
 		if made, ok := combinationOf(linear, termOf); ok {
 			combinations = append(combinations, made)
 		}
