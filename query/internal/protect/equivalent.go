@@ -62,6 +62,21 @@ func factorsOf(n *formula.Node) []*formula.Node {
 	return []*formula.Node{n}
 }
 
+// unitOf spells out what factorsOf leaves out.
+func unitOf(n *formula.Node) string {
+	switch {
+	case isConstant(n):
+		return "*" + n.String()
+	case n.Op == formula.OpNegate:
+		return "-" + unitOf(n.Args[0])
+	case n.Op == formula.OpDivide && isConstant(n.Args[1]):
+		return unitOf(n.Args[0]) + "/" + n.Args[1].String()
+	case n.Op == formula.OpMultiply:
+		return unitOf(n.Args[0]) + unitOf(n.Args[1])
+	}
+	return ""
+}
+
 func isConstant(n *formula.Node) bool { return len(n.Columns()) == 0 }
 
 func isZero(n *formula.Node) bool { return n.Op == formula.OpNumber && n.Number.Sign() == 0 }
@@ -113,10 +128,12 @@ type use struct {
 }
 
 // equivalentsOf returns, for each measure, the forms of its equivalents. Those that
-// always have the same uses are hidden together, and are left out.
+// always have the same uses are hidden together, and are left out. A sum in another
+// unit than some other has its own form too, so that the two can be compared.
 func equivalentsOf(shown [][]tested) map[string][]normalForm {
 	var measures []string
 	forms, uses := map[string]normalForm{}, map[string]map[use]bool{}
+	units := map[string]string{}
 	for table, aggregates := range shown {
 		for _, a := range aggregates {
 			name, c := a.name(), normalFormOf(a.Aggregate)
@@ -124,12 +141,18 @@ func equivalentsOf(shown [][]tested) map[string][]normalForm {
 				measures = append(measures, name)
 				forms[name], uses[name] = c, map[use]bool{}
 			}
+			if len(c.factors) > 0 {
+				units[name] = unitOf(a.Value)
+			}
 			uses[name][use{table, c.count().String(), a.plain.Op}] = true
 		}
 	}
 	equivalents := map[string][]normalForm{}
 	for _, a := range measures {
 		for _, b := range measures {
+			if unit, isSum := units[b]; isSum && units[a] != "" && units[a] != unit && equivalents[a] == nil && !forms[a].isEquivalent(forms[b]) {
+				equivalents[a] = append(equivalents[a], forms[a])
+			}
 			if forms[a].isEquivalent(forms[b]) && !maps.Equal(uses[a], uses[b]) {
 				equivalents[a] = append(equivalents[a], forms[b])
 			}
