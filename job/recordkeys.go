@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	mathrand "math/rand/v2"
 	"slices"
 
@@ -35,9 +36,7 @@ func (s *withRecordKeys) Columns(ctx context.Context, likely []string) ([]string
 func (s *withRecordKeys) Floats(ctx context.Context) (map[string]int, error) {
 	floats, err := ability.Floats(ctx, s.facts)
 	all := map[string]int{s.column: ability.Computed + keyPlaces}
-	for name, bits := range floats {
-		all[name] = bits
-	}
+	maps.Copy(all, floats)
 	return all, err
 }
 

@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube/state"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -94,9 +95,15 @@ func (p *Plan) Start(s *scan.Scan, tables []*table.Table) *Run {
 
 // addSamples gives each of a table's sums a sample, unless it shares one with an earlier table.
 func (r *Run) addSamples(t *table.Table) {
-	for _, p := range t.Partials() {
-		known := slices.ContainsFunc(r.samples, func(s *sample) bool { return s.feed == t.Feed && s.input == p.Input })
-		if addsValues(p) && !known {
+	// A row of totals shows in nearly every column, and best in a sum that has no condition.
+	const mostSums = 100
+	sums := slices.DeleteFunc(slices.Clone(t.Partials()), func(p measure.Partial) bool { return !addsValues(p) })
+	if len(sums) > mostSums {
+		slices.SortStableFunc(sums, func(a, b measure.Partial) int { return mem.Bit(a.Input.Where != nil) - mem.Bit(b.Input.Where != nil) })
+		sums = sums[:mostSums]
+	}
+	for _, p := range sums {
+		if !slices.ContainsFunc(r.samples, func(s *sample) bool { return s.feed == t.Feed && s.input == p.Input }) {
 			r.samples = append(r.samples, newSample(t.Feed, p.Input, r.scan.Workers))
 		}
 	}
