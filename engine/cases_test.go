@@ -95,9 +95,18 @@ func (s *server) move(t *testing.T, job string) (rewritten string, moved bool) {
 		}
 	}
 	visit(&root, false)
+	inBlocks(&root)
 	text, err := yaml.Marshal(&root)
 	must(t, err)
 	return string(text), moved
+}
+
+// inBlocks takes the braces away, between which an empty value would be written as a quoted one.
+func inBlocks(n *yaml.Node) {
+	n.Style &^= yaml.FlowStyle
+	for _, child := range n.Content {
+		inBlocks(child)
+	}
 }
 
 func (s *server) moveSource(t *testing.T, n *yaml.Node) bool {

@@ -129,10 +129,11 @@ func TestNamesAndValuesStayText(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *server) {
 		facts := s.put(t, "a b; --,select\nit's,1\n\\' OR 1=1 --,2\n${env:HOME},4\n%s $9 :x ?,8\n", "text", "integer")
 		s.succeeds(t, `
+parameters: {dollar: $}
 facts: {$1}
 measures:
   quote: sum(select where `+"`a b; --`"+` = 'it''s')
-  variable: sum(select where `+"`a b; --`"+` = '${env:HOME}')
+  variable: sum(select where `+"`a b; --`"+` = '${dollar}{env:HOME}')
 tables:
   all: {by: ["a b; --"]}
   some: {by: ["a b; --"], where: {"a b; --": ["\\' OR 1=1 --", "%s $9 :x ?"]}}

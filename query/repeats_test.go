@@ -30,7 +30,7 @@ func expectAnswer(t *testing.T, name string, plan *query.Plan, want string) {
 	t.Helper()
 	got := answer(t, plan, query.Options{})
 	words, isError := strings.CutPrefix(want, "error: ")
-	for _, word := range strings.Split(words, " … ") {
+	for word := range strings.SplitSeq(words, " … ") {
 		if isError != strings.HasPrefix(got, "error: ") || !strings.Contains(got, word) || !isError && got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}

@@ -195,7 +195,7 @@ func TestDropLosesATotalJustWhereTheModelDoes(t *testing.T) {
 		outcome, err := query.Run(t.Context(), m.planWith(t, pick(r, 0, 40)), query.Options{Threads: 1 + r.IntN(4)})
 		outcome.Close()
 		_, isTotal := errors.AsType[*query.TotalError](err)
-		if first < 0 && err != nil || first >= 0 && !(isTotal && strings.Contains(err.Error(), fmt.Sprintf(":%d: ", first+2))) {
+		if first < 0 && err != nil || first >= 0 && (!isTotal || !strings.Contains(err.Error(), fmt.Sprintf(":%d: ", first+2))) {
 			t.Fatalf("seed %d: the first lost total is fact %d, but the error is %v", seed, first, err)
 		}
 		outcomes[first < 0]++

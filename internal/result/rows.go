@@ -94,11 +94,12 @@ func (r *Result) rowsOf(block *Block) []Row {
 			row.Keys[k] = key.Frame.At(int(block.Members[k][i]))
 		}
 		for c, column := range block.Values {
-			if column.Marks != nil && column.Marks[i] != 0 {
+			switch {
+			case column.Marks != nil && column.Marks[i] != 0:
 				row.Values[c].word = r.Columns[c].Words[column.Marks[i]-1]
-			} else if r.Columns[c].Date {
+			case r.Columns[c].Date:
 				row.Values[c].word = string(r.Columns[c].Append(nil, column.Numbers, i))
-			} else if !column.Numbers.IsEmpty(i) {
+			case !column.Numbers.IsEmpty(i):
 				row.Values[c] = Value{numbers: column.Numbers, row: i, places: r.Columns[c].Scale}
 			}
 		}

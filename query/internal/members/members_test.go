@@ -66,7 +66,7 @@ func TestFromValuesToCodes(t *testing.T) {
 		"or counts at the root":                 {members.Spec{Inner: members.Add}, []string{"a", "Total"}, "1=a 0=Total"},
 		"a later fact makes a total":            {members.Spec{Shape: paths, Inner: members.Drop}, []string{"a", "b", "a:x"}, "dropped 3=b 2=a:x"},
 		"which sealing refuses":                 {members.Spec{Shape: paths}, []string{"a", "a:x"}, "has members under it"},
-		"a policy of another key":               {members.Spec{Inner: members.Keep}, nil, "inner must be one of [add drop]"},
+		"a policy of another key":               {members.Spec{Inner: members.Keep}, nil, "inner must be one of [add drop rest]"},
 	} {
 		if got := encode(t, c.spec, c.values...); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
