@@ -90,7 +90,7 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 			return nil, err
 		}
 	}
-	for _, pair := range l.pairs() {
+	for _, pair := range append(l.pairs(), l.newRestFinder().rests(0, l.facts)...) {
 		d, ok := l.differenceOf(pair)
 		if !ok {
 			continue

@@ -104,19 +104,22 @@ func (l *layout) series() (all []series) {
 		}
 	}
 	for i := 0; len(sums) > 1 && i < len(sums); i++ {
-		plain := l.Measures[sums[i]].Plain
-		s := series{measure: sums[i], values: make([]float64, plain.Len())}
-		if plain.Form != decimal.Float {
-			s.unit = math.Pow10(-plain.Scale)
-		}
-		for fact := range s.values {
-			if !plain.IsEmpty(fact) {
-				s.values[fact] = plain.Float64(fact)
-			}
-		}
-		all = append(all, s)
+		all = append(all, seriesOf(sums[i], l.Measures[sums[i]].Plain))
 	}
 	return all
+}
+
+func seriesOf(measure int, plain *decimal.Vector) series {
+	s := series{measure: measure, values: make([]float64, plain.Len())}
+	if plain.Form != decimal.Float {
+		s.unit = math.Pow10(-plain.Scale)
+	}
+	for fact := range s.values {
+		if !plain.IsEmpty(fact) {
+			s.values[fact] = plain.Float64(fact)
+		}
+	}
+	return s
 }
 
 // multiple looks for a short factor, such as that between units and thousands.

@@ -31,10 +31,10 @@ type derived struct {
 	difference *difference
 }
 
-// A difference is one sum less another.
+// A difference is one sum less another, or less several.
 type difference struct {
 	fits []fit // by fact
-	// covers are those of the two that are hidden wherever the difference must be.
+	// covers are those of its sums that are hidden wherever the difference must be.
 	covers []*adder
 }
 
@@ -62,14 +62,34 @@ func (l *layout) combined(c Combination) derived {
 	return derived{Amounts: amounts, columns: columns}
 }
 
-// pairs lists the differences to test: of two sums, and of a count and a sum, which may be of 0 and 1.
-func (l *layout) pairs() (pairs []Combination) {
-	var sums []shown
+// distinctColumns lists the first column of each measure under each of its conditions.
+func (l *layout) distinctColumns() (sums []shown) {
 	for _, c := range l.columns() {
 		if !slices.ContainsFunc(sums, func(other shown) bool { return c.isOf(other.term(one)) }) {
 			sums = append(sums, c)
 		}
 	}
+	return sums
+}
+
+// canSubtract reports whether one column may be a part of another, in a way that tells a reader something.
+func (l *layout) canSubtract(whole, part shown) bool {
+	isStated := func(c shown) bool {
+		return slices.ContainsFunc(l.columns(), func(other shown) bool { return other.isOf(c.term(one)) && !other.Implied })
+	}
+	switch m := l.Measures[part.Measure]; {
+	case whole.Measure == part.Measure:
+		return false
+	case m.Count:
+		return isStated(whole) && isStated(part)
+	default:
+		return !l.Measures[whole.Measure].Count || m.Grossed == m.Plain
+	}
+}
+
+// pairs lists the differences to test: of two sums, of two counts, and of a count and a sum, which may be of 0 and 1.
+func (l *layout) pairs() (pairs []Combination) {
+	sums := l.distinctColumns()
 	paired := map[[2]int]bool{}
 	for i, first := range sums {
 		for _, second := range sums[i+1:] {
@@ -77,8 +97,7 @@ func (l *layout) pairs() (pairs []Combination) {
 			if l.Measures[second.Measure].Count {
 				pair = [2]shown{second, first}
 			}
-			whole, part := l.Measures[pair[0].Measure], l.Measures[pair[1].Measure]
-			if first.Measure == second.Measure || part.Count || whole.Count && part.Grossed != part.Plain {
+			if !l.canSubtract(pair[0], pair[1]) {
 				continue
 			}
 			if slices.Equal(first.own, second.own) { // one pair stands for all the conditions
@@ -89,45 +108,56 @@ func (l *layout) pairs() (pairs []Combination) {
 				paired[measures] = true
 			}
 			name := fmt.Sprintf("the difference of %s and %s", pair[0].Name, pair[1].Name)
-			pairs = append(pairs, Combination{name, []Term{pair[0].term(one), pair[1].term(one.Neg())}})
+			made := Combination{name, []Term{pair[0].term(one), pair[1].term(one.Neg())}}
+			pairs = append(pairs, made)
+			if narrow, ok := l.narrowed(made); ok {
+				pairs = append(pairs, narrow)
+			}
 		}
 	}
 	return pairs
 }
 
-// differenceOf returns the quantity of a pair, unless no fact has one as a part of the other.
+// differenceOf returns the quantity of a pair or a rest, unless no fact has one side as a part of the other.
 func (l *layout) differenceOf(pair Combination) (_ derived, ok bool) {
 	pair, columns, everywhere := l.underAllConditions(pair)
-	var sides [2]Amounts
+	sides := make([]Amounts, len(pair.Terms))
 	for i, t := range pair.Terms {
 		t.Factor = one
 		sides[i] = l.sumOfTerms([]Term{t})
 		sides[i].Count = l.Measures[t.Measure].Count
 	}
 	d := derived{Amounts: l.sumOfTerms(pair.Terms), columns: columns, difference: &difference{fits: make([]fit, len(l.Contributors))}}
-	all := ^fit(0)
+	d.Count = sides[1].Count
+	taken := l.sumOfTerms(pair.Terms[1:]).Plain // with its minus sign
+	all, differs := ^fit(0), false
 	for fact := range d.difference.fits {
-		f := fitOf(signOf(sides[0].Plain, fact), signOf(sides[1].Plain, fact), signOf(d.Plain, fact))
-		if sides[0].Count { // it can only be the whole
+		f := fitOf(signOf(sides[0].Plain, fact), -signOf(taken, fact), signOf(d.Plain, fact))
+		if sides[0].Count && !d.Count || len(sides) > 2 { // the first can only be the whole
 			f &^= firstWithin
+		}
+		if d.Count { // its cells have only the facts on which the counts differ, and there one may well be 0
+			f &^= firstZero | secondZero
 		}
 		d.difference.fits[fact] = f
 		if slices.ContainsFunc(columns, func(c shown) bool { return l.takes(c.Column, fact) }) {
 			all &= f
 			ok = ok || f.isPart()
+			differs = differs || signOf(d.Plain, fact) != 0
 		}
 	}
 	if all&(firstWithin|secondWithin) == firstWithin { // so that it is known not to be negative
 		turned := slices.Clone(pair.Terms)
 		turned[0].Factor, turned[1].Factor = turned[1].Factor, turned[0].Factor
 		d.Amounts = l.sumOfTerms(turned)
+		d.Count = sides[1].Count
 	}
 	for i, side := range sides {
-		if everywhere[i] {
+		if everywhere[i] && !d.Count { // a count cannot be judged on just the facts where it differs
 			d.difference.covers = append(d.difference.covers, &adder{Amounts: side})
 		}
 	}
-	return d, ok
+	return d, ok && (differs || !d.Count)
 }
 
 func fitOf(first, second, difference int) (f fit) {
@@ -184,7 +214,7 @@ func (l *layout) sumOfTerms(terms []Term) Amounts {
 // who has sales and domestic sales, in all and for small firms, has the exports of the large ones.
 func (l *layout) underAllConditions(c Combination) (_ Combination, columns []shown, everywhere []bool) {
 	first := c.Terms[0]
-	if slices.ContainsFunc(c.Terms, func(t Term) bool { return !slices.Equal(t.Conditions, first.Conditions) }) {
+	if slices.ContainsFunc(c.Terms, func(t Term) bool { return !slices.Equal(t.Conditions, first.Conditions) || !l.isShown(t) }) {
 		columns, everywhere = l.columnsOf(c)
 		return c, columns, everywhere
 	}
@@ -197,7 +227,7 @@ func (l *layout) underAllConditions(c Combination) (_ Combination, columns []sho
 		}
 		tried = append(tried, column.own)
 		variant := c.under(column.own)
-		if slices.ContainsFunc(variant.Terms, func(t Term) bool { return !slices.ContainsFunc(all, func(s shown) bool { return s.isOf(t) }) }) {
+		if slices.ContainsFunc(variant.Terms, func(t Term) bool { return !l.isShown(t) }) {
 			continue
 		}
 		places, inAll := l.columnsOf(variant)
@@ -236,6 +266,11 @@ func (l *layout) columnsOf(c Combination) (columns []shown, everywhere []bool) {
 			}
 		}
 	}
+	for i, t := range c.Terms {
+		if len(places[i]) == 0 {
+			places[i] = l.standIns(t)
+		}
+	}
 	for _, column := range slices.MinFunc(places, func(a, b []shown) int { return cmp.Compare(l.detail(a), l.detail(b)) }) {
 		made := *column.Column
 		made.Name = c.Name
@@ -246,8 +281,8 @@ func (l *layout) columnsOf(c Combination) (columns []shown, everywhere []bool) {
 		}
 		columns = append(columns, shown{Column: &made, table: column.table, axes: column.axes})
 	}
-	for _, own := range places {
-		everywhere = append(everywhere, !slices.ContainsFunc(columns, func(column shown) bool {
+	for i, own := range places {
+		everywhere = append(everywhere, l.isShown(c.Terms[i]) && !slices.ContainsFunc(columns, func(column shown) bool {
 			return !slices.ContainsFunc(own, func(other shown) bool { return other.table == column.table })
 		}))
 	}
@@ -289,9 +324,19 @@ func (t *Tester) TestRelated(measures []Amounts, combinations []Combination, sta
 			all = append(all, d)
 		}
 	}
-	for _, d := range all {
-		for cell := range len(starts) - 1 {
-			from, to := int(starts[cell]), int(starts[cell+1])
+	finder, rests := l.newRestFinder(), map[string]derived{}
+	for cell := range len(starts) - 1 {
+		from, to := int(starts[cell]), int(starts[cell+1])
+		own := slices.Clip(all)
+		// Each cell has its own rests, so that it does not matter which others come with it.
+		for _, rest := range finder.rests(from, to) {
+			key := rest.key()
+			if _, known := rests[key]; !known {
+				rests[key], _ = l.differenceOf(rest)
+			}
+			own = append(own, rests[key])
+		}
+		for _, d := range own {
 			if d.difference != nil && !common(d.difference.fits[from:to]).isPart() {
 				continue
 			}

@@ -73,6 +73,8 @@ type Column struct {
 	Conditions []int
 	// Unweighted ignores the weights in hierarchies.
 	Unweighted bool
+	// Implied marks the count behind a mean, where no other column gives it exactly.
+	Implied bool
 }
 
 // A layout is a study with all that its tables imply spelled out.

@@ -13,7 +13,8 @@ type Multiple struct {
 	unsigned bool
 }
 
-// A Linear is a part of a measure that adds or subtracts several sums, several means or several counts.
+// A Linear is a part of a measure that adds or subtracts several means, or several sums and counts.
+// The sums come before the counts.
 type Linear struct {
 	// Text is the part as a formula.
 	Text  string
@@ -160,7 +161,8 @@ func (m *Measures) constant(n *Node) (value float64, ok bool) {
 	return left / right, ok && right != 0
 }
 
-// alike returns the groups of two or more terms that have one function and one divisor.
+// alike returns the groups of two or more terms that have one divisor, and one function or else
+// both sums and counts, as in sum(pay) - 800 * count().
 func alike(terms []Multiple) (groups [][]Multiple) {
 	for _, t := range terms {
 		at := slices.IndexFunc(groups, func(group []Multiple) bool { return group[0].Func == t.Func && group[0].over == t.over })
@@ -169,6 +171,13 @@ func alike(terms []Multiple) (groups [][]Multiple) {
 			groups = append(groups, nil)
 		}
 		groups[at] = append(groups[at], t)
+	}
+	for _, sums := range groups {
+		for _, counts := range groups {
+			if sums[0].Func == Sum && counts[0].Func == Count && sums[0].over == counts[0].over {
+				groups = append(groups, slices.Concat(sums, counts))
+			}
+		}
 	}
 	return slices.DeleteFunc(groups, func(group []Multiple) bool { return len(group) < 2 })
 }

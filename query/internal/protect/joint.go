@@ -16,6 +16,8 @@ import (
 type tested struct {
 	formula.Aggregate
 	plain, grossed measure.Partial
+	// implied is that of a [disclosure.Column].
+	implied bool
 }
 
 // name is the same for aggregates that differ only in their conditions.
@@ -31,12 +33,12 @@ func testedAs(inputs *measure.Inputs, a formula.Aggregate) tested {
 	if a.Func == formula.Mean {
 		op = state.PlainSum
 	}
-	return tested{a, measure.Partial{Input: sum, Op: op}, measure.Partial{Input: inputs.GrossedUp(sum), Op: op}}
+	return tested{Aggregate: a, plain: measure.Partial{Input: sum, Op: op}, grossed: measure.Partial{Input: inputs.GrossedUp(sum), Op: op}}
 }
 
 func testedCount(counter *measure.Input) tested {
 	count := measure.Partial{Input: counter, Op: state.Count}
-	return tested{counter.Aggregate, count, count}
+	return tested{Aggregate: counter.Aggregate, plain: count, grossed: count}
 }
 
 // tested returns what the rules must judge in each of the table's cells.
@@ -130,7 +132,11 @@ func (p *Plan) shownBy(t Table) (shown []tested) {
 	for _, a := range t.tested() {
 		shown = append(shown, a)
 		if a.Func == formula.Mean && p.Weight == "" { // with a sum, it gives the count away
-			shown = append(shown, testedCount(p.scan.Inputs.CountOf(a.plain.Input)))
+			count := testedCount(p.scan.Inputs.CountOf(a.plain.Input))
+			count.implied = !slices.ContainsFunc(t.tested(), func(other tested) bool {
+				return other.Func != formula.Mean && (other.name() == a.name() || other.name() == count.name())
+			})
+			shown = append(shown, count)
 		}
 	}
 	return shown
@@ -151,6 +157,7 @@ func (j *joint) columnsOf(shown []tested, equivalents map[string][]normalForm) (
 			column := j.column(testedAs(j.scan.Inputs, form))
 			if a.Func == formula.Count {
 				column.through = &a.plain
+				column.Implied = a.implied
 			}
 			columns = append(columns, column)
 		}
@@ -160,7 +167,7 @@ func (j *joint) columnsOf(shown []tested, equivalents map[string][]normalForm) (
 
 // column has the fold carry an aggregate, and tell apart the facts that it takes.
 func (j *joint) column(a tested) jointColumn {
-	column := disclosure.Column{Name: a.String(), Measure: j.measureOf(a), Unweighted: a.plain.Op != state.Sum}
+	column := disclosure.Column{Name: a.String(), Measure: j.measureOf(a), Unweighted: a.plain.Op != state.Sum, Implied: a.implied}
 	if a.Where != nil {
 		column.Conditions = []int{j.keyOf(j.conditionOf(a.Where))}
 	}

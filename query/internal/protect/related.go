@@ -15,7 +15,7 @@ import (
 	"github.com/marrow-olap/marrow/source"
 )
 
-// combinationOf states a part of a measure as one sum, unless it has multiples of counts.
+// combinationOf states a part of a measure as one sum, unless it has only counts, and multiples of them.
 func combinationOf(linear formula.Linear, termOf func(formula.Aggregate) disclosure.Term) (_ disclosure.Combination, ok bool) {
 	made := disclosure.Combination{Name: linear.Text}
 	first := linear.Terms[0]
@@ -23,7 +23,7 @@ func combinationOf(linear formula.Linear, termOf func(formula.Aggregate) disclos
 		// The rules do not care for the unit, and a ratio of 1 keeps the sum exact.
 		ratio := t.Factor / math.Abs(first.Factor)
 		factor, err := decimal.Parse(strconv.FormatFloat(ratio, 'f', factorPlaces, 64))
-		if err != nil || t.Func == formula.Count && math.Abs(ratio) != 1 {
+		if err != nil || first.Func == formula.Count && math.Abs(ratio) != 1 {
 			return made, false
 		}
 		term := termOf(t.Aggregate)
