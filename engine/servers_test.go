@@ -69,7 +69,8 @@ func (s *server) put(t *testing.T, text string, types ...string) twin {
 			if value == "" {
 				row[i] = "NULL"
 			} else {
-				row[i] = "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "'"
+				// A query takes no ${…}, and Spark joins texts that stand side by side.
+				row[i] = "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`, "${", "$' '{").Replace(value) + "'"
 			}
 		}
 		tuples = append(tuples, "("+strings.Join(row, ", ")+")")
