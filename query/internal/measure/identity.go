@@ -54,16 +54,27 @@ func (k *Identity) Size(p *pass.Pass) int {
 func (k *Identity) FirstText(p *pass.Pass) uint32 { return uint32(k.reader(p).direct) }
 
 // Text returns the value that has an id, after the pass. It needs KeepsTexts.
-func (k *Identity) Text(p *pass.Pass, id uint32) string {
-	r := k.reader(p)
+func (k *Identity) Text(p *pass.Pass, id uint32) string { return string(k.reader(p).text(nil, id)) }
+
+// EachText visits the values from [Identity.FirstText] on, in a buffer that is not the visitor's to keep.
+func (k *Identity) EachText(p *pass.Pass, visit func([]byte)) {
+	r, size := k.reader(p), k.Size(p)
+	var buffer []byte
+	for id := int(r.direct); id < size; id++ {
+		buffer = r.text(buffer, uint32(id))
+		visit(buffer)
+	}
+}
+
+func (r *identityReader) text(buffer []byte, id uint32) []byte {
 	if int64(id) < r.direct {
-		return strconv.Itoa(int(id))
+		return strconv.AppendInt(buffer[:0], int64(id), 10)
 	}
-	key := r.others.AppendKey(nil, id-uint32(r.direct))
+	key := r.others.AppendKey(buffer[:0], id-uint32(r.direct))
 	if len(key) == 9 && key[8] == 0xff { // see awaitInteger
-		return strconv.FormatInt(int64(binary.LittleEndian.Uint64(key)), 10)
+		return strconv.AppendInt(key[:0], int64(binary.LittleEndian.Uint64(key)), 10)
 	}
-	return string(key)
+	return key
 }
 
 func (k *Identity) reader(p *pass.Pass) *identityReader {

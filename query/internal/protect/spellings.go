@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/disclosure"
@@ -21,13 +22,9 @@ const (
 
 // sightings are the contributors that one worker has met, and where it first met those that are texts.
 type sightings struct {
-	met   []uint64 // a bit for each id
-	first []sighting
-}
-
-type sighting struct {
-	id    uint32
-	place source.Place
+	met    []uint64 // a bit for each id
+	first  []uint32
+	places pass.Places // of each of those
 }
 
 func (k *contributor) sightings(p *pass.Pass) []sightings {
@@ -49,7 +46,8 @@ func (s *sightings) note(ids []uint32, texts uint32, place func(i int) source.Pl
 		}
 		s.met[id>>6] |= 1 << (id & 63)
 		if id >= texts {
-			s.first = append(s.first, sighting{id, place(i)})
+			s.first = append(s.first, id)
+			s.places.Append(place(i))
 		}
 	}
 }
@@ -59,10 +57,26 @@ type spelling struct {
 	place     source.Place
 }
 
+// isSpelledOneWay is the quick test for ids such as E13108. If all are in ASCII, in one
+// letter case, and start with a letter or a digit other than 0, no two can be spellings of one.
+func (k *contributor) isSpelledOneWay(p *pass.Pass) bool {
+	var occurs, starts [256]bool
+	k.identity.EachText(p, func(id []byte) {
+		for _, c := range id {
+			occurs[c] = true
+		}
+		if len(id) > 0 {
+			starts[id[0]] = true
+		}
+	})
+	hasAny := func(marks []bool) bool { return slices.Contains(marks, true) }
+	return !hasAny(starts[:'1']) && !hasAny(occurs[utf8.RuneSelf:]) && (!hasAny(occurs['a':'z'+1]) || !hasAny(occurs['A':'Z'+1]))
+}
+
 // CheckSpellings refuses two ids that may be one contributor's. As two, they would be cover for each other.
 func (r *Run) CheckSpellings() error {
 	k, p := r.contributor, r.Scan.Pass
-	if k.identity == nil || r.Case != "" {
+	if k.identity == nil || r.Case != "" || k.isSpelledOneWay(p) {
 		return nil
 	}
 	workers := k.sightings(p)
@@ -70,8 +84,8 @@ func (r *Run) CheckSpellings() error {
 	earliest := map[string]string{}
 	var all []spelling
 	for _, w := range workers {
-		for _, s := range w.first {
-			id := k.identity.Text(p, s.id)
+		for i, first := range w.first {
+			id := k.identity.Text(p, first)
 			plain := disclosure.PlainID(id)
 			number, isNumber := sourcekit.ShortestInteger(plain)
 			met := func(w sightings) bool {
@@ -80,7 +94,7 @@ func (r *Run) CheckSpellings() error {
 			if isNumber && (id == plain || slices.ContainsFunc(workers, met)) {
 				earliest[plain] = plain
 			}
-			all = append(all, spelling{id, plain, s.place})
+			all = append(all, spelling{id, plain, w.places.At(i)})
 		}
 	}
 	slices.SortFunc(all, func(a, b spelling) int { return cmp.Or(a.place.Compare(b.place), cmp.Compare(a.id, b.id)) })
