@@ -135,9 +135,10 @@ func TestKinAreProtectedTogether(t *testing.T) {
 		{"count()", "count(v)", "hidden"},
 		{"count(u)", "mean(v)", "hidden"},
 		{"sum(1)", "count()", "hidden"},
+		{"count() + count(gap)", "sum(u)", "hidden"}, // One count less the other is firm c.
 		{"sum(v)", "sum(u)", "safe"},
 		{"sum(v)", "sum(v * u)", "safe"},
-		{"count() + count(gap)", "sum(u)", "safe"},
+		{"count(gap)", "sum(u)", "safe"},
 		{"mean(gap)", "count()", "safe"},
 	} {
 		made := run(t, &query.Plan{
