@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A State is a column of partial aggregates, one per cell. A batch of facts is
@@ -29,6 +30,12 @@ type Storable interface {
 	Store(w io.Writer) error
 	// Load replaces the content with that many stored cells.
 	Load(r io.Reader, cells int) error
+}
+
+// An Appender is a state that may have a quicker way to gain cells than to merge into empty ones.
+type Appender interface {
+	// Append adds copies of some cells of other at the end, or reports that it cannot.
+	Append(other State, from []uint32) bool
 }
 
 // States are the columns of a set of cells.
@@ -60,8 +67,22 @@ func (s States) Merge(into []uint32, other States, from []uint32, weights []deci
 // Take makes s a copy of the given cells of other.
 func (s States) Take(other States, from []uint32) {
 	s.Resize(0)
-	s.Resize(len(from))
-	s.Merge(Sequence(len(from)), other, from, nil)
+	s.Append(0, other, from)
+}
+
+// Append adds copies of the given cells of other, to states that have so many cells.
+func (s States) Append(had int, other States, from []uint32) {
+	var into []uint32
+	for i, state := range s {
+		if quick, ok := state.(Appender); ok && quick.Append(other[i], from) {
+			continue
+		}
+		if into == nil {
+			into = numbers(had, len(from))
+		}
+		state.Resize(had + len(from))
+		state.Merge(into, other[i], from, nil)
+	}
 }
 
 // Learn shows states what kind of values others hold, by merging none of them.
@@ -75,6 +96,17 @@ func (s States) Width() (bytes int) {
 	return bytes
 }
 
+// mostKept is how much of the [Sequence] is shared.
+const mostKept = 1 << 18
+
+// numbers returns n numbers that rise by one from first, which must not be changed.
+func numbers(first, n int) []uint32 {
+	if first+n <= mostKept {
+		return Sequence(first + n)[first:]
+	}
+	return mem.AppendRange(nil, first, n)
+}
+
 var sequence atomic.Pointer[[]uint32]
 
 // Sequence returns 0, 1, … n-1, which must not be changed.
@@ -82,7 +114,6 @@ func Sequence(n int) []uint32 {
 	if shared := sequence.Load(); shared != nil && n <= len(*shared) {
 		return (*shared)[:n:n]
 	}
-	const mostKept = 1 << 18
 	numbers := make([]uint32, max(n, min(2*n, mostKept)))
 	for i := range numbers {
 		numbers[i] = uint32(i)

@@ -120,7 +120,7 @@ func (s *sorter) pack(into *segment, chunk *cube.Chunk, space *sortSpace) {
 	if all < 0 {
 		rows = s.dropUnwanted(into, had, chunk, space)
 	}
-	into.addStates(chunk.States, rows, space)
+	into.addStates(chunk.States, rows)
 }
 
 // dropUnwanted takes the keys that reach no wanted cell out again, and returns the rows of the others.

@@ -10,7 +10,6 @@ type list struct {
 	codes  [][]uint32
 	states cube.States
 	count  int
-	into   []uint32
 }
 
 func newList(keys int, kinds cube.States) *list {
@@ -30,10 +29,8 @@ func (l *list) add(chunk *cube.Chunk) error {
 	for key, codes := range chunk.Codes {
 		l.codes[key] = append(l.codes[key], codes...)
 	}
-	l.into = mem.AppendRange(l.into[:0], l.count, len(chunk.Rows))
+	l.states.Append(l.count, chunk.States, chunk.Rows)
 	l.count += len(chunk.Rows)
-	l.states.Resize(l.count)
-	l.states.Merge(l.into, chunk.States, chunk.Rows, chunk.Weights)
 	return nil
 }
 

@@ -41,7 +41,7 @@ func (space *sortSpace) gather(s *sorter, segments []*segment, from, to int) *se
 			held.words[word] = append(held.words[word], keys[first:end]...)
 		}
 		space.from = mem.AppendRange(space.from[:0], first, end-first)
-		held.addStates(g.states, space.from, space)
+		held.addStates(g.states, space.from)
 	}
 	return held
 }
@@ -56,10 +56,8 @@ func (g *segment) clear() {
 }
 
 // addStates copies the states of the keys that were added last.
-func (g *segment) addStates(states cube.States, rows []uint32, space *sortSpace) {
-	space.into = mem.AppendRange(space.into[:0], g.len()-len(rows), len(rows))
-	g.states.Resize(g.len())
-	g.states.Merge(space.into, states, rows, nil)
+func (g *segment) addStates(states cube.States, rows []uint32) {
+	g.states.Append(g.len()-len(rows), states, rows)
 }
 
 // sortedBy returns a copy of the cells, in the order of one digit.

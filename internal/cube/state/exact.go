@@ -8,69 +8,10 @@ import (
 
 // mergeNarrow merges for as long as 64 bits do, and returns how far it got.
 func (n *Numbers) mergeNarrow(into []uint32, source *decimal.Vector, from []uint32, weights []decimal.Decimal) int {
-	cells, values := n.Values.Ints, source.Ints
-	switch {
-	case weights != nil || source.Scale != n.Values.Scale:
+	if weights != nil || source.Scale != n.Values.Scale {
 		return n.mergeScaled(into, source, from, weights)
-	case n.Op == Min:
-		keepLeast(cells, into, values, from)
-	case n.Op == Max:
-		keepGreatest(cells, into, values, from)
-	default:
-		return addSums(cells, into, values, from)
 	}
-	return len(into)
-}
-
-func addCounts(cells []int64, into []uint32, values []int64, from []uint32) {
-	from = from[:len(into)]
-	for i, cell := range into {
-		cells[cell] += values[from[i]]
-	}
-}
-
-func addSums(cells []int64, into []uint32, values []int64, from []uint32) int {
-	from = from[:len(into)]
-	for i, cell := range into {
-		sum, ok := add(cells[cell], values[from[i]])
-		if !ok {
-			return i
-		}
-		cells[cell] = sum
-	}
-	return len(into)
-}
-
-// add adds numbers that may be empty, and says whether the result fits. Its
-// conditions compile to moves: half of a sparse array may be empty, at random.
-func add(sum, value int64) (int64, bool) {
-	a, b := sum, value
-	if sum == decimal.EmptyInt {
-		a = 0
-	}
-	if value == decimal.EmptyInt {
-		b = 0
-	}
-	total := a + b
-	fits := (a^total)&(b^total) >= 0 && total != decimal.EmptyInt
-	if value == decimal.EmptyInt {
-		total = sum
-	}
-	return total, fits
-}
-
-func keepGreatest(cells []int64, into []uint32, values []int64, from []uint32) {
-	from = from[:len(into)]
-	for i, cell := range into {
-		cells[cell] = max(cells[cell], values[from[i]]) // empty is the least int64
-	}
-}
-
-func keepLeast(cells []int64, into []uint32, values []int64, from []uint32) {
-	from = from[:len(into)]
-	for i, cell := range into {
-		cells[cell] = min(cells[cell]-1, values[from[i]]-1) + 1 // less 1, empty wraps to the greatest
-	}
+	return mergeInts(n.Op, n.Values.Ints, into, source.Ints, from)
 }
 
 // mergeScaled is for values that need a whole factor first: a weight, or a power
@@ -108,7 +49,7 @@ func (n *Numbers) mergeScaled(into []uint32, source *decimal.Vector, from []uint
 		}
 		switch n.Op {
 		case Min:
-			cells[cell] = min(cells[cell]-1, value-1) + 1
+			cells[cell] = least(cells[cell], value)
 		case Max:
 			cells[cell] = max(cells[cell], value)
 		default:

@@ -88,7 +88,8 @@ func (n *Numbers) Merge(into []uint32, other cube.State, from []uint32, weights 
 	source := other.(*Numbers)
 	values := &n.Values
 	n.current = false
-	for len(into) > 0 && max(values.Len(), source.Values.Len())*n.Width() > mem.CacheBytes {
+	fetchesAhead := intsFetchAhead && n.isLike(source) && (weights == nil || n.Op != Sum)
+	for !fetchesAhead && len(into) > 0 && max(values.Len(), source.Values.Len())*n.Width() > mem.CacheBytes {
 		count := min(len(into), mem.Stretch)
 		mem.Prefetch(values.Ints, into[:count], 1) // those of the other forms are empty
 		mem.Prefetch(values.Decimals, into[:count], 1)
@@ -101,9 +102,27 @@ func (n *Numbers) Merge(into []uint32, other cube.State, from []uint32, weights 
 	n.merge(into, source, from, weights)
 }
 
+// isLike reports whether both states are nothing but 64-bit integers, at one scale.
+func (n *Numbers) isLike(other *Numbers) bool {
+	return n.Values.Form == decimal.Narrow && other.Values.Form == decimal.Narrow && n.Values.Scale == other.Values.Scale && other.rest.isEmpty()
+}
+
+// Append implements [cube.Appender].
+func (n *Numbers) Append(other cube.State, from []uint32) bool {
+	source := other.(*Numbers)
+	if !n.isLike(source) {
+		return false
+	}
+	var added []int64
+	n.Values.Ints, added = mem.Extend(n.Values.Ints, len(from))
+	mem.Gather(added, source.Values.Ints, from)
+	n.current = false
+	return true
+}
+
 func (n *Numbers) merge(into []uint32, source *Numbers, from []uint32, weights []decimal.Decimal) {
 	if n.Op == Count {
-		addCounts(n.Values.Ints, into, source.Values.Ints, from)
+		mergeInts(Count, n.Values.Ints, into, source.Values.Ints, from)
 		return
 	}
 	if n.Op != Sum {
