@@ -9,11 +9,14 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/marrow-olap/marrow/source/parquet/internal/snappy"
 )
+
+var errCompression = damaged("a page cannot be decompressed")
 
 var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
@@ -33,9 +36,10 @@ func (d *decompressor) decompress(codec format.CompressionCodec, into, data []by
 	var err error
 	switch d.input.Reset(data); codec {
 	case format.Snappy:
-		if size, err = snappy.DecodedLen(data); size == len(into) {
-			_, err = snappy.Decode(into, data)
+		if snappy.Decode(into, data) {
+			return nil
 		}
+		return errCompression
 	case format.Zstd:
 		size, err = unzstd(into, data)
 	case format.Lz4Raw:
@@ -55,7 +59,7 @@ func (d *decompressor) decompress(codec format.CompressionCodec, into, data []by
 		return fmt.Errorf("its compression, %s, is not supported; write the file with snappy, zstd or gzip", codec)
 	}
 	if err != nil || size != len(into) {
-		return damaged("a page cannot be decompressed")
+		return errCompression
 	}
 	return nil
 }
