@@ -30,14 +30,15 @@ func (b Bitset) Len() (count int) {
 	return count
 }
 
-// Each visits the numbers in order, about a chunk at a time.
-func (b Bitset) Each(visit func(numbers []uint32) error) error {
+// Each visits a share of the numbers in order, about a chunk at a time.
+func (b Bitset) Each(share Share, visit func(numbers []uint32) error) error {
+	from, to := share.Range(len(b))
 	numbers := make([]uint32, 0, min(ChunkSize, 64*len(b))+64)
-	for i, word := range b {
-		for ; word != 0; word &= word - 1 {
+	for i := from; i < to; i++ {
+		for word := b[i]; word != 0; word &= word - 1 {
 			numbers = append(numbers, uint32(64*i+bits.TrailingZeros64(word)))
 		}
-		if len(numbers) >= ChunkSize || i == len(b)-1 && len(numbers) > 0 {
+		if len(numbers) >= ChunkSize || i == to-1 && len(numbers) > 0 {
 			if err := visit(numbers); err != nil {
 				return err
 			}

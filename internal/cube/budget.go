@@ -112,12 +112,18 @@ func (b *Budget) KeepsSpills() bool {
 	return b != nil && b.half >= large && b.kept.Load() < b.half/2
 }
 
-// store returns a copy of data. That is in the temporary file, unless the budget keeps spills.
-func (b *Budget) store(data []byte) (*io.SectionReader, error) {
-	if size := int64(len(data)); b.KeepsSpills() {
-		b.kept.Add(size)
-		b.own.Add(size)
-		return io.NewSectionReader(bytes.NewReader(append(mem.Make[byte](len(data))[:0], data...)), 0, size), nil
+// store returns a copy of data. That is in the temporary file, unless the budget keeps
+// spills. Then it is cut from the spare memory, which is renewed a megabyte at a time.
+func (b *Budget) store(data []byte, spare *[]byte) (*io.SectionReader, error) {
+	if size := len(data); b.KeepsSpills() {
+		if len(*spare) < size {
+			*spare = mem.Make[byte](max(size, 1<<20))
+		}
+		kept := (*spare)[:copy(*spare, data)]
+		*spare = (*spare)[size:]
+		b.kept.Add(int64(size))
+		b.own.Add(int64(size))
+		return io.NewSectionReader(bytes.NewReader(kept), 0, int64(size)), nil
 	}
 	offset, err := b.allot(len(data))
 	if err == nil {

@@ -33,6 +33,15 @@ func (c *Chunk) Pick(from *Chunk, entries []uint32) {
 	c.Rows, c.States = mem.Gather(c.Rows, from.Rows, entries), from.States
 }
 
+// Slice makes c a run of the entries of another chunk, whose memory it shares.
+func (c *Chunk) Slice(of *Chunk, from, to int) {
+	c.Codes = c.Codes[:0]
+	for _, codes := range of.Codes {
+		c.Codes = append(c.Codes, codes[from:to])
+	}
+	c.Rows, c.States = of.Rows[from:to], of.States
+}
+
 // Cells are base cells in no order. A key may come more than once.
 type Cells interface {
 	// Len is at least the number of entries.
@@ -42,14 +51,6 @@ type Cells interface {
 	// Each calls visit with chunks that are read-only, valid until it returns, and
 	// without weights. Several calls may run at once.
 	Each(visit func(*Chunk) error) error
-}
-
-// Split returns cells as parts that can be read side by side, if they have a method of that name.
-func Split(cells Cells) []Cells {
-	if whole, ok := cells.(interface{ Split() []Cells }); ok {
-		return whole.Split()
-	}
-	return []Cells{cells}
 }
 
 // Omitted is the code by which a [View] leaves a cell out.
@@ -73,22 +74,17 @@ func (v *View) Len() int { return v.Of.Len() }
 // Blank implements [Cells].
 func (v *View) Blank() []State { return mem.Choose(nil, v.Of.Blank(), v.States) }
 
-// Split is for [Split].
-func (v *View) Split() (parts []Cells) {
-	for _, part := range Split(v.Of) {
-		parts = append(parts, &View{part, v.Keys, v.Codes, v.States})
-	}
-	return parts
-}
-
 // Each implements [Cells].
-func (v *View) Each(visit func(*Chunk) error) error {
+func (v *View) Each(visit func(*Chunk) error) error { return v.EachOf(Whole, visit) }
+
+// EachOf is for [EachOf].
+func (v *View) EachOf(share Share, visit func(*Chunk) error) error {
 	var (
 		recoded, kept, shown Chunk
 		buffers              = make([][]uint32, len(v.Codes))
 		entries              []uint32
 	)
-	return v.Of.Each(func(chunk *Chunk) error {
+	return EachOf(v.Of, share, func(chunk *Chunk) error {
 		recoded = Chunk{Codes: append(recoded.Codes[:0], chunk.Codes...), Rows: chunk.Rows, States: chunk.States}
 		omits := false
 		for key, codes := range v.Codes {

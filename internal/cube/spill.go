@@ -1,18 +1,22 @@
 package cube
 
 import (
-	"bytes"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/packed"
 )
 
 // A Spill is cells that are stored away, in a budget's temporary file or in spare memory.
+// They are packed, so that three keys below 4,096 and an amount below 1,000.00 take 7 bytes.
 type Spill struct {
 	budget *Budget
 	keys   int
 	kinds  States
+
+	adding sync.Mutex
 	chunks []storedChunk
 	cells  int
 }
@@ -36,33 +40,35 @@ type storedChunk struct {
 	cells int
 }
 
-// A Packer is the memory in which chunks are made ready for a spill.
+// A Packer is the memory in which one worker makes chunks ready for a spill.
 type Packer struct {
 	states States
-	buffer bytes.Buffer
+	data   []byte
+	spare  []byte // for the chunks that stay in memory
 }
 
-// Add stores a copy of a chunk.
+// Add stores a copy of a chunk. Calls with different packers may overlap.
 func (s *Spill) Add(chunk *Chunk, with *Packer) error {
 	if with.states == nil {
 		with.states = s.kinds.Blank()
 	}
 	with.states.Take(chunk.States, chunk.Rows)
-	with.buffer.Reset()
+	with.data = with.data[:0]
 	for _, column := range chunk.Codes {
-		with.buffer.Write(mem.Bytes(column[:len(chunk.Rows)]))
+		with.data = packed.Append(with.data, column[:len(chunk.Rows)])
 	}
 	for _, state := range with.states {
-		if err := state.(Storable).Store(&with.buffer); err != nil {
-			return err
-		}
+		with.data = state.(Storable).Store(with.data)
 	}
-	data, err := s.budget.store(with.buffer.Bytes())
-	if err == nil {
-		s.chunks = append(s.chunks, storedChunk{data, len(chunk.Rows)})
-		s.cells += len(chunk.Rows)
+	data, err := s.budget.store(with.data, &with.spare)
+	if err != nil {
+		return err
 	}
-	return err
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	s.chunks = append(s.chunks, storedChunk{data, len(chunk.Rows)})
+	s.cells += len(chunk.Rows)
+	return nil
 }
 
 // Len implements [Cells].
@@ -72,15 +78,23 @@ func (s *Spill) Len() int { return s.cells }
 func (s *Spill) Blank() []State { return s.kinds.Blank() }
 
 // Each implements [Cells].
-func (s *Spill) Each(visit func(*Chunk) error) error {
-	if len(s.chunks) == 0 {
+func (s *Spill) Each(visit func(*Chunk) error) error { return s.EachOf(Whole, visit) }
+
+// EachOf is for [EachOf].
+func (s *Spill) EachOf(share Share, visit func(*Chunk) error) error {
+	from, to := share.Range(len(s.chunks))
+	if from == to {
 		return nil
 	}
 	chunk := Chunk{Codes: make([][]uint32, s.keys), States: s.kinds.Blank()}
-	for _, stored := range s.chunks {
-		if err := load(&chunk, io.NewSectionReader(stored.data, 0, stored.data.Size()), stored.cells); err != nil {
+	var data []byte
+	for _, stored := range s.chunks[from:to] {
+		size := int(stored.data.Size())
+		data = mem.Sized(data, size+packed.Padding)[:size]
+		if n, err := stored.data.ReadAt(data, 0); n < size {
 			return fmt.Errorf("reading cells back from a temporary file: %w", err)
 		}
+		unpack(&chunk, data, stored.cells)
 		if err := visit(&chunk); err != nil {
 			return err
 		}
@@ -88,18 +102,13 @@ func (s *Spill) Each(visit func(*Chunk) error) error {
 	return nil
 }
 
-func load(chunk *Chunk, r io.Reader, cells int) error {
+func unpack(chunk *Chunk, data []byte, cells int) {
 	chunk.Rows = Sequence(cells)
 	for key := range chunk.Codes {
 		chunk.Codes[key] = mem.Sized(chunk.Codes[key], cells)
-		if _, err := io.ReadFull(r, mem.Bytes(chunk.Codes[key])); err != nil {
-			return err
-		}
+		data = packed.Cut(chunk.Codes[key], data)
 	}
 	for _, state := range chunk.States {
-		if err := state.(Storable).Load(r, cells); err != nil {
-			return err
-		}
+		data = state.(Storable).Load(data, cells)
 	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package cube
 
 import (
-	"io"
 	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -27,9 +26,10 @@ type State interface {
 // state must be one.
 type Storable interface {
 	State
-	Store(w io.Writer) error
-	// Load replaces the content with that many stored cells.
-	Load(r io.Reader, cells int) error
+	// Store appends the cells to data.
+	Store(data []byte) []byte
+	// Load replaces the content with that many stored cells, and returns the data after them.
+	Load(data []byte, cells int) (rest []byte)
 }
 
 // An Appender is a state that may have a quicker way to gain cells than to merge into empty ones.

@@ -1,9 +1,11 @@
 package fold
 
 import (
+	"context"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // dense is a table with a cell for every possible key.
@@ -39,16 +41,18 @@ func (d *dense) lengthen(size uint32) {
 	d.states.Resize(d.grid.Cells())
 }
 
-func (d *dense) absorb(other *dense) bool {
+func (d *dense) absorb(other *dense, workers int) bool {
 	if len(d.grid) > 0 {
 		if !slices.Equal(d.grid[1:], other.grid[1:]) {
 			return false
 		}
 		d.lengthen(max(d.grid[0], other.grid[0]))
 	}
-	_ = other.filled.Each(func(offsets []uint32) error {
-		d.states.Merge(offsets, other.states, offsets, nil)
-		return nil
+	_ = parallel.Each(context.Background(), workers, len(d.states), func(_, state int) error {
+		return other.filled.Each(cube.Whole, func(offsets []uint32) error {
+			d.states[state].Merge(offsets, other.states[state], offsets, nil)
+			return nil
+		})
 	})
 	for i, word := range other.filled {
 		d.filled[i] |= word
@@ -56,9 +60,9 @@ func (d *dense) absorb(other *dense) bool {
 	return true
 }
 
-func (d *dense) each(visit func(*cube.Chunk) error) error {
+func (d *dense) each(share cube.Share, visit func(*cube.Chunk) error) error {
 	chunk := cube.Chunk{Codes: make([][]uint32, len(d.grid)), States: d.states}
-	return d.filled.Each(func(offsets []uint32) error {
+	return d.filled.Each(share, func(offsets []uint32) error {
 		d.grid.Keys(chunk.Codes, offsets)
 		chunk.Rows = offsets
 		return visit(&chunk)

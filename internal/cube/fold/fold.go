@@ -46,7 +46,7 @@ func (f *Fold) Finish() error {
 		w := &f.workers[i]
 		if w.spilled.Len() > 0 {
 			err = errors.Join(err, w.spill())
-		} else if i == 0 || !absorb(first.table, w.table) {
+		} else if i == 0 || !absorb(first.table, w.table, len(f.workers)) {
 			continue
 		}
 		w.table = newHashed(w.keys, w.kinds)
@@ -56,11 +56,11 @@ func (f *Fold) Finish() error {
 }
 
 // absorb adds one table to another if that is as cheap as reading it.
-func absorb(into, from table) bool {
+func absorb(into, from table, workers int) bool {
 	switch into := into.(type) {
 	case *dense:
 		from, same := from.(*dense)
-		return same && into.absorb(from)
+		return same && into.absorb(from, workers)
 	case *marked:
 		from, same := from.(*marked)
 		return same && into.absorb(from)
@@ -111,21 +111,16 @@ func (f *Fold) Blank() []cube.State {
 	return blanks
 }
 
-// Split is for [cube.Split]. Each worker's cells are a part.
-func (f *Fold) Split() (parts []cube.Cells) {
-	for i := range f.workers {
-		parts = append(parts, &Fold{keys: f.keys, workers: f.workers[i : i+1]})
-	}
-	return parts
-}
-
 // Each implements [cube.Cells].
-func (f *Fold) Each(visit func(*cube.Chunk) error) error {
+func (f *Fold) Each(visit func(*cube.Chunk) error) error { return f.EachOf(cube.Whole, visit) }
+
+// EachOf is for [cube.EachOf].
+func (f *Fold) EachOf(share cube.Share, visit func(*cube.Chunk) error) error {
 	for i := range f.workers {
-		if err := f.workers[i].spilled.Each(visit); err != nil {
+		if err := f.workers[i].spilled.EachOf(share, visit); err != nil {
 			return err
 		}
-		if err := f.workers[i].table.each(visit); err != nil {
+		if err := f.workers[i].table.each(share, visit); err != nil {
 			return err
 		}
 	}

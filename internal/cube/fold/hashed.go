@@ -138,10 +138,10 @@ func (h *hashed) clear() {
 	h.states.Resize(0)
 }
 
-func (h *hashed) each(visit func(*cube.Chunk) error) error {
+func (h *hashed) each(share cube.Share, visit func(*cube.Chunk) error) error {
 	chunk := cube.Chunk{Codes: make([][]uint32, h.width), States: h.states}
-	for first := 0; first < h.cells; first += cube.ChunkSize {
-		n := min(cube.ChunkSize, h.cells-first)
+	for first, end := share.Range(h.cells); first < end; first += cube.ChunkSize {
+		n := min(cube.ChunkSize, end-first)
 		for key := range chunk.Codes {
 			ids, keys, width := mem.Sized(chunk.Codes[key], n), h.keys[first*h.width+key:], h.width
 			for i := range ids {

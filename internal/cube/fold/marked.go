@@ -120,7 +120,7 @@ func (m *marked) mark(ids, homes, spots []uint32) bool {
 func looseKeys(t table) (loose uint64) {
 	const sampled, mostIDs, mostChunks = 8, 1 << 14, 64
 	first, chunks := map[uint32][]uint32{}, 0
-	_ = t.each(func(chunk *cube.Chunk) error {
+	_ = t.each(cube.Whole, func(chunk *cube.Chunk) error {
 		keys, ids := chunk.Codes[:len(chunk.Codes)-1], chunk.Codes[len(chunk.Codes)-1]
 		for i, id := range ids {
 			if id%sampled != 0 {
@@ -197,14 +197,15 @@ func (l *layout) appendSpots(spots []uint32, record []uint64) []uint32 {
 	return spots
 }
 
-func (m *marked) each(visit func(*cube.Chunk) error) error {
+func (m *marked) each(share cube.Share, visit func(*cube.Chunk) error) error {
 	chunk := cube.Chunk{Codes: make([][]uint32, len(m.fixed)+len(m.free)+1)}
 	var homes, spots, ids []uint32
-	for first := 0; first < len(m.records); first += m.words {
+	from, to := share.Range(len(m.records) / m.words)
+	for first := from * m.words; first < to*m.words; first += m.words {
 		for spots = m.appendSpots(spots, m.records[first:first+m.words]); len(ids) < len(spots); {
 			homes, ids = append(homes, m.home(m.records[first])-1), append(ids, uint32(first/m.words))
 		}
-		if len(ids) < cube.ChunkSize && (first+m.words < len(m.records) || len(ids) == 0) {
+		if len(ids) < cube.ChunkSize && (first+m.words < to*m.words || len(ids) == 0) {
 			continue
 		}
 		m.keys(chunk.Codes, homes, spots)

@@ -30,7 +30,7 @@ type workerFold struct {
 type table interface {
 	// add merges a chunk, or says that it does not fit and must be added elsewhere.
 	add(chunk *cube.Chunk, limits []uint32) (fits bool)
-	each(visit func(*cube.Chunk) error) error
+	each(share cube.Share, visit func(*cube.Chunk) error) error
 	len() int
 	bytes() int64
 }
@@ -185,7 +185,7 @@ var errMisfit = errors.New("the cells do not fit the table")
 
 // moveTo makes another table the worker's, if its cells fit there.
 func (w *workerFold) moveTo(other table) bool {
-	err := w.table.each(func(chunk *cube.Chunk) error {
+	err := w.table.each(cube.Whole, func(chunk *cube.Chunk) error {
 		if !other.add(chunk, w.limits) {
 			return errMisfit
 		}
@@ -198,7 +198,7 @@ func (w *workerFold) moveTo(other table) bool {
 }
 
 func (w *workerFold) spill() error {
-	err := w.table.each(func(chunk *cube.Chunk) error { return w.spilled.Add(chunk, &w.packer) })
+	err := w.table.each(cube.Whole, func(chunk *cube.Chunk) error { return w.spilled.Add(chunk, &w.packer) })
 	if full, ok := w.table.(*hashed); ok {
 		full.clear() // it will most likely fill up again
 	} else {

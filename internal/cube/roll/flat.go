@@ -69,37 +69,42 @@ func (s *sorter) fits() bool {
 }
 
 func (s *sorter) run(submit func(task) error) error {
-	parts := cube.Split(s.layers[0].Cells)
-	segments := make([][]*segment, len(parts))
-	if err := parallel.Each(s.ctx, s.workers, len(parts), func(_, part int) (err error) {
-		segments[part], err = s.load(parts[part])
-		return err
+	cells := s.layers[0].Cells
+	loaders := make([]loader, cube.Readers(cells, s.workers))
+	for i := range loaders {
+		loaders[i].held = s.newSegment()
+	}
+	if err := cube.EachAtOnce(s.ctx, cells, len(loaders), func(reader int, chunk *cube.Chunk) error {
+		l := &loaders[reader]
+		if s.pack(l.held, chunk, &l.space); l.held.len() >= segmentCells {
+			l.seal()
+		}
+		return nil
 	}); err != nil {
 		return err
 	}
-	return s.divide(slices.Concat(segments...), digit{}, submit)
+	var segments []*segment
+	for i := range loaders {
+		loaders[i].seal()
+		segments = append(segments, loaders[i].sorted...)
+	}
+	return s.divide(segments, digit{}, submit)
 }
 
 func (s *sorter) newSegment() *segment {
 	return &segment{words: make([][]uint64, len(s.used)), states: s.kinds()}
 }
 
-// load makes sorted segments of some base cells.
-func (s *sorter) load(cells cube.Cells) (segments []*segment, err error) {
-	var space sortSpace
-	held := s.newSegment()
-	seal := func() {
-		segments = append(segments, held.sortedBy(digit{}, &space))
-		held.clear()
-	}
-	err = s.each(cells, func(chunk *cube.Chunk) error {
-		if s.pack(held, chunk, &space); held.len() >= segmentCells {
-			seal()
-		}
-		return nil
-	})
-	seal()
-	return segments, err
+// A loader makes sorted segments of one reader's base cells.
+type loader struct {
+	held   *segment
+	sorted []*segment
+	space  sortSpace
+}
+
+func (l *loader) seal() {
+	l.sorted = append(l.sorted, l.held.sortedBy(digit{}, &l.space))
+	l.held.clear()
 }
 
 // pack adds those cells of a chunk that reach a wanted one.

@@ -3,6 +3,8 @@ package roll
 import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
+	"sync"
 )
 
 // A list is cells in memory, a column per key and state.
@@ -16,22 +18,46 @@ func newList(keys int, kinds cube.States) *list {
 	return &list{codes: make([][]uint32, keys), states: kinds.Blank()}
 }
 
-// reserve makes room for that many cells in an empty list.
-func (l *list) reserve(cells int) {
-	for key := range l.codes {
-		l.codes[key] = mem.Reserve(l.codes[key], cells)
+// load lists some base cells, in no order.
+func (p *problem) load(cells cube.Cells, keys int) (*list, error) {
+	l, readers := newList(keys, cells.Blank()), cube.Readers(cells, p.workers)
+	room := cells.Len()
+	if err := parallel.Each(p.ctx, readers, keys+len(l.states), func(_, column int) error {
+		if column < keys {
+			l.codes[column] = mem.Reserve(l.codes[column], room)
+		} else {
+			l.states[column-keys].Resize(room)
+		}
+		return nil
+	}); err != nil {
+		return nil, err
 	}
-	l.states.Resize(cells)
-	l.states.Resize(0)
+	l.clear()
+	var adding sync.Mutex
+	return l, cube.EachAtOnce(p.ctx, cells, readers, func(_ int, chunk *cube.Chunk) error {
+		adding.Lock()
+		defer adding.Unlock()
+		l.add(chunk)
+		return nil
+	})
 }
 
-func (l *list) add(chunk *cube.Chunk) error {
+func (l *list) add(chunk *cube.Chunk) {
 	for key, codes := range chunk.Codes {
 		l.codes[key] = append(l.codes[key], codes...)
 	}
 	l.states.Append(l.count, chunk.States, chunk.Rows)
 	l.count += len(chunk.Rows)
-	return nil
+}
+
+// copyTo makes a chunk, which has states of its own, a copy of some of the cells.
+func (l *list) copyTo(chunk *cube.Chunk, cells []uint32) {
+	chunk.Codes = mem.Sized(chunk.Codes, len(l.codes))
+	for key, codes := range l.codes {
+		chunk.Codes[key] = mem.Gather(chunk.Codes[key], codes, cells)
+	}
+	chunk.Rows = cube.Sequence(len(cells))
+	cube.States(chunk.States).Take(l.states, cells)
 }
 
 func (l *list) clear() {

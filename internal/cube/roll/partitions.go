@@ -3,10 +3,12 @@ package roll
 import (
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/packed"
 	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
@@ -21,16 +23,9 @@ type partitions struct {
 
 // partition makes partitions of about that many cells, or of one code.
 func (p *problem) partition(key, size int) (*partitions, error) {
-	counts := make([]int, p.axes[key].size())
-	for _, layer := range p.layers {
-		if err := p.each(layer.Cells, func(chunk *cube.Chunk) error {
-			for _, code := range chunk.Codes[key] {
-				counts[code]++
-			}
-			return nil
-		}); err != nil {
-			return nil, err
-		}
+	counts, err := p.countByCode(key)
+	if err != nil {
+		return nil, err
 	}
 	s, partitionOf := &partitions{budget: p.budget, key: key}, make([]uint32, len(counts))
 	for code, count := range counts {
@@ -50,8 +45,28 @@ func (p *problem) partition(key, size int) (*partitions, error) {
 	return s, nil
 }
 
-// distribute sorts a layer into partitions, a load of that many cells at a time.
-func (p *problem) distribute(layer Layer, key int, partitionOf []uint32, count, load int) ([]*cube.Spill, error) {
+// countByCode counts the base cells of all layers by one key.
+func (p *problem) countByCode(key int) ([]int, error) {
+	counts := make([]int, p.axes[key].size())
+	var counting sync.Mutex // to read the cells takes far longer
+	for _, layer := range p.layers {
+		cells := &cube.View{Of: layer.Cells, Keys: []int{key}}
+		if err := cube.EachAtOnce(p.ctx, cells, cube.Readers(cells, p.workers), func(_ int, chunk *cube.Chunk) error {
+			counting.Lock()
+			defer counting.Unlock()
+			for _, code := range chunk.Codes[0] {
+				counts[code]++
+			}
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return counts, nil
+}
+
+// distribute sorts a layer into partitions, and holds about that many cells at a time.
+func (p *problem) distribute(layer Layer, key int, partitionOf []uint32, count, most int) ([]*cube.Spill, error) {
 	keys, kinds := len(p.axes), cube.States(layer.Cells.Blank())
 	if layer.Trailing != nil {
 		keys++
@@ -60,42 +75,53 @@ func (p *problem) distribute(layer Layer, key int, partitionOf []uint32, count, 
 	for i := range spills {
 		spills[i] = cube.NewSpill(p.budget, keys, kinds)
 	}
-	var (
-		held          = newList(keys, kinds)
-		with          cube.Packer
-		picked        cube.Chunk
-		places, order []uint32
-	)
-	unload := func() error {
-		places, order = mem.Gather(places, partitionOf, held.codes[key]), mem.AppendRange(order[:0], 0, held.count)
-		ends := radix.Starts(places, count)
-		for entry, partition := range places {
-			order[ends[partition]] = uint32(entry)
-			ends[partition]++
-		}
-		all, start := cube.Chunk{Codes: held.codes, Rows: mem.AppendRange(places[:0], 0, held.count), States: held.states}, uint32(0)
-		for partition, end := range ends {
-			for entries := range slices.Chunk(order[start:end], cube.ChunkSize) {
-				picked.Pick(&all, entries)
-				if err := spills[partition].Add(&picked, &with); err != nil {
-					return err
-				}
-			}
-			start = end
-		}
-		held.clear()
-		return nil
+	dealers := make([]dealer, cube.Readers(layer.Cells, p.workers))
+	for i := range dealers {
+		dealers[i] = dealer{key: key, partitionOf: partitionOf, spills: spills, held: newList(keys, kinds), sorted: cube.Chunk{States: kinds.Blank()}}
 	}
-	err := p.each(layer.Cells, func(chunk *cube.Chunk) error {
-		if err := held.add(chunk); err != nil || held.count < load {
-			return err
+	// A smaller load is nearer the cache, but leaves each partition a smaller chunk.
+	load := min(most/len(dealers), count*packed.BlockSize+cube.ChunkSize)
+	err := cube.EachAtOnce(p.ctx, layer.Cells, len(dealers), func(reader int, chunk *cube.Chunk) error {
+		d := &dealers[reader]
+		if d.held.add(chunk); d.held.count < load {
+			return nil
 		}
-		return unload()
+		return d.deal()
 	})
-	if err != nil {
-		return nil, err
+	for i := 0; i < len(dealers) && err == nil; i++ {
+		err = dealers[i].deal()
 	}
-	return spills, unload()
+	return spills, err
+}
+
+// A dealer holds the cells that one reader has yet to put into their partitions.
+type dealer struct {
+	key         int
+	partitionOf []uint32
+	spills      []*cube.Spill
+
+	held          *list
+	sorted, piece cube.Chunk
+	places, order []uint32
+	packer        cube.Packer
+}
+
+func (d *dealer) deal() error {
+	d.places = mem.Gather(d.places, d.partitionOf, d.held.codes[d.key])
+	d.order = mem.Sized(d.order, d.held.count)
+	ends := radix.Order(d.order, d.places, len(d.spills))
+	d.held.copyTo(&d.sorted, d.order)
+	d.held.clear()
+	start := 0
+	for partition, end := range ends {
+		for ; start < int(end); start += len(d.piece.Rows) {
+			d.piece.Slice(&d.sorted, start, min(start+cube.ChunkSize, int(end)))
+			if err := d.spills[partition].Add(&d.piece, &d.packer); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // holding lists the partitions that have any of the codes.

@@ -117,39 +117,63 @@ func (p *problem) with(key int, a *axis, cells func(layer int) cube.Cells) *prob
 
 // pruneMember folds the cells under a member into that member, and goes on with those.
 func (p *problem) pruneMember(s *partitions, member uint32, spans []graph.Span, next func(*problem) error) error {
-	var picked cube.Chunk
-	var entries []uint32
-	var weights []decimal.Decimal
-	weighted := p.axes[s.key].graph.Weighted()
-	folds := make([]*fold.Fold, len(p.layers))
-	for layer := range folds {
+	views := make([]cube.Cells, len(p.layers))
+	for layer := range views {
 		cells := s.cells(layer, s.holding(spans))
-		folds[layer] = fold.New(cells.Keys(), cells.Blank(), 1, p.budget)
-		defer folds[layer].Release()
-		if err := p.each(cells, func(chunk *cube.Chunk) error {
-			entries, weights = entries[:0], weights[:0]
-			for entry, code := range chunk.Codes[s.key] {
-				if span, found := SpanOf(spans, code); found {
-					entries = append(entries, uint32(entry))
-					if weighted {
-						weights = append(weights, spans[span].Weight)
-					}
-				}
-			}
-			picked.Pick(chunk, entries)
-			picked.Weights = weights
-			for entry := range entries {
-				picked.Codes[s.key][entry] = member
-			}
-			return folds[layer].Add(0, &picked)
+		pickers := make([]spanPicker, cube.Readers(cells, p.workers))
+		folded := fold.New(cells.Keys(), cells.Blank(), len(pickers), p.budget)
+		defer folded.Release()
+		if err := cube.EachAtOnce(p.ctx, cells, len(pickers), func(reader int, chunk *cube.Chunk) error {
+			return folded.Add(reader, pickers[reader].pick(chunk, s.key, spans, p.axes[s.key].graph.Weighted()))
 		}); err != nil {
 			return err
 		}
-		if err := folds[layer].Finish(); err != nil {
+		if err := folded.Finish(); err != nil {
 			return err
 		}
+		view := &cube.View{Of: folded, Keys: indices(cells.Keys()), Codes: make([][]uint32, cells.Keys()), States: indices(len(cells.Blank()))}
+		view.Codes[s.key] = []uint32{member}
+		views[layer] = view
 	}
-	return next(p.with(s.key, p.axes[s.key].only(member, member).rolled(), func(layer int) cube.Cells { return folds[layer] }))
+	return next(p.with(s.key, p.axes[s.key].only(member, member).rolled(), func(layer int) cube.Cells { return views[layer] }))
+}
+
+// A spanPicker is the memory in which one reader picks the cells under a member.
+type spanPicker struct {
+	picked  cube.Chunk
+	entries []uint32
+	weights []decimal.Decimal
+}
+
+// pick returns the entries whose key lies in one of the spans. It makes that key 0, so that it takes no room in a fold.
+func (s *spanPicker) pick(chunk *cube.Chunk, key int, spans []graph.Span, weighted bool) *cube.Chunk {
+	s.entries, s.weights = s.entries[:0], s.weights[:0]
+	span := &spans[0]
+	for entry, code := range chunk.Codes[key] {
+		if code < span.From || code >= span.To {
+			other, found := SpanOf(spans, code)
+			if !found {
+				continue
+			}
+			span = &spans[other]
+		}
+		s.entries = append(s.entries, uint32(entry))
+		if weighted {
+			s.weights = append(s.weights, span.Weight)
+		}
+	}
+	s.picked.Pick(chunk, s.entries)
+	s.picked.Weights = s.weights
+	clear(s.picked.Codes[key])
+	return &s.picked
+}
+
+// indices returns 0, 1, … n-1.
+func indices(n int) (all []int) {
+	for i := range n {
+		all = append(all, i)
+	}
+	return all
 }
 
 func union(a, b []int) []int {

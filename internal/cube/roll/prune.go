@@ -88,9 +88,8 @@ func (r *pruner) sort(layer int, root *runs) error {
 	if given.Trailing != nil {
 		keys, sizes = append(slices.Clone(keys), len(keys)), append(sizes, given.Trailing.Size)
 	}
-	cells := newList(len(keys), given.Cells.Blank())
-	cells.reserve(given.Cells.Len())
-	if err := r.each(given.Cells, cells.add); err != nil {
+	cells, err := r.load(given.Cells, len(keys))
+	if err != nil {
 		return err
 	}
 	numbered, rows, numbers, err := r.sortKeys(mem.Choose(nil, cells.codes, keys), sizes, cells.count)
@@ -99,14 +98,17 @@ func (r *pruner) sort(layer int, root *runs) error {
 	}
 	distinct := min(cells.count, numbered.count(0))
 	*root = runs{starts: []uint32{0, uint32(distinct)}, keys: cube.Sequence(distinct), states: cells.states.Blank()}
-	root.states.Resize(distinct)
-	root.states.Merge(numbers, cells.states, rows, nil)
-
-	r.layers[layer].suffixes = numbered
-	for depth := range r.order {
-		r.layers[layer].first = append(r.layers[layer].first, radix.Starts(numbered[depth].head, sizes[depth]+1))
-	}
-	return nil
+	first := make([][]uint32, len(r.order))
+	r.layers[layer] = sortedLayer{numbered, first}
+	return parallel.Each(r.ctx, cube.Readers(given.Cells, r.workers), len(root.states)+len(first), func(_, task int) error {
+		if depth := task - len(root.states); depth >= 0 {
+			first[depth] = radix.Starts(numbered[depth].head, sizes[depth]+1)
+			return nil
+		}
+		root.states[task].Resize(distinct)
+		root.states[task].Merge(numbers, cells.states[task], rows, nil)
+		return nil
+	})
 }
 
 // weigh estimates the rows that a group will give, and the work for them.

@@ -65,15 +65,9 @@ func (g *segment) sortedBy(by digit, space *sortSpace) *segment {
 	digits, order := mem.Sized(space.from, g.len()), mem.Sized(space.rows, g.len())
 	space.from, space.rows = digits, order
 	for i, key := range g.words[by.word] {
-		digits[i] = uint32(key << (by.after & 63) >> (64 - digitBits))
+		digits[i] = uint32(key<<(by.after&63)>>(64-digitBits)) + 1 // so that a digit starts where the one before ends
 	}
-	sorted := &segment{states: g.states.Blank(), starts: radix.Starts(digits, 1<<digitBits+1)}
-	space.into = append(space.into[:0], sorted.starts...)
-	next := space.into
-	for i, d := range digits {
-		order[next[d]] = uint32(i)
-		next[d]++
-	}
+	sorted := &segment{states: g.states.Blank(), starts: radix.Order(order, digits, 1<<digitBits+1)}
 	for _, keys := range g.words {
 		sorted.words = append(sorted.words, mem.Gather(nil, keys, order))
 	}

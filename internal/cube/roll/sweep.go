@@ -2,6 +2,7 @@ package roll
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/state"
@@ -72,21 +73,26 @@ func (s *sweeper) fill() error {
 	}); err != nil {
 		return err
 	}
-	ends := []int{1}
-	for _, layer := range s.layers {
-		ends = append(ends, ends[len(ends)-1]+len(layer.Cells.Blank()))
-	}
-	return parallel.Each(s.ctx, s.workers, len(s.layers), func(_, layer int) error {
-		var offsets []uint32
-		return s.each(s.layers[layer].Cells, func(chunk *cube.Chunk) error {
-			offsets = s.grid.Offsets(offsets, chunk.Codes, len(chunk.Rows))
+	columns := s.array[1:]
+	for layer, given := range s.layers {
+		own := columns[:len(given.Cells.Blank())]
+		columns = columns[len(own):]
+		var merging sync.Mutex // to work out the offsets takes far longer
+		offsets := make([][]uint32, cube.Readers(given.Cells, s.workers))
+		if err := cube.EachAtOnce(s.ctx, given.Cells, len(offsets), func(reader int, chunk *cube.Chunk) error {
+			offsets[reader] = s.grid.Offsets(offsets[reader], chunk.Codes, len(chunk.Rows))
+			merging.Lock()
+			defer merging.Unlock()
 			if layer == 0 {
-				filled.set(offsets)
+				filled.set(offsets[reader])
 			}
-			s.array[ends[layer]:ends[layer+1]].Merge(offsets, chunk.States, chunk.Rows, nil)
+			own.Merge(offsets[reader], chunk.States, chunk.Rows, nil)
 			return nil
-		})
-	})
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sweepOuter sweeps the outer axes, a state per worker, and plans the inner ones.

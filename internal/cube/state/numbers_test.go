@@ -1,16 +1,17 @@
 package state_test
 
 import (
-	"bytes"
 	"errors"
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/state"
+	"github.com/marrow-olap/marrow/internal/kernel/packed"
 )
 
 // A kind stores a random number in a row, and returns its true value.
@@ -150,10 +151,9 @@ func TestSumsAreRoundedOnce(t *testing.T) {
 }
 
 func storeAndLoad(t *testing.T, n *state.Numbers) *state.Numbers {
-	var file bytes.Buffer
 	loaded := &state.Numbers{Op: n.Op}
-	if err := errors.Join(n.Store(&file), loaded.Load(&file, n.Values.Len())); err != nil {
-		t.Fatal(err)
+	if rest := loaded.Load(slices.Grow(n.Store(nil), packed.Padding), n.Values.Len()); len(rest) > 0 {
+		t.Fatalf("%d stored bytes were not loaded", len(rest))
 	}
 	return loaded
 }

@@ -1,8 +1,6 @@
 package state
 
 import (
-	"io"
-
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -67,11 +65,10 @@ func (w *Weights) Merge(into []uint32, other cube.State, from []uint32, weights 
 }
 
 // Store implements [cube.Storable].
-func (w *Weights) Store(to io.Writer) error { return write(to, mem.Bytes(w.cells)) }
+func (w *Weights) Store(data []byte) []byte { return store(data, w.cells) }
 
 // Load implements [cube.Storable].
-func (w *Weights) Load(from io.Reader, cells int) error {
+func (w *Weights) Load(data []byte, cells int) []byte {
 	w.Resize(cells)
-	_, err := io.ReadFull(from, mem.Bytes(w.cells))
-	return err
+	return load(w.cells, data)
 }

@@ -22,6 +22,17 @@ func Starts(digits []uint32, size int) []uint32 {
 	return starts
 }
 
+// Order fills a slice with the positions of the digits, those of the least digit first,
+// and returns where each digit's positions end. So 1, 0, 1 give 1, 0, 2 and the ends 1, 3.
+func Order(positions, digits []uint32, size int) (ends []uint32) {
+	ends = Starts(digits, size)
+	for position, digit := range digits {
+		positions[ends[digit]] = uint32(position)
+		ends[digit]++
+	}
+	return ends
+}
+
 // Sort is [Sorter.Sort] for a single use.
 func Sort(keys []uint64, rows []uint32) { new(Sorter).Sort(keys, rows) }
 

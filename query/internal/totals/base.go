@@ -2,10 +2,12 @@ package totals
 
 import (
 	"cmp"
+	"context"
 	"iter"
 	"maps"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
@@ -21,11 +23,12 @@ type baseCells struct {
 	cells    cube.Cells
 	encoders []*members.Encoder
 	known    [][]members.Member // by key and id
-	sums     [][]float64        // likewise, once they are needed
+	sums     []*state.Numbers   // likewise, once they are needed
+	workers  int
 }
 
 func newBaseCells(s *scan.Scan, fold *scan.Fold, state int) *baseCells {
-	b := &baseCells{}
+	b := &baseCells{workers: s.Workers}
 	view := &cube.View{Of: s.BaseCells(fold), Codes: make([][]uint32, len(fold.Keys)), States: []int{state}}
 	for key, k := range fold.Keys {
 		d, ok := k.(*members.Dimension)
@@ -85,38 +88,36 @@ func (b *baseCells) each(visit func(ids []uint32, value float64)) error {
 }
 
 // sumsByID adds up all the cells by one key.
-func (b *baseCells) sumsByID(key int) ([]float64, error) {
-	if b.sums != nil {
-		return b.sums[key], nil
-	}
-	b.sums = make([][]float64, len(b.encoders))
-	for k, e := range b.encoders {
-		if !e.IsDeclared() && !e.IsCalendar() {
-			b.sums[k] = make([]float64, len(b.known[k]))
+func (b *baseCells) sumsByID(ctx context.Context, key int) (*decimal.Vector, error) {
+	if b.sums == nil {
+		if err := b.addUp(ctx); err != nil {
+			return nil, err
 		}
 	}
-	var values []float64
-	return b.sums[key], b.cells.Each(func(chunk *cube.Chunk) error {
-		values = appendValues(values[:0], &chunk.States[0].(*state.Numbers).Values, chunk.Rows)
-		for k, sums := range b.sums {
-			for entry := 0; entry < len(values) && sums != nil; entry++ {
-				sums[chunk.Codes[k][entry]] += values[entry]
-			}
+	return b.sums[key].Vector(), nil
+}
+
+// addUp makes the sums of the keys whose members are implied. The others have none.
+func (b *baseCells) addUp(ctx context.Context) error {
+	var keys []int
+	b.sums = make([]*state.Numbers, len(b.encoders))
+	for k, e := range b.encoders {
+		b.sums[k] = &state.Numbers{Op: state.PlainSum}
+		if !e.IsDeclared() && !e.IsCalendar() {
+			keys = append(keys, k)
+			b.sums[k].Resize(len(b.known[k]))
+		}
+	}
+	adding := make([]sync.Mutex, len(b.sums))
+	return cube.EachAtOnce(ctx, b.cells, cube.Readers(b.cells, b.workers), func(reader int, chunk *cube.Chunk) error {
+		for i := range keys {
+			k := keys[(i+reader)%len(keys)] // each reader starts at another, so that they seldom wait
+			adding[k].Lock()
+			b.sums[k].Merge(chunk.Codes[k], chunk.States[0], chunk.Rows, nil)
+			adding[k].Unlock()
 		}
 		return nil
 	})
-}
-
-func appendValues(floats []float64, values *decimal.Vector, cells []uint32) []float64 {
-	unit := math.Pow10(values.Scale)
-	for _, cell := range cells {
-		if values.Form == decimal.Narrow && values.Ints[cell] != decimal.EmptyInt {
-			floats = append(floats, float64(values.Ints[cell])/unit)
-		} else {
-			floats = append(floats, valueAt(values, int(cell)))
-		}
-	}
-	return floats
 }
 
 // An entry is a member's sum in one cell of the other dimensions.

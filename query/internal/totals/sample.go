@@ -94,6 +94,18 @@ func appendIDs(ids []uint32, columns [][]uint32, i int) []uint32 {
 	return ids
 }
 
+func appendValues(floats []float64, values *decimal.Vector, cells []uint32) []float64 {
+	unit := math.Pow10(values.Scale)
+	for _, cell := range cells {
+		if values.Form == decimal.Narrow && values.Ints[cell] != decimal.EmptyInt {
+			floats = append(floats, float64(values.Ints[cell])/unit)
+		} else {
+			floats = append(floats, valueAt(values, int(cell)))
+		}
+	}
+	return floats
+}
+
 func valueAt(values *decimal.Vector, i int) float64 {
 	if values.IsEmpty(i) {
 		return 0

@@ -118,7 +118,7 @@ func (s *memberSearch) bySums(ctx context.Context) (*source.Error, error) {
 	if !addsValues(s.partial) || s.graph.Len() < 4 {
 		return nil, nil
 	}
-	families, err := s.suspectFamilies()
+	families, err := s.suspectFamilies(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +144,7 @@ func (s *memberSearch) byWorld(ctx context.Context) (*source.Error, error) {
 		if name != "World" && name != "All" || !s.graph.IsLeaf(member) && s.encoder.Shape.Levels == 0 {
 			continue
 		}
-		if err := s.measureMembers(); err != nil {
+		if err := s.measureMembers(ctx); err != nil {
 			return nil, err
 		}
 		largest, others := s.largestChild(s.parent(member))
@@ -160,20 +160,23 @@ func (s *memberSearch) byWorld(ctx context.Context) (*source.Error, error) {
 }
 
 // measureMembers works out the sizes in a graph of implied members, where parents come before their children.
-func (s *memberSearch) measureMembers() error {
+func (s *memberSearch) measureMembers(ctx context.Context) error {
 	if s.sizes != nil {
 		return nil
 	}
-	sums, err := s.sumsByID(s.key)
+	sums, err := s.sumsByID(ctx, s.key)
+	if err != nil {
+		return err
+	}
 	s.sizes = make([]float64, s.graph.Len())
-	for id, sum := range sums {
-		s.sizes[s.known[s.key][id].Code] += sum
+	for id := range sums.Len() {
+		s.sizes[s.known[s.key][id].Code] += valueAt(sums, id)
 	}
 	for member := uint32(s.graph.Len() - 1); member > 0; member-- {
 		s.sizes[s.parent(member)] += s.sizes[member]
 		s.sizes[member] = math.Abs(s.sizes[member])
 	}
-	return err
+	return nil
 }
 
 // largestChild returns the one that is larger than all the others, or else the parent. It counts the others that have a sum.
@@ -193,14 +196,14 @@ func (s *memberSearch) largestChild(parent uint32) (largest uint32, others int) 
 }
 
 // suspectFamilies marks the parents among whose children to look.
-func (s *memberSearch) suspectFamilies() ([]bool, error) {
+func (s *memberSearch) suspectFamilies(ctx context.Context) ([]bool, error) {
 	families := make([]bool, s.graph.Len())
 	for parent := range uint32(len(families)) {
 		families[parent] = len(s.graph.Children(parent)) >= 3
 		if !families[parent] || s.thorough {
 			continue
 		}
-		if err := s.measureMembers(); err != nil {
+		if err := s.measureMembers(ctx); err != nil {
 			return nil, err
 		}
 		largest, _ := s.largestChild(parent)
