@@ -109,8 +109,8 @@ func (n *Numbers) isLike(other *Numbers) bool {
 
 // Append implements [cube.Appender].
 func (n *Numbers) Append(other cube.State, from []uint32) bool {
-	source := other.(*Numbers)
-	if !n.isLike(source) {
+	source, ok := other.(*Numbers) // a type that embeds Numbers has this method too
+	if !ok || !n.isLike(source) {
 		return false
 	}
 	var added []int64
