@@ -35,7 +35,7 @@ func TestAModuleOutsideTheCheckout(t *testing.T) {
 	if output := string(must(exec.CommandContext(t.Context(), program).Output())); !strings.HasPrefix(output, "World|Total 4900\n") {
 		t.Errorf("the program prints\n%s", output)
 	}
-	allowed := []string{module, "github.com/google/btree", "github.com/puzpuzpuz/xsync/v3", "golang.org/x/sys", "golang.org/x/text"}
+	allowed := []string{module, "github.com/google/btree", "github.com/parquet-go/bitpack", "github.com/puzpuzpuz/xsync/v3", "golang.org/x/sys", "golang.org/x/text"}
 	for _, linked := range must(buildinfo.ReadFile(program)).Deps {
 		if !slices.Contains(allowed, linked.Path) {
 			t.Errorf("the program links %s", linked.Path)
