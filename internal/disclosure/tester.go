@@ -104,15 +104,23 @@ func NewTester[R Rule](rules []R) *Tester {
 // Test judges the cell whose contributors are in some consecutive rows.
 func (t *Tester) Test(a Amounts, from, to int) (Status, error) {
 	t.counted = a.Count
-	if err := t.gather(a, from, to); err != nil || t.cell.Contributors == 0 {
+	if err := t.gather(a, from, to); err != nil {
 		return Safe, err
 	}
+	return t.Judge(&t.cell, a.Count), nil
+}
+
+// Looks is how many of the largest contributions the rules need.
+func (t *Tester) Looks() int { return t.looks }
+
+// Judge is [Tester.Test] for contributions that are gathered already. Those of a count meet only the frequency rule.
+func (t *Tester) Judge(cell *Contributions, count bool) Status {
 	for i, rule := range t.rules {
-		if (!a.Count || rule.Name() == Frequency) && rule.Sensitive(&t.cell) {
-			return FirstRule + Status(i), nil
+		if cell.Contributors > 0 && (!count || rule.Name() == Frequency) && rule.Sensitive(cell) {
+			return FirstRule + Status(i)
 		}
 	}
-	return Safe, nil
+	return Safe
 }
 
 // level returns the protection level of the last cell, which was sensitive.

@@ -46,6 +46,7 @@ func Estimate(spec Spec) (Forecast, error) {
 	if spec.Targets != nil {
 		return Forecast{p.choose(), float64(spec.Targets.Len), float64(spec.Targets.Len)}, nil
 	}
+	p.layers = p.without(func(layer int) bool { return p.idWorkers(p.layers[layer]) > 0 })
 	return Forecast{p.choose(), p.possible(), p.cells(func(a *axis) float64 { return a.fan })}, nil
 }
 

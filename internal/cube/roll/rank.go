@@ -6,6 +6,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // A ranker sorts small numbers and drops repeats, by marking them in a bitmap.
@@ -49,6 +50,25 @@ func (r *ranker) rank(numbers []uint32, size int, sorted []uint32) []uint32 {
 		return sorted[:first+len(distinct)]
 	}
 	return r.rankByBitmap(numbers, size, sorted)
+}
+
+// rankOnce is [ranker.rank] in memory that follows the numbers, however far apart they are.
+func rankOnce(numbers []uint32, size int) (sorted []uint32) {
+	if size/64 <= len(numbers) {
+		return new(ranker).rank(numbers, size, nil)
+	}
+	keys, rows := make([]uint64, len(numbers)), mem.AppendRange(nil, 0, len(numbers))
+	for i, number := range numbers {
+		keys[i] = uint64(number)
+	}
+	radix.Sort(keys, rows)
+	for i, key := range keys {
+		if i == 0 || key != keys[i-1] {
+			sorted = append(sorted, uint32(key))
+		}
+		numbers[rows[i]] = uint32(len(sorted) - 1)
+	}
+	return sorted
 }
 
 func rising(numbers []uint32) bool {

@@ -9,7 +9,8 @@
 //
 // What cannot be merged rides in a [Layer] of its own, as a trailing key that is
 // never rolled up. To count distinct clients, the client is such a key: one who buys
-// in two shops is one id in their region's run of ids.
+// in two shops is one id in their region's run of ids. Where an array of the wanted
+// cells pays, such a layer is swept id by id instead.
 package roll
 
 import (
@@ -38,7 +39,7 @@ type Spec struct {
 	Empty bool
 
 	// Strategy is followed where it can be: sweep needs its array to fit the
-	// budget, and like push takes no trailing key.
+	// budget, and takes only a trailing key that can do without runs. Push takes none.
 	Strategy Strategy
 	Workers  int
 	Budget   *cube.Budget
@@ -84,6 +85,13 @@ type Trailing struct {
 	// Pick, unless nil, is Reduce for one cell whose facts are counted in the layer's
 	// first state. Nth gives the id of a fact, where they are in the order of their ids.
 	Pick func(into []cube.State, cell int, facts int64, nth func(int64) uint32) error
+	// Picks, unless nil, appends each n that Pick may ask for in a cell of so many facts. They are always as many.
+	Picks func(ns []int64, facts int64) []int64
+
+	// Summarize, unless nil, is Reduce for a layer of sums and counts that needs only each cell's
+	// number of ids, and a summary of each state with so many Largest. Those last until the next call of cell.
+	Summarize func(into []cube.State, cell func(int) (ids int, states []Summary)) error
+	Largest   int
 
 	counts bool // it only counts the ids
 }
@@ -139,6 +147,9 @@ func Run(ctx context.Context, spec Spec, newPart func() Part) error {
 		return p.rollTargets(spec.Targets, newPart)
 	}
 	if err := p.refuseTooMany(); err != nil {
+		return err
+	}
+	if newPart, err = p.sweepIDs(newPart); err != nil {
 		return err
 	}
 	return p.roll(newPart)
@@ -211,13 +222,16 @@ func (p *problem) deliver(newPart func() Part, produce func(submit func(task) er
 // kinds returns blank states like those of a block.
 func (p *problem) kinds() (kinds cube.States) {
 	for _, layer := range p.layers {
-		if layer.Trailing != nil {
-			kinds = append(kinds, cube.States(layer.Trailing.Kinds).Blank()...)
-		} else {
-			kinds = append(kinds, layer.Cells.Blank()...)
-		}
+		kinds = append(kinds, layer.kinds()...)
 	}
 	return kinds
+}
+
+func (l Layer) kinds() cube.States {
+	if l.Trailing != nil {
+		return cube.States(l.Trailing.Kinds).Blank()
+	}
+	return l.Cells.Blank()
 }
 
 // each is [cube.Cells.Each] that stops when the problem is cancelled.

@@ -49,7 +49,7 @@ func (p *problem) sortKeys(columns [][]uint32, sizes []int, n int) (s suffixes, 
 		digits, codes := columns[i][:n], []uint32(nil)
 		if sizes[i] > 2*n { // far more buckets than keys
 			digits = slices.Clone(digits)
-			codes = new(ranker).rank(digits, sizes[i], nil)
+			codes = rankOnce(digits, sizes[i])
 		} else {
 			codes = cube.Sequence(sizes[i])
 		}

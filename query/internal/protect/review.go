@@ -60,7 +60,11 @@ func (p *Plan) addReview(t Table) *table.Layer {
 	l.Results = 2
 	l.Reduce = func(run *pass.Pass) *roll.Trailing {
 		kinds := []cube.State{&state.Numbers{Op: state.Count}, &state.Numbers{Op: state.Count}}
-		return &roll.Trailing{Size: p.contributor.size(run), Kinds: kinds, Reduce: reduce}
+		trailing := &roll.Trailing{Size: p.contributor.size(run), Kinds: kinds, Reduce: reduce}
+		if len(tests) == 1 || t.isPublic() { // related measures are tested contributor by contributor
+			p.summarize(trailing, tests)
+		}
+		return trailing
 	}
 	return l
 }
