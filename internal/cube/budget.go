@@ -112,9 +112,9 @@ func (b *Budget) KeepsSpills() bool {
 	return b != nil && b.half >= large && b.kept.Load() < b.half/2
 }
 
-// store returns a copy of data. That is in the temporary file, unless the budget keeps
+// Store returns a copy of data. That is in the temporary file, unless the budget keeps
 // spills. Then it is cut from the spare memory, which is renewed a megabyte at a time.
-func (b *Budget) store(data []byte, spare *[]byte) (*io.SectionReader, error) {
+func (b *Budget) Store(data []byte, spare *[]byte) (*io.SectionReader, error) {
 	if size := len(data); b.KeepsSpills() {
 		if len(*spare) < size {
 			*spare = mem.Make[byte](max(size, 1<<20))

@@ -60,7 +60,7 @@ func (s *Spill) Add(chunk *Chunk, with *Packer) error {
 	for _, state := range with.states {
 		with.data = state.(Storable).Store(with.data)
 	}
-	data, err := s.budget.store(with.data, &with.spare)
+	data, err := s.budget.Store(with.data, &with.spare)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,14 @@ func (k *Ranking) Percentiles(p *pass.Pass, percents []decimal.Decimal) *roll.Tr
 		}
 		return nil
 	}
-	return &roll.Trailing{Size: r.sorted.Len(), Kinds: kinds, Pick: pick, Reduce: func(into []cube.State, runs *roll.Runs) error {
+	picks := func(ns []int64, facts int64) []int64 {
+		for _, percent := range percents {
+			skip, _, _ := position(facts, percent) // Pick reports the error
+			ns = append(ns, skip, skip+1)
+		}
+		return ns
+	}
+	return &roll.Trailing{Size: r.size(), Kinds: kinds, Pick: pick, Picks: picks, Reduce: func(into []cube.State, runs *roll.Runs) error {
 		var run rankedRun
 		nth := run.nth
 		for cell := range len(runs.Starts) - 1 {
@@ -69,34 +76,52 @@ func (r *rankedRun) nth(n int64) uint32 {
 	return r.ranks[at]
 }
 
-// interpolate stores the percentile of so many values, given the rank of the nth.
-func (r *rankingReader) interpolate(into *decimal.Vector, cell int, total int64, nth func(int64) uint32, percent decimal.Decimal) error {
-	position, err := decimal.New(total-1, 2).Mul(percent)
-	whole, _ := position.Round(0)
-	if whole.Cmp(position) > 0 {
+// position says how many of some values lie before a percentile, and how far that is on the way to the next.
+func position(total int64, percent decimal.Decimal) (skip int64, share decimal.Decimal, err error) {
+	exact, err := decimal.New(total-1, 2).Mul(percent)
+	whole, _ := exact.Round(0)
+	if whole.Cmp(exact) > 0 {
 		whole, _ = whole.Sub(decimal.New(1, 0))
 	}
-	share, _ := position.Sub(whole)
-	skip, _ := whole.Scaled(0)
+	share, _ = exact.Sub(whole)
+	skip, _ = whole.Scaled(0)
+	return skip, share, err
+}
+
+// interpolate stores the percentile of so many values, given the rank of the nth.
+func (r *rankingReader) interpolate(into *decimal.Vector, cell int, total int64, nth func(int64) uint32, percent decimal.Decimal) error {
+	skip, share, err := position(total, percent)
 	below := int(nth(skip))
 	above := below
 	if share.Sign() != 0 {
 		above = int(nth(skip + 1))
 	}
-	if above == below {
-		into.SetFrom(cell, &r.sorted, below)
+	if r.stored == nil {
+		setBetween(into, cell, &r.sorted, below, above, share)
 		return err
 	}
-	if r.sorted.Form != decimal.Float {
-		value, tooLong := between(r.sorted.Decimal(below), r.sorted.Decimal(above), share)
-		into.Set(cell, value.Trim(r.sorted.Scale)) // also where a float follows, so that other cells stay exact
+	pair, reading := r.stored.read(below, above)
+	if reading == nil {
+		setBetween(into, cell, pair, 0, min(1, above-below), share)
+	}
+	return cmp.Or(err, reading)
+}
+
+// setBetween stores the number that lies a share of the way from one row of some values to another.
+func setBetween(into *decimal.Vector, cell int, values *decimal.Vector, below, above int, share decimal.Decimal) {
+	if above == below {
+		into.SetFrom(cell, values, below)
+		return
+	}
+	if values.Form != decimal.Float {
+		value, tooLong := between(values.Decimal(below), values.Decimal(above), share)
+		into.Set(cell, value.Trim(values.Scale)) // also where a float follows, so that other cells stay exact
 		if tooLong == nil {
-			return err
+			return
 		}
 	}
-	low, high := r.sorted.Float64(below), r.sorted.Float64(above)
+	low, high := values.Float64(below), values.Float64(above)
 	into.SetFloat(cell, low+float64((high-low)*share.Float64())) // the conversion forbids fusing
-	return err
 }
 
 // between returns the number that lies a share of the way from low to high.

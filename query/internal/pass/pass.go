@@ -6,13 +6,20 @@
 // run any number of times, even at once.
 package pass
 
-import "github.com/marrow-olap/marrow/source"
+import (
+	"context"
+
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/source"
+)
 
 // A Pass is one reading of a source.
 type Pass struct {
 	// Request gathers the columns that keys and filters read.
 	Request  source.Request
 	Problems *Problems
+	// Budget, unless nil, bounds the values that keys hold.
+	Budget *cube.Budget
 
 	byDay  map[int]bool
 	halves map[any]any
@@ -71,4 +78,11 @@ type KeyReader interface {
 	Read(c *Cursor, rows source.Rows) (ids []uint32, omits bool)
 	// Finish follows the last Read.
 	Finish()
+}
+
+// A Recoder is a [KeyReader] whose ids need more work once all are known.
+type Recoder interface {
+	// Recode follows Finish. It takes the cells of the folds that end in its key, and how many
+	// keys each has. It returns the cells that replace them, or nil if they stay.
+	Recode(ctx context.Context, folds []cube.Cells, keys []int) ([]cube.Cells, error)
 }

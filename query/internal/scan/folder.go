@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
@@ -90,6 +91,34 @@ func (w *feedWorker) omit(chunk *cube.Chunk) *cube.Chunk {
 	}
 	w.picked.Pick(chunk, w.entries)
 	return &w.picked
+}
+
+// recode lets each [pass.Recoder] replace the cells of its folds.
+func (s *Scan) recode(ctx context.Context) error {
+	for key, reader := range s.keys {
+		recoder, ok := reader.(pass.Recoder)
+		if !ok {
+			continue
+		}
+		var folds []*Fold
+		var cells []cube.Cells
+		var keys []int
+		for f, own := range s.cells {
+			if f.trailing == key {
+				folds = append(folds, f)
+				cells = append(cells, own)
+				keys = append(keys, len(f.Keys))
+			}
+		}
+		recoded, err := recoder.Recode(ctx, cells, keys)
+		if err != nil {
+			return err
+		}
+		for i, own := range recoded {
+			s.cells[folds[i]] = own
+		}
+	}
+	return nil
 }
 
 // BaseCells returns what a fold holds, by its keys' ids.

@@ -60,6 +60,7 @@ func (p *Plan) Start(options Options) (*Scan, error) {
 		keys: map[pass.Key]pass.KeyReader{}, cells: map[*Fold]cube.Cells{}, workers: make([]worker, options.Workers),
 	}
 	s.Pass.Request.Converted = p.Converted
+	s.Pass.Budget = options.Budget
 	for _, d := range slices.Concat(p.Dimensions, p.unnamed) {
 		s.encoders = append(s.encoders, d.Encoder(s.Pass))
 	}
@@ -120,7 +121,7 @@ func (s *Scan) Read(ctx context.Context) error {
 	for _, k := range s.keys {
 		k.Finish()
 	}
-	return nil
+	return s.recode(ctx)
 }
 
 func (s *Scan) visit(worker int, batch source.Batch) error {
