@@ -85,6 +85,13 @@ func (b *derivedBatch) Spell(need int, rows source.Rows) (dictionary.Keys, bool)
 	return dictionary.Keys{}, false
 }
 
+func (b *derivedBatch) Words(need int, rows source.Rows) (words []int64, unsigned, ok bool) {
+	if column := &b.columns[need]; column.formula == nil {
+		return ability.Words(b.Batch, column.need, rows)
+	}
+	return nil, false, false
+}
+
 func (b *derivedBatch) Identify(need int, rows source.Rows) (ids []uint32, size uint32, ok bool) {
 	if column := &b.columns[need]; column.formula == nil {
 		return ability.Identify(b.Batch, column.need, rows)

@@ -75,6 +75,11 @@ func (s *Subset) Missing() []string { return ability.Missing(s.Batch) }
 // Defer implements [ability.Sampled].
 func (s *Subset) Defer() *ability.Deferred { return ability.Defer(s.Batch) }
 
+// Words implements [ability.Worder].
+func (s *Subset) Words(need int, rows source.Rows) (words []int64, unsigned, ok bool) {
+	return ability.Words(s.Batch, need, s.inWhole(rows))
+}
+
 // Spell implements [ability.Speller].
 func (s *Subset) Spell(need int, rows source.Rows) (dictionary.Keys, bool) {
 	return ability.Spell(s.Batch, need, s.inWhole(rows))

@@ -111,6 +111,13 @@ func (b *batch) Spell(need int, rows source.Rows) (dictionary.Keys, bool) {
 	return dictionary.Keys{}, false
 }
 
+func (b *batch) Words(need int, rows source.Rows) (words []int64, unsigned, ok bool) {
+	if r := b.served[need]; r.relation == b.driver {
+		return ability.Words(b.driven, r.need, b.driverRows(need, rows))
+	}
+	return nil, false, false
+}
+
 // Identify takes a key's position in a step for its id, where each key has one of
 // its own, and no fact counts without it.
 func (b *batch) Identify(need int, rows source.Rows) (ids []uint32, size uint32, ok bool) {

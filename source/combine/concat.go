@@ -248,6 +248,10 @@ func (b partBatch) Spell(need int, rows source.Rows) (dictionary.Keys, bool) {
 	return ability.Spell(b.Batch, need, rows)
 }
 
+func (b partBatch) Words(need int, rows source.Rows) (words []int64, unsigned, ok bool) {
+	return ability.Words(b.Batch, need, rows)
+}
+
 func (b partBatch) Sift(need int, accept func(*source.Dict) []bool, mask []uint64) bool {
 	return ability.Sift(b.Batch, need, accept, mask)
 }

@@ -165,6 +165,13 @@ func (b *orderedBatch) Spell(need int, rows source.Rows) (dictionary.Keys, bool)
 	return ability.Spell(b.Batch, need, rows)
 }
 
+func (b *orderedBatch) Words(need int, rows source.Rows) (words []int64, unsigned, ok bool) {
+	if b.needs[need].rewriter != nil {
+		return nil, false, false
+	}
+	return ability.Words(b.Batch, need, rows)
+}
+
 func (b *orderedBatch) Missing() []string        { return ability.Missing(b.Batch) }
 func (b *orderedBatch) Defer() *ability.Deferred { return ability.Defer(b.Batch) }
 

@@ -4,6 +4,7 @@
 //	Expecter  reads once for several scans        the joins of one cache
 //	Sifter    filters codes that are still packed batches of Parquet and of memory
 //	Speller   gives texts without a dictionary    batches of CSV and Parquet
+//	Worder    gives ids of 64 bits as integers    batches of Parquet
 //	Identifier has numbered a column's values     batches of joins
 //	Sampled   puts off working out its notation   batches of CSV
 //	Sized     tells its bytes                     files

@@ -26,6 +26,21 @@ func Spell(batch source.Batch, need int, rows source.Rows) (dictionary.Keys, boo
 	return dictionary.Keys{}, false
 }
 
+// A Worder is a batch that can give ids which are too long for [source.Batch.Integers], as hashes are.
+type Worder interface {
+	// Words gives the integers that Texts would print, and decimal.EmptyInt for an empty text.
+	// If they are unsigned, a negative one stands for 2⁶⁴ more. They are valid as those of Spell are.
+	Words(need int, rows source.Rows) (words []int64, unsigned, ok bool)
+}
+
+// Words is [Worder.Words] for any batch.
+func Words(batch source.Batch, need int, rows source.Rows) (words []int64, unsigned, ok bool) {
+	if worder, ok := batch.(Worder); ok {
+		return worder.Words(need, rows)
+	}
+	return nil, false, false
+}
+
 // An Identifier is a batch that has told a column's values apart already, as a join
 // has those of its keys.
 type Identifier interface {

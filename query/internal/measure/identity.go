@@ -1,16 +1,16 @@
 package measure
 
 import (
-	"encoding/binary"
 	"slices"
 	"strconv"
 	"sync"
+	"unsafe"
 
+	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
-	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
@@ -21,8 +21,8 @@ type Identity struct {
 	aggregate formula.Aggregate
 	// KeepsTexts has the values read even where the source could number them itself.
 	KeepsTexts bool
-	// Respell, if set, gives one spelling to the texts that are to be one value.
-	Respell func(string) string
+	// Respell, if set, appends the one spelling of the texts that are to be one value.
+	Respell func(dst []byte, value string) []byte
 }
 
 // Identity returns the key of a distinct count.
@@ -56,13 +56,13 @@ func (k *Identity) FirstText(p *pass.Pass) uint32 { return uint32(k.reader(p).di
 // Text returns the value that has an id, after the pass. It needs KeepsTexts.
 func (k *Identity) Text(p *pass.Pass, id uint32) string { return string(k.reader(p).text(nil, id)) }
 
-// EachText visits the values from [Identity.FirstText] on, in a buffer that is not the visitor's to keep.
-func (k *Identity) EachText(p *pass.Pass, visit func([]byte)) {
+// EachText visits the values from [Identity.FirstText] on. They are not the visitor's to keep.
+func (k *Identity) EachText(p *pass.Pass, visit func(string)) {
 	r, size := k.reader(p), k.Size(p)
 	var buffer []byte
 	for id := int(r.direct); id < size; id++ {
-		buffer = r.text(buffer, uint32(id))
-		visit(buffer)
+		buffer = spellKey(r.others.Alone().AppendKey(buffer[:0], uint32(id)-uint32(r.direct)))
+		visit(unsafe.String(unsafe.SliceData(buffer), len(buffer)))
 	}
 }
 
@@ -71,10 +71,7 @@ func (r *identityReader) text(buffer []byte, id uint32) []byte {
 		return strconv.AppendInt(buffer[:0], int64(id), 10)
 	}
 	key := r.others.AppendKey(buffer[:0], id-uint32(r.direct))
-	if len(key) == 9 && key[8] == 0xff { // see awaitInteger
-		return strconv.AppendInt(key[:0], int64(binary.LittleEndian.Uint64(key)), 10)
-	}
-	return key
+	return spellKey(key)
 }
 
 func (k *Identity) reader(p *pass.Pass) *identityReader {
@@ -95,9 +92,10 @@ type identityReader struct {
 }
 
 type identityWorker struct {
-	reader *formula.Reader
-	ids    []uint32
-	idOf   source.Memo[uint32]
+	reader    *formula.Reader
+	ids       []uint32
+	idOf      source.Memo[uint32]
+	respelled []byte
 
 	// The values that wait for a number, and the ids that they will fill in.
 	pending dictionary.List
@@ -122,7 +120,12 @@ func (r *identityReader) Read(c *pass.Cursor, rows source.Rows) ([]uint32, bool)
 		}
 	}
 	if integers, ok := w.reader.Integers(c.Batch, rows); ok {
-		return r.readIntegers(w, integers), false
+		return r.readIntegers(w, integers, false)
+	}
+	if isColumn {
+		if integers, unsigned, ok := ability.Words(c.Batch, need, rows); ok {
+			return r.readIntegers(w, integers, unsigned)
+		}
 	}
 	r.first.Do(func() {}) // a column that starts as text has no direct ids
 	if isColumn {
@@ -152,6 +155,13 @@ func (r *identityReader) readIdentified(w *identityWorker, given []uint32, size 
 
 func (r *identityReader) readSpelled(w *identityWorker, texts dictionary.Keys) (ids []uint32, omits bool) {
 	w.ids = mem.Sized(w.ids, len(texts.Spans))
+	if r.Respell == nil && areOwnKeys(texts) {
+		r.others.AddAll(texts, w.ids)
+		for i := 0; r.direct > 0 && i < len(w.ids); i++ {
+			w.ids[i] += uint32(r.direct)
+		}
+		return w.ids, false
+	}
 	for row := range w.ids {
 		value := texts.At(row)
 		w.ids[row] = r.textID(w, value, row)
@@ -161,18 +171,35 @@ func (r *identityReader) readSpelled(w *identityWorker, texts dictionary.Keys) (
 	return w.ids, omits
 }
 
+// areOwnKeys reports whether no text is empty or an integer, so that all can be looked up where they lie.
+func areOwnKeys(texts dictionary.Keys) bool {
+	for i, span := range texts.Spans {
+		if span.Start == span.End {
+			return false
+		}
+		if texts.Data[span.Start] > '9' {
+			continue
+		}
+		if _, _, isInteger := parseInteger(texts.At(i)); isInteger {
+			return false
+		}
+	}
+	return true
+}
+
 // textID returns a value's id, or else leaves it pending for that place. It takes
 // the text 7 for the integer 7, but not 07.
 func (r *identityReader) textID(w *identityWorker, value string, place int) uint32 {
 	if r.Respell != nil {
-		value = r.Respell(value)
+		w.respelled = r.Respell(w.respelled[:0], value)
+		value = unsafe.String(unsafe.SliceData(w.respelled), len(w.respelled))
 	}
-	n, isInteger := sourcekit.ShortestInteger(value)
+	size, negative, isInteger := parseInteger(value)
 	switch {
-	case isInteger && uint64(n) < uint64(r.direct):
-		return uint32(n)
+	case isInteger && !negative && size < uint64(r.direct):
+		return uint32(size)
 	case isInteger:
-		w.awaitInteger(n, place)
+		w.awaitInteger(size, negative, place)
 	case value != "":
 		w.pending.Append(value)
 		w.places = append(w.places, place)
@@ -180,13 +207,12 @@ func (r *identityReader) textID(w *identityWorker, value string, place int) uint
 	return cube.Omitted
 }
 
-// awaitInteger makes a key of an integer's bytes, and of one more that no text has.
-func (w *identityWorker) awaitInteger(n int64, place int) {
-	w.pending.Close(append(binary.LittleEndian.AppendUint64(w.pending.Open(), uint64(n)), 0xff))
+func (w *identityWorker) awaitInteger(size uint64, negative bool, place int) {
+	w.pending.Close(appendIntegerKey(w.pending.Open(), size, negative))
 	w.places = append(w.places, place)
 }
 
-func (r *identityReader) readIntegers(w *identityWorker, integers []int64) []uint32 {
+func (r *identityReader) readIntegers(w *identityWorker, integers []int64, unsigned bool) (ids []uint32, omits bool) {
 	r.first.Do(func() {
 		const leastDirect, mostDirect = 1 << 24, 1 << 30
 		largest := slices.Max(integers)
@@ -197,13 +223,19 @@ func (r *identityReader) readIntegers(w *identityWorker, integers []int64) []uin
 	ids, direct := mem.Sized(w.ids, len(integers)), uint64(r.direct)
 	for row, n := range integers {
 		ids[row] = uint32(n)
-		if uint64(n) >= direct {
-			w.awaitInteger(n, row)
+		switch {
+		case uint64(n) < direct:
+		case n == decimal.EmptyInt:
+			ids[row], omits = cube.Omitted, true
+		case unsigned:
+			w.awaitInteger(uint64(n), false, row)
+		default:
+			w.awaitInteger(uint64(max(n, -n)), n < 0, row)
 		}
 	}
 	r.number(w, ids)
 	w.ids = ids
-	return ids
+	return ids, omits
 }
 
 // number fills in the ids of the pending values.

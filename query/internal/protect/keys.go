@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/internal/cube"
-	"github.com/marrow-olap/marrow/internal/disclosure"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
@@ -34,7 +33,7 @@ func newContributor(facts *scan.Plan, column, letterCase string) *contributor {
 	identity := facts.Inputs.Identity(formula.Aggregate{Func: formula.Distinct, Value: formula.Column(column)})
 	identity.KeepsTexts = true
 	if letterCase == foldCase {
-		identity.Respell = disclosure.PlainID
+		identity.Respell = appendPlainID
 	}
 	return &contributor{column, identity, letterCase == ""}
 }

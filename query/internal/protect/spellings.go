@@ -3,11 +3,14 @@ package protect
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/disclosure"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -57,26 +60,59 @@ type spelling struct {
 	place     source.Place
 }
 
-// isSpelledOneWay is the quick test for ids such as E13108. If all are in ASCII, in one
-// letter case, and start with a letter or a digit other than 0, no two can be spellings of one.
-func (k *contributor) isSpelledOneWay(p *pass.Pass) bool {
-	var occurs, starts [256]bool
-	k.identity.EachText(p, func(id []byte) {
-		for _, c := range id {
-			occurs[c] = true
+// appendPlainID appends what [disclosure.PlainID] returns, without making a string of an id in ASCII.
+func appendPlainID(dst []byte, id string) []byte {
+	had := len(dst)
+	for _, c := range []byte(id) {
+		switch {
+		case c >= utf8.RuneSelf:
+			return append(dst[:had], disclosure.PlainID(id)...)
+		case len(dst) == had+1 && dst[had] == '0':
+			dst = dst[:had]
 		}
-		if len(id) > 0 {
-			starts[id[0]] = true
-		}
+		dst = append(dst, c|byte(mem.Bit(c-'A' <= 'Z'-'A'))<<5)
+	}
+	return dst
+}
+
+// hasMet reports whether a plain id is a whole number that some worker has met as one.
+func (k *contributor) hasMet(p *pass.Pass, plain string) bool {
+	number, isNumber := sourcekit.ShortestInteger(plain)
+	return isNumber && uint64(number) < uint64(k.identity.FirstText(p)) &&
+		slices.ContainsFunc(k.sightings(p), func(w sightings) bool { return w.has(uint32(number)) })
+}
+
+// mayHaveTwoSpellings compares the hashes of the plain ids, which is far quicker than finding where each first stood.
+func (k *contributor) mayHaveTwoSpellings(p *pass.Pass) bool {
+	hashes := make([]uint64, 0, k.identity.Size(p)-int(k.identity.FirstText(p)))
+	seed, isNumberToo := maphash.MakeSeed(), false
+	var plain []byte
+	k.identity.EachText(p, func(id string) {
+		plain = appendPlainID(plain[:0], id)
+		hashes = append(hashes, maphash.Bytes(seed, plain))
+		isNumberToo = isNumberToo || id != "" && id[0] == '0' && k.hasMet(p, string(plain))
 	})
-	hasAny := func(marks []bool) bool { return slices.Contains(marks, true) }
-	return !hasAny(starts[:'1']) && !hasAny(occurs[utf8.RuneSelf:]) && (!hasAny(occurs['a':'z'+1]) || !hasAny(occurs['A':'Z'+1]))
+	return isNumberToo || hasRepeats(hashes)
+}
+
+// hasRepeats first sifts the hashes through a bitmap, which leaves about one in sixteen to be sorted.
+func hasRepeats(hashes []uint64) bool {
+	shift := max(32, 64-bits.Len(uint(16*len(hashes))|63))
+	once, twice := cube.NewBitset(1<<(64-shift)), cube.NewBitset(1<<(64-shift))
+	for _, hash := range hashes {
+		word, bit := hash>>shift/64, uint64(1)<<(hash>>shift%64)
+		twice[word] |= once[word] & bit
+		once[word] |= bit
+	}
+	suspects := slices.DeleteFunc(hashes, func(hash uint64) bool { return !twice.Has(uint32(hash >> shift)) })
+	slices.Sort(suspects)
+	return len(slices.Compact(suspects)) < len(suspects)
 }
 
 // CheckSpellings refuses two ids that may be one contributor's. As two, they would be cover for each other.
 func (r *Run) CheckSpellings() error {
 	k, p := r.contributor, r.Scan.Pass
-	if k.identity == nil || r.Case != "" || k.isSpelledOneWay(p) {
+	if k.identity == nil || r.Case != "" || !k.mayHaveTwoSpellings(p) {
 		return nil
 	}
 	workers := k.sightings(p)
@@ -87,11 +123,7 @@ func (r *Run) CheckSpellings() error {
 		for i, first := range w.first {
 			id := k.identity.Text(p, first)
 			plain := disclosure.PlainID(id)
-			number, isNumber := sourcekit.ShortestInteger(plain)
-			met := func(w sightings) bool {
-				return uint64(number) < uint64(k.identity.FirstText(p)) && w.has(uint32(number))
-			}
-			if isNumber && (id == plain || slices.ContainsFunc(workers, met)) {
+			if _, isNumber := sourcekit.ShortestInteger(plain); isNumber && id == plain || k.hasMet(p, plain) {
 				earliest[plain] = plain
 			}
 			all = append(all, spelling{id, plain, w.places.At(i)})
