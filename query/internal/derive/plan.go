@@ -168,7 +168,11 @@ func (p *Plan) dimensionOf(route *path, move formula.Move) (*members.Dimension, 
 		return route.clock.Dimension, checkUnit(route.clock.Dimension, move)
 	}
 	d, err := p.facts.Dimension(move.Dimension, p.at)
-	if err == nil && move.Kind == formula.At && d.IsDeclared() && d.CalculatedNamed(move.Member) < 0 {
+	if err != nil || move.Kind != formula.At {
+		return d, err
+	}
+	p.facts.Glossary.WatchMember(d, move.Member, p.at, "at(…, "+d.Name+", …)")
+	if d.IsDeclared() && d.CalculatedNamed(move.Member) < 0 {
 		_, err = d.LookUp(d.Declared(), move.Member)
 	}
 	return d, err

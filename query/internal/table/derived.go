@@ -11,8 +11,10 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/result"
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/derive"
 	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/query/internal/scan"
 )
 
 // Derives reports whether the table reads other cells, or has rows that no fact names.
@@ -28,6 +30,24 @@ func (p *Plan) hasTop() bool {
 func (p *Plan) calculates() bool {
 	return slices.ContainsFunc(p.axes[:len(p.By)], func(a plannedAxis) bool { return a.dimension.Shows(a.selection) }) ||
 		slices.ContainsFunc(p.derivation.Dimensions, func(d *members.Dimension) bool { return d.Rows != nil })
+}
+
+// watchOperands has a misspelt member in a calculated row refused, as one in a filter is. It would count as 0.
+func (p *Plan) watchOperands() error {
+	dimensions := slices.Clone(p.derivation.Dimensions)
+	for _, a := range p.axes[:len(p.By)] {
+		if a.dimension.Shows(a.selection) {
+			dimensions = scan.Union(dimensions, a.dimension)
+		}
+	}
+	for _, d := range dimensions {
+		for i, row := range d.Rows {
+			for _, name := range row.Members {
+				p.Scan.Glossary.WatchMember(d, name, d.Calculated[i].At, "calculated row "+text.Quote(d.Calculated[i].Name))
+			}
+		}
+	}
+	return nil
 }
 
 // prepareRuns has each calendar whose empty periods are written see all the facts.

@@ -94,7 +94,7 @@ func Prepare(spec Spec, facts *scan.Plan) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Spec: spec, Scan: facts, Feed: feed, derivation: derivation, layers: []*Layer{{}}}
-	for _, step := range []func() error{p.addAxes, p.addWeightedAxes, p.addAggregates, p.refuseRepeatedSums, p.ValidateNames, p.prepareCheck, p.prepareRuns, p.prepareRankings, p.refuseUnseenRemainders} {
+	for _, step := range []func() error{p.addAxes, p.addWeightedAxes, p.addAggregates, p.refuseRepeatedSums, p.ValidateNames, p.prepareCheck, p.prepareRuns, p.watchOperands, p.prepareRankings, p.refuseUnseenRemainders} {
 		if err := step(); err != nil {
 			return nil, p.Fail(err)
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -67,6 +68,17 @@ func (g *Glossary) Prepare(filters []Filter) (*Set, error) {
 		g.watched.add(m, filter.Text{Alone: len(f.Values) == 1, At: f.At, In: "where " + f.Name})
 	}
 	return s, nil
+}
+
+// WatchMember has the facts searched for near misses of a member that no filter names, as if one did.
+// In says where it was written. A name that no filter could take is left to whoever looks it up.
+func (g *Glossary) WatchMember(d *members.Dimension, name string, at source.Place, in string) {
+	if d.IsDeclared() || d.IsCalendar() || d.CalculatedNamed(name) >= 0 {
+		return
+	}
+	if m, err := g.meaningOf(Filter{Name: d.Name, Values: []string{name}}); err == nil {
+		g.watched.add(m, filter.Text{At: at, In: in})
+	}
 }
 
 // Is reports whether the set has just these filters, wherever they were written.
