@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
@@ -18,6 +19,7 @@ type batch struct {
 	firsts  []uint32
 	columns []column // by need
 	spans   []span
+	picked  []uint32
 	lead    []byte
 }
 
@@ -62,7 +64,13 @@ func (b *batch) Len() int { return len(b.firsts) }
 
 func (b *batch) Place(row int) source.Place {
 	w := b.worker
-	return source.Place{File: w.file.name, Line: w.firstLine + w.grid.line(int(b.firsts[row]))}
+	place := source.Place{File: w.file.name, Line: w.firstLine}
+	if first := int(b.firsts[row]); w.isRegular && w.grid.lines == w.grid.rows {
+		place.Line += int64(first / w.head.width)
+	} else {
+		place.Line += w.grid.line(first)
+	}
+	return place
 }
 
 func (b *batch) Lead(at int) []byte {
@@ -96,17 +104,13 @@ func (b *batch) locate(c *column, rows source.Rows) []span {
 		clear(spans)
 		return spans
 	}
-	bounds := g.bounds[c.at:]
-	if rows == nil {
-		for i, first := range b.firsts[:count] {
-			spans[i] = span{Start: bounds[first], End: bounds[first+1] - 1}
-		}
+	firsts := b.firsts
+	if rows != nil {
+		b.picked = mem.Gather(b.picked, firsts, rows)
+		firsts = b.picked
 	}
-	for i, row := range rows {
-		first := b.firsts[row]
-		spans[i] = span{Start: bounds[first], End: bounds[first+1] - 1}
-	}
-	if c.at == len(b.worker.head.names)-1 {
+	fieldSpans(spans, g.bounds[c.at:], firsts)
+	if c.at == len(b.worker.head.names)-1 && g.hasReturns {
 		for i, s := range spans {
 			if s.End > s.Start && g.text[s.End-1] == '\r' {
 				spans[i].End--
@@ -114,6 +118,17 @@ func (b *batch) locate(c *column, rows source.Rows) []span {
 		}
 	}
 	return spans
+}
+
+// fieldSpans finds the fields that have those numbers. Inlined, its loop would run out of registers.
+//
+//go:noinline
+func fieldSpans(spans []span, bounds, fields []uint32) {
+	ends := bounds[1:]
+	spans, bounds = spans[:len(fields)], bounds[:len(ends)]
+	for i, field := range fields {
+		spans[i] = span{End: ends[field] - 1, Start: bounds[field]}
+	}
 }
 
 // locateBare is locate without the outer quotes. Quotes within stay doubled.

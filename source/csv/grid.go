@@ -20,8 +20,8 @@ type grid struct {
 	// Field k, with any quotes, is text[bounds[k] : bounds[k+1]-1].
 	bounds []uint32
 
-	fields, rows, lines int
-	hasQuotes           bool
+	fields, rows, lines   int
+	hasQuotes, hasReturns bool
 	// broken are the places where text follows a closing quote.
 	broken []uint32
 	// linesBefore is by block, and is filled when first needed.
@@ -38,7 +38,7 @@ func (g *grid) cut(text []byte, last bool) (used int) {
 	}
 	count := (len(text) + blockSize - 1) / blockSize
 	g.blocks = slices.Grow(g.blocks[:0], count)[:count]
-	classify(g.blocks, text[:size+input.Slack], g.delimiter)
+	g.hasReturns = classify(g.blocks, text[:size+input.Slack], g.delimiter)
 	g.truncate(text, len(text))
 	g.broken, g.linesBefore = g.broken[:0], g.linesBefore[:0]
 	if g.count(); g.hasQuotes {

@@ -19,8 +19,9 @@ type block struct {
 // spreadSlack is how many entries past the last one spread may overwrite.
 const spreadSlack = 12
 
-// classifyPortable fills the blocks from text, which must go on for one more byte.
-func classifyPortable(blocks []block, text []byte, delimiter byte) {
+// classifyPortable fills the blocks from text, which must go on for one more byte. It
+// reports whether the blocks have a CR.
+func classifyPortable(blocks []block, text []byte, delimiter byte) (hasReturns bool) {
 	for i := range blocks {
 		part := (*[blockSize + 1]byte)(text[i*blockSize:])
 		var delimiters, feeds, returns, quotes uint64
@@ -31,11 +32,14 @@ func classifyPortable(blocks []block, text []byte, delimiter byte) {
 			returns = returns<<8 | matches(word, '\r')
 			quotes = quotes<<8 | matches(word, '"')
 		}
-		if returns &^= feeds >> 1; part[blockSize] == '\n' {
+		hasReturns = hasReturns || returns != 0
+		returns &^= feeds >> 1
+		if part[blockSize] == '\n' {
 			returns &^= 1 << 63
 		}
 		blocks[i] = block{delimiters | feeds | returns, feeds | returns, quotes}
 	}
+	return hasReturns
 }
 
 // eachByte times a byte is a word of eight of them.

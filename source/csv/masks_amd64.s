@@ -12,6 +12,7 @@
 	VMOVDQU   text(SI), Y0 \
 	VPCMPEQB  (text+1)(SI), Y9, Y1 \
 	VPCMPEQB  Y0, Y10, Y2 \
+	VPOR      Y2, Y12, Y12 \
 	VPANDN    Y2, Y1, Y1 \
 	VPCMPEQB  Y0, Y9, Y2 \
 	VPOR      Y2, Y1, Y1 \
@@ -25,8 +26,8 @@
 	MOVL      BX, (mask+8)(DI) \
 	MOVL      DX, (mask+16)(DI)
 
-// func classifyAVX2(blocks []block, text []byte, delimiter byte)
-TEXT ·classifyAVX2(SB), NOSPLIT, $0-49
+// func classifyAVX2(blocks []block, text []byte, delimiter byte) (hasReturns bool)
+TEXT ·classifyAVX2(SB), NOSPLIT, $0-57
 	MOVQ    blocks_base+0(FP), DI
 	MOVQ    blocks_len+8(FP), CX
 	MOVQ    text_base+24(FP), SI
@@ -38,6 +39,7 @@ TEXT ·classifyAVX2(SB), NOSPLIT, $0-49
 	REPEAT(X10, Y10)
 	MOVL    $0x22, AX // the quote
 	REPEAT(X11, Y11)
+	VPXOR   Y12, Y12, Y12 // every CR
 	JMP     test
 
 block:
@@ -49,6 +51,8 @@ block:
 test:
 	DECQ CX
 	JGE  block
+	VPTEST Y12, Y12
+	SETNE  hasReturns+56(FP)
 	VZEROUPPER
 	RET
 

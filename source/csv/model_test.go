@@ -209,8 +209,9 @@ func TestKernelsAgreeWithTheirPortableTwins(t *testing.T) {
 			}
 		}
 		got, want := make([]block, 20), make([]block, 20)
-		classify(got, text, ';')
-		classifyPortable(want, text, ';')
+		if classify(got, text, ';') != classifyPortable(want, text, ';') {
+			t.Fatalf("the two differ on whether %q has a CR", text)
+		}
 		g := grid{blocks: want}
 		g.count()
 		positions, wantPositions := make([]uint32, g.fields+spreadSlack), make([]uint32, g.fields)

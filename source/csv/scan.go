@@ -104,6 +104,8 @@ type worker struct {
 	failure error
 	// firsts has the first field of each row that is to be delivered.
 	firsts []uint32
+	// isRegular says that those are all the rows, and each is as wide as the header.
+	isRegular bool
 	// substantial marks the bytes that make a field not empty.
 	substantial [256]bool
 	batch       batch
@@ -133,7 +135,8 @@ func newWorker(s *scan, id int) *worker {
 func (w *worker) deliver() error {
 	w.grid.split()
 	var malformed error
-	if !w.takeRegularRows() {
+	w.isRegular = w.takeRegularRows()
+	if !w.isRegular {
 		malformed = w.takeRows()
 	}
 	pieces := (len(w.firsts) + largestBatch - 1) / largestBatch

@@ -16,7 +16,8 @@ TEXT ·findFirst(SB), NOSPLIT, $8-84
 	MOVQ AX, last-8(SP)          // the last start from which two words can be loaded
 	LEAQ ·masks(SB), R12
 	MOVQ $const_spice, R13
-	XORL R14, R14                // all
+	MOVQ ·salt(SB), R14
+	MOVL $0, all+80(FP)
 
 	// CX counts up to 0, from the ends of the spans and the ids.
 	MOVQ spans_len+40(FP), CX
@@ -46,7 +47,7 @@ key:
 	ORQ  DX, R15
 
 	// The low half of words.hash.
-	MOVQ  ·salt(SB), AX
+	MOVQ  R14, AX
 	XORQ  BX, AX
 	MOVQ  R13, DX
 	XORQ  R15, DX
@@ -55,28 +56,32 @@ key:
 	IMULQ R13, AX
 	SHRQ  $32, AX
 
+probe:
 	ANDL R9, AX
-	MOVL (R8)(AX*4), AX
-	ANDL R9, AX
-	LEAQ (AX)(AX*1), DX
-	XORQ words_low(R10)(DX*8), BX
-	XORQ words_high(R10)(DX*8), R15
-	DECL AX
-	ORQ  R15, BX
-	NEGQ BX     // carries unless the keys are the same
-	SBBL BX, BX
-	ORL  BX, AX
+	MOVL (R8)(AX*4), DX
+	ANDL R9, DX
+	ADDQ DX, DX
+	CMPQ BX, words_low(R10)(DX*8)
+	JNE  other
+	CMPQ R15, words_high(R10)(DX*8)
+	JNE  other
+	SHRQ $1, DX
+	DECL DX
 
 store:
-	MOVL AX, (DI)(CX*4)
-	ORL  AX, R14
+	MOVL DX, (DI)(CX*4)
 	INCQ CX
 	JNE  key
 
 done:
-	MOVL R14, all+80(FP)
 	RET
 
+other:
+	INCL  AX
+	TESTQ DX, DX
+	JNE   probe
+
 skip:
-	MOVL $-1, AX
+	MOVL $const_missed, DX
+	MOVL DX, all+80(FP)
 	JMP  store

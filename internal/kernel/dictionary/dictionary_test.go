@@ -83,7 +83,10 @@ func checkTwins(t *testing.T, table *Table, data []byte, spans []Span) {
 	got, want := make([]uint32, len(spans)), make([]uint32, len(spans))
 	findFirst(table, data, spans, got)
 	findFirstPortable(table, data, spans, want)
-	for i := range spans {
+	for i, span := range spans {
+		if id, found := table.Find(data[span.Start:span.End]); found && want[i] >= missed && got[i] == id {
+			continue // it lies past its first slot
+		}
 		if min(got[i], missed) != min(want[i], missed) {
 			t.Fatalf("key %d has id %d, but %d by the portable code", i, got[i], want[i])
 		}
