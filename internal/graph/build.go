@@ -102,12 +102,15 @@ type builder struct {
 	links *Links
 	// memberOf goes by the number of an id. Names has that number by member, and firstLink where it first stands.
 	memberOf, names, firstLink []uint32
+	// firstTerm has the link that states the first term of each dated one.
+	firstTerm map[pair]int
 }
 
 func (b *builder) member(name uint32, link int) uint32 {
 	if b.memberOf[name] == none {
 		b.memberOf[name] = uint32(len(b.names))
-		b.names, b.firstLink = append(b.names, name), append(b.firstLink, uint32(link))
+		b.names = append(b.names, name)
+		b.firstLink = append(b.firstLink, uint32(link))
 	}
 	return b.memberOf[name]
 }
@@ -115,12 +118,13 @@ func (b *builder) member(name uint32, link int) uint32 {
 // declare collects the ids and their labels.
 func (b *builder) declare() error {
 	c, members := &b.links.columns, len(b.memberOf)
-	b.names, b.firstLink = make([]uint32, 0, members), make([]uint32, 0, members)
+	b.names = mem.Make[uint32](members)[:0]
+	b.firstLink = mem.Make[uint32](members)[:0]
 	if c.Labels != nil {
 		b.labels = make([]string, members)
 	}
 	for i, name := range c.IDs {
-		if name == none {
+		if name == NoID {
 			return &LinkError{i, errors.New("a member has no id")}
 		}
 		m := b.member(name, i)
@@ -140,20 +144,26 @@ func (b *builder) connect(manyRoots bool) error {
 	c, declared, hasRootRow := &b.links.columns, len(b.names), false
 	hasParent := make([]bool, declared)
 	b.arcs = mem.Make[arc](len(c.IDs))[:0]
+	if c.Weights.Of != nil {
+		b.weights = Weights{c.Weights.Values, mem.Make[uint32](len(c.IDs))[:0]}
+	}
 	for i, parent := range c.Parents {
-		if parent == none || parent == c.IDs[i] {
+		if parent == NoID || parent == c.IDs[i] {
 			hasRootRow = true
 			continue
 		}
 		child := b.memberOf[c.IDs[i]]
 		hasParent[child] = true
-		b.addArc(arc{b.member(parent, i), child}, b.arcWeight(i))
+		b.arcs = append(b.arcs, arc{b.member(parent, i), child})
+		if c.Weights.Of != nil {
+			b.weights.Of = append(b.weights.Of, c.Weights.Of[b.weighedAs(i)])
+		}
 	}
-	b.ids = b.links.spell(b.names)
-	if undeclared := len(b.ids) - declared; !manyRoots && (undeclared > 1 || undeclared == 1 && hasRootRow) {
+	b.ids = idList{table: b.links.names.Alone(), inTable: uint32(len(b.memberOf)), numbers: b.names}
+	if undeclared := len(b.names) - declared; !manyRoots && (undeclared > 1 || undeclared == 1 && hasRootRow) {
 		return b.strayParent(declared, hasRootRow)
 	}
-	for m := range b.ids {
+	for m := range b.names {
 		if m >= declared || !hasParent[m] {
 			b.roots = append(b.roots, uint32(m))
 		}
@@ -163,20 +173,15 @@ func (b *builder) connect(manyRoots bool) error {
 }
 
 func (o *outline) addArc(a arc, weight decimal.Decimal) {
-	if o.weights == nil && weight != one {
-		o.weights = slices.Grow(slices.Repeat([]decimal.Decimal{one}, len(o.arcs)), cap(o.arcs)-len(o.arcs)+1)
-	}
+	o.weights.add(len(o.arcs), weight)
 	o.arcs = append(o.arcs, a)
-	if o.weights != nil {
-		o.weights = append(o.weights, weight)
-	}
 }
 
 // strayParent blames the parent without a row that looks most like a slip.
 func (b *builder) strayParent(declared int, hasRootRow bool) error {
-	stray := declared
+	stray, ids := declared, b.ids.table.Texts(nil, b.names)
 	suggest := func(m int) string {
-		return text.Suggest(b.ids[m], slices.Values(slices.Concat(b.ids[:m], b.ids[m+1:])))
+		return text.Suggest(ids[m], slices.Values(slices.Concat(ids[:m], ids[m+1:])))
 	}
 	rival := ""
 	if !hasRootRow {
@@ -184,11 +189,11 @@ func (b *builder) strayParent(declared int, hasRootRow bool) error {
 		if stray++; suggest(stray) == "" && suggest(root) != "" {
 			stray, root = root, stray
 		}
-		rival = fmt.Sprintf(", nor has %s, and only one can be the root", text.Quote(b.ids[root]))
+		rival = fmt.Sprintf(", nor has %s, and only one can be the root", text.Quote(ids[root]))
 	}
 	return &LinkError{int(b.firstLink[stray]),
 		advice.Errorf("the parent %s has no row of its own%s (correct it, give it a row, or %v)%s",
-			text.Quote(b.ids[stray]), rival, advice.Say("roots", "many"), suggest(stray))}
+			text.Quote(ids[stray]), rival, advice.Say("roots", "many"), suggest(stray))}
 }
 
 // An arcError is a fault that shows at the link between two members.
@@ -209,8 +214,8 @@ func (b *builder) blame(err error) error {
 	}
 	c := &b.links.columns
 	for i, parent := range c.Parents {
-		if parent != none && b.ids[b.memberOf[c.IDs[i]]] == fault.child && b.ids[b.memberOf[parent]] == fault.parent &&
-			(fault.weight == nil || fault.weight.Cmp(c.weight(i)) == 0) {
+		if parent != NoID && b.links.name(c.IDs[i]) == fault.child && b.links.name(parent) == fault.parent &&
+			(fault.weight == nil || fault.weight.Cmp(c.Weights.At(uint32(i))) == 0) {
 			return &LinkError{i, fault.error}
 		}
 	}

@@ -53,7 +53,8 @@ func (g *Graph) Branch(c uint32) *Graph {
 	}
 	o := outline{roots: []uint32{number(c)}, overlap: g.overlap, terms: g.terms, derived: true}
 	for m, member := range members {
-		o.ids, o.labels = append(o.ids, g.ID(member)), append(o.labels, g.Label(member))
+		o.ids.add(g.ID(member))
+		o.labels = append(o.labels, g.Label(member))
 		if g.hidden != nil {
 			o.hidden = append(o.hidden, g.hidden[member])
 		}
@@ -67,15 +68,18 @@ func (g *Graph) Branch(c uint32) *Graph {
 // copyOutline returns an outline that can be added to.
 func (g *Graph) copyOutline() outline {
 	o := g.outline
-	o.ids, o.arcs, o.weights, o.derived = slices.Clip(o.ids), slices.Clip(o.arcs), slices.Clip(o.weights), true
+	o.ids = o.ids.clipped()
+	o.arcs = slices.Clip(o.arcs)
+	o.weights = Weights{slices.Clip(o.weights.Values), slices.Clip(o.weights.Of)}
+	o.derived = true
 	return o
 }
 
 func (o *outline) addLeaf(id string, parents []uint32) {
+	leaf := o.ids.add(id)
 	for _, parent := range parents {
-		o.addArc(arc{parent, uint32(len(o.ids))}, one)
+		o.addArc(arc{parent, leaf}, one)
 	}
-	o.ids = append(o.ids, id)
 }
 
 // rearrange is arrange for a derived outline, which has no faults to find.

@@ -9,15 +9,10 @@ package graph
 import (
 	"iter"
 	"sync"
-
-	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // MaxDepth is the most links that may lie between a member and a root.
 const MaxDepth = 1000
-
-var one = decimal.New(1, 0)
 
 // A Graph is a validated hierarchy.
 type Graph struct {
@@ -30,26 +25,26 @@ type Graph struct {
 	plain []bool
 	inner []bool
 
-	shared, weighted bool
-	naming           Naming
-	timeline         *timeline // nil without stretches
+	shared, weighted, hasWeights bool
+	naming                       Naming
+	timeline                     *timeline // nil without stretches
 
 	// These are built on first use, since a large flat dimension needs none of them.
-	parents, children func() adjacency
+	up                func() *Adjacency
+	parents, children func() edgeList
 	byID, byLabel     func() *index
 	routes            func() *routes
 }
 
 // An outline is members and links, numbered in any order.
 type outline struct {
-	ids    []string
+	ids    idList
 	labels []string // nil if there are none
 	hidden []bool   // nil if there are none
 	roots  []uint32
 	// arcs has each parent's children in order.
-	arcs []arc
-	// weights is nil if all are 1; else it has a weight for each arc.
-	weights []decimal.Decimal
+	arcs    []arc
+	weights Weights // by arc
 	overlap Overlap
 	// terms has the links that hold only for a time. The arc of each has the weight of its first term.
 	terms map[pair][]term
@@ -59,32 +54,19 @@ type outline struct {
 
 type arc struct{ parent, child uint32 }
 
-func (o *outline) weight(arc uint32) decimal.Decimal {
-	if o.weights == nil {
-		return one
-	}
-	return o.weights[arc]
-}
-
-// An Edge leads to a parent or a child.
-type Edge struct {
-	Member uint32
-	Weight decimal.Decimal
-}
-
 // Name is the dimension's name.
 func (g *Graph) Name() string { return g.name }
 
 // Len counts the members, hidden ones too.
-func (g *Graph) Len() int { return len(g.ids) }
+func (g *Graph) Len() int { return g.ids.len() }
 
 // ID returns a member's id.
-func (g *Graph) ID(c uint32) string { return g.ids[c] }
+func (g *Graph) ID(c uint32) string { return g.ids.at(c) }
 
 // Label returns a member's label, or its id if it has none.
 func (g *Graph) Label(c uint32) string {
 	if g.labels == nil || g.labels[c] == "" {
-		return g.ids[c]
+		return g.ID(c)
 	}
 	return g.labels[c]
 }
@@ -108,6 +90,9 @@ func (g *Graph) Roots() []uint32 { return g.roots }
 // caller must not change them.
 func (g *Graph) Parents(c uint32) []Edge { return g.parents().of(c) }
 
+// Upward is [Graph.Parents] for those who go through a large graph.
+func (g *Graph) Upward() *Adjacency { return g.up() }
+
 // Children returns a member's links downward, in order. The caller must not change them.
 func (g *Graph) Children(c uint32) []Edge { return g.children().of(c) }
 
@@ -121,8 +106,12 @@ func (g *Graph) ExtraLinks() int { return len(g.arcs) + len(g.roots) - g.Len() }
 // link weighs neither 0 nor 1, or the paths from shared members add up.
 func (g *Graph) Weighted() bool { return g.weighted || g.shared && g.overlap == OverlapSum }
 
+// AddsPaths reports whether a member's weights add up where it reaches an ancestor by several
+// paths. Otherwise they agree, and it counts once.
+func (g *Graph) AddsPaths(c uint32) bool { return g.overlap == OverlapSum && !g.Hidden(c) }
+
 // HasWeights reports whether some link's weight is not 1.
-func (g *Graph) HasWeights() bool { return g.weights != nil }
+func (g *Graph) HasWeights() bool { return g.hasWeights }
 
 // SumsDependOnMember reports whether a table that does not show the dimension must
 // still stand at one of its members, since facts do not simply add up in it.
@@ -170,48 +159,8 @@ func (n Node) Graph() *Graph {
 var Empty = sync.OnceValue(func() *Graph { return new(outline).rearrange("") })
 
 var nowhere = sync.OnceValue(func() *Graph {
-	return (&outline{ids: []string{""}, roots: []uint32{0}}).rearrange("")
+	return (&outline{ids: listOf(""), roots: []uint32{0}}).rearrange("")
 })
 
 // Code is the member's code in its graph.
 func (n Node) Code() uint32 { return n.code }
-
-// An adjacency lists each member's edges in one direction.
-type adjacency struct {
-	start []uint32
-	edges []Edge
-}
-
-func (a adjacency) of(c uint32) []Edge { return a.edges[a.start[c]:a.start[c+1]:a.start[c+1]] }
-
-// adjacency prepares the edges that lead from one end of each arc to the other.
-func (g *Graph) adjacency(from, to func(arc) uint32) func() adjacency {
-	return sync.OnceValue(func() adjacency {
-		start, order := g.groupArcs(from)
-		edges := mem.Make[Edge](len(order))
-		for i, a := range order {
-			edges[i] = Edge{to(g.arcs[a]), g.weight(a)}
-		}
-		return adjacency{start, edges}
-	})
-}
-
-func parentOf(a arc) uint32 { return a.parent }
-func childOf(a arc) uint32  { return a.child }
-
-// groupArcs sorts the arcs stably by one end: member m has order[start[m]:start[m+1]].
-func (o *outline) groupArcs(by func(arc) uint32) (start, order []uint32) {
-	start, order = mem.Make[uint32](len(o.ids)+2), mem.Make[uint32](len(o.arcs))
-	for _, a := range o.arcs {
-		start[by(a)+2]++
-	}
-	for m := 2; m < len(start); m++ {
-		start[m] += start[m-1]
-	}
-	for i, a := range o.arcs {
-		next := &start[by(a)+1]
-		order[*next] = uint32(i)
-		*next++
-	}
-	return start[:len(o.ids)+1], order
-}

@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"slices"
-
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
@@ -21,43 +19,37 @@ type Links struct {
 type Columns struct {
 	// IDs and Parents are from [Links.Number].
 	IDs, Parents []uint32
-	// Labels are clean, and Weights trimmed. Each of the three is nil, or has an element for each link.
+	// Labels are clean. Like Days, they are nil or have an element for each link.
 	Labels  []string
-	Weights []decimal.Decimal
 	Days    []calendar.Period
+	Weights Weights
 }
 
 // Len is the number of links.
 func (l *Links) Len() int { return len(l.columns.IDs) }
 
-// Number returns the numbers of clean ids. Several goroutines may call it at once.
-func (l *Links) Number(ids dictionary.Keys) []uint32 {
-	isEmpty := func(span dictionary.Span) bool { return span.Start == span.End }
-	filled, numbers := ids, make([]uint32, len(ids.Spans))
-	if slices.ContainsFunc(ids.Spans, isEmpty) {
-		filled.Spans = slices.DeleteFunc(slices.Clone(ids.Spans), isEmpty)
-	}
-	next := len(filled.Spans)
-	l.names.AddAll(filled, numbers[:next])
-	for i := len(numbers) - 1; i >= next; i-- {
-		if isEmpty(ids.Spans[i]) {
-			numbers[i] = none
-		} else {
-			next--
-			numbers[i] = numbers[next]
-		}
-	}
-	return numbers
-}
+// NoID is the number of an empty id.
+const NoID = none
+
+// Number writes the numbers of clean ids, none of them empty. Several goroutines may call it at once.
+func (l *Links) Number(ids dictionary.Keys, numbers []uint32) { l.names.AddAll(ids, numbers) }
 
 // Append adds links.
-func (l *Links) Append(more Columns) {
-	c, had := &l.columns, l.Len()
-	c.IDs = append(mem.Reserve(c.IDs, had+len(more.IDs)), more.IDs...)
-	c.Parents = append(mem.Reserve(c.Parents, l.Len()), more.Parents...)
-	c.Labels = appendOptional(c.Labels, more.Labels, had, l.Len(), "")
-	c.Weights = appendOptional(c.Weights, more.Weights, had, l.Len(), one)
-	c.Days = appendOptional(c.Days, more.Days, had, l.Len(), calendar.Always)
+func (l *Links) Append(parts ...Columns) {
+	c, total := &l.columns, l.Len()
+	for i := range parts {
+		total += len(parts[i].IDs)
+	}
+	c.IDs = mem.Reserve(c.IDs, total)
+	c.Parents = mem.Reserve(c.Parents, total)
+	for _, more := range parts {
+		had := l.Len()
+		c.IDs = append(c.IDs, more.IDs...)
+		c.Parents = append(c.Parents, more.Parents...)
+		c.Labels = appendOptional(c.Labels, more.Labels, had, l.Len(), "")
+		c.Days = appendOptional(c.Days, more.Days, had, l.Len(), calendar.Always)
+		c.Weights.append(had, more.Weights, len(more.IDs))
+	}
 }
 
 // appendOptional brings a column from one length to another. One that is nil holds only the usual value.
@@ -82,7 +74,7 @@ func (l *Links) add(link Link) {
 		more.Labels = []string{label}
 	}
 	if link.Weight != nil {
-		more.Weights = []decimal.Decimal{link.Weight.Trim(0)}
+		more.Weights = Weights{[]decimal.Decimal{link.Weight.Trim(0)}, []uint32{0}}
 	}
 	if link.Days != nil {
 		more.Days = []calendar.Period{*link.Days}
@@ -92,39 +84,17 @@ func (l *Links) add(link Link) {
 
 func (l *Links) number(id string) uint32 {
 	if id = text.Clean(id); id == "" {
-		return none
+		return NoID
 	}
 	number, _ := l.names.Alone().Add([]byte(id))
 	return number
 }
 
 func (l *Links) name(number uint32) string {
-	if number == none {
+	if number == NoID {
 		return ""
 	}
-	return string(l.names.AppendKey(nil, number))
-}
-
-// spell returns the ids that have these numbers, as parts of one string.
-func (l *Links) spell(numbers []uint32) []string {
-	names, ends := l.names.Alone(), make([]int, len(numbers))
-	var bytes []byte
-	for i, number := range numbers {
-		bytes = names.AppendKey(mem.Reserve(bytes, len(bytes)+64), number)
-		ends[i] = len(bytes)
-	}
-	ids, all, start := make([]string, len(numbers)), string(bytes), 0
-	for i, end := range ends {
-		ids[i], start = all[start:end], end
-	}
-	return ids
-}
-
-func (c *Columns) weight(link int) decimal.Decimal {
-	if c.Weights == nil {
-		return one
-	}
-	return c.Weights[link]
+	return l.names.Text(number)
 }
 
 // keep leaves only some links, which are in ascending order.
@@ -136,7 +106,5 @@ func (c *Columns) keep(links []uint32) {
 	if c.Days != nil {
 		c.Days = mem.Gather(c.Days, c.Days, links)
 	}
-	if c.Weights != nil {
-		c.Weights = mem.Gather(c.Weights, c.Weights, links)
-	}
+	c.Weights = c.Weights.gather(links)
 }

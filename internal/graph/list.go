@@ -33,7 +33,7 @@ func (l *List[Origin]) Add(link Link, at Origin) {
 // AddOnce adds a member that may be listed again, but only under the same parent.
 func (l *List[Origin]) AddOnce(id, parent string, at Origin) *Clash[Origin] {
 	number := l.number(id)
-	if number == none {
+	if number == NoID {
 		l.Add(Link{Parent: parent}, at) // for Build to refuse
 		return nil
 	}

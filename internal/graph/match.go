@@ -43,24 +43,35 @@ func (g *Graph) prepareIndexes() {
 
 func (g *Graph) index(textOf func(uint32) string) *index {
 	x := newIndex(new(dictionary.Table), make([]uint32, 0, g.Len()), textOf)
+	var names dictionary.List
+	var members []uint32
 	for c := range uint32(g.Len()) {
-		if g.Hidden(c) {
-			continue
+		if !g.Hidden(c) {
+			names.Append(textOf(c))
+			members = append(members, c)
 		}
-		number, isNew := x.names.Add([]byte(textOf(c)))
-		if isNew {
-			x.first = append(x.first, c)
-			continue
+		if len(members) == mem.Stretch || int(c) == g.Len()-1 {
+			for i, number := range names.AddTo(x.names) {
+				x.addBearer(number, members[i])
+			}
+			members = members[:0]
 		}
-		if x.all == nil {
-			x.all = map[uint32][]uint32{}
-		}
-		if x.all[number] == nil {
-			x.all[number] = []uint32{x.first[number]}
-		}
-		x.all[number] = append(x.all[number], c)
 	}
 	return x
+}
+
+func (x *index) addBearer(number, c uint32) {
+	if int(number) == len(x.first) {
+		x.first = append(x.first, c)
+		return
+	}
+	if x.all == nil {
+		x.all = map[uint32][]uint32{}
+	}
+	if x.all[number] == nil {
+		x.all[number] = []uint32{x.first[number]}
+	}
+	x.all[number] = append(x.all[number], c)
 }
 
 // loosely finds a name that is not spelled exactly.
@@ -89,20 +100,27 @@ func (g *Graph) Find(name string, byLabel bool) (c uint32, ok bool) {
 }
 
 // NumberAll finds many names at once, which is far quicker in a large graph. Each that is
-// spelled exactly gets a number below [Graph.Len], for [Graph.Named]. The others get one above.
+// spelled exactly gets a number below [Graph.Len], for [Graph.NameAll]. The others get one above.
 func (g *Graph) NumberAll(names dictionary.Keys, byLabel bool, buffer []uint32) []uint32 {
 	numbers := mem.Sized(buffer, len(names.Spans))
 	g.indexFor(byLabel).names.FindAll(names.Data, names.Spans, numbers)
 	return numbers
 }
 
-// Named is [Graph.Resolve] for a name's number. It may decline where that would not.
-func (g *Graph) Named(number uint32, byLabel bool) (c uint32, ok bool) {
+// Unnamed is what [Graph.NameAll] gives where it declines.
+const Unnamed = none
+
+// NameAll is [Graph.Resolve] for the numbers of names, which it replaces with codes.
+// It may decline where that would not.
+func (g *Graph) NameAll(numbers []uint32, byLabel bool) {
 	x := g.indexFor(byLabel)
-	if int(number) >= len(x.first) || x.all != nil && x.all[number] != nil {
-		return 0, false
+	mem.Preload(x.first, numbers)
+	for i, number := range numbers {
+		numbers[i] = Unnamed
+		if int(number) < len(x.first) && (x.all == nil || x.all[number] == nil) && !g.isAlias(x.first[number]) {
+			numbers[i] = x.first[number]
+		}
 	}
-	return x.first[number], !g.isAlias(x.first[number])
 }
 
 func (g *Graph) indexFor(byLabel bool) *index {

@@ -46,6 +46,6 @@ func (g *Graph) isAlias(c uint32) bool {
 	if len(g.naming.Aliases) == 0 {
 		return false
 	}
-	_, ok := g.naming.Aliases[g.ids[c]]
+	_, ok := g.naming.Aliases[g.ID(c)]
 	return ok
 }

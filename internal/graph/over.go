@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
@@ -24,32 +23,7 @@ func (g *Graph) Over(c uint32, buffer []Edge) ([]Edge, error) {
 
 // TooLong is the error for a member whose weight overflowed on the way up.
 func (g *Graph) TooLong(c uint32, err error) error {
-	return fmt.Errorf("%s has too long a weight in its ancestors: %w", text.Quote(g.ids[c]), err)
-}
-
-// MergePaths appends the members that c is known to reach, and those that it reaches
-// through one more link of that weight. All three lists are in ascending order.
-func (g *Graph) MergePaths(merged []Edge, c uint32, known, more []Edge, weight decimal.Decimal) (_ []Edge, err error) {
-	addsUp := g.overlap == OverlapSum && !g.Hidden(c)
-	for _, edge := range more {
-		for len(known) > 0 && known[0].Member < edge.Member {
-			merged, known = append(merged, known[0]), known[1:]
-		}
-		if edge.Weight, err = Times(weight, edge.Weight); err != nil {
-			return nil, err
-		}
-		if len(known) > 0 && known[0].Member == edge.Member {
-			if addsUp {
-				edge.Weight, err = plus(edge.Weight, known[0].Weight)
-			}
-			known = known[1:]
-		}
-		if err != nil {
-			return nil, err
-		}
-		merged = append(merged, edge)
-	}
-	return append(merged, known...), nil
+	return fmt.Errorf("%s has too long a weight in its ancestors: %w", text.Quote(g.ID(c)), err)
 }
 
 // climb appends c and what it reaches. Only a hidden leaf appends a member
@@ -76,7 +50,7 @@ func (g *Graph) climb(c uint32, over []Edge) (_ []Edge, err error) {
 			if other, waiting = waiting.pop(); g.overlap != OverlapSum {
 				continue
 			}
-			if here.weight, err = plus(here.weight, other.weight); err != nil {
+			if here.weight, err = Plus(here.weight, other.weight); err != nil {
 				return nil, err
 			}
 		}

@@ -26,13 +26,13 @@ func (g *Graph) findRoutes() *routes {
 		ways[a.child] = min(2, ways[a.child]+1)
 	}
 	private := func(c uint32) bool { return ways[c] == 1 && r.unshared[c] }
-	start, order := g.groupArcs(parentOf)
+	down := g.downward()
 	for c := g.Len() - 1; c >= 0; c-- {
-		r.unshared[c] = !slices.ContainsFunc(order[start[c]:start[c+1]], func(a uint32) bool { return !private(g.arcs[a].child) })
+		r.unshared[c] = !slices.ContainsFunc(down.Of(uint32(c)), func(child uint32) bool { return !private(child) })
 	}
 	for c := range g.Len() {
-		for _, a := range order[start[c]:start[c+1]] {
-			next := step{Edge: Edge{g.arcs[a].child, g.weight(a)}}
+		for link := down.Start[c]; link < down.Start[c+1]; link++ {
+			next := step{Edge: Edge{down.Ends[link], down.Weights.At(link)}}
 			if private(next.Member) && g.plain[next.Member] {
 				next.end = g.end[next.Member]
 			}

@@ -43,12 +43,13 @@ func (g *Graph) WithStretches() (*Graph, error) {
 	s := stretcher{from: g, outline: g.copyOutline(), done: make([]bool, g.Len()), stretches: make([][]Stretch, g.Len())}
 	s.terms = nil
 	s.hidden = append(make([]bool, 0, g.Len()), g.hidden...)[:g.Len()]
-	s.arcs, s.weights = nil, nil
+	s.arcs = nil
+	s.weights = Weights{}
 	for c := range uint32(g.Len()) {
 		s.divide(c)
 	}
 	for i, a := range g.arcs {
-		weight := g.weight(uint32(i))
+		weight := g.weights.At(uint32(i))
 		if s.stretches[a.child] != nil {
 			weight = decimal.New(0, 0)
 		}
@@ -93,8 +94,7 @@ func (s *stretcher) divide(c uint32) {
 	starts = slices.DeleteFunc(slices.Compact(starts), func(day calendar.Day) bool { return day > calendar.LastDay })
 	for i := 0; i < len(starts) && len(starts) > 1; i++ {
 		isRooted := slices.ContainsFunc(s.parentsOn(c, starts[i]), func(parent datedParent) bool { return parent.Rooted })
-		s.stretches[c] = append(s.stretches[c], Stretch{starts[i], uint32(len(s.ids)), isRooted})
-		s.ids = append(s.ids, s.ids[c])
+		s.stretches[c] = append(s.stretches[c], Stretch{starts[i], s.ids.add(s.ids.at(c)), isRooted})
 		s.hidden = append(s.hidden, true)
 	}
 }

@@ -32,7 +32,7 @@ func (g *Graph) CheckUndated() error {
 
 // termsOf returns those of the link from a child to one of its parents.
 func (g *Graph) termsOf(child uint32, parent Edge) []term {
-	if terms, ok := g.terms[pair{g.ids[parent.Member], g.ids[child]}]; ok && !g.Hidden(child) {
+	if terms, ok := g.terms[pair{g.ID(parent.Member), g.ID(child)}]; ok && !g.Hidden(child) {
 		return terms
 	}
 	return []term{{calendar.Always, parent.Weight}}
@@ -49,15 +49,19 @@ func (b *builder) collectTerms() error {
 	}
 	for i, days := range c.Days {
 		child := c.IDs[i]
-		if _, isDated := earlier[child]; !isDated || c.Parents[i] == none || c.Parents[i] == child {
+		if _, isDated := earlier[child]; !isDated || c.Parents[i] == NoID || c.Parents[i] == child {
 			continue
 		}
-		t, ends := term{days, c.weight(i)}, b.ends(i)
+		t, ends := term{days, c.Weights.At(uint32(i))}, b.ends(i)
 		if err := t.check(ends, earlier[child], b.terms[ends]); err != nil {
 			return &LinkError{i, err}
 		}
 		if b.terms == nil {
 			b.terms = map[pair][]term{}
+			b.firstTerm = map[pair]int{}
+		}
+		if b.terms[ends] == nil {
+			b.firstTerm[ends] = i
 		}
 		earlier[child] = append(earlier[child], t)
 		b.terms[ends] = append(b.terms[ends], t)
@@ -69,12 +73,12 @@ func (b *builder) ends(link int) pair {
 	return pair{b.links.name(b.links.columns.Parents[link]), b.links.name(b.links.columns.IDs[link])}
 }
 
-// arcWeight gives all the terms of a link the weight of the first, so that they make one arc.
-func (b *builder) arcWeight(link int) decimal.Decimal {
+// weighedAs gives all the terms of a link the weight of the first, so that they make one arc.
+func (b *builder) weighedAs(link int) int {
 	if b.terms != nil && b.terms[b.ends(link)] != nil {
-		return b.terms[b.ends(link)][0].weight
+		return b.firstTerm[b.ends(link)]
 	}
-	return b.links.columns.weight(link)
+	return link
 }
 
 // check holds a term against the earlier ones of its member, and of its link.

@@ -79,7 +79,7 @@ func (g *Graph) checkOverlaps() error {
 	}
 	reaches := make([]bool, g.Len()) // some parent
 	for i, a := range g.arcs {
-		if g.weight(uint32(i)).Sign() != 0 {
+		if g.weights.At(uint32(i)).Sign() != 0 {
 			reaches[a.child] = true
 		}
 	}
@@ -166,7 +166,7 @@ func (d *descent) next() (arrival, error) {
 	for len(d.queue) > 0 && d.queue[0].rank == first.rank {
 		other := d.pop()
 		if d.overlap == OverlapSum && !d.isSharedLabel(c) {
-			sum, err := plus(first.weight, other.weight)
+			sum, err := Plus(first.weight, other.weight)
 			if err != nil {
 				return first, d.tooLong(other.via, c, err)
 			}
@@ -202,25 +202,8 @@ func (d *descent) tooLong(parent, child uint32, err error) error {
 	return d.atLink(parent, child, fmt.Errorf("%s has too long a weight in %s: %w", d.quoted(child), d.quoted(d.top), err))
 }
 
-func (d *descent) quoted(c uint32) string { return text.Quote(d.ids[c]) }
+func (d *descent) quoted(c uint32) string { return text.Quote(d.ID(c)) }
 
 func (d *descent) atLink(parent, child uint32, err error) error {
-	return &arcError{parent: d.ids[parent], child: d.ids[child], error: err}
-}
-
-// Times multiplies two trimmed weights, and trims the product.
-func Times(a, b decimal.Decimal) (decimal.Decimal, error) {
-	if a == one {
-		return b, nil
-	}
-	if b == one {
-		return a, nil
-	}
-	product, err := a.Mul(b)
-	return product.Trim(0), err
-}
-
-func plus(a, b decimal.Decimal) (decimal.Decimal, error) {
-	sum, err := a.Add(b)
-	return sum.Trim(0), err
+	return &arcError{parent: d.ID(parent), child: d.ID(child), error: err}
 }

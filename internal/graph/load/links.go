@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -38,7 +40,7 @@ func (h *Hierarchy) ReadLinks(ctx context.Context, rows source.Source, c Columns
 		weightNeed: {Column: cmp.Or(c.Weight, "weight"), Optional: c.Weight == ""},
 	}}
 	request.Needs = append(request.Needs, c.dateNeeds()...)
-	readers := slices.Repeat([]linkReader{{links: &h.list.Links, weightColumn: request.Needs[weightNeed].Column}}, request.Workers)
+	readers := slices.Repeat([]linkReader{{reader: reader{links: &h.list.Links}, weightColumn: request.Needs[weightNeed].Column}}, request.Workers)
 	err := rows.Scan(ctx, request, func(worker int, batch source.Batch) error { return readers[worker].read(batch) })
 	if errors.Is(err, source.ErrNoColumn) {
 		return fmt.Errorf("%w\n\ta hierarchy's keys id and parent choose its columns, or levels where it has one per level", err)
@@ -50,8 +52,14 @@ func (h *Hierarchy) ReadLinks(ctx context.Context, rows source.Source, c Columns
 		pieces = append(pieces, r.pieces...)
 	}
 	slices.SortStableFunc(pieces, func(a, b piece) int { return a.start.Compare(b.start) })
+	columns, total := make([]graph.Columns, len(pieces)), h.list.Len()
+	for i, p := range pieces {
+		columns[i] = p.Columns
+		total += len(p.lines)
+	}
+	h.list.Append(columns...)
+	h.list.Origins = mem.Reserve(h.list.Origins, total)
 	for _, p := range pieces {
-		h.list.Append(p.Columns)
 		file := h.origin(p.start).file
 		for _, line := range p.lines {
 			h.list.Origins = append(h.list.Origins, origin{file, line})
@@ -62,58 +70,36 @@ func (h *Hierarchy) ReadLinks(ctx context.Context, rows source.Source, c Columns
 
 // A linkReader is one worker's.
 type linkReader struct {
-	links        *graph.Links
+	reader
 	weightColumn string
 	pieces       []piece
-	list         dictionary.List
-
-	// fault is the batch's first so far.
-	fault source.Fault
+	// weightOf has, by code, the number of a weight in the batch plus 1.
+	weightOf []uint32
 }
 
 func (r *linkReader) read(batch source.Batch) error {
 	if batch.Len() == 0 {
 		return nil
 	}
-	r.fault = source.Fault{Row: batch.Len()}
-	p := piece{start: batch.Place(0), lines: make([]uint32, batch.Len())}
-	p.IDs = r.links.Number(r.ids(batch, idNeed))
-	p.Parents = r.links.Number(r.ids(batch, parentNeed))
+	r.begin(batch)
+	p := piece{start: batch.Place(0)}
+	p.IDs = r.ids(batch, idNeed)
+	p.Parents = r.ids(batch, parentNeed)
 	p.Labels = r.labels(batch)
 	p.Weights = r.weights(batch)
 	p.Days = r.days(batch)
 	if r.fault.Err != nil {
 		return blame(batch.Place(r.fault.Row), r.fault.Err)
 	}
-	for row := range p.lines {
-		p.lines[row] = uint32(batch.Place(row).Line)
-	}
+	p.lines = linesOf(batch)
 	r.pieces = append(r.pieces, p)
 	return nil
 }
 
-func (r *linkReader) texts(batch source.Batch, need int) source.Texts {
-	texts := batch.Texts(need, nil)
-	for row := 0; row < r.fault.Row && texts.Dict.HasFaults(); row++ {
-		if err := texts.Dict.Fault(texts.Codes[row]); err != nil {
-			r.fault = source.Fault{Row: row, Err: err}
-		}
-	}
-	return texts
-}
-
-func (r *linkReader) ids(batch source.Batch, need int) dictionary.Keys {
-	if ids, ok := ability.Spell(batch, need, nil); ok {
-		return ids
-	}
-	texts := r.texts(batch, need)
-	for _, code := range texts.Codes {
-		r.list.Append(texts.Dict.Text(code))
-	}
-	return r.list.Take()
-}
-
 func (r *linkReader) labels(batch source.Batch) []string {
+	if spelled, ok := ability.Spell(batch, labelNeed, nil); ok {
+		return copiesOf(spelled)
+	}
 	texts := r.texts(batch, labelNeed)
 	if areEmpty(texts) {
 		return nil
@@ -125,23 +111,41 @@ func (r *linkReader) labels(batch source.Batch) []string {
 	return labels
 }
 
-func (r *linkReader) weights(batch source.Batch) []decimal.Decimal {
+// copiesOf returns texts as parts of one string.
+func copiesOf(texts dictionary.Keys) []string {
+	copies := make([]string, len(texts.Spans))
+	for i := range copies {
+		copies[i] = texts.At(i)
+	}
+	all := strings.Join(append(copies, " "), "") // of just one text, Join would make no copy
+	for i, s := range copies {
+		copies[i] = all[:len(s)]
+		all = all[len(s):]
+	}
+	return copies
+}
+
+func (r *linkReader) weights(batch source.Batch) (weights graph.Weights) {
 	texts := r.texts(batch, weightNeed)
 	if areEmpty(texts) {
-		return nil
+		return weights
 	}
-	weights, firstRow := make([]decimal.Decimal, batch.Len()), map[uint32]int{}
+	r.weightOf = mem.Sized(r.weightOf, texts.Dict.Len())
+	for _, code := range texts.Codes {
+		r.weightOf[code] = 0
+	}
+	weights.Of = make([]uint32, batch.Len())
 	for row, code := range texts.Codes[:r.fault.Row] {
-		if first, ok := firstRow[code]; ok {
-			weights[row] = weights[first]
-			continue
+		if r.weightOf[code] == 0 {
+			weight, err := parseWeight(r.weightColumn, texts.Dict.Text(code), batch)
+			if err != nil {
+				r.fault = source.Fault{Row: row, Err: err}
+				break
+			}
+			weights.Values = append(weights.Values, weight.Trim(0))
+			r.weightOf[code] = uint32(len(weights.Values))
 		}
-		weight, err := parseWeight(r.weightColumn, texts.Dict.Text(code), batch)
-		if err != nil {
-			r.fault = source.Fault{Row: row, Err: err}
-			break
-		}
-		weights[row], firstRow[code] = weight.Trim(0), row
+		weights.Of[row] = r.weightOf[code] - 1
 	}
 	return weights
 }

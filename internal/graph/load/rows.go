@@ -2,7 +2,6 @@ package load
 
 import (
 	"context"
-	"errors"
 
 	"github.com/marrow-olap/marrow/source"
 )
@@ -50,12 +49,4 @@ func eachRow(ctx context.Context, rows source.Source, needs []source.Need, visit
 		}
 		return nil
 	})
-}
-
-// blame gives an error a place, unless it has one.
-func blame(at source.Place, err error) error {
-	if _, ok := errors.AsType[*source.Error](err); ok {
-		return err
-	}
-	return &source.Error{Place: at, Err: err}
 }
