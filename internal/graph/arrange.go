@@ -76,9 +76,11 @@ func newGraph(name string, members int) *Graph {
 		plain: mem.Make[bool](members), inner: mem.Make[bool](members),
 	}
 	g.up = sync.OnceValue(g.upward)
+	g.down = sync.OnceValue(g.downward)
 	g.parents = edgesOf(g.up)
-	g.children = edgesOf(g.downward)
+	g.children = edgesOf(g.down)
 	g.routes = sync.OnceValue(g.findRoutes)
+	g.mostGain = sync.OnceValue(g.findMostGain)
 	g.prepareIndexes()
 	return g
 }

@@ -30,10 +30,11 @@ type Graph struct {
 	timeline                     *timeline // nil without stretches
 
 	// These are built on first use, since a large flat dimension needs none of them.
-	up                func() *Adjacency
+	up, down          func() *Adjacency
 	parents, children func() edgeList
 	byID, byLabel     func() *index
 	routes            func() *routes
+	mostGain          func() Gain
 }
 
 // An outline is members and links, numbered in any order.
@@ -92,6 +93,9 @@ func (g *Graph) Parents(c uint32) []Edge { return g.parents().of(c) }
 
 // Upward is [Graph.Parents] for those who go through a large graph.
 func (g *Graph) Upward() *Adjacency { return g.up() }
+
+// Downward is the same for [Graph.Children].
+func (g *Graph) Downward() *Adjacency { return g.down() }
 
 // Children returns a member's links downward, in order. The caller must not change them.
 func (g *Graph) Children(c uint32) []Edge { return g.children().of(c) }

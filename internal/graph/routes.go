@@ -26,7 +26,7 @@ func (g *Graph) findRoutes() *routes {
 		ways[a.child] = min(2, ways[a.child]+1)
 	}
 	private := func(c uint32) bool { return ways[c] == 1 && r.unshared[c] }
-	down := g.downward()
+	down := g.down()
 	for c := g.Len() - 1; c >= 0; c-- {
 		r.unshared[c] = !slices.ContainsFunc(down.Of(uint32(c)), func(child uint32) bool { return !private(child) })
 	}

@@ -36,6 +36,22 @@ func Caseless(s string) string {
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, s)
 }
 
+// AppendCaseless appends [Caseless], which for ASCII takes no allocation.
+func AppendCaseless(dst []byte, s string) []byte {
+	if !isASCII(s) {
+		return append(dst, Caseless(s)...)
+	}
+	dst = append(dst, s...)
+	for i := len(dst) - len(s); i < len(dst); i++ {
+		var lower byte
+		if dst[i]-'A' <= 'Z'-'A' {
+			lower = 'a' - 'A'
+		}
+		dst[i] += lower
+	}
+	return dst
+}
+
 // IsTotal reports whether a text is a word that marks a row of totals.
 func IsTotal(s string) bool {
 	return strings.EqualFold(s, "Total") || strings.EqualFold(s, "Grand total")

@@ -15,11 +15,14 @@ var wordsForTotal = []string{
 // IsWordForTotal is [IsTotal] for more words and languages, perhaps with a colon.
 func IsWordForTotal(s string) bool {
 	const longest = 16
-	if len(s) > longest || len(s) < 2 || s[0] <= '9' {
+	if len(s) > longest || len(s) < 2 || s[0] <= '9' || s[len(s)-1]-'0' <= 9 {
 		return false
 	}
 	s = strings.TrimSpace(strings.TrimRight(s, ":："))
-	return slices.ContainsFunc(wordsForTotal, func(word string) bool { return len(word) == len(s) && strings.EqualFold(word, s) })
+	return slices.ContainsFunc(wordsForTotal, func(word string) bool {
+		const lower = 'a' - 'A'
+		return len(word) == len(s) && word[0]|lower == s[0]|lower && strings.EqualFold(word, s)
+	})
 }
 
 // WordForTotalIn returns the first word for total in a text, as it is spelled there, or "".

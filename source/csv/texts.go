@@ -43,7 +43,13 @@ func (b *batch) Texts(need int, rows source.Rows) source.Texts {
 		spans = b.locate(c, rows)
 	}
 	t.codes = slices.Grow(t.codes[:0], len(spans))[:len(spans)]
+	if c.at < 0 { // a missing column has one value
+		spans = spans[:min(1, len(spans))]
+	}
 	t.table.AddAll(b.text(), spans, t.codes)
+	for filled := len(spans); filled < len(t.codes); filled *= 2 {
+		copy(t.codes[filled:], t.codes[:filled])
+	}
 	for id := t.dict.Len(); id < t.table.Len(); id++ {
 		t.key = t.table.AppendKey(t.key[:0], uint32(id))
 		if c.Indented {

@@ -8,6 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 var one = decimal.New(1, 0)
@@ -31,9 +32,10 @@ type axis struct {
 	height     []uint32 // how many wanted members are at or above a code
 
 	// In any other graph, spans are worked out when first needed.
-	spans []atomic.Pointer[[]graph.Span]
-	// allSpans, if set, works out those of all wanted members at once.
+	spans func() []atomic.Pointer[[]graph.Span]
+	// allSpans, if set, works out those of all wanted members at once, by rank.
 	allSpans func() ([][]graph.Span, error)
+	ancestry func() (*ancestry, error)
 }
 
 func newAxis(given Axis) *axis {
@@ -47,7 +49,8 @@ func newAxis(given Axis) *axis {
 		return a.rolled()
 	}
 	if !a.plain {
-		a.spans = make([]atomic.Pointer[[]graph.Span], g.Len())
+		a.spans = sync.OnceValue(func() []atomic.Pointer[[]graph.Span] { return make([]atomic.Pointer[[]graph.Span], g.Len()) })
+		a.ancestry = sync.OnceValues(a.newAncestry)
 		a.sampleFan()
 		if a.isTangled() {
 			a.allSpans = sync.OnceValues(a.spansByLinks)
@@ -76,6 +79,11 @@ func (a *axis) rolled() *axis {
 func (a *axis) size() int { return len(a.wanted) }
 
 func (a *axis) listMembers() {
+	count := 0
+	for _, wanted := range a.wanted {
+		count += mem.Bit(wanted)
+	}
+	a.members = mem.Make[uint32](count)[:0]
 	for code, wanted := range a.wanted {
 		if wanted {
 			a.members = append(a.members, uint32(code))
@@ -85,8 +93,10 @@ func (a *axis) listMembers() {
 
 func (a *axis) index(end func(code uint32) uint32) {
 	size := a.size()
-	a.end, a.height = make([]uint32, size), make([]uint32, size)
-	a.lowest, a.up = make([]int32, size), make([]int32, size)
+	a.end = mem.Make[uint32](size)
+	a.height = mem.Make[uint32](size)
+	a.lowest = mem.Make[int32](size)
+	a.up = mem.Make[int32](size)
 	var above []uint32
 	leaves := 0.0
 	for code := range uint32(size) {
@@ -133,14 +143,15 @@ func (a *axis) under(member uint32) ([]graph.Span, error) {
 		if err != nil {
 			return nil, err
 		}
-		return all[member], nil
+		y, _ := a.ancestry()
+		return all[y.rank[member]], nil
 	}
-	if known := a.spans[member].Load(); known != nil {
+	if known := a.spans()[member].Load(); known != nil {
 		return *known, nil
 	}
 	spans, err := a.graph.Under(member, nil)
 	if err == nil {
-		a.spans[member].Store(&spans)
+		a.spans()[member].Store(&spans)
 	}
 	return spans, err
 }
@@ -189,11 +200,11 @@ func (c *climber) add(a *axis, code uint32) {
 	if len(c.seen)*64 < a.size() {
 		c.seen = cube.NewBitset(a.size())
 	}
-	next := len(c.visited)
+	up, next := a.graph.Upward(), len(c.visited)
 	for c.visit(a, code); next < len(c.visited); next++ {
-		for _, parent := range a.graph.Parents(c.visited[next]) {
-			if parent.Weight.Sign() != 0 {
-				c.visit(a, parent.Member)
+		for link := up.Start[c.visited[next]]; link < up.Start[c.visited[next]+1]; link++ {
+			if up.Weights.At(link).Sign() != 0 {
+				c.visit(a, up.Ends[link])
 			}
 		}
 	}

@@ -202,6 +202,10 @@ func newProblem(ctx context.Context, spec Spec) (*problem, error) {
 type task func(*worker) error
 
 func (p *problem) roll(newPart func() Part) error {
+	return p.lifted(func(rest *problem) error { return rest.rollByStrategy(newPart) })
+}
+
+func (p *problem) rollByStrategy(newPart func() Part) error {
 	switch p.choose() {
 	case Sweep:
 		return p.deliver(newPart, p.sweep)

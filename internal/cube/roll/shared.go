@@ -6,53 +6,35 @@ import (
 	"github.com/marrow-olap/marrow/internal/graph"
 )
 
-// An ancestry lists the wanted members above the members of a graph that is no plain
-// tree. It goes by the links: a member's list is those of its parents, merged.
-type ancestry struct {
-	*axis
-	// lists has, by code, those that were kept. A leaf's is needed only once.
-	lists   [][]graph.Edge
-	visited []bool
-	// order has the visited members, each after all above it.
-	order        []uint32
-	merged, next []graph.Edge
-}
-
-func (a *axis) newAncestry() *ancestry {
-	return &ancestry{axis: a, lists: make([][]graph.Edge, a.size()), visited: make([]bool, a.size())}
-}
-
 // isTangled reports whether many members are shared, and most lie under a wanted one.
 func (a *axis) isTangled() bool { return !a.plain && 8*a.graph.ExtraLinks() > a.size() && a.fan >= 1 }
 
-// spansByLinks returns, by code, what lies under each wanted member. It takes the codes
+// spansByLinks returns, by rank, what lies under each wanted member. It takes the codes
 // in order, and adds each to the spans of all its ancestors.
 func (a *axis) spansByLinks() ([][]graph.Span, error) {
-	y, all := a.newAncestry(), make([][]graph.Span, a.size())
-	extend := func(above graph.Edge, code uint32) {
-		spans := all[above.Member]
-		if last := len(spans) - 1; last >= 0 && spans[last].To == code && spans[last].Weight == above.Weight {
-			spans[last].To++
-		} else {
-			all[above.Member] = append(spans, graph.Span{From: code, To: code + 1, Weight: above.Weight})
-		}
+	y, err := a.ancestry()
+	if err != nil {
+		return nil, err
 	}
+	t, all := y.newTracer(), make([][]graph.Span, len(a.members))
 	for code := range uint32(a.size()) {
-		above, err := y.above(code)
+		l, err := t.trace(code)
 		if err != nil {
-			return nil, a.graph.TooLong(code, err)
+			return nil, err
 		}
-		if a.wanted[code] {
-			extend(graph.Edge{Member: code, Weight: one}, code)
-		}
-		for _, edge := range above {
-			extend(edge, code)
+		for i, rank := range l.ranks {
+			spans := all[rank]
+			if last := len(spans) - 1; last >= 0 && spans[last].To == code && spans[last].Weight == l.weight(i) {
+				spans[last].To++
+			} else {
+				all[rank] = append(spans, graph.Span{From: code, To: code + 1, Weight: l.weight(i)})
+			}
 		}
 	}
 	return all, nil
 }
 
-// linkMoves is [axis.moves] for such a graph.
+// linkMoves is [axis.moves] for a graph that is no plain tree.
 //
 // A member with one parent is added into that parent, children first. That would bring
 // a member with several into a common ancestor twice. So each of those is then added
@@ -60,78 +42,64 @@ func (a *axis) spansByLinks() ([][]graph.Span, error) {
 // With Turkey in both Europe and Asia, World takes those two as they are without Turkey.
 // Then all three take Turkey.
 func (a *axis) linkMoves() (m moves, err error) {
-	y := a.newAncestry()
-	for code := range uint32(a.size()) {
-		y.visit(code)
-	}
-	needed := slices.Clone(a.wanted)
-	for _, code := range y.order {
-		for _, parent := range a.graph.Parents(code) {
-			needed[code] = needed[code] || needed[parent.Member]
+	up := a.graph.Upward()
+	order, needed := parentsFirst(up), slices.Clone(a.wanted)
+	for _, code := range order {
+		for _, parent := range up.Of(code) {
+			needed[code] = needed[code] || needed[parent]
 		}
 	}
-	for _, code := range slices.Backward(y.order) {
-		if parents := a.graph.Parents(code); len(parents) == 1 && needed[parents[0].Member] && parents[0].Weight.Sign() != 0 {
-			m.addOne(parents[0].Member, code, parents[0].Weight)
-		}
-	}
-	for _, code := range y.order {
-		if len(a.graph.Parents(code)) < 2 {
-			continue
-		}
-		above, err := y.above(code)
-		if err != nil {
-			return m, a.graph.TooLong(code, err)
-		}
-		for _, edge := range above {
-			m.addOne(edge.Member, code, edge.Weight)
-		}
-	}
-	return m, nil
-}
-
-func (y *ancestry) visit(code uint32) {
-	if y.visited[code] {
-		return
-	}
-	y.visited[code] = true
-	for _, parent := range y.graph.Parents(code) {
-		y.visit(parent.Member)
-	}
-	y.order = append(y.order, code)
-}
-
-// above lists the wanted members strictly above one, in order, until it is called again.
-func (y *ancestry) above(code uint32) (_ []graph.Edge, err error) {
-	parents := y.graph.Parents(code)
-	for _, parent := range parents {
-		if y.lists[parent.Member] == nil && parent.Weight.Sign() != 0 {
-			if err := y.keep(parent.Member); err != nil {
-				return nil, err
+	for _, code := range slices.Backward(order) {
+		if parents := up.Of(code); len(parents) == 1 && needed[parents[0]] {
+			if weight := up.Weights.At(up.Start[code]); weight.Sign() != 0 {
+				m.addOne(parents[0], code, weight)
 			}
 		}
 	}
-	y.merged = y.merged[:0]
-	for _, parent := range parents {
-		if parent.Weight.Sign() == 0 {
-			continue
-		}
-		if y.next, err = y.graph.MergePaths(y.next[:0], code, y.merged, y.lists[parent.Member], parent.Weight); err != nil {
-			return nil, err
-		}
-		y.merged, y.next = y.next, y.merged
+	shared := slices.DeleteFunc(order, func(code uint32) bool { return len(up.Of(code)) < 2 })
+	if len(shared) > 0 {
+		err = a.addSharedMoves(&m, shared)
 	}
-	return y.merged, nil
+	return m, err
 }
 
-// keep makes the list of a parent, which has the parent itself if that is wanted.
-func (y *ancestry) keep(code uint32) error {
-	above, err := y.above(code)
-	list := append(make([]graph.Edge, 0, len(above)+1), above...)
-	if y.wanted[code] {
-		at, _ := slices.BinarySearchFunc(list, code, func(e graph.Edge, code uint32) int { return int(e.Member) - int(code) })
-		list = slices.Insert(list, at, graph.Edge{Member: code, Weight: one})
+func (a *axis) addSharedMoves(m *moves, shared []uint32) error {
+	y, err := a.ancestry()
+	if err != nil {
+		return err
 	}
-	y.lists[code] = list
-	return err
+	t := y.newTracer()
+	for _, code := range shared {
+		l, err := t.trace(code)
+		if err != nil {
+			return err
+		}
+		for i, rank := range l.ranks {
+			if above := a.members[rank]; above != code {
+				m.addOne(above, code, l.weight(i))
+			}
+		}
+	}
+	return nil
+}
+
+// parentsFirst lists all members, each after all above it.
+func parentsFirst(up *graph.Adjacency) []uint32 {
+	visited := make([]bool, len(up.Start)-1)
+	order := make([]uint32, 0, len(visited))
+	var visit func(code uint32)
+	visit = func(code uint32) {
+		if visited[code] {
+			return
+		}
+		visited[code] = true
+		for _, parent := range up.Of(code) {
+			visit(parent)
+		}
+		order = append(order, code)
+	}
+	for code := range visited {
+		visit(uint32(code))
+	}
+	return order
 }

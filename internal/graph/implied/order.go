@@ -11,56 +11,105 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
-// siblings orders each parent's children: by value if all are numbers, else by
-// code point, and the blank one last.
+// siblings orders each parent's children, the blank one last.
 func (t *tree) siblings() []uint32 {
 	members, keys := make([]uint32, len(t.ids)-1), make([]uint64, len(t.ids)-1)
 	for i := range members {
 		members[i], keys[i] = uint32(i+1), uint64(t.parents[i+1])
 	}
-	radix.SortThen(keys, members, t.sortFamily)
+	s := sorter{fetch: func(buffer []string, members []uint32) []string { return mem.Gather(buffer, t.steps, members) }}
+	radix.SortThen(keys, members, func(keys []uint64, family []uint32) {
+		if i := slices.IndexFunc(family, func(m uint32) bool { return t.steps[m] == Blank }); i >= 0 {
+			last := len(family) - 1
+			family[i], family[last] = family[last], family[i]
+			keys, family = keys[:last], family[:last]
+		}
+		s.sort(keys, family)
+	})
 	return members
 }
 
-// sortFamily sorts by keys that decide most comparisons, which saves fetching the texts.
-func (t *tree) sortFamily(keys []uint64, family []uint32) {
-	if i := slices.IndexFunc(family, func(m uint32) bool { return t.steps[m] == Blank }); i >= 0 {
-		last := len(family) - 1
-		family[i], family[last] = family[last], family[i]
-		keys, family = keys[:last], family[:last]
+// A sorter orders members by value if all are numbers, and else by code point. It goes by keys
+// that decide most comparisons, which saves fetching the texts. It is for one worker.
+type sorter struct {
+	// fetch returns the texts of some members, in the memory of buffer.
+	fetch func(buffer []string, members []uint32) []string
+	texts []string
+	pair  [2]uint32
+	radix radix.Sorter
+}
+
+// sort overwrites the keys, of which there is one for each member.
+func (s *sorter) sort(keys []uint64, members []uint32) {
+	if s.numberKeys(keys, members) {
+		s.sortNumbers(keys, members)
+	} else {
+		s.sortTexts(keys, members, 0)
 	}
-	for i, m := range family {
-		value, err := decimal.Parse(t.steps[m])
-		if err != nil {
-			t.sortTexts(keys, family, 0)
-			return
+}
+
+// each visits the texts of some members, for as long as visit says so, and reports whether it did to the end.
+func (s *sorter) each(members []uint32, visit func(i int, text string) bool) bool {
+	for first := 0; first < len(members); first += mem.Stretch {
+		s.texts = s.fetch(s.texts, members[first:min(first+mem.Stretch, len(members))])
+		mem.PrefetchStrings(s.texts)
+		for i, text := range s.texts {
+			if !visit(first+i, text) {
+				return false
+			}
 		}
-		keys[i] = radix.FloatKey(value.Float64())
 	}
-	radix.SortThen(keys, family, func(_ []uint64, near []uint32) {
-		slices.SortFunc(near, func(a, b uint32) int {
-			return cmp.Or(compareNumbers(t.steps[a], t.steps[b]), strings.Compare(t.steps[a], t.steps[b]))
-		})
+	return true
+}
+
+// numberKeys reports whether all the texts are numbers, and then leaves keys that rise with them.
+func (s *sorter) numberKeys(keys []uint64, members []uint32) bool {
+	return s.each(members, func(i int, text string) bool {
+		if text == "" || text[0] > '9' { // which spares the making of an error
+			return false
+		}
+		value, err := decimal.Parse(text)
+		keys[i] = radix.FloatKey(value.Float64())
+		return err == nil
 	})
 }
 
-// sortTexts orders texts that agree in their first bytes, by the next eight.
-func (t *tree) sortTexts(keys []uint64, members []uint32, agreed int) {
-	const few, longest = 16, 256 // the latter bounds the recursion
-	if len(members) <= mem.Stretch && mem.Uncached(t.steps) {
-		t.texts = mem.Gather(t.texts, t.steps, members)
-		mem.PrefetchStrings(t.texts)
-	}
+func (s *sorter) sortNumbers(keys []uint64, members []uint32) {
+	s.radix.SortThen(keys, members, func(_ []uint64, near []uint32) {
+		s.sortBy(near, func(a, b string) int { return cmp.Or(compareNumbers(a, b), strings.Compare(a, b)) })
+	})
+}
+
+// sortTexts orders texts that agree in their first so many bytes, by the next eight.
+func (s *sorter) sortTexts(keys []uint64, members []uint32, agreed int) {
+	const few, longest = 4, 256 // the latter bounds the recursion
 	if len(members) <= few || agreed >= longest {
-		slices.SortFunc(members, func(a, b uint32) int { return strings.Compare(t.steps[a], t.steps[b]) })
+		s.sortBy(members, strings.Compare)
 		return
 	}
-	for i, m := range members {
+	s.textKeys(keys, members, agreed)
+	s.sortKeyedTexts(keys, members, agreed)
+}
+
+func (s *sorter) textKeys(keys []uint64, members []uint32, agreed int) {
+	s.each(members, func(i int, text string) bool {
 		var next [8]byte
-		copy(next[:], t.steps[m][min(agreed, len(t.steps[m])):])
+		copy(next[:], text[min(agreed, len(text)):])
 		keys[i] = binary.BigEndian.Uint64(next[:])
-	}
-	radix.SortThen(keys, members, func(keys []uint64, tied []uint32) { t.sortTexts(keys, tied, agreed+8) })
+		return true
+	})
+}
+
+func (s *sorter) sortKeyedTexts(keys []uint64, members []uint32, agreed int) {
+	s.radix.SortThen(keys, members, func(keys []uint64, tied []uint32) { s.sortTexts(keys, tied, agreed+8) })
+}
+
+func (s *sorter) sortBy(members []uint32, compare func(a, b string) int) {
+	slices.SortFunc(members, func(a, b uint32) int {
+		s.pair = [2]uint32{a, b}
+		s.texts = s.fetch(s.texts, s.pair[:])
+		return compare(s.texts[0], s.texts[1])
+	})
 }
 
 // compareNumbers orders two texts that are known to be numbers.

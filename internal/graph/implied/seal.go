@@ -58,7 +58,6 @@ type tree struct {
 	ids, steps []string
 	parents    []uint32
 	merged     bool
-	texts      []string // at hand while sorting
 }
 
 // number looks all the ids up, in any letter case unless that is kept. Many at a

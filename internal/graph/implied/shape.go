@@ -180,9 +180,9 @@ func isDigits(s string) bool {
 
 // Step returns what a sealed member's id adds to its parent's: Travel, for Costs:Travel.
 // Where ids are no paths, that is the id.
-func (s Shape) Step(g *graph.Graph, member uint32) string {
-	if s.Joiner() == "" || g.Level(member) < 2 {
+func (s *Shape) Step(g *graph.Graph, member uint32) string {
+	if g.Level(member) < 2 || s.Joiner() == "" {
 		return g.ID(member)
 	}
-	return g.ID(member)[len(g.ID(g.Parents(member)[0].Member))+len(s.Joiner()):]
+	return g.ID(member)[len(g.ID(g.Upward().Of(member)[0]))+len(s.Joiner()):]
 }

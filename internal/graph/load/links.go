@@ -151,6 +151,9 @@ func (r *linkReader) weights(batch source.Batch) (weights graph.Weights) {
 }
 
 func areEmpty(texts source.Texts) bool {
+	if texts.Dict.Len() == 1 { // as for a column that is missing
+		return texts.Dict.Text(0) == ""
+	}
 	return !slices.ContainsFunc(texts.Codes, func(code uint32) bool { return texts.Dict.Text(code) != "" })
 }
 

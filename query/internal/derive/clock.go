@@ -38,9 +38,9 @@ func (t *Table) newClock(planned *clockPlan) *clock {
 	c := &clock{clockPlan: planned, Calendar: planned.Shape.Periods(), axis: t.axisOf(planned.Dimension), run: planned.Encoder(t.Scan.Pass).Run()}
 	known := c.dates.Encoder(t.Scan.Pass).Known()
 	c.numberOf = map[date]uint32{}
-	dates := make([]date, len(known))
-	for id, m := range known {
-		days, unit, ok := c.dates.DaysOf(m)
+	dates := make([]date, known.Len())
+	for id := range uint32(known.Len()) {
+		days, unit, ok := c.dates.DaysOf(known.At(id))
 		if ok {
 			dates[id] = date{days, unit}
 			c.all = append(c.all, dates[id])
@@ -57,7 +57,7 @@ func (t *Table) newClock(planned *clockPlan) *clock {
 	}
 	for id, d := range dates {
 		number, ok := c.numberOf[d]
-		if !ok || c.dates.Drops(known[id]) {
+		if !ok || c.dates.Drops(known.At(uint32(id))) {
 			number = cube.Omitted
 		}
 		c.numbers = append(c.numbers, number)

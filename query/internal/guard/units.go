@@ -152,7 +152,7 @@ func guardApart(t *table.Plan, d *members.Dimension, blame UnitError, applies fu
 	}
 	blame.Column = d.ColumnNames()
 	g.Judge = func(bound *table.Table, p *pass.Pass) *roll.Trailing {
-		if len(d.Encoder(p).Known()) < 2 {
+		if d.Encoder(p).Known().Len() < 2 {
 			return nil
 		}
 		units := bound.Members(d)

@@ -8,6 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/filter"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -55,7 +56,7 @@ type Axis struct {
 	// Wanted marks, by code, the members to write. It is nil for all.
 	Wanted []bool
 
-	members []Member // by id
+	members List
 }
 
 // Select returns the axis of a declared dimension. It needs no facts, so a
@@ -250,10 +251,10 @@ func (a *Axis) Code(m Member) uint32 {
 
 // Codes returns the code of each id, or [cube.Omitted] for the reported totals that are dropped.
 func (a *Axis) Codes() []uint32 {
-	codes := make([]uint32, len(a.members))
-	for id, m := range a.members {
-		codes[id] = a.Code(m)
-		if a.Drops(m) {
+	codes, drops := mem.Make[uint32](a.members.Len()), a.HoldsTotals()
+	for id, m := range a.members.entries {
+		codes[id] = a.Code(Member{Code: m.code})
+		if m.inner && drops {
 			codes[id] = cube.Omitted
 		}
 	}
@@ -262,8 +263,8 @@ func (a *Axis) Codes() []uint32 {
 
 // ReportedCodes is [Axis.Codes] for a check. It omits nothing, and marks the ids of reported totals.
 func (a *Axis) ReportedCodes() (codes []uint32, isTotal []bool) {
-	for _, m := range a.members {
-		code := a.Graph.Owner(a.Code(m))
+	for _, m := range a.members.entries {
+		code := a.Graph.Owner(a.Code(Member{Code: m.code}))
 		if a.Graph.Hidden(code) && !m.inner { // the leaves that share a label have the same facts
 			code = a.Graph.Parents(code)[0].Member
 		}

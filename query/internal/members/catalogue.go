@@ -16,7 +16,7 @@ import (
 // keeps it, and any number of passes read it at once.
 type catalogue struct {
 	ids      []uint32 // by code
-	members  []Member // by id, and not sealed
+	members  List     // not sealed
 	hasBlank bool
 	// largest is the sealing with the most members so far. Filters lead to others.
 	largest atomic.Pointer[sealing]
@@ -25,7 +25,7 @@ type catalogue struct {
 // A sealing is the graph of some ids, in which nothing was wrong.
 type sealing struct {
 	ids     []uint32
-	members []Member
+	members List
 	graph   *graph.Graph
 }
 
@@ -45,7 +45,7 @@ type recollection struct {
 
 // Recall lets the encoder take the members from earlier passes over a source that keeps them.
 func (e *Encoder) Recall(facts source.Source) {
-	if len(e.needs) == 1 && !e.IsCalendar() && !e.IsDateFrame() && !e.FindsTotalsLate() {
+	if len(e.needs) == 1 && !e.IsCalendar() && !e.IsDateFrame() && !e.FindsTotalsLate() && !e.IsDated() {
 		e.recalled.shelf = ability.ShelfOf(facts, e.Columns()[0])
 	}
 }
@@ -56,7 +56,7 @@ func (e *Encoder) idsOf(w *worker, dict *source.Dict) []uint32 {
 		e.recalled.once.Do(func() { e.adoptCatalogue(w, dict) })
 	}
 	if c := e.recalled.catalogue; c != nil {
-		w.limit = uint32(len(c.members))
+		w.limit = uint32(c.members.Len())
 		return c.ids
 	}
 	return w.idOf.Extend(dict, func(ids []uint32) []uint32 { return e.resolve(w, dict, ids) })
@@ -66,8 +66,8 @@ func (e *Encoder) adoptCatalogue(w *worker, dict *source.Dict) {
 	key := catalogueKey{weak.Make(e.Hierarchy), fmt.Sprintf("%#v", []any{e.Name, e.MatchLabel, e.Shape, e.Unknown, e.Inner, e.Ambiguous})}
 	c := e.recalled.shelf.Get(key, func() any {
 		made := &catalogue{ids: e.resolve(w, dict, make([]uint32, 0, dict.Len()))}
-		made.members = slices.Clone(e.Known())
-		made.hasBlank = slices.ContainsFunc(made.members, func(m Member) bool { return m.blank })
+		made.members = e.Known().clone()
+		made.hasBlank = slices.ContainsFunc(made.members.entries, func(m entry) bool { return m.blank })
 		return made
 	}).(*catalogue)
 	if c.hasBlank && e.recalled.shelf.HasLeads { // a footer would add a member
@@ -91,7 +91,7 @@ func (e *Encoder) recallSealing(ids []uint32) bool {
 		e.graph = known.graph
 		return true
 	}
-	e.members = slices.Clone(c.members)
+	e.members = c.members.clone()
 	return false
 }
 

@@ -122,11 +122,11 @@ func (e *Encoder) date(c *pass.Cursor, rows source.Rows, ids []uint32) (flags ui
 	for i, id := range ids {
 		id &^= doubtful
 		switch day := days[dates.Codes[i]]; {
-		case id >= None || e.Drops(known[id]): // a reported total is compared with all of its member
+		case id >= None || e.Drops(known.At(id)): // a reported total is compared with all of its member
 		case day == undated:
 			ids[i] = None | doubtful
 		default:
-			ids[i] = e.idOn(c.Worker, known[id], day)
+			ids[i] = e.idOn(c.Worker, known.At(id), day)
 		}
 		flags |= ids[i]
 	}

@@ -26,7 +26,7 @@ func (d *Dimension) FindsTotalsLate() bool {
 }
 
 // mayHaveChildren reports whether some other fact could name a member under this one.
-func (d *Dimension) mayHaveChildren(m *Member) bool {
+func (d *Dimension) mayHaveChildren(m Member) bool {
 	depth := len(m.Path)
 	return !m.inner && !m.blank && (d.Shape.Separator != "" || depth <= len(d.Shape.Prefixes) || depth < len(d.Shape.Calendar))
 }
@@ -39,12 +39,12 @@ func (e *Encoder) keepPartsOfTotals(before *source.Place) {
 	for i := range e.workers {
 		w := &e.workers[i]
 		w.kept.grow(w.limit)
-		for _, first := range w.all.list {
-			if _, ok := slices.BinarySearch(kept, first.id); ok {
+		for first, place := range w.all.each {
+			if _, ok := slices.BinarySearch(kept, first); ok {
 				continue
 			}
-			if slices.ContainsFunc(e.members[first.id].ancestors(), func(id string) bool { return leaves()[e.caseless(id)] }) {
-				w.kept.add(first.id, w.all.placeOf(first))
+			if slices.ContainsFunc(e.members.At(first).ancestors(), func(id string) bool { return leaves()[e.caseless(id)] }) {
+				w.kept.add(first, place)
 			}
 		}
 	}
@@ -54,13 +54,13 @@ func (e *Encoder) keepPartsOfTotals(before *source.Place) {
 func (e *Encoder) seemingLeaves(ids []uint32) map[string]bool {
 	leaves := map[string]bool{}
 	for _, id := range ids {
-		m := &e.members[id]
+		m := e.members.At(id)
 		if e.mayHaveChildren(m) {
 			leaves[e.caseless(m.Path[len(m.Path)-1])] = true
 		}
 	}
 	for _, id := range ids {
-		for _, ancestor := range e.members[id].ancestors() {
+		for _, ancestor := range e.members.At(id).ancestors() {
 			delete(leaves, e.caseless(ancestor))
 		}
 	}
@@ -74,7 +74,7 @@ func (d *Dimension) caseless(id string) string {
 	return id
 }
 
-func (m *Member) ancestors() []string { return m.Path[:max(0, len(m.Path)-1)] }
+func (m Member) ancestors() []string { return m.Path[:max(0, len(m.Path)-1)] }
 
 // DeferredTotals follows the facts that may yet be dropped as totals. Their errors
 // wait too: "n/a" as the amount of "Costs" is no error if that row is a total.
@@ -132,7 +132,7 @@ func (t *DeferredTotals) Begin(c *pass.Cursor) {
 // Group notes those of the picked rows that may be totals. It takes their ids in each of the Encoders.
 func (t *DeferredTotals) Group(c *pass.Cursor, rows source.Rows, ids [][]uint32) {
 	w := &t.workers[c.Worker]
-	members := make([][]Member, len(t.Encoders))
+	members := make([]List, len(t.Encoders))
 	for i, e := range t.Encoders {
 		members[i] = e.Known()
 	}
@@ -141,7 +141,7 @@ func (t *DeferredTotals) Group(c *pass.Cursor, rows source.Rows, ids [][]uint32)
 		for i, e := range t.Encoders {
 			id := ids[i][entry]
 			group[i] = None
-			if id < None && e.mayHaveChildren(&members[i][id]) {
+			if id < None && e.mayHaveChildren(members[i].At(id)) {
 				group[i], mayBeTotal = id, true
 			}
 		}
@@ -206,8 +206,8 @@ func (t *DeferredTotals) Settle() (problems []*source.Error) {
 // dropper returns the first dimension in which a group names a total, or nil, and that total.
 func (t *DeferredTotals) dropper(group candidateGroup) (*Encoder, Member) {
 	for i, e := range t.Encoders {
-		if group.ids[i] != None && e.members[group.ids[i]].inner {
-			return e, e.members[group.ids[i]]
+		if group.ids[i] != None && e.members.IsInner(group.ids[i]) {
+			return e, e.members.At(group.ids[i])
 		}
 	}
 	return nil, Member{}

@@ -24,25 +24,15 @@ type Encoder struct {
 	recalled recollection
 
 	lock     sync.Mutex
-	members  []Member          // by id
-	idOfCode []uint32          // plus 1, for declared members
-	idOfPath dictionary.Shared // for implied ones
+	members  List
+	idOfCode []uint32           // plus 1, for declared members, once one is numbered
+	idOfPath *dictionary.Shared // for implied ones
 
 	// idOfName has, by the number of a declared name, its id with its flag, plus 1.
 	idOfName func() []atomic.Uint32
 
 	workers []worker
 	dater   *dater // nil unless the links are dated
-}
-
-// A Member is what one or more spellings in the facts come to.
-type Member struct {
-	Path []string // of an implied member
-	Code uint32   // of a declared member, or of any once sealed
-	// inner says that the member has children, or is a word for a total. Of some
-	// implied members, only sealing shows it.
-	inner bool
-	blank bool
 }
 
 // An id has the flag doubtful if [Encoder.Judge] must look at its fact. Two such
@@ -62,7 +52,6 @@ type worker struct {
 	pending []match             // that wait for their ids
 	keys    dictionary.List
 	values  []string
-	paths   []string
 	numbers []uint32
 	spelled speller
 
@@ -105,8 +94,10 @@ func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
 			p.NeedDays(e.needs[0])
 		}
 		if d.IsDeclared() {
-			e.idOfCode = make([]uint32, d.declared.Len())
 			e.idOfName = sync.OnceValue(func() []atomic.Uint32 { return mem.Make[atomic.Uint32](d.declared.Len()) })
+		} else {
+			e.idOfPath = new(dictionary.Shared)
+			e.members.keys = e.idOfPath
 		}
 		e.dater = d.newDater(p)
 		return e
@@ -173,7 +164,7 @@ func (e *Encoder) Positions(c *pass.Cursor, rows source.Rows) []uint32 {
 }
 
 // Known returns the members so far, by id.
-func (e *Encoder) Known() []Member {
+func (e *Encoder) Known() List {
 	e.lock.Lock()
 	defer e.lock.Unlock()
 	return e.members
@@ -193,14 +184,13 @@ func (e *Encoder) resolve(w *worker, dict *source.Dict, ids []uint32) []uint32 {
 				w.keys.Append(dict.Text(code))
 			}
 			w.numbers = e.graph.NumberAll(w.keys.Take(), e.MatchLabel, w.numbers)
+			e.graph.NameAll(w.numbers, e.MatchLabel)
 			exact = w.numbers
 		}
 		for code := first; code < end; code++ {
-			if exact != nil {
-				if member, ok := e.graph.Named(exact[code-first], e.MatchLabel); ok {
-					w.pending = append(w.pending, e.declaredMember(member))
-					continue
-				}
+			if exact != nil && exact[code-first] != graph.Unnamed {
+				w.pending = append(w.pending, e.declaredMember(exact[code-first]))
+				continue
 			}
 			m, _ := e.matchCodes(w, func(int) uint32 { return code }) // Judge asks again for the error
 			w.pending = append(w.pending, m)
@@ -251,40 +241,55 @@ func (c *column) numberValues() {
 
 // number appends the id of each of the worker's pending matches, taking the lock once for all.
 func (e *Encoder) number(w *worker, ids []uint32) []uint32 {
-	for i := 0; i < len(w.pending) && !e.IsDeclared(); i++ {
-		if w.pending[i].noID == 0 {
-			w.keys.Close(w.pending[i].appendKey(w.keys.Open()))
+	w.numbers = w.numbers[:0]
+	for i := range w.pending {
+		if m := &w.pending[i]; m.noID == 0 {
+			w.numbers = append(w.numbers, m.Code)
+			if !e.IsDeclared() {
+				w.keys.Close(m.appendKey(w.keys.Open()))
+			}
 		}
 	}
+	numbers := w.numbers
 	e.lock.Lock()
 	defer e.lock.Unlock()
-	w.numbers = mem.Sized(w.numbers, w.keys.Len())
-	numbers := w.numbers
-	if len(numbers) > 0 {
+	if e.IsDeclared() {
+		e.numberCodes(numbers)
+	} else if len(numbers) > 0 {
 		e.idOfPath.AddAll(w.keys.Take(), numbers)
 	}
-	for _, m := range w.pending {
-		var id uint32
-		switch {
-		case m.noID != 0:
+	for i := range w.pending {
+		m := &w.pending[i]
+		if m.noID != 0 {
 			ids = append(ids, m.noID|doubtful)
 			continue
-		case !e.IsDeclared():
-			id, numbers = numbers[0], numbers[1:]
-		case e.idOfCode[m.Code] == 0:
-			id = uint32(len(e.members))
-			e.idOfCode[m.Code] = id + 1
-		default:
-			id = e.idOfCode[m.Code] - 1
 		}
-		if int(id) == len(e.members) {
-			e.members = append(mem.Reserve(e.members, len(e.members)+1), m.Member)
+		id := numbers[0]
+		numbers = numbers[1:]
+		if int(id) == e.members.Len() {
+			e.members.add(m)
 		}
 		w.limit = max(w.limit, id+1)
 		ids = append(ids, id|e.flagOf(m.Member))
 	}
 	w.pending = w.pending[:0]
 	return ids
+}
+
+// numberCodes replaces the codes of declared members with their ids.
+func (e *Encoder) numberCodes(codes []uint32) {
+	if e.idOfCode == nil {
+		e.idOfCode = mem.Make[uint32](e.declared.Len())
+	}
+	mem.Preload(e.idOfCode, codes)
+	count := uint32(e.members.Len())
+	for i, code := range codes {
+		if e.idOfCode[code] == 0 {
+			count++
+			e.idOfCode[code] = count
+		}
+		codes[i] = e.idOfCode[code] - 1
+	}
 }
 
 func (e *Encoder) flagOf(m Member) uint32 {
@@ -297,6 +302,9 @@ func (e *Encoder) flagOf(m Member) uint32 {
 // appendKey appends what tells an implied member from the others. That is its
 // spelling if it can be, and else ends in a byte that no text has.
 func (m *match) appendKey(key []byte) []byte {
+	if m.own != "" {
+		return append(key, m.own...)
+	}
 	if m.isSpelling {
 		return append(key, m.Path[len(m.Path)-1]...)
 	}

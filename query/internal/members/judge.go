@@ -55,7 +55,7 @@ func (e *Encoder) Judge(c *pass.Cursor, rows source.Rows, ids []uint32, j *Judge
 		id &^= doubtful
 		row := sourcekit.RowAt(rows, i)
 		// A footer leaves this dimension empty, yet is no (blank) fact.
-		isEmpty := id < None && members[id].blank || id == None && w.valueAt(i) == ""
+		isEmpty := id < None && members.entries[id].blank || id == None && w.valueAt(i) == ""
 		isFooter := isEmpty && e.isFooter(c.Batch.Lead(row))
 		if isFooter && id < None {
 			w.pending = append(w.pending, match{Member: Member{inner: true}})
@@ -82,16 +82,16 @@ func (e *Encoder) Judge(c *pass.Cursor, rows source.Rows, ids []uint32, j *Judge
 		case id == droppedID:
 			j.Verdicts[i] = Dropped
 			w.droppedInner.add(w.valueAt(i), j.tally(c, row))
-		case !members[id].inner || e.Inner == Add:
+		case !members.IsInner(id) || e.Inner == Add:
 		case e.Inner == Rest:
 			j.Verdicts[i] = max(j.Verdicts[i], Reported)
 		case e.Inner == Drop:
 			j.Verdicts[i] = max(j.Verdicts[i], j.onTotals())
-			w.droppedInner.add(cmp.Or(strings.Trim(w.valueAt(i), " >"), e.NameOf(members[id])), j.tally(c, row))
+			w.droppedInner.add(cmp.Or(strings.Trim(w.valueAt(i), " >"), e.NameOf(members.At(id))), j.tally(c, row))
 		case isFooter:
 			j.footers = append(j.footers, footer{i, e.footerFault(c, row), nil})
 		default:
-			j.Doubts = append(j.Doubts, source.Fault{Row: row, Err: e.innerFault(members[id])})
+			j.Doubts = append(j.Doubts, source.Fault{Row: row, Err: e.innerFault(members.At(id))})
 		}
 	}
 }
@@ -171,9 +171,3 @@ func (d *Dimension) footerFault(c *pass.Cursor, row int) source.Fault {
 	err := &InnerError{Dimension: d, Evidence: evidence, Lead: lead, err: errors.New(evidence + "; leave it out with the source's where, or with inner: drop")}
 	return source.Fault{Row: row, Err: err}
 }
-
-// IsInner reports whether the member has children, or is a word for a total.
-func (m Member) IsInner() bool { return m.inner }
-
-// IsBlank reports whether the member is that of empty values.
-func (m Member) IsBlank() bool { return m.blank }

@@ -16,6 +16,8 @@ import (
 // A match is what a fact's values come to: a member, or else None or droppedID.
 type match struct {
 	Member
+	// own, if set, stands for a path of just that id.
+	own  string
 	noID uint32
 	// isSpelling says that the fact's one value is the id of its implied member, and leaves no doubt.
 	isSpelling bool
@@ -42,18 +44,13 @@ func (e *Encoder) matchCodes(w *worker, codeIn func(column int) uint32) (match, 
 	return e.matchOwn(w)
 }
 
-// matchOwn is matchValues for the worker's values. It cuts the paths of a flat dimension
-// from one block, where each of a million would be an object for the collector to trace.
+// matchOwn is matchValues for the worker's values. It makes no path for a flat dimension,
+// where each of a million would be an object for the collector to trace.
 func (e *Encoder) matchOwn(w *worker) (match, error) {
-	const mostAtOnce = 4096
 	if e.IsDeclared() || !e.Shape.IsOwnPath(w.values[0]) {
 		return e.matchValues(w.values)
 	}
-	if len(w.paths) == cap(w.paths) {
-		w.paths = make([]string, 0, min(2*cap(w.paths)+16, mostAtOnce))
-	}
-	w.paths = append(w.paths, w.values[0])
-	return match{Member: Member{Path: slices.Clip(w.paths[len(w.paths)-1:])}, isSpelling: true}, nil
+	return match{own: w.values[0], isSpelling: true}, nil
 }
 
 func (d *Dimension) matchValues(values []string) (match, error) {

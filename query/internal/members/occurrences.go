@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -13,17 +14,20 @@ import (
 // firstOccurrences are where one worker's facts first name each implied member. A
 // fault that only sealing shows, such as web beside Web, is reported there.
 type firstOccurrences struct {
-	seen []bool // by id
+	seen  cube.Bitset // by id
+	count int
 	// The lines are kept apart from their files, so that a million hold no pointer.
-	list     []occurrence
-	files    []source.Place
-	wereSeen []bool // by row at hand
+	runs    []occurrenceRun
+	entries []uint32
 }
 
-type occurrence struct {
-	id, file uint32
-	line     int64
+// An occurrenceRun has some occurrences in one file, whose lines are counted from a place.
+type occurrenceRun struct {
+	from source.Place
+	list []occurrence
 }
+
+type occurrence struct{ id, lines uint32 }
 
 // Keep notes the members of facts that stay. Only those become part of the graph.
 func (e *Encoder) Keep(c *pass.Cursor, rows source.Rows, ids []uint32) {
@@ -34,56 +38,83 @@ func (e *Encoder) Keep(c *pass.Cursor, rows source.Rows, ids []uint32) {
 }
 
 func (f *firstOccurrences) note(c *pass.Cursor, rows source.Rows, ids []uint32, limit uint32) {
-	f.grow(limit)
-	if len(f.list) == len(f.seen) {
+	if f.count == int(limit) {
 		return
 	}
-	f.wereSeen = mem.Sized(f.wereSeen, len(ids))
-	for i, id := range ids { // in a loop of its own, the cache misses overlap
-		f.wereSeen[i] = f.seen[min(id&^doubtful, limit-1)]
+	f.grow(limit)
+	unseen, count := mem.Sized(f.entries, len(ids)), 0
+	for i, id := range ids { // no branch, since it could not be foreseen
+		unseen[count] = uint32(i)
+		count += mem.Bit(!f.seen.Has(min(id&^doubtful, limit-1)))
 	}
-	for i, seen := range f.wereSeen {
-		if id := ids[i] &^ doubtful; !seen && id < None && !f.seen[id] {
-			f.add(id, c.Batch.Place(sourcekit.RowAt(rows, i)))
+	f.entries = unseen
+	for _, i := range unseen[:count] {
+		if id := ids[i] &^ doubtful; id < None && !f.seen.Has(id) {
+			f.add(id, c.Batch.Place(sourcekit.RowAt(rows, int(i))))
 		}
 	}
 }
 
 func (f *firstOccurrences) grow(limit uint32) {
-	f.seen = append(f.seen, make([]bool, int(limit)-len(f.seen))...)
+	f.seen = append(f.seen, make(cube.Bitset, max(0, int(limit/64)+1-len(f.seen)))...)
 }
 
 func (f *firstOccurrences) add(id uint32, place source.Place) {
-	file := source.Place{File: place.File, Sheet: place.Sheet, Part: place.Part}
-	if len(f.files) == 0 || f.files[len(f.files)-1] != file {
-		f.files = append(f.files, file)
+	if len(f.runs) == 0 || !f.runs[len(f.runs)-1].takes(place) {
+		f.startRun(place)
 	}
-	f.seen[id] = true
-	f.list = append(mem.Reserve(f.list, len(f.list)+1), occurrence{id, uint32(len(f.files) - 1), place.Line})
+	run := &f.runs[len(f.runs)-1]
+	run.list = append(run.list, occurrence{id, uint32(place.Line - run.from.Line)})
+	f.seen[id/64] |= 1 << (id % 64)
+	f.count++
 }
 
-func (f *firstOccurrences) placeOf(first occurrence) source.Place {
-	place := f.files[first.file]
-	place.Line = first.line
-	return place
+func (r *occurrenceRun) takes(place source.Place) bool {
+	lines := uint64(place.Line - r.from.Line)
+	place.Line = r.from.Line
+	return len(r.list) < cap(r.list) && lines <= math.MaxUint32 && place == r.from
+}
+
+// startRun goes on in the memory that the last run has left, or in a new page. So nothing is ever copied.
+func (f *firstOccurrences) startRun(place source.Place) {
+	const largestPage = 1 << 15
+	var spare []occurrence
+	if len(f.runs) > 0 {
+		last := f.runs[len(f.runs)-1].list
+		spare = last[len(last):]
+	}
+	if cap(spare) == 0 {
+		spare = mem.Make[occurrence](min(f.count+16, largestPage))[:0]
+	}
+	f.runs = append(f.runs, occurrenceRun{place, spare})
+}
+
+// each yields each id with its place.
+func (f *firstOccurrences) each(yield func(uint32, source.Place) bool) {
+	for _, run := range f.runs {
+		for _, first := range run.list {
+			place := run.from
+			place.Line += int64(first.lines)
+			if !yield(first.id, place) {
+				return
+			}
+		}
+	}
 }
 
 // keptIDs lists the members that were kept before some place, or anywhere if that is nil.
 func (e *Encoder) keptIDs(before *source.Place) (ids []uint32) {
-	kept := 0
+	kept := make(cube.Bitset, e.members.Len()/64+1)
 	for i := range e.workers {
-		kept += len(e.workers[i].kept.list)
-	}
-	ids = make([]uint32, 0, min(kept, len(e.members)))
-	for id := range e.members {
-		for i := range e.workers {
-			seen := e.workers[i].kept.seen
-			if id < len(seen) && seen[id] {
-				ids = append(ids, uint32(id))
-				break
-			}
+		for at, word := range e.workers[i].kept.seen {
+			kept[at] |= word
 		}
 	}
+	ids = mem.Make[uint32](kept.Len())[:0]
+	_ = kept.Each(cube.Whole, func(some []uint32) error {
+		ids = append(ids, some...)
+		return nil
+	})
 	if before != nil {
 		firsts := e.firstPlaces()
 		ids = slices.DeleteFunc(ids, func(id uint32) bool { return firsts[id].Compare(*before) >= 0 })
@@ -93,13 +124,11 @@ func (e *Encoder) keptIDs(before *source.Place) (ids []uint32) {
 
 // firstPlaces returns, by id, where each kept member was first named.
 func (e *Encoder) firstPlaces() []source.Place {
-	places := slices.Repeat([]source.Place{{Part: math.MaxInt}}, len(e.members))
+	places := slices.Repeat([]source.Place{{Part: math.MaxInt}}, e.members.Len())
 	for i := range e.workers {
-		kept := &e.workers[i].kept
-		for _, first := range kept.list {
-			place := kept.placeOf(first)
-			if place.Compare(places[first.id]) < 0 {
-				places[first.id] = place
+		for id, place := range e.workers[i].kept.each {
+			if place.Compare(places[id]) < 0 {
+				places[id] = place
 			}
 		}
 	}
@@ -110,7 +139,7 @@ func (e *Encoder) firstPlaces() []source.Place {
 func (e *Encoder) FirstPlace(marked []bool) source.Place {
 	first := source.Place{Part: math.MaxInt}
 	for id, place := range e.firstPlaces() {
-		if marked[e.members[id].Code] && place.Compare(first) < 0 {
+		if marked[e.members.Code(uint32(id))] && place.Compare(first) < 0 {
 			first = place
 		}
 	}

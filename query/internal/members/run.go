@@ -102,8 +102,8 @@ func (e *Encoder) Run() calendar.Set {
 	var dated []Member
 	hasParts := map[string]bool{}
 	for i := range e.workers {
-		for _, first := range e.workers[i].dates.list {
-			m := e.members[first.id]
+		for first := range e.workers[i].dates.each {
+			m := e.members.At(first)
 			dated = append(dated, m)
 			for _, id := range m.ancestors() {
 				hasParts[id] = true

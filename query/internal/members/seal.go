@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/graph/implied"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -30,21 +31,22 @@ func (e *Encoder) Seal(before *source.Place, all bool) (problems []*source.Error
 	// In part of the facts, 01 beside 0211 may be a parent whose children come later,
 	// and not a code that lost its zeros.
 	if before != nil && len(shape.Prefixes) > 0 && e.Inner != Refuse {
-		shape.Ragged = shape.Ragged || slices.ContainsFunc(ids, func(id uint32) bool { return e.mayHaveChildren(&e.members[id]) })
+		shape.Ragged = shape.Ragged || slices.ContainsFunc(ids, func(id uint32) bool { return e.mayHaveChildren(e.members.At(id)) })
 	}
 	if e.sealAs(shape, ids) != nil {
 		// Only in the order of the facts is the right one blamed.
 		slices.SortStableFunc(ids, func(a, b uint32) int { return firsts()[a].Compare(firsts()[b]) })
 		ids, problems = e.sealSound(shape, ids, firsts(), all)
 	}
-	for _, id := range ids {
-		m := &e.members[id]
-		if m.inner || e.graph.IsLeaf(m.Code) {
+	for i := 0; i < len(ids) && !e.IsFlat(); i++ {
+		id := ids[i]
+		m := &e.members.entries[id]
+		if m.inner || e.graph.IsLeaf(m.code) {
 			continue
 		}
 		m.inner = true
 		if e.Inner == Refuse {
-			problems = append(problems, sourcekit.Placed(firsts()[id], e.innerFault(*m)))
+			problems = append(problems, sourcekit.Placed(firsts()[id], e.innerFault(e.members.At(id))))
 		}
 	}
 	if before == nil && problems == nil {
@@ -76,14 +78,44 @@ func (e *Encoder) sealSound(shape implied.Shape, ids []uint32, firsts []source.P
 
 // sealAs makes the graph of some members.
 func (e *Encoder) sealAs(shape implied.Shape, ids []uint32) error {
+	if e.IsFlat() && e.sealFlat(ids) {
+		return nil
+	}
 	paths := make([][]string, len(ids))
 	for i, id := range ids {
-		paths[i] = e.members[id].Path
+		paths[i] = e.members.At(id).Path
 	}
 	g, codes, err := shape.Seal(e.Name, paths)
 	for i, code := range codes {
-		e.members[ids[i]].Code = code
+		e.members.entries[ids[i]].code = code
 	}
 	e.graph = g
 	return err
+}
+
+// sealFlat is sealAs without paths, and may decline.
+func (e *Encoder) sealFlat(ids []uint32) bool {
+	entries := e.members.entries
+	flat := implied.Flat{Shape: e.Shape, Table: e.members.keys.Alone(), Keys: make([]uint32, 0, len(ids))}
+	var others []uint32
+	for _, id := range ids {
+		if entries[id].path == 0 {
+			flat.Keys = append(flat.Keys, id)
+		} else {
+			others = append(others, id)
+			flat.HasBlank = flat.HasBlank || !entries[id].inner
+		}
+	}
+	g, ok := flat.Seal(e.Name, len(e.workers))
+	if !ok {
+		return false
+	}
+	for i, id := range flat.Keys {
+		entries[id].code = uint32(i + 1)
+	}
+	for _, id := range others { // a total stands for the root, and any other is the blank
+		entries[id].code = uint32(mem.Bit(!entries[id].inner) * (g.Len() - 1))
+	}
+	e.graph = g
+	return true
 }

@@ -3,6 +3,7 @@ package members
 import (
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
@@ -22,12 +23,14 @@ type speller struct {
 	idOfOther []uint32
 
 	// waiting has the row of each of the worker's pending matches.
-	waiting        []waitingRow
-	numbers, names []uint32
+	waiting []waitingRow
+	// absent has the rows that the shared table has no id for.
+	absent, numbers, names []uint32
+	spans                  []dictionary.Span
 }
 
 type waitingRow struct {
-	row     int
+	row     uint32
 	isOther bool
 }
 
@@ -39,11 +42,7 @@ func (e *Encoder) readSpelled(w *worker) (inDoubt bool) {
 	if e.IsDeclared() {
 		e.findDeclared(w)
 	} else if e.idOfPath.FindAll(s.texts, w.ids) > 0 {
-		for row, id := range w.ids {
-			if id == dictionary.Absent {
-				e.matchSpelled(w, row)
-			}
-		}
+		e.addImplied(w)
 	}
 	if len(s.waiting) > 0 {
 		e.numberWaiting(w)
@@ -60,6 +59,16 @@ func (e *Encoder) readSpelled(w *worker) (inDoubt bool) {
 	return flags&doubtful != 0
 }
 
+func (s *speller) listAbsent(ids []uint32) []uint32 {
+	rows, count := mem.Sized(s.absent, len(ids)), 0
+	for row, id := range ids {
+		rows[count] = uint32(row)
+		count += mem.Bit(id == dictionary.Absent)
+	}
+	s.absent = rows
+	return rows[:count]
+}
+
 func (e *Encoder) findDeclared(w *worker) {
 	s, idOfName := &w.spelled, e.idOfName()
 	s.names = e.graph.NumberAll(s.texts, e.MatchLabel, s.names)
@@ -69,27 +78,59 @@ func (e *Encoder) findDeclared(w *worker) {
 			w.ids[row] = idOfName[name].Load() - 1
 		}
 	}
-	for row, id := range w.ids {
-		if id != dictionary.Absent {
+	absent := s.listAbsent(w.ids)
+	s.numbers = mem.Gather(s.numbers, s.names, absent)
+	e.graph.NameAll(s.numbers, e.MatchLabel)
+	for i, code := range s.numbers {
+		if code == graph.Unnamed {
+			e.matchSpelled(w, absent[i])
 			continue
 		}
-		if code, ok := e.graph.Named(s.names[row], e.MatchLabel); ok {
-			w.pending = append(w.pending, e.declaredMember(code))
-			s.waiting = append(s.waiting, waitingRow{row: row})
+		w.pending = append(w.pending, e.declaredMember(code))
+		s.waiting = append(s.waiting, waitingRow{row: absent[i]})
+	}
+}
+
+// addImplied takes the rows that have no id yet. The new values of a flat dimension need
+// nothing but their keys, which are added all at once.
+func (e *Encoder) addImplied(w *worker) {
+	s := &w.spelled
+	s.spans = s.spans[:0]
+	absent := s.listAbsent(w.ids)
+	for _, row := range absent {
+		if e.Shape.IsOwnPath(s.texts.At(int(row))) {
+			absent[len(s.spans)] = row
+			s.spans = append(s.spans, s.texts.Spans[row])
 		} else {
 			e.matchSpelled(w, row)
 		}
 	}
+	if len(s.spans) == 0 {
+		return
+	}
+	s.numbers = mem.Sized(s.numbers, len(s.spans))
+	e.addOwnPaths(dictionary.Keys{Data: s.texts.Data, Spans: s.spans}, s.numbers)
+	for i, id := range s.numbers {
+		w.ids[absent[i]] = id
+	}
+}
+
+func (e *Encoder) addOwnPaths(values dictionary.Keys, ids []uint32) {
+	e.lock.Lock()
+	defer e.lock.Unlock()
+	var added []entry
+	e.members.entries, added = mem.Extend(e.members.entries, e.idOfPath.AddAll(values, ids))
+	clear(added)
 }
 
 // matchSpelled takes a row whose text the shared table lacks.
-func (e *Encoder) matchSpelled(w *worker, row int) {
+func (e *Encoder) matchSpelled(w *worker, row uint32) {
 	s := &w.spelled
 	if number, found := s.others.Find(s.bytes(row)); found {
 		w.ids[row] = s.idOfOther[number]
 		return
 	}
-	m, _ := e.matchRow(w, row) // Judge asks again for the error
+	m, _ := e.matchRow(w, int(row)) // Judge asks again for the error
 	w.pending = append(w.pending, m)
 	s.waiting = append(s.waiting, waitingRow{row, !m.isSpelling})
 }
@@ -107,13 +148,13 @@ func (e *Encoder) numberWaiting(w *worker) {
 	}
 }
 
-func (s *speller) remember(row int, id uint32) {
+func (s *speller) remember(row, id uint32) {
 	if _, isNew := s.others.Add(s.bytes(row)); isNew {
 		s.idOfOther = append(s.idOfOther, id)
 	}
 }
 
-func (s *speller) bytes(row int) []byte {
+func (s *speller) bytes(row uint32) []byte {
 	span := s.texts.Spans[row]
 	return slices.Clip(s.texts.Data[span.Start:span.End])
 }

@@ -44,7 +44,7 @@ func (s *Scan) Revisit(ctx context.Context, feed *Feed, extend func(*source.Requ
 		rows := f.pick(c)
 		for e, encoder := range f.encoders { // the deferred totals are known by now
 			ids, known := w.ids[e], encoder.Known()
-			rows = w.without(rows, func(i int) bool { return encoder.Drops(known[ids[i]]) })
+			rows = w.without(rows, func(i int) bool { return encoder.HoldsTotals() && known.IsInner(ids[i]) })
 		}
 		picked := Picked{Batch: batch, Rows: rows, IDs: map[*members.Dimension][]uint32{}}
 		if rows == nil {

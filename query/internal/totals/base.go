@@ -22,8 +22,8 @@ import (
 type baseCells struct {
 	cells    cube.Cells
 	encoders []*members.Encoder
-	known    [][]members.Member // by key and id
-	sums     []*state.Numbers   // likewise, once they are needed
+	known    []members.List   // by key
+	sums     []*state.Numbers // by key and id, once they are needed
 	workers  int
 }
 
@@ -47,13 +47,14 @@ func newBaseCells(s *scan.Scan, fold *scan.Fold, state int) *baseCells {
 
 // withoutInner returns the codes by which a view keeps the ids, but omits those of inner members.
 func withoutInner(e *members.Encoder) (codes []uint32) {
-	if e.Inner == members.Refuse && len(e.Known()) > fewCells { // there are none, or the job has failed already
+	known := e.Known()
+	if e.Inner == members.Refuse && known.Len() > fewCells { // there are none, or the job has failed already
 		return nil
 	}
-	for id, m := range e.Known() {
-		if m.IsInner() {
+	for id := range uint32(known.Len()) {
+		if known.IsInner(id) {
 			if codes == nil {
-				codes = slices.Clone(cube.Sequence(len(e.Known())))
+				codes = slices.Clone(cube.Sequence(known.Len()))
 			}
 			codes[id] = cube.Omitted
 		}
@@ -105,7 +106,7 @@ func (b *baseCells) addUp(ctx context.Context) error {
 		b.sums[k] = &state.Numbers{Op: state.PlainSum}
 		if !e.IsDeclared() && !e.IsCalendar() {
 			keys = append(keys, k)
-			b.sums[k].Resize(len(b.known[k]))
+			b.sums[k].Resize(b.known[k].Len())
 		}
 	}
 	adding := make([]sync.Mutex, len(b.sums))
@@ -141,7 +142,7 @@ func (b *baseCells) entries(key int, g *graph.Graph, families []bool) (entries [
 		if elsewhere > limit {
 			return
 		}
-		for member := b.known[key][ids[key]].Code; len(g.Parents(member)) > 0; member = g.Parents(member)[0].Member {
+		for member := b.known[key].Code(ids[key]); len(g.Parents(member)) > 0; member = g.Parents(member)[0].Member {
 			link := g.Parents(member)[0]
 			if link.Weight.Cmp(one) != 0 {
 				break
@@ -165,7 +166,7 @@ var one = decimal.New(1, 0)
 func (b *baseCells) hashWithout(key int, ids []uint32) (hash uint64) {
 	for k, id := range ids {
 		if k != key {
-			hash = (hash ^ uint64(b.known[k][id].Code+1)) * 0x9e3779b97f4a7c15
+			hash = (hash ^ uint64(b.known[k].Code(id)+1)) * 0x9e3779b97f4a7c15
 			hash ^= hash >> 29
 		}
 	}

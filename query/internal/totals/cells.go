@@ -13,7 +13,7 @@ import (
 type writtenCells struct {
 	tables   []*table.Table
 	encoders []*members.Encoder
-	known    [][]members.Member // by encoder and id
+	known    []members.List // by encoder
 	codes    map[*members.Axis][]uint32
 }
 
@@ -28,7 +28,7 @@ func newWrittenCells(tables []*table.Table, encoders []*members.Encoder) *writte
 // isInner reports whether a fact names a total, or a member with children, in some dimension.
 func (w *writtenCells) isInner(ids []uint32) bool {
 	for e, id := range ids {
-		if w.known[e][id].IsInner() {
+		if w.known[e].IsInner(id) {
 			return true
 		}
 	}

@@ -182,7 +182,7 @@ func (p *postings) clear() { *p = postings{p.into[:0], p.from[:0], p.weights[:0]
 
 func (l *ledger) addParts(ctx context.Context) error {
 	for _, lineage := range l.lineages {
-		l.partIDs = append(l.partIDs, make([]bool, len(lineage.known)))
+		l.partIDs = append(l.partIDs, make([]bool, lineage.known.Len()))
 	}
 	var nodes []uint32
 	var p postings

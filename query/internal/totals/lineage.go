@@ -14,7 +14,7 @@ import (
 // by itself, since the sealed graph lacks those whose facts no table wants.
 type lineage struct {
 	*members.Encoder
-	known []members.Member
+	known members.List
 	// node and isTotal are by id. A declared member's node is its code, and an implied root's is 0.
 	node    []uint32
 	isTotal []bool
@@ -24,10 +24,10 @@ type lineage struct {
 
 func newLineage(e *members.Encoder) (*lineage, error) {
 	l := &lineage{Encoder: e, known: e.Known()}
-	l.node = make([]uint32, len(l.known))
-	l.isTotal = make([]bool, len(l.known))
-	for id, m := range l.known {
-		l.isTotal[id] = e.Drops(m)
+	l.node = make([]uint32, l.known.Len())
+	l.isTotal = make([]bool, l.known.Len())
+	for id := range uint32(l.known.Len()) {
+		l.isTotal[id] = e.HoldsTotals() && l.known.IsInner(id)
 	}
 	if e.IsDeclared() {
 		return l, l.traceDeclared()
@@ -39,8 +39,8 @@ func newLineage(e *members.Encoder) (*lineage, error) {
 func (l *lineage) traceDeclared() error {
 	g := l.Declared()
 	l.above = make([][]graph.Edge, g.Len())
-	for id, m := range l.known {
-		code := m.Code
+	for id := range uint32(l.known.Len()) {
+		code := l.known.Code(id)
 		if g.Hidden(code) && l.isTotal[id] { // of the members that share a label, a total names one with children
 			bearers := g.Parents(code)
 			code = bearers[max(0, slices.IndexFunc(bearers, func(b graph.Edge) bool { return !g.IsLeaf(b.Member) }))].Member
@@ -64,8 +64,8 @@ func (l *lineage) traceDeclared() error {
 func (l *lineage) traceImplied() {
 	nodes, hasChildren := map[string]uint32{}, map[uint32]bool{}
 	l.above = [][]graph.Edge{{{Weight: one}}}
-	for id, m := range l.known {
-		for _, step := range m.Path {
+	for id := range uint32(l.known.Len()) {
+		for _, step := range l.known.At(id).Path {
 			if l.Shape.Case == implied.Fold {
 				step = text.Caseless(step)
 			}
@@ -84,7 +84,7 @@ func (l *lineage) traceImplied() {
 }
 
 // standsAtRoot reports whether a total's row leaves the dimension empty.
-func (l *lineage) standsAtRoot(id uint32) bool { return !l.IsDeclared() && l.known[id].IsBlank() }
+func (l *lineage) standsAtRoot(id uint32) bool { return !l.IsDeclared() && l.known.At(id).IsBlank() }
 
 // nodeOfTotal returns where a total with this member stands.
 func (l *lineage) nodeOfTotal(id uint32) uint32 {

@@ -313,5 +313,5 @@ func wordingOf(fields []string) (most wording) {
 
 // memberOf returns a fact's member in the dimension of the encoder at some position.
 func (s *rowSearch) memberOf(fact, encoder int) members.Member {
-	return s.cells.known[encoder][s.facts[fact].ids[encoder]]
+	return s.cells.known[encoder].At(s.facts[fact].ids[encoder])
 }

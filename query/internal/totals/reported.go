@@ -81,7 +81,7 @@ func (l *ledger) anyTerm(t int, holds func(*table.Plan, term) bool) bool {
 func (l *ledger) totalIn(t int, policy members.Policy) (dimension, member string) {
 	for d, id := range l.idsOf(t) {
 		if lineage := l.lineages[d]; lineage.isTotal[id] && lineage.Inner == policy {
-			return lineage.Name, lineage.NameOf(lineage.known[id])
+			return lineage.Name, lineage.NameOf(lineage.known.At(id))
 		}
 	}
 	return "", ""
@@ -120,7 +120,7 @@ func (l *ledger) elsewhere(t int, dimension string) (words string) {
 	joint := " where "
 	for d, id := range l.idsOf(t) {
 		if lineage := l.lineages[d]; lineage.Name != dimension && !lineage.standsAtRoot(id) {
-			words += fmt.Sprintf("%s%s is %s", joint, lineage.Name, text.Quote(lineage.NameOf(lineage.known[id])))
+			words += fmt.Sprintf("%s%s is %s", joint, lineage.Name, text.Quote(lineage.NameOf(lineage.known.At(id))))
 			joint = " and "
 		}
 	}
@@ -180,7 +180,7 @@ func (r *Run) markingDimension(ctx context.Context, l *ledger) (*source.Error, e
 		t := l.earliest(func(t int) bool { return !l.totals[t].dropped })
 		return &source.Error{Place: r.placeOf(l, firstPlace, t), Err: fmt.Errorf(
 			"dimension %s only marks the totals, as %s does here, so under inner: rest they would have no parts in it and count twice; "+
-				"take it out of dimensions and of every table's by", lineage.Name, text.Quote(lineage.NameOf(lineage.known[l.idsOf(t)[d]])))}, nil
+				"take it out of dimensions and of every table's by", lineage.Name, text.Quote(lineage.NameOf(lineage.known.At(l.idsOf(t)[d]))))}, nil
 	}
 	return nil, nil
 }
@@ -257,7 +257,7 @@ func (l *ledger) codesOn(axis *members.Axis, totals []uint32) (codes []uint32) {
 	lineage := l.lineages[d]
 	for _, t := range totals {
 		id := l.idsOf(int(t))[d]
-		code := lineage.known[id].Code
+		code := lineage.known.Code(uint32(id))
 		if lineage.IsDeclared() || lineage.standsAtRoot(id) {
 			code = lineage.nodeOfTotal(id)
 		}

@@ -65,14 +65,14 @@ func (r *Run) mayHaveWords(ctx context.Context, s *sample, stretches []*stretch)
 			read = append(read, encoder.Columns()...)
 		}
 		known := encoder.Known()
-		seen, unseen := make([]bool, len(known)), len(known)
+		seen, unseen := make([]bool, known.Len()), known.Len()
 		for _, one := range stretches {
 			for i := 0; i < len(one.ids[e]) && unseen > 0; i++ {
 				id := one.ids[e][i]
 				if seen[id] {
 					continue
 				}
-				if hasWord(encoder, known[id]) {
+				if hasWord(encoder, known.At(id)) {
 					return true
 				}
 				seen[id] = true

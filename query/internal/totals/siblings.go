@@ -111,7 +111,7 @@ func (s *memberSearch) byWord(ctx context.Context) (*source.Error, error) {
 // step is what the facts call an implied member within its parent: Travel, for Costs:Travel.
 func (s *memberSearch) step(member uint32) string { return s.encoder.Shape.Step(s.graph, member) }
 
-func (s *memberSearch) parent(member uint32) uint32 { return s.graph.Parents(member)[0].Member }
+func (s *memberSearch) parent(member uint32) uint32 { return s.graph.Upward().Of(member)[0] }
 
 // bySums finds a member that equals the sum of its siblings, or a World that is larger than each.
 func (s *memberSearch) bySums(ctx context.Context) (*source.Error, error) {
@@ -168,13 +168,26 @@ func (s *memberSearch) measureMembers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.sizes = make([]float64, s.graph.Len())
-	for id := range sums.Len() {
-		s.sizes[s.known[s.key][id].Code] += valueAt(sums, id)
+	s.sizes = mem.Make[float64](s.graph.Len())
+	var codes [mem.Stretch]uint32
+	for first := 0; first < sums.Len(); first += len(codes) {
+		some := codes[:min(len(codes), sums.Len()-first)]
+		for i := range some {
+			some[i] = s.known[s.key].Code(uint32(first + i))
+		}
+		mem.Prefetch(s.sizes, some, 1)
+		for i, code := range some {
+			s.sizes[code] += valueAt(sums, first+i)
+		}
 	}
-	for member := uint32(s.graph.Len() - 1); member > 0; member-- {
-		s.sizes[s.parent(member)] += s.sizes[member]
-		s.sizes[member] = math.Abs(s.sizes[member])
+	for parent := s.graph.Len() - 1; parent >= 0; parent-- {
+		if s.graph.IsLeaf(uint32(parent)) {
+			continue
+		}
+		for _, child := range slices.Backward(s.graph.Downward().Of(uint32(parent))) {
+			s.sizes[parent] += s.sizes[child]
+			s.sizes[child] = math.Abs(s.sizes[child])
+		}
 	}
 	return nil
 }
@@ -183,11 +196,11 @@ func (s *memberSearch) measureMembers(ctx context.Context) error {
 func (s *memberSearch) largestChild(parent uint32) (largest uint32, others int) {
 	size := 0.0
 	largest = parent
-	for _, child := range s.graph.Children(parent) {
-		own := s.sizes[child.Member]
+	for _, child := range s.graph.Downward().Of(parent) {
+		own := s.sizes[child]
 		others += mem.Bit(own != 0)
 		if own > size {
-			largest, size = child.Member, own
+			largest, size = child, own
 		} else if own == size {
 			largest = parent
 		}
@@ -197,9 +210,9 @@ func (s *memberSearch) largestChild(parent uint32) (largest uint32, others int) 
 
 // suspectFamilies marks the parents among whose children to look.
 func (s *memberSearch) suspectFamilies(ctx context.Context) ([]bool, error) {
-	families := make([]bool, s.graph.Len())
+	families, down := make([]bool, s.graph.Len()), s.graph.Downward()
 	for parent := range uint32(len(families)) {
-		families[parent] = len(s.graph.Children(parent)) >= 3
+		families[parent] = len(down.Of(parent)) >= 3
 		if !families[parent] || s.thorough {
 			continue
 		}
@@ -305,7 +318,7 @@ func (s *memberSearch) isSettled(ctx context.Context, member uint32) bool {
 		}
 		for _, f := range sample.inWindow(s.window) {
 			at, ok := s.sheet.find(f.spot)
-			if ok && s.known[s.key][f.ids[e]].Code == member {
+			if ok && s.known[s.key].Code(f.ids[e]) == member {
 				rows++
 				repeated += mem.Bit(at+1 < len(s.sheet.rows) && slices.Contains(s.sheet.amounts(s.sheet.rows[at+1]), math.Abs(f.value)))
 			}
@@ -343,7 +356,7 @@ func (s *memberSearch) isAdded(member uint32) (bool, error) {
 	var own, others [][]uint32
 	under, siblings := s.graph.Descendants([]uint32{member}), s.graph.Descendants([]uint32{s.parent(member)})
 	err := s.each(func(ids []uint32, _ float64) {
-		if code := s.known[s.key][ids[s.key]].Code; under[code] {
+		if code := s.known[s.key].Code(ids[s.key]); under[code] {
 			own = s.keepFirst(own, ids, mostTried)
 		} else if siblings[code] {
 			others = s.keepFirst(others, ids, mostTried)
@@ -357,7 +370,7 @@ func (s *memberSearch) isAdded(member uint32) (bool, error) {
 	// The first cells of a total that occurs in few need not meet the first of its siblings.
 	added := false
 	err = cmp.Or(err, s.each(func(ids []uint32, _ float64) {
-		if code := s.known[s.key][ids[s.key]].Code; !added && siblings[code] && !under[code] {
+		if code := s.known[s.key].Code(ids[s.key]); !added && siblings[code] && !under[code] {
 			added = slices.ContainsFunc(own, func(a []uint32) bool { return s.agreeElsewhere(a, ids) && s.written.adds(a, ids) })
 		}
 	}))
@@ -372,7 +385,7 @@ func (s *memberSearch) agreeElsewhere(a, b []uint32) bool {
 func (s *memberSearch) keepFirst(cells [][]uint32, ids []uint32, most int) [][]uint32 {
 	at, found := slices.BinarySearchFunc(cells, ids, func(a, b []uint32) int {
 		for key := range a {
-			if order := cmp.Compare(s.known[key][a[key]].Code, s.known[key][b[key]].Code); order != 0 {
+			if order := cmp.Compare(s.known[key].Code(a[key]), s.known[key].Code(b[key])); order != 0 {
 				return order
 			}
 		}
@@ -393,7 +406,7 @@ func (s *memberSearch) placeOf(member uint32) source.Place {
 	for _, sample := range s.samples {
 		e := slices.Index(sample.encoders(), s.encoder)
 		for _, f := range sample.inWindow(s.window) {
-			if s.known[s.key][f.ids[e]].Code == member {
+			if s.known[s.key].Code(f.ids[e]) == member {
 				return s.window.place(f.spot)
 			}
 		}

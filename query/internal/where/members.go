@@ -113,8 +113,8 @@ func (t *memberTester) narrow(c *pass.Cursor, rows source.Rows, passed []uint32,
 	if passes == nil {
 		passes = []bool{true}
 	}
-	for _, m := range t.encoder.Known()[len(passes)-1:] {
-		passes = append(passes, t.has(m) != t.not)
+	for known := t.encoder.Known(); len(passes) <= known.Len(); {
+		passes = append(passes, t.has(known.At(uint32(len(passes)-1))) != t.not)
 	}
 	t.passes[c.Worker] = passes
 	return keep(passed, rows, positions, passes)
