@@ -29,6 +29,8 @@ type atoms struct {
 	// derived says that no column has just this, and difference is set for the difference of two.
 	derived    bool
 	difference *difference
+	// rests is set if it has no values, and stands for the rests in its cells.
+	rests *restTester
 
 	// Measures of one family number their groups of facts alike, though each may lack some.
 	groups  int
@@ -127,7 +129,7 @@ func (b *builder) addAtoms(family int, a *atoms) error {
 	}
 	a.first, a.unit = int32(len(b.problem.Atoms)), exact.Int(1).Div(exact.Decimal(decimal.New(1, values.Scale)))
 	// A reader may well take it that nothing is negative where only some facts are.
-	negative := false
+	negative := a.rests != nil
 	for atom := range a.count() {
 		negative = negative || values.Decimal(atom).Sign() < 0
 		a.total += values.Decimal(atom).Abs().Float64()

@@ -1,11 +1,15 @@
 package disclosure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -47,11 +51,28 @@ type origin struct {
 	members []uint32
 	less    string // for a remainder, along what it was taken
 	outside string // for the other leaves of a secret dimension, the one that has all the facts
+	// rest is set if the cell is sensitive for one of its rests, which has this value.
+	rest  string
+	value exact.Number
+}
+
+// withRest notes the rest that a verdict is on, if any.
+func (o origin) withRest(found verdict) (origin, error) {
+	if found.rest == nil {
+		return o, nil
+	}
+	sums := found.rest.sums.Grossed
+	var total decimal.Vector
+	err := makeExact(&total, addUp(&state.Numbers{}, 1, make([]uint32, sums.Len()), sums, cube.Sequence(sums.Len()), nil), 0, 1)
+	if err == nil {
+		o.rest, o.value = found.rest.name, exact.Decimal(total.Decimal(0))
+	}
+	return o, err
 }
 
 func (b *builder) finding(cell int32, problem string) Finding {
 	o := b.origins[cell]
-	f := Finding{TableName: b.Tables[o.table].Name, Table: o.table, Subject: o.Name, Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem}
+	f := Finding{TableName: b.Tables[o.table].Name, Table: o.table, Subject: cmp.Or(o.rest, o.Name), Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem}
 	if o.outside != "" {
 		f.Subject += " outside " + o.outside
 	}
@@ -79,7 +100,9 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 		b.rowNumbers = append(b.rowNumbers, t.targetRows())
 	}
 	identities := l.identities()
-	if err := b.addMeasures(ctx, families(len(s.Measures), identities)); err != nil {
+	family := families(len(s.Measures), identities)
+	l.stateCounts(family)
+	if err := b.addMeasures(ctx, family); err != nil {
 		return nil, err
 	}
 	for _, terms := range identities {
@@ -90,7 +113,12 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 			return nil, err
 		}
 	}
-	for _, pair := range append(l.pairs(), l.newRestFinder().rests(0, l.facts)...) {
+	tested := map[string]bool{}
+	for _, pair := range append(l.pairs(), l.commonRests()...) {
+		tested[pair.key()] = true
+		if len(pair.Terms) < fewestForRest { // either may be the part
+			tested[pair.turned().key()] = true
+		}
 		d, ok := l.differenceOf(pair)
 		if !ok {
 			continue
@@ -99,7 +127,7 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 			return nil, err
 		}
 	}
-	return b, nil
+	return b, b.addRestTesters(ctx, tested)
 }
 
 func (b *builder) addMeasures(ctx context.Context, families []int) error {
@@ -205,10 +233,11 @@ func (b *builder) addCell(a *atoms, v *view, members []uint32, parts []part) (in
 		b.decide(a, &cell, &found)
 	}
 	cell.Level = found.level.Mul(a.unit)
+	from, err := origin{view: v, of: a, members: slices.Clone(members)}.withRest(found)
 	next := int32(len(b.problem.Cells))
-	id := b.add(cell, origin{view: v, of: a, members: slices.Clone(members)})
-	if id != next {
-		return -1, nil
+	id := b.add(cell, from)
+	if id != next || err != nil {
+		return -1, err
 	}
 	if cell.Row != model.Unwritten {
 		a.written = append(a.written, id)

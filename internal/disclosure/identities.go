@@ -239,6 +239,15 @@ func families(measures int, identities []identity) []int {
 	return family
 }
 
+// stateCounts takes the count behind a mean for known, where an identity may give the mean's sum.
+func (l *layout) stateCounts(family []int) {
+	for _, c := range l.columns() {
+		if c.Implied && slices.ContainsFunc(l.columns(), func(other shown) bool { return other.Measure != c.Mean && family[other.Measure] == family[c.Mean] }) {
+			c.Implied = false
+		}
+	}
+}
+
 // borrow returns the places of a family's columns, as columns of one measure that is not
 // shown there. A table of domestic sales and exports cuts another's total sales like a table of those.
 func (l *layout) borrow(own, family []shown) (borrowed []shown) {

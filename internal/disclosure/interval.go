@@ -158,7 +158,7 @@ func floor(n exact.Number) exact.Number {
 
 func (b *builder) interval(id int32, down, up reach) Interval {
 	cell, a := &b.problem.Cells[id], b.origins[id].of
-	var value exact.Number
+	value := b.origins[id].value
 	for i, atom := range cell.Atoms {
 		value = value.Add(cell.Weight(i).Mul(exact.Decimal(a.rounded.Decimal(int(atom - a.first)))))
 	}

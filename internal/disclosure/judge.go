@@ -13,12 +13,30 @@ type judge struct {
 	tester       *Tester
 	contributors []uint32 // by fact, numbered from 0
 	realFacts    int      // those that are no blanks
+	places       []uint32 // by contributor, the row in the sums plus 1
+	gathering             // the last cell
+}
 
-	// About the last cell.
-	places     []uint32 // by contributor, the row in the sums plus 1
-	count      int      // of its contributors
+// A gathering is the facts of a cell, each with the row of its contributor.
+type gathering struct {
+	count      int // of its contributors
 	into, from []uint32
-	weights    []decimal.Decimal
+	weights    []decimal.Decimal // none if all are 1
+}
+
+// take makes this a copy of some of a cell's facts.
+func (g *gathering) take(cell *gathering, has func(fact uint32) bool) {
+	*g = gathering{cell.count, g.into[:0], g.from[:0], g.weights[:0]}
+	for i, fact := range cell.from {
+		if !has(fact) {
+			continue
+		}
+		g.into = append(g.into, cell.into[i])
+		g.from = append(g.from, fact)
+		if len(cell.weights) > 0 {
+			g.weights = append(g.weights, cell.weights[i])
+		}
+	}
 }
 
 func newJudge(rules []Rule, contributors []uint32, realFacts int) judge {
@@ -39,15 +57,20 @@ type verdict struct {
 	size float64
 	// level is the protection level, and bare the same without the frequency rule's.
 	level, bare exact.Number
+	// rest is set if the verdict is on one of the cell's rests.
+	rest *sensitiveRest
 }
 
 // test judges a cell of a quantity.
 func (j *judge) test(a *atoms, parts []part) (verdict, error) {
+	if a.rests != nil {
+		return a.rests.test(j, a, parts)
+	}
 	if a.difference != nil && !a.fitOf(parts).isPart() {
 		return verdict{}, nil
 	}
 	j.gather(a, parts)
-	v, err := j.verdictOn(&a.adder)
+	v, err := j.tester.verdictOn(j.sums(&a.adder), j.count)
 	if a.difference == nil {
 		return v, err
 	}
@@ -57,7 +80,7 @@ func (j *judge) test(a *atoms, parts []part) (verdict, error) {
 			break
 		}
 		var own verdict
-		own, err = j.verdictOn(cover)
+		own, err = j.tester.verdictOn(j.sums(cover), j.count)
 		if own.status != Safe && own.level.Cmp(v.level) >= 0 {
 			v = verdict{}
 		}
@@ -102,25 +125,25 @@ func (j *judge) gather(a *atoms, parts []part) {
 	}
 }
 
-// sums returns the gathered cell, with a row for each contributor.
-func (j *judge) sums(a *adder) Amounts {
+// sums returns the cell with a row for each contributor.
+func (g *gathering) sums(a *adder) Amounts {
 	var weights []decimal.Decimal
-	if len(j.weights) > 0 {
-		weights = j.weights
+	if len(g.weights) > 0 {
+		weights = g.weights
 	}
-	sums := Amounts{Count: a.Count, Plain: addUp(&a.plainSums, j.count, j.into, a.Plain, j.from, weights)}
+	sums := Amounts{Count: a.Count, Plain: addUp(&a.plainSums, g.count, g.into, a.Plain, g.from, weights)}
 	sums.Grossed = sums.Plain
 	if a.Grossed != a.Plain {
-		sums.Grossed = addUp(&a.grossedSums, j.count, j.into, a.Grossed, j.from, weights)
+		sums.Grossed = addUp(&a.grossedSums, g.count, g.into, a.Grossed, g.from, weights)
 	}
 	return sums
 }
 
-func (j *judge) verdictOn(a *adder) (v verdict, err error) {
-	v.status, err = j.tester.Test(j.sums(a), 0, j.count)
-	v.size = j.tester.cell.Total.Float64()
+func (t *Tester) verdictOn(sums Amounts, contributors int) (v verdict, err error) {
+	v.status, err = t.Test(sums, 0, contributors)
+	v.size = t.cell.Total.Float64()
 	if err == nil && v.status != Safe {
-		v.level, v.bare = j.tester.level(), j.tester.levelWithoutMargin()
+		v.level, v.bare = t.level(), t.levelWithoutMargin()
 	}
 	return v, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/state"
 )
 
@@ -72,21 +73,6 @@ func (l *layout) distinctColumns() (sums []shown) {
 	return sums
 }
 
-// canSubtract reports whether one column may be a part of another, in a way that tells a reader something.
-func (l *layout) canSubtract(whole, part shown) bool {
-	isStated := func(c shown) bool {
-		return slices.ContainsFunc(l.columns(), func(other shown) bool { return other.isOf(c.term(one)) && !other.Implied })
-	}
-	switch m := l.Measures[part.Measure]; {
-	case whole.Measure == part.Measure:
-		return false
-	case m.Count:
-		return isStated(whole) && isStated(part)
-	default:
-		return !l.Measures[whole.Measure].Count || m.Grossed == m.Plain
-	}
-}
-
 // pairs lists the differences to test: of two sums, of two counts, and of a count and a sum, which may be of 0 and 1.
 func (l *layout) pairs() (pairs []Combination) {
 	sums := l.distinctColumns()
@@ -97,7 +83,7 @@ func (l *layout) pairs() (pairs []Combination) {
 			if l.Measures[second.Measure].Count {
 				pair = [2]shown{second, first}
 			}
-			if !l.canSubtract(pair[0], pair[1]) {
+			if !l.kindOf(pair[0]).takes(l.kindOf(pair[1])) {
 				continue
 			}
 			if slices.Equal(first.own, second.own) { // one pair stands for all the conditions
@@ -128,11 +114,14 @@ func (l *layout) differenceOf(pair Combination) (_ derived, ok bool) {
 		sides[i].Count = l.Measures[t.Measure].Count
 	}
 	d := derived{Amounts: l.sumOfTerms(pair.Terms), columns: columns, difference: &difference{fits: make([]fit, len(l.Contributors))}}
-	d.Count = sides[1].Count
-	taken := l.sumOfTerms(pair.Terms[1:]).Plain // with its minus sign
+	counts := !slices.ContainsFunc(sides, func(side Amounts) bool { return !side.Count })
+	d.Count = counts
+	totals := slices.IndexFunc(pair.Terms, func(t Term) bool { return t.Factor.Sign() < 0 })
+	whole := l.sumOfTerms(pair.Terms[:totals]).Plain
+	taken := l.sumOfTerms(pair.Terms[totals:]).Plain // with its minus sign
 	all, differs := ^fit(0), false
 	for fact := range d.difference.fits {
-		f := fitOf(signOf(sides[0].Plain, fact), -signOf(taken, fact), signOf(d.Plain, fact))
+		f := fitOf(signOf(whole, fact), -signOf(taken, fact), signOf(d.Plain, fact))
 		if sides[0].Count && !d.Count || len(sides) > 2 { // the first can only be the whole
 			f &^= firstWithin
 		}
@@ -147,10 +136,8 @@ func (l *layout) differenceOf(pair Combination) (_ derived, ok bool) {
 		}
 	}
 	if all&(firstWithin|secondWithin) == firstWithin { // so that it is known not to be negative
-		turned := slices.Clone(pair.Terms)
-		turned[0].Factor, turned[1].Factor = turned[1].Factor, turned[0].Factor
-		d.Amounts = l.sumOfTerms(turned)
-		d.Count = sides[1].Count
+		d.Amounts = l.sumOfTerms(pair.turned().Terms)
+		d.Count = counts
 	}
 	for i, side := range sides {
 		if everywhere[i] && !d.Count { // a count cannot be judged on just the facts where it differs
@@ -252,6 +239,15 @@ func (c Combination) under(conditions []int) Combination {
 	return c
 }
 
+// turned returns the opposite of a combination.
+func (c Combination) turned() Combination {
+	c.Terms = slices.Clone(c.Terms)
+	for i := range c.Terms {
+		c.Terms[i].Factor = c.Terms[i].Factor.Neg()
+	}
+	return c
+}
+
 // columnsOf says where a reader may learn a combination, and which terms are in all those places.
 //
 // The terms may be in different tables. It is then enough to take the combination for
@@ -289,14 +285,19 @@ func (l *layout) columnsOf(c Combination) (columns []shown, everywhere []bool) {
 	return columns, everywhere
 }
 
-// detail is about how many cells some columns publish.
+// detail is about how many cells some columns publish. Those that are released count
+// for far more, since it is too late to hide them.
 func (l *layout) detail(columns []shown) (cells float64) {
+	const tooLate = 1e9
 	for _, c := range columns {
 		size := 1.0
 		for _, a := range c.axes {
 			size *= float64(a.Graph.Len())
 		}
-		if t := &l.tables[c.table]; !t.Withheld {
+		switch t := &l.tables[c.table]; {
+		case t.Released:
+			cells += size * tooLate
+		case !t.Withheld:
 			cells += size
 		}
 	}
@@ -324,19 +325,9 @@ func (t *Tester) TestRelated(measures []Amounts, combinations []Combination, sta
 			all = append(all, d)
 		}
 	}
-	finder, rests := l.newRestFinder(), map[string]derived{}
 	for cell := range len(starts) - 1 {
 		from, to := int(starts[cell]), int(starts[cell+1])
-		own := slices.Clip(all)
-		// Each cell has its own rests, so that it does not matter which others come with it.
-		for _, rest := range finder.rests(from, to) {
-			key := rest.key()
-			if _, known := rests[key]; !known {
-				rests[key], _ = l.differenceOf(rest)
-			}
-			own = append(own, rests[key])
-		}
-		for _, d := range own {
+		for _, d := range all {
 			if d.difference != nil && !common(d.difference.fits[from:to]).isPart() {
 				continue
 			}
@@ -346,6 +337,35 @@ func (t *Tester) TestRelated(measures []Amounts, combinations []Combination, sta
 			}
 			visit(cell, status)
 		}
+	}
+	return t.testRests(l, starts, visit)
+}
+
+func (t *Tester) testRests(l *layout, starts []uint32, visit func(cell int, s Status)) error {
+	columns := l.columns()
+	if len(columns) < fewestForRest {
+		return nil
+	}
+	var kinds []kind
+	for _, c := range columns {
+		kinds = append(kinds, l.kindOf(c))
+	}
+	j, rows := restJudge{tester: t}, cube.Sequence(len(l.Contributors))
+	for cell := range len(starts) - 1 {
+		from, to := int(starts[cell]), int(starts[cell+1])
+		// Only its own rows tell what is rounding, so that it does not matter which other cells come with it.
+		j.identities = newIdentityTester(l, from, to)
+		j.start(&gathering{count: to - from, into: rows[:to-from], from: rows[from:to]})
+		for m, c := range columns {
+			if err := j.add(c, kinds[m], &l.Measures[m], func(uint32) bool { return true }, true); err != nil {
+				return err
+			}
+		}
+		v, err := j.verdict()
+		if err != nil {
+			return err
+		}
+		visit(cell, v.status)
 	}
 	return nil
 }

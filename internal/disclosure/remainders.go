@@ -115,7 +115,8 @@ func (b *builder) addRemainder(a *atoms, from origin, parts []part) (int32, erro
 	// The rules only ask that more be hidden with it, so it gets no margin.
 	cell := model.Cell{Row: model.Unwritten, Sensitive: true, Incidental: true, Level: found.bare.Mul(a.unit)}
 	cell.Atoms, cell.Weights = a.terms(parts)
-	return b.add(cell, from), nil
+	from, err = from.withRest(found)
+	return b.add(cell, from), err
 }
 
 // A subtractor takes the published cells of one quantity from each other.

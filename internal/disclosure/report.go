@@ -111,7 +111,7 @@ func (r *Report) Account(ctx context.Context, table int, members []uint32) (acco
 	return account, err
 }
 
-// appendTest adds the test of a column's cell, if it has facts. A difference is only of note if it is sensitive.
+// appendTest adds the test of a column's cell, if it has facts. A difference or a rest is only of note if it is sensitive.
 func (b *builder) appendTest(tests []Test, a *atoms, c shown, members []uint32) ([]Test, error) {
 	taken := slices.DeleteFunc(a.all(), func(atom int32) bool { return !b.takes(c.Column, a.sample(atom)) })
 	w := &walk{view: view{shown: c, atoms: taken}, keys: b.keys, source: a}
@@ -123,8 +123,12 @@ func (b *builder) appendTest(tests []Test, a *atoms, c shown, members []uint32) 
 			return nil
 		}
 		found, err := b.test(a, parts)
-		if err == nil && (a.difference == nil || found.status != Safe) {
-			tests = append(tests, Test{c.Name, b.count, found.status, asLevel(found.level), b.largest(a)})
+		switch {
+		case err != nil:
+		case found.rest != nil:
+			tests = append(tests, Test{found.rest.name, b.count, found.status, asLevel(found.level), b.largest(found.rest.sums)})
+		case a.difference == nil && a.rests == nil || found.status != Safe:
+			tests = append(tests, Test{c.Name, b.count, found.status, asLevel(found.level), b.largest(b.sums(&a.adder))})
 		}
 		return err
 	}
@@ -133,12 +137,13 @@ func (b *builder) appendTest(tests []Test, a *atoms, c shown, members []uint32) 
 }
 
 // largest returns the greatest shares in the cell that was last gathered: all that the rules look at, and one more.
-func (b *builder) largest(a *atoms) (shares []Share) {
+func (b *builder) largest(amounts Amounts) (shares []Share) {
 	const fewest = 3
-	sums, who, rows := b.sums(&a.adder).Plain, make([]uint32, b.count), make([]int, b.count)
+	sums, who, rows := amounts.Plain, make([]uint32, b.count), make([]int, b.count)
 	for i, row := range b.into {
 		who[row], rows[row] = b.Contributors[b.from[i]], int(row)
 	}
+	rows = slices.DeleteFunc(rows, sums.IsEmpty)
 	size := func(row int) float64 { return max(sums.Float64(row), -sums.Float64(row)) }
 	slices.SortStableFunc(rows, func(x, y int) int { return cmp.Compare(size(y), size(x)) })
 	for _, row := range rows[:min(len(rows), max(fewest, b.tester.looks+1))] {

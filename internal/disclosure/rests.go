@@ -4,162 +4,129 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/marrow-olap/marrow/decimal"
 )
 
-// A restFinder finds the totals of which the job has several parts. Sales less domestic
-// and EU sales are the other exports, which may be one firm's.
-//
-// The sets of parts are too many to try. But what a few parts leave is the other parts
-// and what all of them leave, and safe sums add up to a safe one. So each two parts
-// that fit into a total together are filled up with all others that still do.
-type restFinder struct {
-	*layout
-	sums   []shown
-	series []series // by sum
-}
+const (
+	// fewestForRest is a total and two parts, or two totals and a part. Pairs are all tested anyway.
+	fewestForRest = 3
+	// mostCommonRests keeps the search small, since each is a quantity of its own.
+	mostCommonRests = 16
+	factsPerFault   = 100
+)
 
-// fewestForRest is a total and two parts.
-const fewestForRest = 3
-
-func (l *layout) newRestFinder() *restFinder {
-	f := &restFinder{layout: l, sums: l.distinctColumns()}
-	var measures []int
-	for _, c := range f.sums {
-		place(&measures, c.Measure)
+// commonRests lists the shortest rests that hold on all facts, or nearly all, among the sums
+// of the job and among those of each table. A reader may know that they are not negative, and
+// bound them by that. All other rests are left to a [restTester].
+func (l *layout) commonRests() (found []Combination) {
+	sums := l.distinctColumns()
+	if len(sums) < fewestForRest {
+		return nil
 	}
-	if len(measures) < fewestForRest {
-		return &restFinder{layout: l}
+	var operands []operand
+	for _, c := range sums {
+		operands = append(operands, operand{l.kindOf(c), seriesOf(c.Measure, l.sumOfTerms([]Term{c.term(one)}).Plain).values[:l.facts]})
 	}
-	for _, c := range f.sums {
-		f.series = append(f.series, seriesOf(c.Measure, l.sumOfTerms([]Term{c.term(one)}).Plain))
-	}
-	return f
-}
-
-// rests lists the totals less several parts that some consecutive facts show, among
-// the sums of the job and among those of each table.
-func (f *restFinder) rests(from, to int) (found []Combination) {
-	seen := map[string]bool{}
-	for _, pool := range f.pools() {
-		for _, total := range pool {
-			for _, parts := range f.partsOf(total, pool, from, to) {
-				rest := f.restOf(total, parts)
-				if !seen[rest.key()] && !f.makeUp(total, parts, from, to) {
-					seen[rest.key()] = true
-					found = append(found, rest)
+	seen, identities := map[string]bool{}, newIdentityTester(l, 0, l.facts)
+	for _, faults := range slices.Compact([]int{0, l.facts / factsPerFault}) {
+		for _, pool := range l.pools(sums) {
+			f := fitter{faults: faults}
+			for r := range f.rests(picked(operands, pool)) {
+				made := r.combination(picked(sums, pool))
+				if len(made.Terms) >= fewestForRest && !seen[made.key()] && !identities.holds(made) {
+					seen[made.key()] = true
+					found = append(found, made)
 				}
 			}
 		}
 	}
-	return found
+	slices.SortStableFunc(found, func(a, b Combination) int { return len(a.Terms) - len(b.Terms) })
+	return found[:min(len(found), mostCommonRests)]
 }
 
-func (f *restFinder) pools() (pools [][]int) {
-	if len(f.sums) == 0 {
-		return nil
-	}
-	pools = make([][]int, len(f.tables)+1)
-	for _, c := range f.columns() {
-		sum := slices.IndexFunc(f.sums, func(s shown) bool { return s.isOf(c.term(one)) })
+// pools lists the places among the sums of each table's columns, and then of all.
+func (l *layout) pools(sums []shown) [][]int {
+	pools := make([][]int, len(l.tables)+1)
+	for _, c := range l.columns() {
+		sum := slices.IndexFunc(sums, func(s shown) bool { return s.isOf(c.term(one)) })
 		place(&pools[c.table], sum)
-		place(&pools[len(f.tables)], sum)
+		place(&pools[len(l.tables)], sum)
+	}
+	for _, pool := range pools {
+		slices.Sort(pool)
 	}
 	return slices.CompactFunc(pools, slices.Equal)
 }
 
-// partsOf returns sets of two or more sums that fit into a total together: first on
-// all facts, and then on nearly all, since one faulty record must not unprotect every cell.
-func (f *restFinder) partsOf(total int, pool []int, from, to int) (sets [][]int) {
-	for _, lenient := range []bool{false, true} {
-		start := filling{finder: f, total: total, from: from, lenient: lenient, rest: f.series[total].values[from:to]}
-		parts := slices.DeleteFunc(slices.Clone(pool), func(part int) bool { return !start.admits(part) })
-		known := len(sets)
-		for i, first := range parts {
-			begun := start.with(first)
-			for _, second := range parts[i+1:] {
-				hasBoth := func(set []int) bool { return slices.Contains(set, first) && slices.Contains(set, second) }
-				if !slices.ContainsFunc(sets[known:], hasBoth) && begun.admits(second) {
-					sets = append(sets, begun.with(second).fillUp(parts))
-				}
+func picked[T any](all []T, places []int) (some []T) {
+	for _, at := range places {
+		some = append(some, all[at])
+	}
+	return some
+}
+
+func (l *layout) kindOf(c shown) kind {
+	m := &l.Measures[c.Measure]
+	stated := slices.ContainsFunc(l.columns(), func(other shown) bool { return other.isOf(c.term(one)) && !other.Implied })
+	return kind{measure: c.Measure, count: m.Count, weighted: m.Grossed != m.Plain, implied: !stated}
+}
+
+// combination names a rest of some sums. The totals are its first terms.
+func (r rest) combination(sums []shown) (made Combination) {
+	list := func(s set, factor decimal.Decimal) string {
+		var names []string
+		for sum := range s.members() {
+			made.Terms = append(made.Terms, sums[sum].term(factor))
+			names = append(names, sums[sum].Name)
+		}
+		return strings.Join(names, " and ")
+	}
+	totals := list(r.totals, one)
+	made.Name = totals + " less " + list(r.parts, one.Neg())
+	return made
+}
+
+// key is the same for the same terms, in any order.
+func (c Combination) key() string {
+	var terms []string
+	for _, t := range c.Terms {
+		terms = append(terms, fmt.Sprint(t))
+	}
+	slices.Sort(terms)
+	return strings.Join(terms, "")
+}
+
+// An identityTester knows the combinations of which some consecutive facts leave nothing but rounding.
+type identityTester struct {
+	*layout
+	from, to int
+	known    map[string]bool
+}
+
+func newIdentityTester(l *layout, from, to int) *identityTester {
+	return &identityTester{l, from, to, map[string]bool{}}
+}
+
+// holds takes a combination whose factors are 1 or -1.
+func (t *identityTester) holds(c Combination) bool {
+	key := c.key()
+	if holds, known := t.known[key]; known {
+		return holds
+	}
+	var all []series
+	var factors []float64
+	for _, term := range c.Terms {
+		s := seriesOf(term.Measure, new(t.Measures[term.Measure].Plain.Slice(t.from, t.to)))
+		for fact := range s.values {
+			if !t.takes(&Column{Conditions: term.Conditions}, t.from+fact) {
+				s.values[fact] = 0
 			}
 		}
-	}
-	return sets
-}
-
-// makeUp reports whether some parts are all of a total, but for rounding.
-func (f *restFinder) makeUp(total int, parts []int, from, to int) bool {
-	var all []series
-	for _, sum := range append([]int{total}, parts...) {
-		s := f.series[sum]
-		s.values = s.values[from:to]
+		s.unit *= float64(len(c.Terms) / 2) // each term may be off by half of one
 		all = append(all, s)
+		factors = append(factors, -float64(term.Factor.Sign()*c.Terms[0].Factor.Sign()))
 	}
-	return f.verify(all[0], all[1:], slices.Repeat([]float64{1}, len(parts)), roundedShare) != nil
-}
-
-func (f *restFinder) restOf(total int, parts []int) Combination {
-	terms := []Term{f.sums[total].term(one)}
-	var names []string
-	for _, part := range parts {
-		terms = append(terms, f.sums[part].term(one.Neg()))
-		names = append(names, f.sums[part].Name)
-	}
-	return Combination{f.sums[total].Name + " less " + strings.Join(names, " and "), terms}
-}
-
-// key is the same for the rests of the same sums.
-func (c Combination) key() string { return fmt.Sprint(c.Terms) }
-
-// A filling is some parts of a total, and what they leave on each fact.
-type filling struct {
-	finder      *restFinder
-	total, from int
-	lenient     bool
-	parts       []int
-	rest        []float64
-}
-
-// admits reports whether a sum lies between 0 and what is left.
-func (g filling) admits(part int) bool {
-	const floatError, factsPerFault = 1e-12, 10
-	f := g.finder
-	whole, m := f.Measures[f.sums[g.total].Measure], f.Measures[f.sums[part].Measure]
-	sameMeasure := func(sum int) bool { return f.sums[sum].Measure == f.sums[part].Measure }
-	if m.Count || whole.Count && m.Grossed != m.Plain || sameMeasure(g.total) || slices.ContainsFunc(g.parts, sameMeasure) {
-		return false
-	}
-	totals, values := f.series[g.total].values[g.from:], f.series[part].values[g.from:]
-	var fits, faults int
-	for fact, rest := range g.rest {
-		switch value := values[fact]; {
-		case value == 0:
-		case value*totals[fact] > 0 && (rest-value)/totals[fact] >= -floatError:
-			fits++
-		case !g.lenient:
-			return false
-		default:
-			faults++
-		}
-	}
-	return fits > faults && faults <= 1+fits/factsPerFault
-}
-
-func (g filling) with(part int) filling {
-	g.parts = append(slices.Clone(g.parts), part)
-	g.rest = slices.Clone(g.rest)
-	for fact := range g.rest {
-		g.rest[fact] -= g.finder.series[part].values[g.from+fact]
-	}
-	return g
-}
-
-// fillUp returns the parts, with each of some others that still fits.
-func (g filling) fillUp(others []int) []int {
-	for _, part := range others {
-		if g.admits(part) {
-			g = g.with(part)
-		}
-	}
-	return slices.Sorted(slices.Values(g.parts))
+	t.known[key] = t.verify(all[0], all[1:], factors[1:], roundedShare) != nil
+	return t.known[key]
 }

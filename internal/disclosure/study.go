@@ -73,8 +73,9 @@ type Column struct {
 	Conditions []int
 	// Unweighted ignores the weights in hierarchies.
 	Unweighted bool
-	// Implied marks the count behind a mean, where no other column gives it exactly.
+	// Implied marks the count behind a mean, where no other column gives it exactly. Mean is the measure of that mean.
 	Implied bool
+	Mean    int
 }
 
 // A layout is a study with all that its tables imply spelled out.

@@ -16,8 +16,8 @@ import (
 type tested struct {
 	formula.Aggregate
 	plain, grossed measure.Partial
-	// implied is that of a [disclosure.Column].
-	implied bool
+	// mean is set for the count behind one, unless the job gives that count exactly.
+	mean *tested
 }
 
 // name is the same for aggregates that differ only in their conditions.
@@ -133,13 +133,22 @@ func (p *Plan) shownBy(t Table) (shown []tested) {
 		shown = append(shown, a)
 		if a.Func == formula.Mean && p.Weight == "" { // with a sum, it gives the count away
 			count := testedCount(p.scan.Inputs.CountOf(a.plain.Input))
-			count.implied = !slices.ContainsFunc(t.tested(), func(other tested) bool {
-				return other.Func != formula.Mean && (other.name() == a.name() || other.name() == count.name())
-			})
+			if !p.givesCount(a, count) {
+				count.mean = &a
+			}
 			shown = append(shown, count)
 		}
 	}
 	return shown
+}
+
+// givesCount reports whether any table has the count behind a mean, or its sum in some unit.
+func (p *Plan) givesCount(mean, count tested) bool {
+	gives := func(other tested) bool {
+		isSum := other.Func == formula.Sum && normalFormOf(other.Aggregate).isEquivalent(normalFormOf(mean.Aggregate))
+		return isSum || other.Func == formula.Count && other.name() == count.name()
+	}
+	return slices.ContainsFunc(p.tables, func(t Table) bool { return slices.ContainsFunc(t.tested(), gives) })
 }
 
 func (j *joint) keyOf(k pass.Key) int {
@@ -154,10 +163,11 @@ func (j *joint) columnsOf(shown []tested, equivalents map[string][]normalForm) (
 	}
 	for _, a := range shown {
 		for _, form := range formsShownBy(a.Aggregate, equivalents[a.name()]) {
-			column := j.column(testedAs(j.scan.Inputs, form))
+			given := testedAs(j.scan.Inputs, form)
+			given.mean = a.mean
+			column := j.column(given)
 			if a.Func == formula.Count {
 				column.through = &a.plain
-				column.Implied = a.implied
 			}
 			columns = append(columns, column)
 		}
@@ -167,7 +177,10 @@ func (j *joint) columnsOf(shown []tested, equivalents map[string][]normalForm) (
 
 // column has the fold carry an aggregate, and tell apart the facts that it takes.
 func (j *joint) column(a tested) jointColumn {
-	column := disclosure.Column{Name: a.String(), Measure: j.measureOf(a), Unweighted: a.plain.Op != state.Sum, Implied: a.implied}
+	column := disclosure.Column{Name: a.String(), Measure: j.measureOf(a), Unweighted: a.plain.Op != state.Sum}
+	if a.mean != nil {
+		column.Implied, column.Mean = true, j.measureOf(*a.mean)
+	}
 	if a.Where != nil {
 		column.Conditions = []int{j.keyOf(j.conditionOf(a.Where))}
 	}

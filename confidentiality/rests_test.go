@@ -1,0 +1,282 @@
+package confidentiality_test
+
+import (
+	"fmt"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/marrow-olap/marrow/query"
+	"github.com/marrow-olap/marrow/source/memory"
+)
+
+// A report is one firm's answers to a random questionnaire.
+type report struct {
+	region, size, firm string
+	values             map[string]int64
+}
+
+// These are columns. The first counts the reports, and the second those that state a pay.
+var (
+	countedItems = []string{"firms", "paid"}
+	summedItems  = []string{"a", "b", "c", "d"}
+)
+
+// A register is reports, and the sums of each item that a reader has of them.
+type register struct {
+	reports []report
+	tables  []query.Table
+	known   map[string][][]*big.Rat
+	// narrowed has the items that a condition or a filter shows for the small firms alone.
+	narrowed map[string]bool
+}
+
+const registerRegions = 3
+
+var registerSizes = []string{"small", "large"}
+
+// randomRegister gives each region a rest of its own, which in some of its bases is all one firm's.
+func randomRegister(r *rand.Rand) *register {
+	g := &register{known: map[string][][]*big.Rat{}, narrowed: map[string]bool{}}
+	for region := range registerRegions {
+		order, terms := r.Perm(len(summedItems)), 2+r.IntN(len(summedItems)-1)
+		totals := 1 + r.IntN(terms-1)
+		for _, size := range registerSizes {
+			withRest, unpaid := []int{0, 1, 1, 9}[r.IntN(4)], []int{0, 0, 1, 3}[r.IntN(4)]
+			for firm := range []int{1, 4, 5, 6, 7, 7}[r.IntN(6)] {
+				values := map[string]int64{"firms": 1}
+				if firm >= unpaid {
+					values["paid"] = 1
+				}
+				for _, item := range summedItems {
+					values[item] = 500 + r.Int64N(500)
+				}
+				whole, part := summedItems[order[0]], summedItems[order[totals]]
+				for _, other := range order[totals+1 : terms] {
+					values[whole] += values[summedItems[other]]
+				}
+				values[part] = values[whole]
+				for at, other := range order[1:terms] {
+					if at+1 < totals {
+						values[part] += values[summedItems[other]]
+					} else if at+1 > totals {
+						values[part] -= values[summedItems[other]]
+					}
+				}
+				if firm < withRest {
+					values[whole] += 100 + r.Int64N(100)
+				}
+				g.reports = append(g.reports, report{fmt.Sprint("r", region), size, fmt.Sprint("f", len(g.reports)), values})
+			}
+		}
+	}
+	return g
+}
+
+// addTables deals the measures out to some tables.
+func (g *register) addTables(r *rand.Rand, measures []string) {
+	for i := range 1 + r.IntN(3) {
+		by := [][]string{{"region"}, {"region"}, {"region", "size"}, {"size", "region"}, {"size"}}[r.IntN(5)]
+		g.tables = append(g.tables, tableOf(fmt.Sprint("t", i), "", nil, by...))
+		if r.IntN(4) == 0 {
+			g.tables[i].Where = []query.Filter{{Name: "size", Values: []string{"small"}}}
+		}
+	}
+	for _, name := range measures {
+		for range 1 + r.IntN(4)/3 {
+			t, measure := &g.tables[r.IntN(len(g.tables))], name
+			if slices.Contains(summedItems, name) && r.IntN(4) == 0 {
+				measure += "_small"
+			}
+			if !slices.Contains(t.Measures, measure) {
+				t.Measures = append(t.Measures, measure)
+			}
+			g.narrowed[name] = g.narrowed[name] || measure != name || t.Where != nil
+		}
+	}
+	g.tables = slices.DeleteFunc(g.tables, func(t query.Table) bool { return t.Measures == nil })
+}
+
+func (g *register) plan() *query.Plan {
+	plan := &query.Plan{
+		Tables: g.tables, Confidentiality: &query.Confidentiality{Contributor: "firm", Rules: worldRules},
+		Measures: []query.Measure{{Name: "firms", Formula: "count()"}, {Name: "pay", Formula: "sum(wage)"}, {Name: "mean", Formula: "mean(wage)"}},
+	}
+	fields := []memory.Field[report]{
+		memory.Text("region", func(f report) string { return f.region }),
+		memory.Text("size", func(f report) string { return f.size }),
+		memory.Text("firm", func(f report) string { return f.firm }),
+		memory.Text("wage", func(f report) string { return []string{"", fmt.Sprint(f.values["a"])}[f.values["paid"]] }),
+	}
+	for _, item := range summedItems {
+		fields = append(fields, memory.Int(item, func(f report) int64 { return f.values[item] }))
+		plan.Measures = append(plan.Measures,
+			query.Measure{Name: item, Formula: "sum(" + item + ")"},
+			query.Measure{Name: item + "_small", Formula: "sum(" + item + " where size = 'small')"})
+	}
+	plan.Facts = memory.New(slices.Values(g.reports), fields...)
+	return plan
+}
+
+// A scope is a region and a size, each of which may be Total.
+type scope struct{ region, size string }
+
+func (s scope) has(f report) bool {
+	return (s.region == "Total" || s.region == f.region) && (s.size == "Total" || s.size == f.size)
+}
+
+// small returns its small firms, which may be none.
+func (s scope) small() scope {
+	if s.size == "large" {
+		return scope{}
+	}
+	return scope{s.region, "small"}
+}
+
+// form has an unknown for each base.
+func (s scope) form() (form []*big.Rat) {
+	for region := range registerRegions {
+		for _, size := range registerSizes {
+			form = append(form, new(big.Rat))
+			if s.has(report{region: fmt.Sprint("r", region), size: size}) {
+				form[len(form)-1].SetInt64(1)
+			}
+		}
+	}
+	return form
+}
+
+// read notes what the published rows tell, and returns how many they are.
+func (g *register) read(shown map[string][]map[string]string) (rows int) {
+	var means []scope
+	for _, t := range g.tables {
+		for _, row := range shown[t.Name] {
+			rows++
+			cell := scope{"Total", "Total"}
+			if region, ok := row["region"]; ok {
+				cell.region = region
+			}
+			if size, ok := row["size"]; ok {
+				cell.size = size
+			}
+			if t.Where != nil {
+				cell = cell.small()
+			}
+			for _, measure := range t.Measures {
+				item, narrow := strings.CutSuffix(measure, "_small")
+				switch {
+				case measure == "mean":
+					means = append(means, cell)
+				case narrow:
+					g.known[item] = addForm(g.known[item], cell.small().form())
+				default:
+					g.known[item] = addForm(g.known[item], cell.form())
+				}
+			}
+		}
+	}
+	for _, cell := range means {
+		if g.computes("pay", cell) {
+			g.known["paid"] = addForm(g.known["paid"], cell.form())
+		}
+	}
+	return rows
+}
+
+func (g *register) computes(item string, s scope) bool {
+	form := s.form()
+	return reader{slices.Repeat([]*big.Rat{big.NewRat(-1, 1)}, len(form)), g.known[item]}.computes(form)
+}
+
+// An addend is an item's sum over a scope, times 1 or -1.
+type addend struct {
+	item  string
+	scope scope
+	sign  int64
+}
+
+// leak tries every way to add and subtract the sums that the reader can compute, in every cell.
+func (g *register) leak(items []string) string {
+	for _, region := range []string{"Total", "r0", "r1", "r2"} {
+		for _, size := range []string{"Total", "small", "large"} {
+			cell, ways := scope{region, size}, [][]addend{nil}
+			for _, item := range items {
+				scopes, before := []scope{cell}, ways
+				if size == "Total" && g.narrowed[item] {
+					scopes = append(scopes, cell.small())
+				}
+				for _, s := range slices.DeleteFunc(scopes, func(s scope) bool { return !g.computes(item, s) }) {
+					for _, way := range before {
+						ways = append(ways, append(slices.Clone(way), addend{item, s, 1}), append(slices.Clone(way), addend{item, s, -1}))
+					}
+				}
+			}
+			for _, way := range ways[1:] {
+				if g.isSensitive(way) {
+					return fmt.Sprint(way)
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// isSensitive reports whether some addends are negative for no firm, and fail the rules.
+func (g *register) isSensitive(addends []addend) bool {
+	c := &naiveCell{sums: map[string]*big.Rat{}}
+	for _, f := range g.reports {
+		var sum int64
+		for _, a := range addends {
+			if a.scope.has(f) {
+				sum += a.sign * f.values[a.item]
+			}
+		}
+		if sum < 0 {
+			return false
+		}
+		if sum > 0 {
+			c.sums[f.firm] = big.NewRat(sum, 1)
+		}
+	}
+	return len(c.sums) > 0 && c.level() != nil
+}
+
+func testRegisters(t *testing.T, seeds uint64, measures, items []string) {
+	var published, all int
+	for seed := range seeds {
+		r := rand.New(rand.NewPCG(seed, 10))
+		g := randomRegister(r)
+		g.addTables(r, measures)
+		s := &survey{tables: g.tables, shown: map[string][]map[string]string{}}
+		if err := s.publish(t, g.plan()); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		published += g.read(s.shown)
+		if leak := g.leak(items); leak != "" {
+			t.Fatalf("seed %d: the reader has %s from %+v", seed, leak, g.summary())
+		}
+		for _, table := range g.tables {
+			all += map[int]int{1: 4, 2: 12}[len(table.By)]
+		}
+	}
+	if published < all/5 {
+		t.Errorf("only %d of about %d rows are published", published, all)
+	}
+}
+
+func (g *register) summary() (tables []string) {
+	for _, t := range g.tables {
+		tables = append(tables, fmt.Sprint(t.Measures, " by ", dimensionsOf(t), " filtered: ", t.Where != nil))
+	}
+	return tables
+}
+
+func TestNoWayToAddAndSubtractSumsRevealsAFirm(t *testing.T) {
+	testRegisters(t, 150, summedItems, summedItems)
+}
+
+func TestNoCountBehindAMeanRevealsAFirm(t *testing.T) {
+	testRegisters(t, 100, []string{"firms", "pay", "mean"}, countedItems)
+}

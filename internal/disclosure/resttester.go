@@ -1,0 +1,208 @@
+package disclosure
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/marrow-olap/marrow/decimal"
+)
+
+// A restTester tests, in the cells of some measures that are always shown together, every
+// rest that one of them is in. Which rests there are depends on the cell, and no reader knows
+// them never to be negative. So one quantity without values or bounds stands for them all.
+//
+// The other terms may be in any table. The rest is protected if its least detailed term is,
+// so these are the measures in more detail, on whatever facts of the cell they tell apart.
+type restTester struct {
+	*layout
+	restJudge
+	own, others []*reading
+	// sites are the quantity's atoms as they would be without conditions, if that could bring other sums.
+	sites  *atoms
+	siteOf []int32 // by fact
+	within []bool  // by fact, whether the cell has it
+}
+
+// A reading is what a reader can have of a measure: the sum of some of its atoms.
+type reading struct {
+	*atoms
+	kinds  []kind  // by column
+	atomOf []int32 // by fact, or -1
+	// By atom, how many facts it has, and how many of them a cell has.
+	sizes, counted []int32
+}
+
+// addRestTesters comes after the quantities whose keys are given.
+func (b *builder) addRestTesters(ctx context.Context, tested map[string]bool) error {
+	measures := slices.DeleteFunc(slices.Clone(b.quantities[:len(b.Measures)]), func(a *atoms) bool { return len(a.columns) == 0 })
+	if len(measures) < 2 || len(measures) < fewestForRest && !slices.ContainsFunc(b.columns(), isConditional) {
+		return nil
+	}
+	slices.SortStableFunc(measures, func(x, y *atoms) int { return cmp.Compare(b.detail(x.columns), b.detail(y.columns)) })
+	var left []*reading
+	for _, a := range measures {
+		left = append(left, b.newReading(a))
+	}
+	identities := newIdentityTester(b.layout, 0, b.facts)
+	for len(left) > 1 {
+		t := &restTester{layout: b.layout, restJudge: restJudge{tester: b.tester, identities: identities, tested: tested}}
+		for _, r := range left {
+			if placesOf(r.columns) == placesOf(left[0].columns) {
+				t.own = append(t.own, r)
+			} else {
+				t.others = append(t.others, r)
+			}
+		}
+		left = t.others
+		if len(t.others) == 0 && len(t.own) < fewestForRest {
+			break
+		}
+		if err := b.addQuantity(ctx, len(b.quantities), t.quantity()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isConditional(c shown) bool { return len(c.Conditions) > 0 }
+
+// placesOf is the same for the columns of measures that are always shown together.
+func placesOf(columns []shown) string {
+	var places []string
+	for _, c := range columns {
+		places = append(places, fmt.Sprint(c.table, c.Conditions))
+	}
+	slices.Sort(places)
+	return fmt.Sprint(slices.Compact(places))
+}
+
+func (l *layout) newReading(a *atoms) *reading {
+	r := &reading{atoms: a, atomOf: l.atomsByFact(a), sizes: make([]int32, a.count()), counted: make([]int32, a.count())}
+	for _, c := range a.columns {
+		r.kinds = append(r.kinds, l.kindOf(c))
+	}
+	for _, fact := range a.facts {
+		if !l.isBlank(int(fact)) {
+			r.sizes[r.atomOf[fact]]++
+		}
+	}
+	return r
+}
+
+func (l *layout) atomsByFact(a *atoms) []int32 {
+	atomOf := slices.Repeat([]int32{-1}, len(l.Contributors))
+	for _, atom := range a.all() {
+		for _, fact := range a.of(atom) {
+			atomOf[fact] = atom
+		}
+	}
+	return atomOf
+}
+
+// quantity returns the one that stands for the rests.
+func (t *restTester) quantity() *atoms {
+	zeros := &decimal.Vector{Ints: make([]int64, len(t.Contributors))}
+	blank := Amounts{Plain: zeros, Grossed: zeros}
+	var columns, bare []shown
+	for _, r := range t.own {
+		for _, c := range r.columns {
+			isAlike := func(other shown) bool {
+				return other.table == c.table && other.Unweighted == c.Unweighted && slices.Equal(other.Conditions, c.Conditions)
+			}
+			if !slices.ContainsFunc(columns, isAlike) {
+				columns = append(columns, c)
+				bare = append(bare, shown{Column: &Column{}, axes: c.axes})
+			}
+		}
+	}
+	if len(t.others) > 0 && slices.ContainsFunc(columns, isConditional) {
+		t.sites = t.group(blank, bare, bare)
+		t.siteOf = t.atomsByFact(t.sites)
+	}
+	t.within = make([]bool, len(t.Contributors))
+	a := t.group(blank, columns, columns)
+	a.derived, a.rests = true, t
+	return a
+}
+
+// test looks at a cell, and then at it amid the facts that its conditions leave out:
+// the sales of all firms less the domestic sales of the small ones are a rest too.
+func (t *restTester) test(j *judge, a *atoms, parts []part) (verdict, error) {
+	t.mark(a, parts, true)
+	defer t.mark(a, parts, false)
+	j.gather(a, parts)
+	v, err := t.testGathered(&j.gathering)
+	if err != nil || v.status != Safe || t.sites == nil {
+		return v, err
+	}
+	facts := len(j.from)
+	if j.gather(t.sites, t.sitesOf(a, parts)); len(j.from) == facts {
+		return v, nil
+	}
+	return t.testGathered(&j.gathering)
+}
+
+func (t *restTester) mark(a *atoms, parts []part, within bool) {
+	for _, p := range parts {
+		for _, fact := range a.of(p.atom) {
+			t.within[fact] = within
+		}
+	}
+}
+
+func (t *restTester) sitesOf(a *atoms, parts []part) []part {
+	sites := slices.Clone(parts)
+	for i, p := range parts {
+		sites[i].atom = t.siteOf[a.sample(p.atom)]
+	}
+	slices.SortStableFunc(sites, func(x, y part) int { return int(x.atom - y.atom) })
+	return slices.CompactFunc(sites, func(x, y part) bool { return x.atom == y.atom })
+}
+
+func (t *restTester) testGathered(cell *gathering) (verdict, error) {
+	t.start(cell)
+	for _, r := range t.own {
+		within := func(fact uint32) bool { return t.within[fact] }
+		if err := t.add(r.columns[0], r.kinds[0], &r.Amounts, within, true); err != nil {
+			return verdict{}, err
+		}
+	}
+	for i, r := range slices.Concat(t.own, t.others) {
+		for at, c := range r.columns {
+			has := func(fact uint32) bool {
+				return r.atomOf[fact] >= 0 && t.takes(c.Column, int(fact)) && (i >= len(t.own) || !t.within[fact])
+			}
+			if t.anchors == 0 || !r.tellsApart(cell.from, has) {
+				continue
+			}
+			if err := t.add(c, r.kinds[at], &r.Amounts, has, false); err != nil {
+				return verdict{}, err
+			}
+		}
+	}
+	return t.verdict()
+}
+
+// tellsApart reports whether those of some facts that pass a test are whole atoms, and at least one.
+func (r *reading) tellsApart(facts []uint32, has func(fact uint32) bool) bool {
+	var begun, whole int
+	for _, fact := range facts {
+		if has(fact) {
+			atom := r.atomOf[fact]
+			if r.counted[atom]++; r.counted[atom] == 1 {
+				begun++
+			}
+			if r.counted[atom] == r.sizes[atom] {
+				whole++
+			}
+		}
+	}
+	for _, fact := range facts {
+		if atom := r.atomOf[fact]; atom >= 0 {
+			r.counted[atom] = 0
+		}
+	}
+	return begun > 0 && whole == begun
+}
