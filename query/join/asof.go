@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -55,7 +56,7 @@ func newHistory(c *compound, dates *column) *history {
 	h := &history{starts: make([]uint32, others.size+1)}
 	for row, group := range c.groups {
 		if group < c.size {
-			days, _, _ := calendar.Parse(dates.lexicon.text(dates.keys[row]))
+			days, _, _ := calendar.Parse(textOf(dates.lexicon, dates.keys[row]))
 			h.changes = append(h.changes, change{days, others.groups[row], group})
 			h.starts[others.groups[row]+1]++
 		}
@@ -119,7 +120,7 @@ func (r *dayReader) ofTexts(dates source.Texts) []int64 {
 }
 
 // ofKeys takes the dates of a loaded table.
-func (r *dayReader) ofKeys(l *lexicon, keys []int64) []int64 {
+func (r *dayReader) ofKeys(texts *lexicon.Table, keys []int64) []int64 {
 	if r.byKey == nil {
 		r.byKey = map[int64]int64{noKey: noKey, lostKey: lostKey}
 	}
@@ -127,7 +128,7 @@ func (r *dayReader) ofKeys(l *lexicon, keys []int64) []int64 {
 	for i, key := range keys {
 		day, known := r.byKey[key]
 		if !known {
-			day = lastDay(l.text(key))
+			day = lastDay(textOf(texts, key))
 			r.byKey[key] = day
 		}
 		r.days[i] = day

@@ -54,7 +54,7 @@ func (p *plan) reserveHashTables() error {
 		return nil
 	}
 	for _, key := range keys {
-		if _, dense := measure(key.column().keys); !dense {
+		if _, _, dense := measure(key.column().keys); !dense {
 			if p.held += hashBytes * int64(key.relation.table.rows); p.held > p.request.Memory {
 				return p.tooLarge(key.relation)
 			}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -16,13 +17,13 @@ import (
 type Cache struct {
 	lock    sync.Mutex
 	stores  map[source.Source]*store
-	lexicon lexicon
+	lexicon lexicon.Table
 }
 
 // A store holds what is known of one source.
 type store struct {
 	source  source.Source
-	lexicon *lexicon
+	lexicon *lexicon.Table
 
 	lock            sync.Mutex
 	asFacts, asJoin int

@@ -36,7 +36,7 @@ func (c *column) coding() *coding {
 }
 
 func newCoding(c *column, x *index) *coding {
-	k := &coding{codes: x.groups, count: x.size, integers: x.high < firstText}
+	k := &coding{codes: x.groups, count: x.size, integers: x.high < x.low || isShort(x.low) && isShort(x.high)}
 	// Ids with few gaps keep them: adding to a code is faster than looking it up.
 	if x.hash == nil && k.integers && 2*x.distinct > int(x.size) {
 		k.low = x.low
@@ -108,7 +108,7 @@ func (k *coding) newDict(c *column, x *index) *source.Dict {
 			dict.SetNotation(runs[0].notation.Notation)
 			runs = runs[1:]
 		}
-		dict.Add(c.lexicon.text(key))
+		dict.Add(textOf(c.lexicon, key))
 	}
 	return dict
 }

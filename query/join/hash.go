@@ -22,7 +22,10 @@ type hashTable struct {
 	partitions []partition
 	// slots are those of all the partitions, one after the other.
 	slots []slot
-	size  uint32
+	// size is the index's, which may have more groups than the table has keys.
+	size uint32
+	// least is the lowest key that the table takes.
+	least int64
 }
 
 type partition struct {
@@ -57,11 +60,11 @@ func (p *partition) seek(key int64, hash uint64) *slot {
 	return &p.slots[at]
 }
 
-// newHashTable also writes the group of each key.
-func newHashTable(ctx context.Context, workers int, keys []int64, groups []uint32) (*hashTable, error) {
+// newHashTable also writes the group of each key from the least on.
+func newHashTable(ctx context.Context, workers int, keys []int64, least int64, groups []uint32) (*hashTable, error) {
 	const maxBits = 10 // more partitions would make the scattering miss the cache
 	width := min(bits.Len(uint(len(keys)/partitionRows)), maxBits)
-	h := &hashTable{shift: uint(64 - width), partitions: make([]partition, 1<<width)}
+	h := &hashTable{shift: uint(64 - width), partitions: make([]partition, 1<<width), least: least}
 	scattered, starts, err := h.scatter(ctx, workers, keys)
 	if err != nil {
 		return nil, err
@@ -81,9 +84,6 @@ func newHashTable(ctx context.Context, workers int, keys []int64, groups []uint3
 		slots, h.size = slots+len(p.slots), h.size+count
 	}
 	h.slots = mem.Make[slot](slots)
-	for row, key := range keys {
-		groups[row] = absent(key, h.size)
-	}
 	return h, parallel.Each(ctx, workers, len(h.partitions), func(_, i int) error {
 		p := &h.partitions[i]
 		p.slots = append(h.slots[p.first:p.first], p.slots...)
@@ -111,7 +111,7 @@ func (h *hashTable) scatter(ctx context.Context, workers int, keys []int64) (ent
 		}
 		cursor := cursors[block]
 		for row := block * blockRows; row < min((block+1)*blockRows, len(keys)); row++ {
-			if key := keys[row]; key > lostKey {
+			if key := keys[row]; key >= h.least {
 				i := hash(key) >> h.shift
 				if entries != nil {
 					entries[cursor[i]] = entry{key: key, row: uint32(row)}

@@ -3,6 +3,7 @@ package join
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -10,7 +11,8 @@ import (
 
 // An index sorts keys into numbered groups, one for each key that the rows have.
 // Where the keys are dense, a group is just the key's distance from the lowest,
-// and some groups are holes, without rows.
+// and some groups are holes, without rows. Where only the texts among them are dense,
+// as in the codes A17, B20 and 90210, their groups follow those of a hash table.
 //
 // Two more groups follow: size itself for a key that is empty or not there, and
 // size+1 for one that is lost.
@@ -18,7 +20,8 @@ type index struct {
 	size uint32
 	// groups has an entry for each row, the spare ones included.
 	groups []uint32
-	// hash is nil where the keys are dense.
+	// span is how many keys from the lowest on are dense. Hash has the others, and is nil if there are none.
+	span uint32
 	hash *hashTable
 
 	low, high int64
@@ -41,37 +44,71 @@ func (c *column) index(ctx context.Context, workers int) (*index, error) {
 	})
 }
 
-// measure returns an index that knows only the range of the keys, and whether they are dense.
-func measure(keys []int64) (x *index, dense bool) {
-	low, high := int64(math.MaxInt64), int64(lostKey)
+// measure returns an index that knows only the range of the keys, and which of them are dense.
+// The others, from the least one on, need a hash table.
+func measure(keys []int64) (x *index, least int64, dense bool) {
+	low, high, highText := int64(math.MaxInt64), int64(lostKey), int64(lostKey)
 	for _, key := range keys {
 		if key > lostKey {
 			low, high = min(low, key), max(high, key)
 		}
+		if key < leastInteger {
+			highText = max(highText, key)
+		}
 	}
 	// An array with up to three holes for each row is still smaller than a hash table. One
-	// that fits the cache is worth many more.
+	// that fits the cache is worth many more. A lexicon leaves some even between a few texts.
+	const lexiconHoles = 1 << 15
 	rows := uint64(len(keys))
-	return &index{low: low, high: high}, high < low || uint64(high-low) < max(4*rows+256, min(16*rows, mem.CacheBytes))
+	room := max(4*rows+256, min(16*rows, mem.CacheBytes))
+	x = &index{low: low, high: high}
+	switch {
+	case high < low:
+		return x, 0, true
+	case highText >= low && uint64(highText-low) < room+lexiconHoles:
+		x.span = uint32(highText - low + 1)
+		return x, leastInteger, high == highText
+	case uint64(high-low) < room:
+		x.span = uint32(high - low + 1)
+		return x, 0, true
+	}
+	return x, low, false
 }
 
 func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
-	x, dense := measure(keys)
+	x, least, dense := measure(keys)
 	x.groups = mem.Make[uint32](len(keys))
+	x.size = x.span
 	if dense {
-		if x.high >= x.low {
-			x.size = uint32(x.high - x.low + 1)
-		}
 		x.find(keys, x.groups)
-	} else {
-		var err error
-		if x.hash, err = newHashTable(ctx, workers, keys, x.groups); err != nil {
-			return nil, err
-		}
-		x.size = x.hash.size
+	} else if err := x.addHashTable(ctx, workers, keys, least); err != nil {
+		return nil, err
 	}
 	x.survey()
 	return x, nil
+}
+
+func (x *index) addHashTable(ctx context.Context, workers int, keys []int64, least int64) (err error) {
+	x.hash, err = newHashTable(ctx, workers, keys, least, x.groups)
+	if err != nil {
+		return err
+	}
+	x.size += x.hash.size
+	x.hash.size = x.size
+	for row, key := range keys {
+		if key < least {
+			x.groups[row] = x.inSpan(key)
+		}
+	}
+	return nil
+}
+
+// inSpan is the group of a key that is not in the hash table.
+func (x *index) inSpan(key int64) uint32 {
+	if distance := uint64(key - x.low); distance < uint64(x.span) {
+		return x.size - x.span + uint32(distance)
+	}
+	return absent(key, x.size)
 }
 
 func (x *index) survey() {
@@ -98,7 +135,10 @@ func absent(key int64, size uint32) uint32 {
 
 // find writes the group of each key, and reports whether none is past the size.
 func (x *index) find(keys []int64, groups []uint32) (all bool) {
-	if x.hash != nil {
+	switch {
+	case x.hash != nil && x.span > 0:
+		return x.findMixed(keys, groups)
+	case x.hash != nil:
 		return x.hash.find(keys, groups)
 	}
 	all, groups = true, groups[:len(keys)]
@@ -111,6 +151,28 @@ func (x *index) find(keys []int64, groups []uint32) (all bool) {
 		}
 	}
 	return all
+}
+
+func (x *index) findMixed(keys []int64, groups []uint32) (all bool) {
+	var integers [mem.Stretch]int64
+	var places, found [mem.Stretch]uint32
+	var highest uint32
+	for some := range slices.Chunk(keys, mem.Stretch) {
+		count := 0
+		for i, key := range some {
+			groups[i] = x.inSpan(key)
+			integers[count] = key
+			places[count] = uint32(i)
+			count += mem.Bit(key >= leastInteger)
+		}
+		x.hash.find(integers[:count], found[:])
+		for i, place := range places[:count] {
+			groups[place] = found[i]
+		}
+		highest = max(highest, slices.Max(groups[:len(some)]))
+		groups = groups[len(some):]
+	}
+	return highest < x.size
 }
 
 // pairKeys makes one key of each two groups, the first of x and the second of y.

@@ -1,52 +1,57 @@
 package join
 
 import (
+	"encoding/binary"
 	"math"
 	"strconv"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
-	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/source"
 )
 
-// Every text becomes a key: an int64 that is equal where the texts are. An
-// integer in its shortest spelling is its own key, and other texts are numbered
-// from firstText.
+// Every text becomes a key: an int64 that is equal where the texts are. An integer in
+// its shortest spelling is its own key. Any other text has an id in a lexicon, and its
+// key is noKey plus that.
 const (
-	// noKey is the empty text, which matches nothing.
-	noKey = math.MinInt64
+	// noKey is the empty text, or one that no table has. It matches nothing.
+	noKey = math.MinInt64 + lexicon.Absent
 	// lostKey is a value that is not known, because of an error.
-	lostKey   = noKey + 1
-	firstText = 1_000_000_000_000_000_000
+	lostKey = noKey + 1
+	// leastInteger leaves room for the ids. The integers below it count as texts.
+	leastInteger = noKey + 1<<32
 )
 
-// A lexicon numbers the texts that are not integers.
-type lexicon struct{ texts dictionary.Shared }
+// isShort reports whether a key is an integer that [source.Batch.Integers] may give.
+func isShort(key int64) bool { return -1e18 < key && key < 1e18 }
 
-func (l *lexicon) text(key int64) string {
+func textOf(texts *lexicon.Table, key int64) string {
 	switch {
 	case key <= lostKey:
 		return ""
-	case key < firstText:
-		return strconv.FormatInt(key, 10)
+	case key < leastInteger:
+		return texts.Text(uint32(key))
 	}
-	return string(l.texts.AppendKey(nil, uint32(key-firstText)))
+	return strconv.FormatInt(key, 10)
 }
 
 // A keyReader reads one column as keys, for one worker.
 type keyReader struct {
-	lexicon *lexicon
+	lexicon *lexicon.Table
 	learn   bool
 	// textBytes is about the memory that the texts read so far take up.
 	textBytes int64
+	// metIntegers says that the last batch had many, so that to ask the lexicon first would be in vain.
+	metIntegers bool
 
 	memo   source.Memo[int64]
 	buffer []int64
 
 	// These are texts on their way to the lexicon, and the places of their keys.
 	pending     dictionary.List
+	spans       []dictionary.Span
 	places, ids []uint32
 }
 
@@ -54,34 +59,65 @@ func (r *keyReader) read(b source.Batch, need int, rows source.Rows) []int64 {
 	if s, loaded := b.(*loadedBatch); loaded {
 		return s.keys(need, rows)
 	}
-	if keys, ok := b.Integers(need, rows); ok {
+	if keys, ok := r.readDirectly(b, need, rows); ok {
 		return keys
-	}
-	if texts, ok := ability.Spell(b, need, rows); ok {
-		return r.lookUp(texts)
 	}
 	return r.translate(b.Texts(need, rows))
 }
 
-// lookUp gives the keys of texts that came without a dictionary.
-func (r *keyReader) lookUp(texts dictionary.Keys) []int64 {
+// readDirectly does without the batch's dictionary, if the batch can.
+func (r *keyReader) readDirectly(b source.Batch, need int, rows source.Rows) ([]int64, bool) {
+	if keys, ok := b.Integers(need, rows); ok {
+		return keys, true
+	}
+	if texts, ok := ability.Spell(b, need, rows); ok {
+		return r.ofSpelled(texts), true
+	}
+	return nil, false
+}
+
+// ofSpelled gives the keys of texts that came without a dictionary.
+func (r *keyReader) ofSpelled(texts dictionary.Keys) []int64 {
 	r.buffer = mem.Sized(r.buffer, len(texts.Spans))
-	if r.learn {
-		for row := range r.buffer {
-			r.setKey(r.buffer, row, texts.At(row))
-		}
-		r.numberPending(r.buffer)
-		return r.buffer
+	var own int
+	if r.learn || r.metIntegers {
+		own = r.parseFirst(texts)
+	} else {
+		own = r.findFirst(texts)
 	}
-	r.ids = mem.Sized(r.ids, len(texts.Spans))
-	r.lexicon.texts.FindAll(texts, r.ids)
-	for row, id := range r.ids {
-		r.buffer[row] = firstText + int64(id)
-		if id == dictionary.Absent {
-			r.buffer[row], _ = ownKey(texts.At(row))
-		}
-	}
+	r.metIntegers = 4*own > len(texts.Spans)
 	return r.buffer
+}
+
+// parseFirst and findFirst fill the buffer alike, and count the texts that need no lexicon.
+func (r *keyReader) parseFirst(texts dictionary.Keys) (own int) {
+	spans := mem.Sized(r.spans, len(texts.Spans))[:0]
+	for row, span := range texts.Spans {
+		key, ok := ownKey(texts.At(row))
+		r.buffer[row] = key
+		if !ok {
+			spans = append(spans, span)
+			r.places = append(r.places, uint32(row))
+		}
+	}
+	r.spans = spans
+	r.number(dictionary.Keys{Data: texts.Data, Spans: spans}, r.buffer)
+	return len(texts.Spans) - len(spans)
+}
+
+func (r *keyReader) findFirst(texts dictionary.Keys) (own int) {
+	r.ids = mem.Sized(r.ids, len(texts.Spans))
+	r.lexicon.FindAll(texts, r.ids)
+	keys := r.buffer[:len(r.ids)]
+	for row, id := range r.ids {
+		keys[row] = noKey + int64(id)
+		if id == lexicon.Absent {
+			key, ok := ownKey(texts.At(row))
+			keys[row] = key
+			own += mem.Bit(ok)
+		}
+	}
+	return own
 }
 
 func (r *keyReader) translate(texts source.Texts) []int64 {
@@ -96,22 +132,14 @@ func (r *keyReader) translate(texts source.Texts) []int64 {
 				r.setKey(keys, code, dict.Text(uint32(code)))
 			}
 		}
-		r.numberPending(keys)
+		r.number(r.pending.Take(), keys)
 		return keys
 	})
 	r.buffer = gather(r.buffer, byCode, texts.Codes)
 	return r.buffer
 }
 
-// ownKey is the key of a text that needs no lexicon, and else noKey.
-func ownKey(text string) (key int64, ok bool) {
-	if n, ok := sourcekit.ShortestInteger(text); ok {
-		return n, true
-	}
-	return noKey, text == ""
-}
-
-// setKey fills in a text's key, or leaves that to numberPending.
+// setKey fills in a text's key, or leaves it pending.
 func (r *keyReader) setKey(keys []int64, place int, text string) {
 	const mostPending = 1 << 16 // bytes
 	key, ok := ownKey(text)
@@ -122,28 +150,64 @@ func (r *keyReader) setKey(keys []int64, place int, text string) {
 	r.pending.Append(text)
 	r.places = append(r.places, uint32(place))
 	if len(r.pending.Open()) > mostPending {
-		r.numberPending(keys)
+		r.number(r.pending.Take(), keys)
 	}
 }
 
-// numberPending fills in the keys of the pending texts. Unless it may learn, a new one has none.
-func (r *keyReader) numberPending(keys []int64) {
-	const entryBytes = 64
+// number fills in the keys of texts at the reader's places. Unless it may learn, a new text has none.
+func (r *keyReader) number(texts dictionary.Keys, keys []int64) {
 	if len(r.places) == 0 {
 		return
 	}
-	texts := r.pending.Take()
 	r.ids = mem.Sized(r.ids, len(r.places))
 	if r.learn {
-		added := r.lexicon.texts.AddAll(texts, r.ids)
-		r.textBytes += int64(added * (entryBytes + len(texts.Data)/len(r.ids)))
+		r.textBytes += int64(r.lexicon.AddAll(texts, r.ids))
 	} else {
-		r.lexicon.texts.FindAll(texts, r.ids)
+		r.lexicon.FindAll(texts, r.ids)
 	}
 	for i, id := range r.ids {
-		if id != dictionary.Absent {
-			keys[r.places[i]] = firstText + int64(id)
-		}
+		keys[r.places[i]] = noKey + int64(id)
 	}
 	r.places = r.places[:0]
+}
+
+// ownKey is the key of a text that needs no lexicon, and else noKey. It takes 7 and -7
+// for integers, but not 07 or +7.
+func ownKey(text string) (key int64, ok bool) {
+	const mostDigits = 19
+	if text == "" || len(text) > 1+mostDigits {
+		return noKey, text == ""
+	}
+	minus := mem.Bit(text[0] == '-')
+	digits := text[minus:]
+	if digits == "" || len(digits) > mostDigits || digits[0]-'1' > 8 && text != "0" {
+		return noKey, false
+	}
+	size, ok := parseDigits(digits)
+	key = int64(size) * int64(1-2*minus)
+	if !ok || size > math.MaxInt64 || key < leastInteger {
+		return noKey, false
+	}
+	return key, true
+}
+
+// parseDigits takes eight at a time, since ids of 64 bits have about 19.
+func parseDigits(digits string) (n uint64, ok bool) {
+	const ones = 0x0101010101010101
+	for ; len(digits) >= 8; digits = digits[8:] {
+		word := binary.LittleEndian.Uint64([]byte(digits[:8])) ^ '0'*ones
+		if (word|(word+6*ones))&(0xf0*ones) != 0 {
+			return 0, false
+		}
+		word = (10*word + word>>8) & 0x00ff00ff00ff00ff
+		word = (100*word + word>>16) & 0x0000ffff0000ffff
+		n = 1e8*n + (10000*word+word>>32)&0xffffffff
+	}
+	for i := range len(digits) {
+		if digits[i]-'0' > 9 {
+			return 0, false
+		}
+		n = 10*n + uint64(digits[i]-'0')
+	}
+	return n, true
 }

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
@@ -41,7 +42,7 @@ type loader struct {
 	maxRows  int
 	maxBytes int64
 
-	lexicon *lexicon
+	lexicon *lexicon.Table
 	// forFacts is set where any join takes its facts from this source.
 	forFacts bool
 }
@@ -84,7 +85,7 @@ func (l loader) load(ctx context.Context, src source.Source, needs []source.Need
 			size, reader.textBytes = size+reader.textBytes, 0
 		}
 		pieces[worker] = append(pieces[worker], p)
-		if rows.Add(int64(b.Len())) > int64(l.maxRows) || bytes.Add(size) > l.maxBytes && l.maxBytes > 0 {
+		if rows.Add(int64(b.Len())) > int64(l.maxRows) || bytes.Add(size) > l.maxBytes && l.maxBytes > 0 || l.lexicon.Crowded() {
 			return errTooLarge
 		}
 		return nil
@@ -106,14 +107,9 @@ func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *
 		}
 		return c
 	}
-	if kind == source.Text {
-		if keys, ok := sourcekit.IntegersToCopy(b, need); ok {
+	if kind == source.Text && !b.Texts(need, source.Rows{}).Dict.HasNotations() {
+		if keys, ok := reader.readDirectly(b, need, nil); ok {
 			c.keys = slices.Clone(keys)
-			c.notations = notations{{0, ability.Defer(b)}}
-			return c
-		}
-		if texts, ok := ability.Spell(b, need, nil); ok {
-			c.keys = slices.Clone(reader.lookUp(texts))
 			c.notations = notations{{0, ability.Defer(b)}}
 			return c
 		}

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -106,7 +107,7 @@ type column struct {
 	numbers decimal.Vector
 	// faults know their own places.
 	faults    []source.Fault
-	lexicon   *lexicon
+	lexicon   *lexicon.Table
 	notations notations
 	// signs are the currencies of its numbers.
 	signs []source.Sign
@@ -160,7 +161,7 @@ func (s *loadedBatch) Texts(need int, rows source.Rows) source.Texts {
 
 func (s *loadedBatch) Integers(need int, rows source.Rows) ([]int64, bool) {
 	keys := s.keys(need, rows)
-	return keys, !slices.ContainsFunc(keys, func(key int64) bool { return key <= lostKey || key >= firstText })
+	return keys, !slices.ContainsFunc(keys, func(key int64) bool { return !isShort(key) })
 }
 
 func (s *loadedBatch) Numbers(need int, rows source.Rows) source.Numbers {
