@@ -87,32 +87,31 @@ func (m *marked) add(chunk *cube.Chunk, limits []uint32) bool {
 	m.columns = mem.Choose(m.columns[:0], chunk.Codes, m.free)
 	m.spots = m.freeGrid.Offsets(m.spots, m.columns, n)
 
-	for first := 0; first < n; first += mem.Stretch {
-		some := chunk.Codes[len(limits)-1][first:min(n, first+mem.Stretch)]
-		mem.Prefetch(m.records, some, m.words)
-		if !m.mark(some, m.homes[first:], m.spots[first:]) {
-			return false // marking twice does no harm, so those before may stay
-		}
+	column := chunk.Codes[len(limits)-1][:n]
+	done := m.mark(column, m.homes, m.spots)
+	if done < n { // marking twice does no harm, so those before may stay
+		m.loosen(m.home(m.records[int(column[done])*m.words])-1, m.homes[done])
 	}
-	return true
+	return done == n
 }
 
-func (m *marked) mark(ids, homes, spots []uint32) bool {
+// markPortable stops at an id that has another home already, and says how many came before it.
+func (m *marked) markPortable(ids, homes, spots []uint32) int {
 	records, words, homeBits, mask := m.records, m.words, m.homeBits, m.home(math.MaxUint64)
 	homes, spots = homes[:len(ids)], spots[:len(ids)]
 	for i, id := range ids {
-		record, home := int(id)*words, homes[i]+1
-		if held := uint32(records[record]) & mask; held != home {
-			if held != 0 {
-				m.loosen(held-1, home-1)
-				return false
-			}
-			records[record] |= uint64(home)
+		if i%mem.Stretch == 0 {
+			mem.Prefetch(records, ids[i:min(i+mem.Stretch, len(ids))], words)
 		}
+		record, home := int(id)*words, homes[i]+1
+		if held := uint32(records[record]) & mask; held != home && held != 0 {
+			return i
+		}
+		records[record] |= uint64(home)
 		spot := spots[i] + homeBits
 		records[record+int(spot/64)] |= 1 << (spot % 64)
 	}
-	return true
+	return len(ids)
 }
 
 // looseKeys has a bit for each key in which, in a sample of the table's ids, two
