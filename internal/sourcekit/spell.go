@@ -28,18 +28,27 @@ func CleanKeys(raw dictionary.Keys, list *dictionary.List) (dictionary.Keys, boo
 
 // arePlain reports whether the values are ASCII, without a space at either end.
 func arePlain(raw dictionary.Keys) bool {
-	var all uint64
+	first, end, bytes := uint32(len(raw.Data)), uint32(0), 0
 	for _, span := range raw.Spans {
-		value := raw.Data[span.Start:span.End]
-		if len(value) == 0 {
+		if span.Start == span.End {
 			continue
 		}
-		if value[0] <= ' ' || value[len(value)-1] <= ' ' {
+		if raw.Data[span.Start] <= ' ' || raw.Data[span.End-1] <= ' ' {
 			return false
 		}
-		all |= joinedBytes(value)
+		first, end = min(first, span.Start), max(end, span.End)
+		bytes += int(span.End - span.Start)
 	}
-	return all&0x8080808080808080 == 0
+	const notASCII = 0x8080808080808080
+	// Where little lies between the values, one sweep is quicker than a loop for each.
+	if bytes == 0 || int(end-first) <= bytes+32*len(raw.Spans) && joinedBytes(raw.Data[first:end])&notASCII == 0 {
+		return true
+	}
+	var all uint64
+	for _, span := range raw.Spans {
+		all |= joinedBytes(raw.Data[span.Start:span.End])
+	}
+	return all&notASCII == 0
 }
 
 // joinedBytes has each bit that some byte of the value has, in some byte.
@@ -51,6 +60,9 @@ func joinedBytes(value []byte) (all uint64) {
 		return all
 	}
 	all = binary.LittleEndian.Uint64(value[len(value)-8:])
+	for le := binary.LittleEndian; len(value) > 32; value = value[32:] {
+		all |= le.Uint64(value) | le.Uint64(value[8:]) | le.Uint64(value[16:]) | le.Uint64(value[24:])
+	}
 	for ; len(value) > 8; value = value[8:] {
 		all |= binary.LittleEndian.Uint64(value)
 	}

@@ -124,7 +124,7 @@ func (b *batch) Identify(need int, rows source.Rows) (ids []uint32, size uint32,
 	r := b.served[need]
 	for _, s := range b.steps {
 		head := s.head
-		if r.relation == b.driver && slices.Equal(head.from, []ref{r}) && s.hasPositionByKey() && s.states[head.index.size] != kept {
+		if r.relation == b.driver && slices.Equal(head.from, []ref{r}) && s.hasPositionByKey() && s.fates.at(head.index.size) != kept {
 			return pick(&b.buffers[need].codes, b.at[s.slot], rows), head.index.size, true
 		}
 	}

@@ -3,8 +3,10 @@ package join
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 
+	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -70,10 +72,38 @@ func (r *keyReader) readDirectly(b source.Batch, need int, rows source.Rows) ([]
 	if keys, ok := b.Integers(need, rows); ok {
 		return keys, true
 	}
+	if words, unsigned, ok := ability.Words(b, need, rows); ok {
+		return r.ofWords(words, unsigned), true
+	}
 	if texts, ok := ability.Spell(b, need, rows); ok {
 		return r.ofSpelled(texts), true
 	}
 	return nil, false
+}
+
+// ofWords gives the keys of integers of 64 bits. Most are their own, as is that of no value.
+func (r *keyReader) ofWords(words []int64, unsigned bool) []int64 {
+	least := int64(leastInteger)
+	if unsigned {
+		least = 0
+	}
+	if len(words) == 0 || slices.Min(words) >= least {
+		return words
+	}
+	r.buffer = append(r.buffer[:0], words...)
+	for row, word := range words {
+		switch {
+		case word >= least || word == decimal.EmptyInt:
+			continue
+		case unsigned:
+			r.pending.Close(strconv.AppendUint(r.pending.Open(), uint64(word), 10))
+		default:
+			r.pending.Close(strconv.AppendInt(r.pending.Open(), word, 10))
+		}
+		r.places = append(r.places, uint32(row))
+	}
+	r.number(r.pending.Take(), r.buffer)
+	return r.buffer
 }
 
 // ofSpelled gives the keys of texts that came without a dictionary.

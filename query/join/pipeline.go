@@ -108,7 +108,7 @@ func (line *pipeline) serve(ctx context.Context, workers int, s *step, columns [
 			texts = append(texts, r)
 		}
 	}
-	records, fields, err := pack(ctx, workers, len(s.states), texts)
+	records, fields, err := pack(ctx, workers, len(s.head.rows), texts)
 	s.records = records
 	for i, field := range fields {
 		line.view(texts[i]).field = field

@@ -2,7 +2,6 @@ package join
 
 import (
 	"context"
-	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
@@ -136,10 +135,10 @@ func (p *probe) advance(ctx context.Context, in tuples) error {
 	switch {
 	case s.starts != nil:
 		return p.multiply(ctx, in, groups)
-	case found && s.smooth, allKept(s.states, groups):
+	case found && s.smooth, s.fates.allKept(groups):
 		return p.advance(ctx, l.extend(in, groups))
 	}
-	return p.advance(ctx, l.lookUp(in, groups, s.states))
+	return p.advance(ctx, l.lookUp(in, groups, s.fates))
 }
 
 // countMatched counts the driver's rows in the tuples: exactly, if someone listens.
@@ -170,27 +169,13 @@ func (l *level) pair(in tuples, count int) tuples {
 	return tuples{count, l.at, in.faulty}
 }
 
-// allKept is far quicker than lookUp, since none of its loads waits for another.
-func allKept(states []fate, groups []uint32) bool {
-	for some := range slices.Chunk(groups, 64) {
-		worst := kept
-		for _, group := range some {
-			worst |= states[group]
-		}
-		if worst != kept {
-			return false
-		}
-	}
-	return true
-}
-
 // lookUp keeps the tuples whose positions are not dropped.
-func (l *level) lookUp(in tuples, groups []uint32, states []fate) tuples {
+func (l *level) lookUp(in tuples, groups []uint32, fates fates) tuples {
 	l.picks, l.positions = mem.Sized(l.picks, len(groups)), mem.Sized(l.positions, len(groups))
 	picks, positions := l.picks, l.positions
 	count, seen := 0, kept
 	for i, group := range groups {
-		state := states[group]
+		state := fates.at(group)
 		picks[count], positions[count] = uint32(i), group
 		count += mem.Bit(state != dropped)
 		seen |= state
@@ -213,7 +198,7 @@ func (p *probe) multiply(ctx context.Context, in tuples, groups []uint32) error 
 		}
 		out := l.pair(in, count)
 		for _, position := range positions[:count] {
-			out.faulty = out.faulty || s.states[position] == faulty
+			out.faulty = out.faulty || s.fates.at(position) == faulty
 		}
 		return p.advance(ctx, out)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
@@ -92,14 +91,10 @@ func (r *records) store(word, position int, values []uint64) {
 // fetch reads one word of each position's record.
 func (r *records) fetch(buffer []uint64, word int, positions []uint32) []uint64 {
 	buffer = mem.Sized(buffer, len(positions))
-	bytes, size, words := r.bytes[r.words[word]:], r.size, buffer
-	for some := range slices.Chunk(positions, mem.Stretch) {
-		mem.Prefetch(bytes, some, size)
-		for i, position := range some {
-			at := int(position) * size
-			words[i] = binary.LittleEndian.Uint64(bytes[at : at+8])
-		}
-		words = words[len(some):]
+	bytes, size, words := r.bytes[r.words[word]:], r.size, buffer[:len(positions)]
+	for i, position := range positions { // so short a loop overlaps its cache misses without a hint
+		at := int(position) * size
+		words[i] = binary.LittleEndian.Uint64(bytes[at : at+8])
 	}
 	return buffer
 }

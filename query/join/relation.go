@@ -48,15 +48,6 @@ type relation struct {
 	rows []uint32
 }
 
-// A fate is what becomes of the facts that reach a row. The worse one prevails.
-type fate uint8
-
-const (
-	kept fate = iota
-	faulty
-	dropped
-)
-
 // A ref is one of a relation's needs.
 type ref struct {
 	relation *relation

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
@@ -18,7 +19,7 @@ type step struct {
 	// starts says where the positions of each group begin. It is nil where each
 	// group is itself a position.
 	starts []uint32
-	states []fate
+	fates  fates
 	// smooth says that facts are simply kept at all positions but those of the spare groups.
 	smooth  bool
 	records records
@@ -61,8 +62,9 @@ func newStep(head *relation, several bool) *step {
 	} else {
 		head.rows = head.rowByGroup()
 	}
-	s.states = layOut(head.states, head.rows)
-	s.smooth = !slices.ContainsFunc(s.states[:regular], func(s fate) bool { return s != kept })
+	var leading int
+	s.fates, leading = packFates(head.states, head.rows)
+	s.smooth = leading >= int(regular)
 	return s
 }
 
@@ -79,9 +81,12 @@ func (m *relation) unmatched() uint32 {
 func (m *relation) rowByGroup() []uint32 {
 	x := m.index
 	unmatched := m.unmatched()
-	rows := slices.Repeat([]uint32{unmatched}, int(x.size)+spareRows)
+	rows := mem.Make[uint32](int(x.size) + spareRows)
+	for group := range rows {
+		rows[group] = unmatched
+	}
 	for row, group := range x.groups {
-		if group < x.size && (rows[group] == unmatched || m.states[row] != dropped) {
+		if group < x.size && (m.states[row] != dropped || rows[group] == unmatched) {
 			rows[group] = uint32(row)
 		}
 	}

@@ -122,6 +122,8 @@ type pick struct {
 	indices []uint32
 	// base is added to each index. That spares a direct page from copying the rows.
 	base uint32
+	// consecutive says that the indices count up from 0.
+	consecutive bool
 }
 
 var allRows = sync.OnceValue(func() []uint32 {
@@ -141,11 +143,11 @@ func (c *cursor) pick(rows source.Rows) pick {
 	switch {
 	case !c.page.direct:
 		c.indices = c.page.indices.Read(c.indices, c.from, c.batch.rows, rows)
-		return pick{list, c.indices, 0}
+		return pick{values: list, indices: c.indices}
 	case rows == nil:
-		rows = allRows()[:c.batch.rows]
+		return pick{values: list, indices: allRows()[:c.batch.rows], base: uint32(c.from), consecutive: true}
 	}
-	return pick{list, rows, uint32(c.from)}
+	return pick{values: list, indices: rows, base: uint32(c.from)}
 }
 
 // null is told of an index past the values, which only a null may have.

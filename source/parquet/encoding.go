@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/bytestreamsplit"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/packed"
 )
 
@@ -17,7 +18,11 @@ import (
 
 // padded returns a buffer of that size, past whose end whole words can be loaded.
 func padded(buffer []byte, size int) []byte {
-	return slices.Grow(buffer[:0], size+2*bitpack.PaddingInt64)[:size]
+	room := size + 2*bitpack.PaddingInt64
+	if room > cap(buffer) {
+		buffer = mem.Make[byte](room + room/8) // the next page may be a little larger
+	}
+	return buffer[:size]
 }
 
 func sized[T any](buffer []T, size int) []T { return slices.Grow(buffer[:0], size)[:size] }
@@ -57,14 +62,19 @@ func (v *values) decodePlain(data []byte) bool {
 		return false
 	}
 	v.spans = sized(v.spans, v.count)
-	end := 0
-	for i := range v.spans {
-		start := end + 4
-		if start > len(data) {
+	spans, end := v.spans, 0
+	for i := 0; i < len(spans); {
+		if end+4 > len(data) {
 			return false
 		}
-		end = start + int(binary.LittleEndian.Uint32(data[end:]))
-		v.spans[i] = dictionary.Span{Start: uint32(start), End: uint32(end)}
+		// While the length stays the same, as in ids, the next value's place does not wait for a load.
+		length := binary.LittleEndian.Uint32(data[end:])
+		for same := true; same; i++ {
+			start := end + 4
+			end = start + int(length)
+			spans[i] = dictionary.Span{Start: uint32(start), End: uint32(end)}
+			same = i+1 < len(spans) && end+4 <= len(data) && binary.LittleEndian.Uint32(data[end:end+4]) == length
+		}
 	}
 	return end <= len(data)
 }

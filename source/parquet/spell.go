@@ -11,11 +11,7 @@ import (
 func (b *batch) Spell(index int, rows source.Rows) (dictionary.Keys, bool) {
 	n := &b.needs[index]
 	t, c := &n.texts, n.column
-	least := ability.ManyTexts
-	if c.meaning != isText {
-		least *= 4 // printing each row's value costs as much as a few cache misses
-	}
-	if n.Kind != source.Text || t.table.Len() < least || t.dict.HasNotations() || c.meaning != isText && !c.isID() {
+	if n.Kind != source.Text || !t.hasMany() || t.dict.HasNotations() || c.meaning != isText && !c.isID() {
 		return dictionary.Keys{}, false
 	}
 	p := n.pick(rows)
@@ -31,7 +27,16 @@ func (b *batch) Spell(index int, rows source.Rows) (dictionary.Keys, bool) {
 	return t.spelled.Take(), true
 }
 
+// hasMany reports whether the column has too many values for a dictionary, or is bound to: among
+// fewer than [ability.ManyTexts], over a tenth of a full batch would repeat an earlier one.
+func (t *textReader) hasMany() bool {
+	return t.table.Len() >= ability.ManyTexts || t.added >= batchRows && 10*t.table.Len() > 9*t.added
+}
+
 func (t *textReader) keysOf(p pick) dictionary.Keys {
+	if p.consecutive && p.width == 0 && int(p.base)+len(p.indices) <= p.count {
+		return dictionary.Keys{Data: p.data, Spans: p.spans[p.base:][:len(p.indices)]}
+	}
 	t.spans = sized(t.spans, len(p.indices))
 	for i, index := range p.indices {
 		t.spans[i] = p.span(p.base + index)

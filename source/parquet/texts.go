@@ -18,6 +18,8 @@ type textReader struct {
 	// A value's code is the id of its bytes in table.
 	dict  source.Dict
 	table dictionary.Table
+	// added counts the rows without a dictionary that were looked up in the table.
+	added int
 
 	// known has the code of each entry in that edition of the cursor's dictionary,
 	// and then of null. So many of the entries are unseen.
@@ -80,6 +82,7 @@ func (n *need) readTexts(rows source.Rows) source.Texts {
 		n.translate(p)
 	default:
 		t.table.AddAll(p.data, t.keysOf(p).Spans, t.codes)
+		t.added += len(t.codes)
 		n.printNew()
 	}
 	return source.Texts{Codes: t.codes, Dict: &t.dict}

@@ -163,8 +163,17 @@ func (t *valueType) appendID(dst, raw []byte) []byte {
 	case t.meaning == isUnsigned:
 		return strconv.AppendUint(dst, uint64(signed(raw))&(1<<(8*len(raw))-1), 10)
 	}
-	for _, group := range [...][]byte{raw[:4], raw[4:6], raw[6:8], raw[8:10]} {
-		dst = append(hex.AppendEncode(dst, group), '-')
+	var printed [36]byte
+	for i, at := range [...]uint8{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34} {
+		*(*[2]byte)(printed[at:]) = hexDigits[raw[i]]
 	}
-	return hex.AppendEncode(dst, raw[10:])
+	printed[8], printed[13], printed[18], printed[23] = '-', '-', '-', '-'
+	return append(dst, printed[:]...)
 }
+
+var hexDigits = func() (all [256][2]byte) {
+	for b := range all {
+		hex.Encode(all[b][:], []byte{byte(b)})
+	}
+	return all
+}()
