@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/result"
@@ -161,6 +162,45 @@ func (a *axis) showTop(top *Top) error {
 	}
 	a.wanted = []uint32{position}
 	return nil
+}
+
+// topSuffices reports whether the few members that top writes can stand for the whole
+// hierarchy in a rollup: no others are wanted, and every fact reaches them once.
+func (a *axis) topSuffices(wanted []bool) bool {
+	if a.tops == nil || !a.Graph.IsTree() || a.Graph.HasWeights() {
+		return false
+	}
+	others := slices.Clone(wanted)
+	for _, place := range a.places[:len(a.places)-1] {
+		others[place] = false
+	}
+	return !a.tops[0] && !slices.Contains(others, true)
+}
+
+// topAxis has those members. Their codes are their positions among the places.
+func (a *axis) topAxis(wanted []bool) roll.Axis {
+	listed := roll.Axis{Graph: a.written, Wanted: make([]bool, len(a.places))}
+	for position, place := range a.places[:len(a.places)-1] {
+		listed.Wanted[position] = wanted[place]
+	}
+	return listed
+}
+
+// topCodes turns some codes into those of the [axis.topAxis], where all but the top members are (other).
+func (a *axis) topCodes(codes []uint32) []uint32 {
+	last := len(a.places) - 1
+	positionOf := slices.Repeat([]uint32{uint32(last)}, a.Graph.Len())
+	for position := 1; position < last; position++ {
+		for code := a.places[position]; code < a.Graph.End(a.places[position]); code++ {
+			positionOf[code] = uint32(position)
+		}
+	}
+	for id, code := range codes {
+		if code != cube.Omitted {
+			codes[id] = positionOf[code]
+		}
+	}
+	return codes
 }
 
 // Written returns the members of a shown axis as the table writes them, and which of them no fact names.

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sort"
@@ -35,7 +36,8 @@ type reports struct {
 	*tuples
 	clock *clock
 	keys  []pass.Key
-	state int // that the balance adds up
+	grid  grid // of their codes
+	state int  // that the balance adds up
 
 	list   []report // by the rank of the tuple
 	groups [][]uint32
@@ -55,10 +57,12 @@ type report struct {
 // noPeriod is the start of the period that a window without reports reads.
 const noPeriod = calendar.LastDay + 1
 
-func (t *Table) readReports(r *route) (_ *reports, err error) {
+func (t *Table) readReports(ctx context.Context, r *route) (_ *reports, err error) {
 	all := &reports{clock: r.clock, keys: []pass.Key{r.clock.dates}, state: t.Aggregates[r.aggregates[0]].State}
+	all.grid = grid{len(r.clock.all)}
 	for _, d := range slices.Concat(r.balance.apart, r.balance.reporter, r.balance.dated) {
 		all.keys = append(all.keys, d)
+		all.grid = append(all.grid, t.graphOf(d).Len())
 	}
 	unfiltered := view{clock: r.clock}
 	for _, f := range t.lifted {
@@ -69,7 +73,7 @@ func (t *Table) readReports(r *route) (_ *reports, err error) {
 	under := func(v view) cube.Cells {
 		return all.valued(t.Scan.View(t.Layers[0].Fold, all.keys, t.Layers[0].Partials, func(k pass.Key) []uint32 { return t.codesIn(v, k) }))
 	}
-	if all.tuples, err = tuplesOf(under(unfiltered), len(all.keys)); err != nil {
+	if all.tuples, err = tuplesOf(ctx, under(unfiltered), all.grid, t.Scan.Workers); err != nil {
 		return nil, err
 	}
 	all.arrange(t, len(r.balance.apart), len(r.balance.reporter))
@@ -103,12 +107,13 @@ func (all *reports) arrange(t *Table, apart, reporter int) {
 			who[key] = append(who[key], g.Owner(code)) // an entity that has moved is still the same reporter
 		}
 	}
-	groups, reporters := index{cells: newCells(apart)}, index{cells: newCells(len(who))}
+	groups, reporters := newIndex(all.grid[1:1+apart], all.count), newIndex(all.grid[1:1+len(who)], all.count)
 	groups.addAll(all.count, who[:apart])
 	reporters.addAll(all.count, who)
 	groupOf, reporterOf := groups.find(all.count, who[:apart]), reporters.find(all.count, who)
 	all.groups = make([][]uint32, groups.count)
 	latest := slices.Repeat([]uint32{absent}, reporters.count)
+	all.list = make([]report, 0, all.count)
 	for i := range uint32(all.count) {
 		all.list = append(all.list, report{all.clock.all[all.at[0][i]].Period, groupOf[i], absent})
 		all.groups[groupOf[i]] = append(all.groups[groupOf[i]], i)
@@ -122,6 +127,11 @@ func (all *reports) arrange(t *Table, apart, reporter int) {
 // upTo counts those of some reports that end on a day or before.
 func (all *reports) upTo(some []uint32, day calendar.Day) int {
 	return sort.Search(len(some), func(i int) bool { return all.list[some[i]].Last > day })
+}
+
+// endingBy is [reports.upTo] for all of them.
+func (all *reports) endingBy(day calendar.Day) int {
+	return sort.Search(all.count, func(i int) bool { return all.list[i].Last > day })
 }
 
 // periodsRead returns, by group, the first day of the last period in which anyone reported among some days.
@@ -165,10 +175,12 @@ type valued struct {
 	state int
 }
 
-func (v valued) Each(visit func(*cube.Chunk) error) error {
+func (v valued) Each(visit func(*cube.Chunk) error) error { return v.EachOf(cube.Whole, visit) }
+
+func (v valued) EachOf(share cube.Share, visit func(*cube.Chunk) error) error {
 	var picked cube.Chunk
 	var entries []uint32
-	return v.Cells.Each(func(chunk *cube.Chunk) error {
+	return cube.EachOf(v.Cells, share, func(chunk *cube.Chunk) error {
 		values := &chunk.States[v.state].(*state.Numbers).Values
 		entries = entries[:0]
 		for entry, row := range chunk.Rows {
@@ -176,68 +188,12 @@ func (v valued) Each(visit func(*cube.Chunk) error) error {
 				entries = append(entries, uint32(entry))
 			}
 		}
+		if len(entries) == len(chunk.Rows) {
+			return visit(chunk)
+		}
 		picked.Pick(chunk, entries)
 		return visit(&picked)
 	})
-}
-
-// A ledger finds the entries of a line that count in one window after another.
-type ledger struct {
-	*sheet
-	line uint32
-	// open are the entries up to the last window's end that no later report had replaced by then.
-	open []uint32
-	end  uint32
-	last calendar.Day
-}
-
-func (l *ledger) entriesIn(line, number uint32) []uint32 {
-	all, w := l.balance.reports, l.balance.windows[number]
-	if w.days == nil {
-		return nil
-	}
-	starts, days := all.starts[number], w.days.Span()
-	entries, first := l.sheet.line(line)
-	// Only a carried balance reaches back past the period, and it keeps what it has seen.
-	if all.clock.Stale != members.Carry || line != l.line || days.Last < l.last {
-		l.line, l.open, l.end = line, l.open[:0], 0
-	}
-	if all.clock.Stale != members.Carry {
-		l.end = uint32(all.upTo(entries, max(days.First, slices.Min(starts))-1))
-	}
-	l.last = days.Last
-	for end := uint32(all.upTo(entries, days.Last)); l.end < end; l.end++ {
-		l.open = append(l.open, first+l.end)
-	}
-	l.open = slices.DeleteFunc(l.open, func(entry uint32) bool { return !all.counts(l.entries[entry], w, starts) })
-	return l.open
-}
-
-// addReports answers the questions of a balance.
-func (q questions) addReports(into cube.States) {
-	l := ledger{sheet: q.sheet}
-	var counted merges
-	for i, line := range q.lines {
-		for _, entry := range l.entriesIn(line, q.numbers[i]) {
-			counted.add(q.cells[i], entry)
-		}
-		if len(counted.into) > mergesAtOnce {
-			counted.apply(into, q.states)
-		}
-	}
-	counted.apply(into, q.states)
-}
-
-// windowsOfReports returns a function that marks those of the needed windows in which a report of a line counts.
-func windowsOfReports(s *sheet, needed cube.Bitset) func(line uint32, marked cube.Bitset) {
-	l := ledger{sheet: s}
-	return func(line uint32, marked cube.Bitset) {
-		for number := range uint32(len(s.balance.windows)) {
-			if needed.Has(number) && len(l.entriesIn(line, number)) > 0 {
-				markAll(marked, stretch{number, number + 1})
-			}
-		}
-	}
 }
 
 // checkReports refuses a balance that would be wrong in one of some windows. Groups

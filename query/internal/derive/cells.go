@@ -19,12 +19,22 @@ type cells struct {
 
 func newCells(axes int) cells { return cells{at: make([][]uint32, axes)} }
 
-// add appends a copy of one of some cells.
-func (c *cells) add(from [][]uint32, cell int) {
+// add appends copies of some cells.
+func (c *cells) add(from [][]uint32, which []uint32) {
 	for axis := range c.at {
-		c.at[axis] = append(mem.Reserve(c.at[axis], c.count+1), from[axis][cell])
+		_, added := mem.Lengthen(&c.at[axis], len(which))
+		mem.Gather(added, from[axis], which)
 	}
-	c.count++
+	c.count += len(which)
+}
+
+// slice returns the cells from first up to end, in the same memory.
+func (c cells) slice(first, end int) cells {
+	some := cells{count: end - first}
+	for _, column := range c.at {
+		some.at = append(some.at, column[first:end:end])
+	}
+	return some
 }
 
 func (c *cells) concat(more cells) {
@@ -94,6 +104,7 @@ type index struct {
 	// Where all possible tuples are few, numbers has that of each plus 1, in place of the table.
 	grid    grid
 	numbers []uint32
+	fresh   []uint32 // the tuples that the last addition found new
 }
 
 // A grid is all the tuples whose numbers are below some sizes, in order.
@@ -107,51 +118,60 @@ func (g grid) size() float64 {
 	return size
 }
 
+func (g grid) sides() (sides cube.Grid) {
+	for _, size := range g {
+		sides = append(sides, uint32(size))
+	}
+	return sides
+}
+
 // positions returns where some tuples are in a grid of fewer than 2³² of them.
 func (g grid) positions(count int, columns [][]uint32) []uint32 {
-	positions := make([]uint32, count)
-	for axis, column := range columns {
-		size := uint32(g[axis])
-		for i, number := range column[:count] {
-			positions[i] = positions[i]*size + number
-		}
+	return g.sides().Offsets(nil, columns, count)
+}
+
+// suitsBitmap reports whether so many tuples fill enough of the grid that marking them is quicker than sorting.
+func (g grid) suitsBitmap(count int) bool { return g.size() <= min(1<<31, 64*float64(count)) }
+
+// cellsOf lists the marked cells in order, in the memory of buffer.
+func (g grid) cellsOf(marked cube.Bitset, buffer cells) cells {
+	set := cells{count: marked.Len(), at: make([][]uint32, len(g))}
+	for axis := range g {
+		set.at[axis] = mem.Reserve(buffer.at[axis][:0], set.count)
 	}
-	return positions
+	sides, columns := g.sides(), make([][]uint32, len(g))
+	_ = marked.Each(cube.Whole, func(positions []uint32) error {
+		sides.Keys(columns, positions)
+		for axis, column := range columns {
+			set.at[axis] = append(set.at[axis], column...)
+		}
+		return nil
+	})
+	return set
 }
 
 // newIndex takes the grid that holds the tuples, and the most places that an array may have.
 func newIndex(g grid, most int) index {
 	x := index{cells: newCells(len(g)), grid: g}
 	if g.size() <= float64(most) {
-		x.numbers = make([]uint32, int(g.size()))
+		x.numbers = mem.Make[uint32](int(g.size()))
 	}
 	return x
 }
 
-// sortedSet returns some cells of a grid in order, and each once. If they fill much of
-// it, marking them is far quicker than sorting. It may overwrite them.
+// sortedSet returns some cells of a grid in order, and each once. It may overwrite them.
 func (g grid) sortedSet(c cells) cells {
-	if g.size() > min(1<<31, 64*float64(c.count)) {
+	if !g.suitsBitmap(c.count) {
 		return c.pick(slices.CompactFunc(sorted(c.count, c.at...), c.same))
 	}
-	marked := cube.NewBitset(int(g.size()))
-	positions := g.positions(c.count, c.at)
-	marked.AddAll(positions)
-	positions = positions[:0]
-	for i, word := range marked {
-		for ; word != 0; word &= word - 1 {
-			positions = append(positions, uint32(64*i+bits.TrailingZeros64(word)))
-		}
+	marked, sides := cube.NewBitset(int(g.size())), g.sides()
+	var positions []uint32
+	for first := 0; first < c.count; first += cube.ChunkSize {
+		some := c.slice(first, min(first+cube.ChunkSize, c.count))
+		positions = sides.Offsets(positions, some.at, some.count)
+		marked.AddAll(positions)
 	}
-	set := cells{count: len(positions), at: make([][]uint32, len(g))}
-	for axis, size := range slices.Backward(g) {
-		column := c.at[axis][:set.count]
-		for i, position := range positions {
-			column[i], positions[i] = position%uint32(size), position/uint32(size)
-		}
-		set.at[axis] = column
-	}
-	return set
+	return g.cellsOf(marked, c)
 }
 
 func appendKeys(keys *dictionary.List, columns [][]uint32, first, end int) {
@@ -165,21 +185,23 @@ func appendKeys(keys *dictionary.List, columns [][]uint32, first, end int) {
 }
 
 func (x *index) addAll(count int, columns [][]uint32) {
+	x.fresh = x.fresh[:0]
 	if x.numbers != nil {
 		for cell, position := range x.grid.positions(count, columns) {
 			if x.numbers[position] == 0 {
-				x.add(columns, cell)
-				x.numbers[position] = uint32(x.count)
+				x.fresh = append(x.fresh, uint32(cell))
+				x.numbers[position] = uint32(x.count + len(x.fresh))
 			}
 		}
-		return
-	}
-	appendKeys(&x.keys, columns, 0, count)
-	for cell, number := range x.keys.AddTo(&x.table) {
-		if int(number) == x.count {
-			x.add(columns, cell)
+	} else {
+		appendKeys(&x.keys, columns, 0, count)
+		for cell, number := range x.keys.AddTo(&x.table) {
+			if int(number) == x.count+len(x.fresh) {
+				x.fresh = append(x.fresh, uint32(cell))
+			}
 		}
 	}
+	x.add(columns, x.fresh)
 }
 
 // absent is the number of a tuple that an index lacks.
@@ -204,49 +226,4 @@ func (x *index) find(count int, columns [][]uint32) []uint32 {
 		numbers = append(numbers, keys.FindIn(&x.table)...)
 	}
 	return numbers
-}
-
-// tuples are the combinations of some keys of base cells, numbered in their order. They
-// let several keys, such as a month and a customer, ride as one trailing key.
-type tuples struct {
-	cells
-	seen  index
-	ranks []uint32 // by number in seen
-}
-
-// tuplesOf reads all the keys of some base cells.
-func tuplesOf(base cube.Cells, keys int) (*tuples, error) {
-	t := &tuples{seen: index{cells: newCells(keys)}}
-	err := base.Each(func(chunk *cube.Chunk) error {
-		t.seen.addAll(len(chunk.Rows), chunk.Codes)
-		return nil
-	})
-	t.cells, t.ranks = t.seen.cells, mem.AppendRange(nil, 0, t.seen.count)
-	t.reorder(sorted(t.count, t.at...))
-	return t, err
-}
-
-// reorder takes the present ranks in their new order.
-func (t *tuples) reorder(order []uint32) {
-	t.cells = t.pick(order)
-	newRanks := make([]uint32, len(order))
-	for rank, old := range order {
-		newRanks[old] = uint32(rank)
-	}
-	mem.Gather(t.ranks, newRanks, t.ranks)
-}
-
-// ranked are base cells whose last keys are replaced by the rank of their tuple.
-type ranked struct {
-	cube.Cells
-	tuples *tuples
-}
-
-func (r ranked) Each(visit func(*cube.Chunk) error) error {
-	return r.Cells.Each(func(chunk *cube.Chunk) error {
-		axes := len(chunk.Codes) - len(r.tuples.at)
-		numbers := r.tuples.seen.find(len(chunk.Rows), chunk.Codes[axes:])
-		codes := append(slices.Clip(chunk.Codes[:axes]), mem.Gather(numbers, r.tuples.ranks, numbers))
-		return visit(&cube.Chunk{Codes: codes, Rows: chunk.Rows, States: chunk.States})
-	})
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
-	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // A frame is the stretches that a sliding window now holds.
@@ -42,13 +41,13 @@ func (f *frame) moveTo(next []stretch, change func(s stretch, by int32)) {
 
 // slide moves a frame of entries from question to question.
 func (q questions) slide(ctx context.Context, change func(entries stretch, by int32), answer func(cell uint32) error) error {
-	firstOf := radix.Starts(q.tuples.at[0], len(q.clock.all)+1)
+	firstOf := q.firstOf()
 	var held frame
 	var next []stretch
 	for i, line := range q.lines {
 		next = next[:0]
 		for _, dates := range q.windows[q.numbers[i]].dates {
-			next = append(next, stretch{q.position(line, firstOf[dates.from]), q.position(line, firstOf[dates.to])})
+			next = append(next, q.positions(line, stretch{firstOf[dates.from], firstOf[dates.to]}, stretch{}))
 		}
 		held.moveTo(next, change)
 		if err := answer(q.cells[i]); err != nil {
@@ -61,9 +60,8 @@ func (q questions) slide(ctx context.Context, change func(entries stretch, by in
 	return nil
 }
 
-// denseIDs returns the ids of the layer's trailing key in order, and each tuple's position among them.
-func (q questions) denseIDs() (ids, positions []uint32) {
-	column := q.tuples.at[1]
+// denseIDs returns the ids in a column in order, and each row's position among them.
+func denseIDs(column []uint32) (ids, positions []uint32) {
 	positions = make([]uint32, len(column))
 	for _, tuple := range sorted(len(column), column) {
 		if len(ids) == 0 || ids[len(ids)-1] != column[tuple] {

@@ -6,7 +6,8 @@
 // answered in three steps:
 //
 //	sheets  The engine rolls the table's base cells up under a view: with some
-//	        filters lifted, and perhaps with a calendar as the trailing key.
+//	        filters lifted, and perhaps with a calendar as the trailing key, or
+//	        its windows as an axis.
 //	rows    The cells that have facts, on their own days or on a function's.
 //	values  Each row's path leads to a place on each axis, and so to a line of a
 //	        sheet. On a calendar it leads to a window, which slides along that line.

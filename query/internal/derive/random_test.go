@@ -22,6 +22,7 @@ import (
 
 func TestMain(m *testing.M) {
 	derive.FewestRows = 150 // so that a small budget cuts even these tables into boxes
+	derive.RowsPerTask = 7
 	os.Exit(m.Run())
 }
 

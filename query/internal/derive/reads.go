@@ -178,7 +178,7 @@ func (r *Read) isLastReport(codeOf func(pass.Key) uint32) bool {
 	for _, k := range all.keys {
 		tuple = append(tuple, []uint32{codeOf(k)})
 	}
-	number := all.seen.find(1, tuple)[0]
+	number := all.find(1, tuple)[0]
 	return number != absent && all.counts(all.ranks[number], r.route.windows[r.window], all.starts[r.window])
 }
 

@@ -2,10 +2,12 @@ package derive
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/calendar"
+	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
@@ -23,7 +25,11 @@ type route struct {
 	clock *clock
 	// windows are in an order in which each mostly starts and ends no earlier than the last.
 	windows []window
-	reports *reports // of a balance
+	// byWindow marks the layers that have the windows for an axis.
+	byWindow []bool
+	reports  *reports // of a balance
+	// mayRefuse says that the balance would be wrong in some window, which a row may or may not read.
+	mayRefuse bool
 }
 
 // A window is the days that a route reads for one member of the calendar.
@@ -36,7 +42,7 @@ type window struct {
 	exists bool
 }
 
-func (t *Table) newRoute(planned *path, c *clock) (_ *route, err error) {
+func (t *Table) newRoute(ctx context.Context, planned *path, c *clock) (_ *route, err error) {
 	r := &route{path: planned, clock: c, view: view{clock: c, consolidated: planned.consolidated}}
 	for i, a := range t.axes {
 		places, moved := a.places, slices.Contains(planned.consolidated, a.Dimension)
@@ -62,14 +68,26 @@ func (t *Table) newRoute(planned *path, c *clock) (_ *route, err error) {
 	if c != nil {
 		t.openWindows(r)
 	}
+	for layer := range t.Layers {
+		r.byWindow = append(r.byWindow, t.windowsPay(r, layer))
+	}
 	t.addCalculations(r)
 	if planned.balance != nil {
-		r.view.balance = r
-		if r.reports, err = t.readReports(r); err != nil {
+		r.view.byWindow = r
+		if r.reports, err = t.readReports(ctx, r); err != nil {
 			return nil, fmt.Errorf("%s: %w", t.aggregates[r.aggregates[0]], err)
 		}
+		r.mayRefuse = t.checkReports(r, cube.Sequence(len(r.windows))) != nil
 	}
 	return r, nil
+}
+
+// sizeOn is above every place or window that a route leads to on an axis.
+func (t *Table) sizeOn(r *route, axis int) int {
+	if r.clock != nil && r.clock.axis == axis {
+		return len(r.windows)
+	}
+	return t.axes[axis].size()
 }
 
 func (t *Table) openWindows(r *route) {

@@ -135,16 +135,20 @@ func (f *finder) findUnder(others uint64) error {
 func (f *finder) sheetUnder(v view, others uint64) (*sheet, error) {
 	v.others = others
 	v.consolidated = nil // a fact that is left out still gives its members a row
-	var wanted [][]bool
-	for _, axis := range v.axes {
-		codes := f.needed[axis][:f.axes[axis].other()]
-		if others>>axis&1 == 1 {
-			codes = make([]bool, len(codes))
-			codes[0] = true
-		}
-		wanted = append(wanted, codes)
+	needed := slices.Clone(f.needed)
+	if v.byWindow != nil {
+		needed[v.clock.axis] = f.windowsNeeded(v.byWindow)
 	}
-	return f.sheetOf(v, 0, wanted)
+	return f.sheetOf(v, 0, f.wantedUnder(v, needed))
+}
+
+// windowsNeeded marks those of a route that the needed places of its calendar read.
+func (f *finder) windowsNeeded(r *route) (needed []bool) {
+	places := f.axes[r.clock.axis].places
+	for _, w := range r.windows {
+		needed = append(needed, f.needed[r.clock.axis][places[w.from]])
+	}
+	return needed
 }
 
 // addLines adds a cell for each of some lines. With a clock, places has its place for each.
@@ -166,16 +170,19 @@ func (f *finder) addLines(s *sheet, lines, places []uint32) {
 // addWindows adds the cells in which any of some routes with one view reads a fact.
 func (f *finder) addWindows(s *sheet, routes []*route) error {
 	windows, a := routes[0].windows, f.axes[s.clock.axis]
-	needed := cube.NewBitset(len(windows))
-	for number, window := range windows {
-		if f.needed[s.clock.axis][a.places[window.from]] {
-			needed[number/64] |= 1 << (number % 64)
+	if !s.slides() {
+		places := make([]uint32, s.lines.count)
+		for line, number := range s.lines.at[len(s.axes)] {
+			places[line] = a.places[windows[number].from]
 		}
+		f.addLines(s, cube.Sequence(s.lines.count), places)
+		return nil
+	}
+	needed := cube.NewBitset(len(windows))
+	for number, is := range f.windowsNeeded(routes[0]) {
+		needed[number/64] |= uint64(mem.Bit(is)) << (number % 64)
 	}
 	mark := windowsOfDates(s, routes)
-	if s.balance != nil {
-		mark = windowsOfReports(s, needed)
-	}
 	marked := cube.NewBitset(len(windows))
 	lines, places := make([]uint32, 0, len(s.entries)), make([]uint32, 0, len(s.entries))
 	for line := range uint32(s.lines.count) {
@@ -196,36 +203,21 @@ func (f *finder) addWindows(s *sheet, routes []*route) error {
 }
 
 // windowsOfDates returns a function that marks the windows which hold a date of a line.
-// As a window slides, each date enters and leaves it once, so its windows are a few stretches.
 func windowsOfDates(s *sheet, routes []*route) func(line uint32, marked cube.Bitset) {
-	holders := make([][]stretch, len(s.clock.all))
-	for _, r := range routes {
-		var held frame
-		var number uint32
-		depth := make([]int32, len(holders))
-		change := func(dates stretch, by int32) {
-			for date := dates.from; date < dates.to; date++ {
-				depth[date] += by
-				switch {
-				case depth[date] == 0:
-					holders[date][len(holders[date])-1].to = number
-				case depth[date] == 1 && by > 0:
-					holders[date] = append(holders[date], stretch{from: number})
-				}
-			}
-		}
-		for ; int(number) < len(r.windows); number++ {
-			held.moveTo(r.windows[number].dates, change)
-		}
-		held.moveTo(nil, change)
-	}
+	holders := holdersOf(routes...)
 	return func(line uint32, marked cube.Bitset) {
 		dates, _ := s.line(line)
+		var joined stretch // neighbouring dates have mostly the same windows, which are marked once
 		for _, date := range dates {
 			for _, windows := range holders[date] {
-				markAll(marked, windows)
+				if windows.from > joined.to || windows.to < joined.from {
+					markAll(marked, joined)
+					joined = windows
+				}
+				joined = stretch{min(joined.from, windows.from), max(joined.to, windows.to)}
 			}
 		}
+		markAll(marked, joined)
 	}
 }
 

@@ -33,11 +33,12 @@ func (m *merges) apply(into, from cube.States) {
 }
 
 // mergesAtOnce keeps the lists of merges within the cache.
-const mergesAtOnce = 1 << 14
+const mergesAtOnce = 1 << 12
 
 // addUp answers the questions for states that merge.
 func (q questions) addUp(into cube.States) {
 	a := adder{partial: q.states.Blank()}
+	var entries stretch
 	for i, line := range q.lines {
 		if q.opensLine(i) {
 			a.slides = a.slides[:0]
@@ -46,7 +47,8 @@ func (q questions) addUp(into cube.States) {
 			}
 		}
 		for slot, dates := range q.windows[q.numbers[i]].dates {
-			a.add(q.cells[i], slot, stretch{q.position(line, dates.from), q.position(line, dates.to)})
+			entries = q.positions(line, dates, entries)
+			a.add(q.cells[i], slot, entries)
 		}
 	}
 	a.flush(into, q.states)

@@ -76,7 +76,7 @@ type Table struct {
 }
 
 // Bind follows each path from each member that the table may write.
-func (p *Plan) Bind(base Base) (*Table, error) {
+func (p *Plan) Bind(ctx context.Context, base Base) (*Table, error) {
 	t := &Table{Plan: p, Base: base}
 	if err := t.bindAxes(); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (p *Plan) Bind(base Base) (*Table, error) {
 		clocks[planned] = t.newClock(planned)
 	}
 	for _, planned := range append([]*path{{}}, p.paths...) {
-		bound, err := t.newRoute(planned, clocks[planned.clock])
+		bound, err := t.newRoute(ctx, planned, clocks[planned.clock])
 		if err != nil {
 			return nil, err
 		}
@@ -99,9 +99,7 @@ func (p *Plan) Bind(base Base) (*Table, error) {
 // MayRefuse reports whether a balance or a guard may find fault with the rows.
 func (t *Table) MayRefuse() bool {
 	return slices.ContainsFunc(t.Layers, func(l Layer) bool { return l.Guards }) ||
-		slices.ContainsFunc(t.routes, func(r *route) bool {
-			return r.balance != nil && (r.balance.reporter == nil || r.clock.Stale == members.Refuse || r.balance.dated != nil)
-		})
+		slices.ContainsFunc(t.routes, func(r *route) bool { return r.mayRefuse })
 }
 
 // A Part takes one stretch of the table after another, as a [roll.Part] does.
@@ -115,8 +113,8 @@ type Part interface {
 // Run delivers the rows. Order lists the shown axes, slowest first, and is also that
 // of the members in the targets and in what is delivered.
 func (t *Table) Run(ctx context.Context, order []int, targets *roll.Targets, newPart func() Part) error {
-	return parallel.InOrder(ctx, t.Scan.Workers, func() parallel.Worker[block] { return deliverer{newPart()} }, func(submit func(block) error) error {
-		w := &work{Table: t, ctx: ctx, order: order, submit: submit, limit: t.rowsThatFit(), targeted: targets != nil}
+	return parallel.InOrder(ctx, t.Scan.Workers, func() parallel.Worker[task] { return deliverer{newPart()} }, func(submit func(task) error) error {
+		w := &work{Table: t, ctx: ctx, order: order, submit: submit, limit: t.rowsThatFit(), targeted: targets != nil, sheets: &sheets{}}
 		if targets != nil {
 			return w.deliverTargets(targets)
 		}
@@ -161,12 +159,14 @@ type work struct {
 	*Table
 	ctx      context.Context
 	order    []int
-	submit   func(block) error
+	submit   func(task) error
 	targeted bool
 	// limit is the most rows to hold, and split the axis on which more would be cut, or -1.
 	limit, split int
 	delivered    int64
-	sheets       sheets
+	sheets       *sheets
+	// reached is set where the rows are worked out a stretch at a time. One sheet then serves all.
+	reached map[*route][][]bool
 }
 
 func (w *work) deliverBox(b box) error {
@@ -184,7 +184,7 @@ func (w *work) deliverBox(b box) error {
 	if !errors.Is(err, errTooLarge) {
 		return err
 	}
-	w.sheets.clear()
+	w.sheets = &sheets{}
 	axis := w.split
 	for half := range slices.Chunk(b[axis], (len(b[axis])+1)/2) {
 		part := slices.Clone(b)
@@ -210,47 +210,4 @@ func (w *work) deliverTargets(targets *roll.Targets) error {
 		}
 	}
 	return nil
-}
-
-// deliver works out the aggregates of some rows, and hands them on in blocks.
-func (w *work) deliver(rows cells) error {
-	defer w.sheets.clear()
-	w.split = -1
-	w.delivered += int64(rows.count)
-	if w.MaxCells > 0 && w.delivered > w.MaxCells {
-		return &roll.TooManyCellsError{Limit: w.MaxCells}
-	}
-	values := make([]*decimal.Vector, len(w.aggregates))
-	noSums := make([][]bool, len(w.aggregates))
-	err := parallel.Each(w.ctx, w.Scan.Workers, len(w.routes), func(_, i int) error {
-		return w.follow(w.routes[i], rows, values, noSums)
-	})
-	const rowsPerBlock = 2 * cube.ChunkSize
-	for first := 0; first < rows.count && err == nil; first += rowsPerBlock {
-		end := min(first+rowsPerBlock, rows.count)
-		next := block{rows: end - first}
-		for _, axis := range w.order {
-			next.members = append(next.members, rows.at[axis][first:end:end])
-		}
-		for i, all := range values {
-			next.noSums = append(next.noSums, partOf(noSums[i], first, end))
-			some := all.Slice(first, end)
-			next.aggregates = append(next.aggregates, &some)
-		}
-		err = w.submit(next)
-	}
-	return err
-}
-
-type block struct {
-	rows       int
-	members    [][]uint32
-	aggregates []*decimal.Vector
-	noSums     [][]bool
-}
-
-type deliverer struct{ Part }
-
-func (d deliverer) Do(b block) error {
-	return d.AddAggregates(b.rows, b.members, b.aggregates, b.noSums)
 }

@@ -131,7 +131,7 @@ func (r reading) fromSheets(c cells) ([]*decimal.Vector, error) {
 
 // guard has the table's guards judge the cells that a function reads, as they have judged the table's own.
 func (r reading) guard(c cells) error {
-	r.view.balance = nil
+	r.view.byWindow = nil
 	for layer, l := range r.Layers {
 		if !l.Guards || !r.route.takesValues {
 			continue
@@ -173,8 +173,11 @@ func inRuns(lines, windows []uint32, size int) bool {
 
 // statesOf returns a layer's states, with a cell for each of some.
 func (r reading) statesOf(layer int, c cells) (cube.States, error) {
-	needed := cells{c.count, mem.Choose(nil, c.at, r.view.axes)}
-	s, err := r.sheetFor(r.view, layer, needed)
+	if r.route.byWindow[layer] {
+		r.view.byWindow = r.route
+	}
+	needed := cells{c.count, mem.Choose(nil, c.at, r.view.keys())}
+	s, err := r.sheetFor(layer, needed)
 	if err != nil {
 		return nil, err
 	}
@@ -187,8 +190,11 @@ func (r reading) statesOf(layer int, c cells) (cube.States, error) {
 		states = cube.States(trailing.Kinds).Blank()
 	}
 	states.Resize(c.count)
-	if s.clock == nil {
+	if !s.slides() {
 		states.Merge(found, s.states, lines, nil)
+		if s.byWindow != nil && r.route.mayRefuse {
+			return states, r.checkReports(r.route, c.at[s.clock.axis])
+		}
 		return states, nil
 	}
 	windows := c.at[s.clock.axis]
@@ -197,11 +203,7 @@ func (r reading) statesOf(layer int, c cells) (cube.States, error) {
 		asked = asked.pick(sorted(asked.count, asked.at[:2]...))
 	}
 	q := questions{sheet: s, windows: r.route.windows, lines: asked.at[0], numbers: asked.at[1], cells: asked.at[2]}
-	switch {
-	case s.balance != nil:
-		q.addReports(states)
-		return states, r.checkReports(r.route, windows)
-	case trailing == nil:
+	if trailing == nil {
 		q.addUp(states)
 		return states, nil
 	}

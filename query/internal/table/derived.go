@@ -107,7 +107,7 @@ func (t *Table) Derived(ctx context.Context) (_ *derive.Table, err error) {
 	for _, a := range t.aggregates {
 		base.Aggregates = append(base.Aggregates, derive.Aggregate{Layer: slices.Index(t.layers, a.layer), State: a.state})
 	}
-	if t.derived, err = t.derivation.Bind(base); err != nil {
+	if t.derived, err = t.derivation.Bind(ctx, base); err != nil {
 		return nil, t.Fail(err)
 	}
 	return t.derived, nil
