@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/marrow-olap/marrow/internal/kernel/ints"
 )
 
 // Form says which slice of a [Vector] holds its numbers.
@@ -242,12 +244,14 @@ func (v *Vector) Rescale(scale int) {
 			factor = int64(powers[places].low)
 			limit = math.MaxInt64 / factor
 		}
-		if slices.ContainsFunc(v.Ints, func(n int64) bool { return n != EmptyInt && (n > limit || n < -limit) }) {
+		isTooLarge := func(n int64) bool { return n != EmptyInt && (n > limit || n < -limit) }
+		if ints.Size(v.Ints) > uint64(limit) && slices.ContainsFunc(v.Ints, isTooLarge) {
 			v.Widen(Wide)
 		}
-		for row, n := range v.Ints {
+		values := v.Ints
+		for row, n := range values {
 			if n != EmptyInt {
-				v.Ints[row] = n * factor
+				values[row] = n * factor
 			}
 		}
 	}

@@ -38,6 +38,16 @@ type Appender interface {
 	Append(other State, from []uint32) bool
 }
 
+// MostRuns is how many cells a [RunMerger] takes.
+const MostRuns = 64
+
+// A RunMerger is a state that may have a quicker way to merge entries that are sorted by cell.
+type RunMerger interface {
+	// MergeRuns merges cells of other without weights, or reports that it cannot. With the
+	// ends 2, 2, 3, from[0] and from[1] go into cell 0, and from[2] into cell 2.
+	MergeRuns(ends []uint32, other State, from []uint32) bool
+}
+
 // States are the columns of a set of cells.
 type States []State
 

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/ints"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -44,6 +45,10 @@ func (c *arithmetic) origin(row int) string {
 
 func (c *arithmetic) numbers(s *scope) source.Numbers {
 	left, right := c.left.numbers(s), c.right.numbers(s)
+	if c.node.Op != OpMultiply {
+		left.Vector = padded(c.left, left.Vector, right.Vector)
+		right.Vector = padded(c.right, right.Vector, left.Vector)
+	}
 	c.a, c.b, c.own = left.Vector, right.Vector, c.own[:0]
 	c.misses = c.ordinaryRows(s.count, c.misses[:0])
 	for _, row := range c.misses {
@@ -98,17 +103,24 @@ func allRows(misses []int, count int) []int {
 }
 
 func addInts(out, a, b []int64, subtract bool, misses []int) []int {
-	const limit = 1<<62 - 1
 	a, b = a[:len(out)], b[:len(out)]
+	if subtract {
+		for row, x := range a {
+			out[row] = x - b[row]
+		}
+	} else {
+		for row, x := range a {
+			out[row] = x + b[row]
+		}
+	}
+	const limit = 1<<62 - 1
+	if ints.Size(a) <= limit && ints.Size(b) <= limit {
+		return misses
+	}
 	for row, x := range a {
-		y := b[row]
-		if uint64(x+limit) > 2*limit || uint64(y+limit) > 2*limit {
+		if uint64(x+limit) > 2*limit || uint64(b[row]+limit) > 2*limit {
 			misses = append(misses, row)
 		}
-		if subtract {
-			y = -y
-		}
-		out[row] = x + y
 	}
 	return misses
 }
@@ -116,14 +128,23 @@ func addInts(out, a, b []int64, subtract bool, misses []int) []int {
 func multiplyInts(out, a, b []int64, misses []int) []int {
 	a, b = a[:len(out)], b[:len(out)]
 	for row, x := range a {
-		y := b[row]
-		sizeX, sizeY := uint64(max(x, -x)), uint64(max(y, -y))
-		if high, low := bits.Mul64(sizeX, sizeY); high|(low|sizeX|sizeY)>>63 != 0 {
+		out[row] = x * b[row]
+	}
+	if productFits(ints.Size(a), ints.Size(b)) {
+		return misses
+	}
+	for row, x := range a {
+		if y := b[row]; !productFits(uint64(max(x, -x)), uint64(max(y, -y))) {
 			misses = append(misses, row)
 		}
-		out[row] = x * y
 	}
 	return misses
+}
+
+// productFits takes the sizes of two factors. That of an empty one never fits.
+func productFits(x, y uint64) bool {
+	high, low := bits.Mul64(x, y)
+	return high|(low|x|y)>>63 == 0
 }
 
 // divideInts takes digits at one scale, so that 0.3 / 0.1 is 3 and no less.

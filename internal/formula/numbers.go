@@ -119,6 +119,8 @@ func (c sumOfSums) numbers(s *scope) source.Numbers {
 type constant struct {
 	value decimal.Decimal
 	out   decimal.Vector
+	// padded is out with more places.
+	padded decimal.Vector
 }
 
 func (c *constant) origin(int) string { return "" }
@@ -131,6 +133,24 @@ func (c *constant) numbers(s *scope) source.Numbers {
 		c.out.Form, c.out.Decimals = decimal.Wide, filled(c.out.Decimals, s.count, c.value)
 	}
 	return source.Numbers{Vector: &c.out}
+}
+
+// padded returns a step's values. If they are a constant's, it gives them the places of the
+// other side, as [pair.align] would for each batch anew: the 1 of 1 - discount becomes 1.00.
+func padded(step numberStep, values, other *decimal.Vector) *decimal.Vector {
+	c, isConstant := step.(*constant)
+	if !isConstant || other.Form != decimal.Narrow || other.Scale <= values.Scale {
+		return values
+	}
+	digits, fits := c.value.Scaled(other.Scale)
+	if !fits {
+		return values
+	}
+	if c.padded.Scale != other.Scale {
+		c.padded = decimal.Vector{Scale: other.Scale}
+	}
+	c.padded.Ints = filled(c.padded.Ints, values.Len(), digits)
+	return &c.padded
 }
 
 type slot int

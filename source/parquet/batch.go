@@ -86,7 +86,7 @@ func (b *batch) enter(s *scan, st *stretch) {
 			n.texts.dict.SetNotation(sourcekit.WithPoint(n.stretch.notation))
 		}
 		r := &n.numbers
-		r.parser, r.parsedAt = sourcekit.NumberReader{Column: b.needs[i].Column, Currencies: s.currencies}, source.Place{}
+		r.parser, r.readAt = sourcekit.NumberReader{Column: b.needs[i].Column, Currencies: s.currencies}, source.Place{}
 	}
 }
 

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/parquet-go/bitpack/unsafecast"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/floats"
 	"github.com/marrow-olap/marrow/source"
@@ -19,25 +21,32 @@ type numberReader struct {
 	faults   []source.Fault
 	integers []int64
 
+	// Several formulas may ask for the same rows of a batch. These say which were read last.
+	readAt source.Place
+	rows   source.Rows
+	hasAll bool
+
 	// A column of another type is parsed once per batch, and then picked from.
-	parser   sourcekit.NumberReader
-	parsed   source.Numbers
-	parsedAt source.Place
-	picker   sourcekit.Picker
+	parser sourcekit.NumberReader
+	parsed source.Numbers
+	picker sourcekit.Picker
 }
 
 func (b *batch) Numbers(index int, rows source.Rows) source.Numbers {
 	n := &b.needs[index]
 	r := &n.numbers
 	if !n.column.isNumber() {
-		if at := b.Place(0); r.parsedAt != at {
-			r.parsed, r.parsedAt = r.parser.Read(b, n.readTexts(nil)), at
+		if at := b.Place(0); r.readAt != at {
+			r.parsed, r.readAt = r.parser.Read(b, n.readTexts(nil)), at
 		}
 		return r.picker.Numbers(r.parsed, rows)
 	}
-	r.faults = r.faults[:0]
-	if p := n.pick(rows); len(n.stretch.numericMarks) > 0 || !n.readQuickly(p) {
-		n.readEach(p)
+	if at := b.Place(0); r.readAt != at || (rows == nil) != r.hasAll || !bytes.Equal(mem.Bytes(rows), mem.Bytes(r.rows)) {
+		r.readAt, r.hasAll = at, rows == nil
+		r.rows, r.faults = append(r.rows[:0], rows...), r.faults[:0]
+		if p := n.pick(rows); len(n.stretch.numericMarks) > 0 || !n.readQuickly(p) {
+			n.readEach(p)
+		}
 	}
 	return source.Numbers{Vector: &r.vector, Faults: r.faults}
 }

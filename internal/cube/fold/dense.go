@@ -5,15 +5,18 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // dense is a table with a cell for every possible key.
 type dense struct {
-	grid    cube.Grid
-	filled  cube.Bitset
-	states  cube.States
-	offsets []uint32
+	grid   cube.Grid
+	filled cube.Bitset
+	states cube.States
+
+	offsets, from []uint32
 }
 
 func newDense(sizes cube.Grid, kinds cube.States) *dense {
@@ -29,9 +32,31 @@ func (d *dense) add(chunk *cube.Chunk, limits []uint32) bool {
 		}
 	}
 	d.offsets = d.grid.Offsets(d.offsets, chunk.Codes, len(chunk.Rows))
+	// In BenchmarkFewCells, sorting costs about what two states save.
+	if len(d.states) > 2 && d.grid.Cells() <= cube.MostRuns && chunk.Weights == nil {
+		d.addSorted(chunk)
+		return true
+	}
 	d.filled.AddAll(d.offsets)
 	d.states.Merge(d.offsets, chunk.States, chunk.Rows, chunk.Weights)
 	return true
+}
+
+// addSorted is for so few cells that one entry after another would wait for the same cell.
+func (d *dense) addSorted(chunk *cube.Chunk) {
+	d.from = mem.Sized(d.from, len(d.offsets))
+	ends := radix.Order(d.from, d.offsets, d.grid.Cells())
+	mem.Gather(d.from, chunk.Rows, d.from)
+	start := uint32(0)
+	for cell, end := range ends {
+		d.filled[cell/64] |= uint64(mem.Bit(end > start)) << (cell % 64)
+		start = end
+	}
+	for i, state := range d.states {
+		if quick, ok := state.(cube.RunMerger); !ok || !quick.MergeRuns(ends, chunk.States[i], d.from) {
+			state.Merge(d.offsets, chunk.States[i], chunk.Rows, nil)
+		}
+	}
 }
 
 // lengthen makes room for more ids of the first key, which leaves every cell in its place.

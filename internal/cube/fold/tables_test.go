@@ -41,3 +41,30 @@ func BenchmarkTables(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkFewCells shows from how many states on it pays to sort a chunk by cell.
+func BenchmarkFewCells(b *testing.B) {
+	r := rand.New(rand.NewPCG(1, 1))
+	facts := &state.Numbers{}
+	chunk := cube.Chunk{Codes: make([][]uint32, 1), Rows: cube.Sequence(cube.ChunkSize)}
+	for range cube.ChunkSize {
+		chunk.Codes[0] = append(chunk.Codes[0], r.Uint32N(6))
+		facts.Values.Ints = append(facts.Values.Ints, r.Int64N(1000))
+	}
+	for range 5 {
+		chunk.States = append(chunk.States, facts)
+		d := newDense(cube.Grid{6}, chunk.States)
+		d.offsets = chunk.Codes[0]
+		b.Run(fmt.Sprintf("states=%d/sorted", len(d.states)), func(b *testing.B) {
+			for b.Loop() {
+				d.addSorted(&chunk)
+			}
+		})
+		b.Run(fmt.Sprintf("states=%d/plain", len(d.states)), func(b *testing.B) {
+			for b.Loop() {
+				d.filled.AddAll(d.offsets)
+				d.states.Merge(d.offsets, chunk.States, chunk.Rows, nil)
+			}
+		})
+	}
+}

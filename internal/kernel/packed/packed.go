@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/parquet-go/bitpack"
+
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // MaxWidth is the most bits that a code can have.
@@ -113,6 +115,12 @@ func (c *Codes) Read(buffer []uint32, from, count int, rows []uint32) []uint32 {
 		buffer = slices.Grow(buffer[:0], count)[:count]
 		c.Unpack(buffer, from)
 		return buffer
+	}
+	if 2*len(rows) > count { // to unpack a code takes a sixth of the time to pick it
+		buffer = mem.Sized(buffer, len(rows)+count)
+		all := buffer[len(rows):]
+		c.Unpack(all, from)
+		return mem.Gather(buffer, all, rows)
 	}
 	buffer = slices.Grow(buffer[:0], len(rows))[:len(rows)]
 	c.Pick(buffer, from, rows)

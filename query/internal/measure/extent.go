@@ -9,6 +9,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/ints"
 )
 
 // An Extent is what a column's values need, to be printed and added exactly. It is
@@ -80,7 +81,7 @@ func (e *Extent) cover(values *decimal.Vector) {
 // fitDigits reports whether no value that is not empty has more than that many digits.
 func fitDigits(values []int64, digits int) bool {
 	bound, ok := decimal.New(1, 0).Scaled(digits)
-	if !ok {
+	if !ok || ints.Size(values) < uint64(bound) {
 		return true
 	}
 	shift, width := uint64(bound-1), uint64(2*bound-1)

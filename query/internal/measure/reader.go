@@ -7,6 +7,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/disclosure"
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/ints"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
@@ -150,16 +151,23 @@ func (r *Reader) Counts(c *pass.Cursor, rows source.Rows) []int64 {
 		}
 		return w.counts
 	case r.countsAll():
-		for len(w.ones) < size {
-			w.ones = append(w.ones, 1)
-		}
-		return w.ones[:size]
+		return w.oneEach(size)
 	}
 	return w.countValues(r.numbers(c, rows).Vector)
 }
 
+func (w *readerWorker) oneEach(rows int) []int64 {
+	for len(w.ones) < rows {
+		w.ones = append(w.ones, 1)
+	}
+	return w.ones[:rows]
+}
+
 // countValues gives 1 for each value, and 0 where there is none.
 func (w *readerWorker) countValues(values *decimal.Vector) []int64 {
+	if values.Form == decimal.Narrow && ints.IsFull(values.Ints) {
+		return w.oneEach(values.Len())
+	}
 	counts := mem.Sized(w.counts, values.Len())
 	w.counts = counts
 	if values.Form == decimal.Narrow {
