@@ -56,7 +56,7 @@ func newHistory(c *compound, dates *column) *history {
 	h := &history{starts: make([]uint32, others.size+1)}
 	for row, group := range c.groups {
 		if group < c.size {
-			days, _, _ := calendar.Parse(textOf(dates.lexicon, dates.keys[row]))
+			days, _, _ := calendar.Parse(textOf(dates.lexicon, dates.keys.keyAt(row)))
 			h.changes = append(h.changes, change{days, others.groups[row], group})
 			h.starts[others.groups[row]+1]++
 		}

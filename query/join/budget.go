@@ -39,24 +39,18 @@ func (p *plan) load(ctx context.Context) error {
 	return p.reserveHashTables()
 }
 
-// reserveHashTables looks at the keys only where memory is short.
+// reserveHashTables counts what keys take that are not dense.
 func (p *plan) reserveHashTables() error {
-	var keys []ref
-	worst := p.held
+	const slotBytes = 16 // in the table, and in the steps that have a position for each
+	var counted []*index
 	for _, m := range p.relations[1:] {
 		for _, key := range m.lookupKey() {
-			if !slices.ContainsFunc(keys, func(r ref) bool { return r.column() == key.column() }) {
-				keys, worst = append(keys, key), worst+hashBytes*int64(m.table.rows)
+			if x := key.column().keys; !slices.Contains(counted, x) {
+				counted = append(counted, x)
+				p.held += slotBytes * int64(len(x.hash))
 			}
-		}
-	}
-	if p.request.Memory == 0 || worst <= p.request.Memory {
-		return nil
-	}
-	for _, key := range keys {
-		if _, _, dense := measure(key.column().keys); !dense {
-			if p.held += hashBytes * int64(key.relation.table.rows); p.held > p.request.Memory {
-				return p.tooLarge(key.relation)
+			if p.held > p.request.Memory && p.request.Memory > 0 {
+				return p.tooLarge(m)
 			}
 		}
 	}

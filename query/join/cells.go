@@ -73,7 +73,7 @@ func (m *relation) findCells(ctx context.Context, workers int) error {
 		if err != nil || 2*x.distinct > m.table.rows {
 			return err
 		}
-		if cells, err = newIndex(ctx, workers, cells.refine(x)); err != nil || 2*cells.distinct > m.table.rows {
+		if cells, err = newIndex(ctx, workers, plainRuns(cells.refine(x))); err != nil || 2*cells.distinct > m.table.rows {
 			return err
 		}
 	}

@@ -1,10 +1,10 @@
 package join
 
 import (
-	"context"
 	"slices"
 	"sync"
 
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -27,11 +27,7 @@ type coding struct {
 }
 
 func (c *column) coding() *coding {
-	// Batches ask for codings, and can neither fail nor be cancelled.
-	coded, _ := c.coded.get(func() (*coding, error) {
-		x, err := c.index(context.Background(), 1)
-		return newCoding(c, x), err
-	})
+	coded, _ := c.coded.get(func() (*coding, error) { return newCoding(c, c.keys), nil })
 	return coded
 }
 
@@ -41,7 +37,7 @@ func newCoding(c *column, x *index) *coding {
 	if x.hash == nil && k.integers && 2*x.distinct > int(x.size) {
 		k.low = x.low
 	} else {
-		k.closeGaps(c, x)
+		k.closeGaps(x)
 	}
 	if c.notations.areMixed() {
 		k.splitByNotation(c)
@@ -69,14 +65,14 @@ func newCoding(c *column, x *index) *coding {
 	return k
 }
 
-func (k *coding) closeGaps(c *column, x *index) {
+func (k *coding) closeGaps(x *index) {
 	if k.count = uint32(x.distinct); k.count < x.size {
 		k.codes = layOut(ranks(x.present), x.groups)
 	}
-	k.keys = make([]int64, k.count)
-	for row, code := range k.codes {
-		if code < k.count {
-			k.keys[code] = c.keys[row]
+	k.keys = mem.Make[int64](int(k.count))[:0]
+	for group, is := range x.present {
+		if is {
+			k.keys = append(k.keys, x.key(uint32(group)))
 		}
 	}
 }

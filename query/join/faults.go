@@ -66,7 +66,9 @@ func (m *relation) repeatedKey(key []ref, row, first int) *source.Error {
 	return &source.Error{Place: m.table.place(row), Err: problem}
 }
 
-func (r ref) textAt(row uint32) string { return textOf(r.column().lexicon, r.column().keys[row]) }
+func (r ref) textAt(row uint32) string {
+	return textOf(r.column().lexicon, r.column().keys.keyAt(int(row)))
+}
 
 func keyError(key []ref, value func(ref) string, problem string) *source.ValueError {
 	var names, values []string

@@ -2,17 +2,16 @@ package join
 
 import (
 	"context"
-	"math"
-	"slices"
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
-// An index sorts keys into numbered groups, one for each key that the rows have.
-// Where the keys are dense, a group is just the key's distance from the lowest,
-// and some groups are holes, without rows. Where only the texts among them are dense,
-// as in the codes A17, B20 and 90210, their groups follow those of a hash table.
+// An index sorts keys into numbered groups, one for each key that the rows have. Some groups
+// are holes, without rows. Where the keys are dense, a group is just the key's distance
+// from the lowest, and else it is a slot of a hash table. Where only the texts among them are
+// dense, as in the codes A17, B20 and 90210, their groups follow those of the table.
 //
 // Two more groups follow: size itself for a key that is empty or not there, and
 // size+1 for one that is lost.
@@ -22,10 +21,10 @@ type index struct {
 	groups []uint32
 	// span is how many keys from the lowest on are dense. Hash has the others, and is nil if there are none.
 	span uint32
-	hash *hashTable
+	hash hashTable
 
-	low, high int64
-	distinct  int
+	bounds
+	distinct int
 	// repeats says that some group has several rows.
 	repeats bool
 	// present marks the groups that have rows.
@@ -36,83 +35,81 @@ type index struct {
 }
 
 func (c *column) index(ctx context.Context, workers int) (*index, error) {
+	if c.keys != nil {
+		return c.keys, nil
+	}
 	return c.indexed.get(func() (*index, error) {
-		if c.keys == nil { // narrow numbers are their own keys
-			return newIndex(ctx, workers, c.numbers.Ints)
-		}
-		return newIndex(ctx, workers, c.keys)
+		return newIndex(ctx, workers, plainRuns(c.numbers.Ints)) // narrow numbers are their own keys
 	})
 }
 
-// measure returns an index that knows only the range of the keys, and which of them are dense.
-// The others, from the least one on, need a hash table.
-func measure(keys []int64) (x *index, least int64, dense bool) {
-	low, high, highText := int64(math.MaxInt64), int64(lostKey), int64(lostKey)
-	for _, key := range keys {
-		if key > lostKey {
-			low, high = min(low, key), max(high, key)
-		}
-		if key < leastInteger {
-			highText = max(highText, key)
-		}
+func newIndex(ctx context.Context, workers int, runs []keyRun) (*index, error) {
+	x := &index{bounds: noBounds}
+	firsts := make([]int, len(runs)+1)
+	for i, run := range runs {
+		x.bounds = x.with(run.bounds)
+		firsts[i+1] = firsts[i] + run.rows
 	}
-	// An array with up to three holes for each row is still smaller than a hash table. One
+	rows := firsts[len(runs)]
+	x.groups = mem.Make[uint32](rows)
+	if dense := x.chooseSpan(rows); !dense {
+		x.hash = newHashTable(rows)
+	}
+	err := x.fill(ctx, workers, runs, firsts)
+	if hashed := x.distinct - countTrue(x.present[len(x.present)-int(x.span):]); err == nil && x.hash != nil && 4*hashed < rows {
+		x.hash = newHashTable(hashed) // the keys repeat, and now it is known how many they are
+		err = x.fill(ctx, workers, runs, firsts)
+	}
+	return x, err
+}
+
+func countTrue(marks []bool) (count int) {
+	for _, is := range marks {
+		count += mem.Bit(is)
+	}
+	return count
+}
+
+// chooseSpan reports whether the span has all the keys.
+func (x *index) chooseSpan(rows int) (dense bool) {
+	// An array with up to three holes for each row is still quicker than a hash table. One
 	// that fits the cache is worth many more. A lexicon leaves some even between a few texts.
 	const lexiconHoles = 1 << 15
-	rows := uint64(len(keys))
-	room := max(4*rows+256, min(16*rows, mem.CacheBytes))
-	x = &index{low: low, high: high}
+	room := uint64(max(4*rows+256, min(16*rows, mem.CacheBytes)))
 	switch {
-	case high < low:
-		return x, 0, true
-	case highText >= low && uint64(highText-low) < room+lexiconHoles:
-		x.span = uint32(highText - low + 1)
-		return x, leastInteger, high == highText
-	case uint64(high-low) < room:
-		x.span = uint32(high - low + 1)
-		return x, 0, true
+	case x.high < x.low:
+		return true
+	case x.highText >= x.low && uint64(x.highText-x.low) < room+lexiconHoles:
+		x.span = uint32(x.highText - x.low + 1)
+		return x.high == x.highText
+	case uint64(x.high-x.low) < room:
+		x.span = uint32(x.high - x.low + 1)
+		return true
 	}
-	return x, low, false
+	return false
 }
 
-func newIndex(ctx context.Context, workers int, keys []int64) (*index, error) {
-	x, least, dense := measure(keys)
-	x.groups = mem.Make[uint32](len(keys))
-	x.size = x.span
-	if dense {
-		x.find(keys, x.groups)
-	} else if err := x.addHashTable(ctx, workers, keys, least); err != nil {
-		return nil, err
-	}
-	x.survey()
-	return x, nil
-}
-
-func (x *index) addHashTable(ctx context.Context, workers int, keys []int64, least int64) (err error) {
-	x.hash, err = newHashTable(ctx, workers, keys, least, x.groups)
-	if err != nil {
-		return err
-	}
-	x.size += x.hash.size
-	x.hash.size = x.size
-	for row, key := range keys {
-		if key < least {
-			x.groups[row] = x.inSpan(key)
+// fill writes the groups of the runs, which start at those rows.
+func (x *index) fill(ctx context.Context, workers int, runs []keyRun, firsts []int) error {
+	x.size = uint32(len(x.hash)) + x.span
+	buffers := make([][]int64, workers)
+	err := parallel.Each(ctx, workers, len(runs), func(worker, i int) error {
+		keys, groups := runs[i].keys(&buffers[worker]), x.groups[firsts[i]:]
+		if x.hash == nil {
+			x.find(keys, groups)
+			return nil
 		}
-	}
-	return nil
-}
-
-// inSpan is the group of a key that is not in the hash table.
-func (x *index) inSpan(key int64) uint32 {
-	if distance := uint64(key - x.low); distance < uint64(x.span) {
-		return x.size - x.span + uint32(distance)
-	}
-	return absent(key, x.size)
+		x.hash.add(keys, x.low+int64(x.span), groups)
+		x.findUnhashed(keys, groups)
+		return nil
+	})
+	x.survey()
+	return err
 }
 
 func (x *index) survey() {
-	x.present = make([]bool, x.size)
+	x.present = mem.Make[bool](int(x.size))
+	x.distinct, x.repeats = 0, false
 	for _, group := range x.groups {
 		switch {
 		case group >= x.size:
@@ -135,11 +132,8 @@ func absent(key int64, size uint32) uint32 {
 
 // find writes the group of each key, and reports whether none is past the size.
 func (x *index) find(keys []int64, groups []uint32) (all bool) {
-	switch {
-	case x.hash != nil && x.span > 0:
-		return x.findMixed(keys, groups)
-	case x.hash != nil:
-		return x.hash.find(keys, groups)
+	if x.hash != nil {
+		return x.hash.find(keys, groups) || x.findUnhashed(keys, groups)
 	}
 	all, groups = true, groups[:len(keys)]
 	low, size := x.low, x.size
@@ -153,26 +147,40 @@ func (x *index) find(keys []int64, groups []uint32) (all bool) {
 	return all
 }
 
-func (x *index) findMixed(keys []int64, groups []uint32) (all bool) {
-	var integers [mem.Stretch]int64
-	var places, found [mem.Stretch]uint32
+// findUnhashed is find for the keys that have no slot.
+func (x *index) findUnhashed(keys []int64, groups []uint32) (all bool) {
 	var highest uint32
-	for some := range slices.Chunk(keys, mem.Stretch) {
-		count := 0
-		for i, key := range some {
-			groups[i] = x.inSpan(key)
-			integers[count] = key
-			places[count] = uint32(i)
-			count += mem.Bit(key >= leastInteger)
+	for i, key := range keys {
+		group := absent(key, x.size)
+		if distance := uint64(key - x.low); distance < uint64(x.span) {
+			group = uint32(len(x.hash)) + uint32(distance)
 		}
-		x.hash.find(integers[:count], found[:])
-		for i, place := range places[:count] {
-			groups[place] = found[i]
-		}
-		highest = max(highest, slices.Max(groups[:len(some)]))
-		groups = groups[len(some):]
+		groups[i] = min(groups[i], group) // any slot is below these
+		highest = max(highest, groups[i])
 	}
 	return highest < x.size
+}
+
+// key is the inverse of find, for a group that has rows.
+func (x *index) key(group uint32) int64 {
+	switch slots := uint32(len(x.hash)); {
+	case group < slots:
+		return x.hash.key(group)
+	case group < x.size:
+		return x.low + int64(group-slots)
+	}
+	return noKey + int64(group-x.size)
+}
+
+func (x *index) keyAt(row int) int64 { return x.key(x.groups[row]) }
+
+// keysOf returns the keys of some groups, in the memory of buffer.
+func (x *index) keysOf(buffer []int64, groups []uint32) []int64 {
+	buffer = mem.Sized(buffer, len(groups))
+	for i, group := range groups {
+		buffer[i] = x.key(group)
+	}
+	return buffer
 }
 
 // pairKeys makes one key of each two groups, the first of x and the second of y.
@@ -202,7 +210,9 @@ func (x *index) paired(ctx context.Context, workers int, y *index) (*index, erro
 	}
 	pair := x.pairs[y]
 	x.lock.Unlock()
-	return pair.get(func() (*index, error) { return newIndex(ctx, workers, pairKeys(nil, x, y, x.groups, y.groups)) })
+	return pair.get(func() (*index, error) {
+		return newIndex(ctx, workers, plainRuns(pairKeys(nil, x, y, x.groups, y.groups)))
+	})
 }
 
 // A compound is an index on one column or several, which it takes in one by one.
@@ -236,7 +246,7 @@ func newCompound(ctx context.Context, workers int, columns []*column) (*compound
 // A finder is one worker's way into a compound.
 type finder struct {
 	groups, next []uint32
-	pairs        []int64
+	keys, pairs  []int64
 	dates        dayReader
 }
 

@@ -189,7 +189,7 @@ func TestColumnsAndOptionalNeeds(t *testing.T) {
 }
 
 func TestLargeTablesWithEveryKindOfKey(t *testing.T) {
-	const rows = 3 * partitionRows
+	const rows = 3 << 14
 	for name, key := range map[string]func(i int) string{
 		"dense":  func(i int) string { return fmt.Sprint(i - 7) },
 		"gaps":   func(i int) string { return fmt.Sprint(3 * i) },

@@ -9,7 +9,6 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
-	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
@@ -50,13 +49,22 @@ type loader struct {
 // A piece is one batch of the source.
 type piece struct {
 	chunk
-	columns []*column
+	columns []part
+}
+
+// A part is one column of a piece.
+type part struct {
+	keys      keyRun
+	numbers   decimal.Vector
+	faults    []source.Fault
+	notations notations
 }
 
 func (l loader) load(ctx context.Context, src source.Source, needs []source.Need) (*table, []*column, error) {
 	var rows, bytes atomic.Int64
 	pieces := make([][]piece, l.workers)
 	readers := make([][]keyReader, l.workers)
+	packers := make([]runPacker, l.workers)
 	for worker := range readers {
 		readers[worker] = slices.Repeat([]keyReader{{lexicon: l.lexicon, learn: true}}, len(needs))
 	}
@@ -81,7 +89,7 @@ func (l loader) load(ctx context.Context, src source.Source, needs []source.Need
 		size := tableBytes(b.Len(), len(needs)) + int64(len(p.leads))
 		for i, need := range needs {
 			reader := &readers[worker][i]
-			p.columns = append(p.columns, copyColumn(b, i, need.Kind, reader))
+			p.columns = append(p.columns, copyColumn(b, i, need.Kind, reader, &packers[worker]))
 			size, reader.textBytes = size+reader.textBytes, 0
 		}
 		pieces[worker] = append(pieces[worker], p)
@@ -96,8 +104,7 @@ func (l loader) load(ctx context.Context, src source.Source, needs []source.Need
 	return l.assemble(ctx, slices.Concat(pieces...), needs, heard)
 }
 
-func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *column {
-	c := &column{}
+func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader, packer *runPacker) (c part) {
 	if kind == source.Number {
 		numbers := b.Numbers(need, nil)
 		c.numbers = decimal.Vector{Form: numbers.Form, Scale: numbers.Scale}
@@ -109,17 +116,18 @@ func copyColumn(b source.Batch, need int, kind source.Kind, reader *keyReader) *
 	}
 	if kind == source.Text && !b.Texts(need, source.Rows{}).Dict.HasNotations() {
 		if keys, ok := reader.readDirectly(b, need, nil); ok {
-			c.keys = slices.Clone(keys)
+			c.keys = packer.pack(keys)
 			c.notations = notations{{0, ability.Defer(b)}}
 			return c
 		}
 	}
 	texts := b.Texts(need, nil)
-	c.keys = slices.Clone(reader.translate(texts))
+	keys := reader.translate(texts)
+	c.keys = packer.pack(keys)
 	if kind == source.Text {
 		c.notations = notationsOf(b, texts)
 	}
-	for row, key := range c.keys {
+	for row, key := range keys {
 		if key == lostKey {
 			c.faults = append(c.faults, source.Fault{Row: row, Err: sourcekit.Placed(b.Place(row), texts.Dict.Fault(texts.Codes[row]))})
 		}
@@ -137,11 +145,11 @@ func (l loader) assemble(ctx context.Context, pieces []piece, needs []source.Nee
 		t.chunks = append(t.chunks, pieces[i].chunk)
 	}
 	columns := make([]*column, len(needs))
-	err := parallel.Each(ctx, l.workers, len(needs), func(_, i int) error {
+	err := parallel.Each(ctx, l.workers, len(needs), func(_, i int) (err error) {
 		c := &column{lexicon: l.lexicon, rows: t.rows}
-		parts := make([]*column, len(pieces))
+		parts := make([]part, len(pieces))
 		for n, p := range pieces {
-			parts[n], p.columns[i] = p.columns[i], nil
+			parts[n], p.columns[i] = p.columns[i], part{}
 			for _, fault := range parts[n].faults {
 				c.faults = append(c.faults, source.Fault{Row: p.first + fault.Row, Err: fault.Err})
 			}
@@ -153,30 +161,30 @@ func (l loader) assemble(ctx context.Context, pieces []piece, needs []source.Nee
 			c.concatNumbers(parts)
 			c.signs = slices.DeleteFunc(slices.Clone(heard.signs), func(s source.Sign) bool { return s.Column != needs[i].Column })
 		} else {
-			c.concatKeys(parts)
+			c.keys, err = indexParts(ctx, l.workers, parts)
 		}
 		columns[i] = c
-		return nil
+		return err
 	})
 	return t, columns, err
 }
 
-func (c *column) concatKeys(parts []*column) {
-	c.keys = mem.Make[int64](c.rows + spareRows)[:0]
+func indexParts(ctx context.Context, workers int, parts []part) (*index, error) {
+	var runs []keyRun
 	for _, part := range parts {
-		c.keys = append(c.keys, part.keys...)
+		runs = append(runs, part.keys)
 	}
-	c.keys = append(c.keys, noKey, lostKey)
+	return newIndex(ctx, workers, append(runs, plainRuns([]int64{noKey, lostKey})...))
 }
 
-func (c *column) concatNumbers(parts []*column) {
+func (c *column) concatNumbers(parts []part) {
 	form, scale := decimal.Narrow, 0
 	for _, part := range parts {
 		scale = max(scale, part.numbers.Scale)
 	}
-	for _, part := range parts {
-		part.numbers.Rescale(scale)
-		form = max(form, part.numbers.Form)
+	for i := range parts {
+		parts[i].numbers.Rescale(scale)
+		form = max(form, parts[i].numbers.Form)
 	}
 	c.numbers.Shape(form, scale, c.rows+spareRows)
 	c.numbers.Resize(0)

@@ -74,7 +74,7 @@ func (k *coding) splitByNotation(c *column) {
 		if _, ok := known[e]; !ok {
 			known[e] = uint32(len(k.keys))
 			k.notations = k.notations.with(len(k.keys), notation)
-			k.keys = append(k.keys, c.keys[row])
+			k.keys = append(k.keys, c.keys.keyAt(row))
 		}
 		codes[row] = known[e]
 	}

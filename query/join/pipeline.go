@@ -64,7 +64,8 @@ func (p *plan) pipeline(ctx context.Context, driver *relation, heads relations) 
 		}
 		for _, r := range head.from {
 			if r.relation != driver {
-				line.view(r).keys = layOut(r.column().keys, r.relation.rows)
+				x := r.column().keys
+				line.view(r).keys = x.keysOf(nil, layOut(x.groups, r.relation.rows))
 			}
 		}
 		if err := line.serve(ctx, p.workers(), s, p.askable(driver, head)); err != nil {

@@ -35,7 +35,6 @@ type probe struct {
 type level struct {
 	finder
 	readers []keyReader
-	keys    []int64
 	// picks and positions pair tuples that came in with their matches.
 	picks, positions []uint32
 	at, buffers      [][]uint32

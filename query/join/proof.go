@@ -41,12 +41,14 @@ func (p *plan) proveEmpty() string {
 
 // keyRange returns the lowest and highest key of the rows that pass the filters.
 func (m *relation) keyRange(c *column) (low, high int64) {
-	if x := c.indexed.value; m.passing == m.table.rows {
+	x := c.keys
+	if m.passing == m.table.rows {
 		return x.low, x.high
 	}
 	low, high = math.MaxInt64, lostKey
-	for row, key := range c.keys {
-		if m.states[row] == kept && key > lostKey {
+	for row, group := range x.groups {
+		if m.states[row] == kept && group < x.size {
+			key := x.key(group)
 			low, high = min(low, key), max(high, key)
 		}
 	}

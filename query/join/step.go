@@ -82,11 +82,17 @@ func (m *relation) rowByGroup() []uint32 {
 	x := m.index
 	unmatched := m.unmatched()
 	rows := mem.Make[uint32](int(x.size) + spareRows)
-	for group := range rows {
+	// No key leads to a free slot of a hash table. Such holes keep row 0, so that they leave a step smooth.
+	for group := len(x.hash); group < len(rows); group++ {
 		rows[group] = unmatched
 	}
 	for row, group := range x.groups {
-		if group < x.size && (m.states[row] != dropped || rows[group] == unmatched) {
+		if group < x.size {
+			rows[group] = uint32(row)
+		}
+	}
+	for row := 0; x.repeats && row < len(x.groups); row++ {
+		if group := x.groups[row]; group < x.size && m.states[row] != dropped {
 			rows[group] = uint32(row)
 		}
 	}
@@ -132,16 +138,18 @@ func (m *relation) rowsByGroup() (starts, rows []uint32) {
 func (m *relation) follow(ctx context.Context, workers int) error {
 	const blockRows = 1 << 14
 	parent, byGroup := m.parent(), m.rowByGroup()
-	m.matches = make([]uint32, len(parent.states))
+	m.matches = mem.Make[uint32](len(parent.states))
 	finders := make([]finder, workers)
 	return parallel.Each(ctx, workers, (len(m.matches)+blockRows-1)/blockRows, func(worker, block int) error {
 		from, to := block*blockRows, min((block+1)*blockRows, len(m.matches))
-		groups, _ := finders[worker].find(m.index, func(i int) []int64 {
+		f := &finders[worker]
+		groups, _ := f.find(m.index, func(i int) []int64 {
 			c := m.from[i].column()
+			f.keys = c.keys.keysOf(f.keys, c.keys.groups[from:to])
 			if m.isDateKey(i) {
-				return finders[worker].dates.ofKeys(c.lexicon, c.keys[from:to])
+				return f.dates.ofKeys(c.lexicon, f.keys)
 			}
-			return c.keys[from:to]
+			return f.keys
 		})
 		states := parent.states[from:to]
 		for i, row := range gather(m.matches[from:to], byGroup, groups) {

@@ -99,11 +99,11 @@ func newChunk(b source.Batch, forFacts bool) chunk {
 	return c
 }
 
-// A column is one need of a table: numbers, or else texts and dates as keys.
+// A column is one need of a table: numbers, or else texts and dates as an index of their keys.
 // What is worked out from it is shared by all the joins that use it.
 type column struct {
 	rows    int
-	keys    []int64
+	keys    *index
 	numbers decimal.Vector
 	// faults know their own places.
 	faults    []source.Fault
@@ -112,6 +112,7 @@ type column struct {
 	// signs are the currencies of its numbers.
 	signs []source.Sign
 
+	// indexed is that of numbers.
 	indexed lazy[index]
 	coded   lazy[coding]
 }
@@ -147,7 +148,9 @@ func newLoadedBatch(m *relation) *loadedBatch {
 func (s *loadedBatch) Len() int { return s.to - s.from }
 
 func (s *loadedBatch) keys(need int, rows source.Rows) []int64 {
-	return pick(&s.buffers[need].integers, s.relation.columns[need].keys[s.from:s.to], rows)
+	x, buffers := s.relation.columns[need].keys, &s.buffers[need]
+	buffers.integers = x.keysOf(buffers.integers, pick(&buffers.rows, x.groups[s.from:s.to], rows))
+	return buffers.integers
 }
 
 func (s *loadedBatch) Texts(need int, rows source.Rows) source.Texts {
