@@ -33,19 +33,29 @@ func Tree(name string, ids []string, parents, siblings []uint32) (g *Graph, code
 	return g, codes, err
 }
 
-// Flat is [Tree] for a root and its children, whose ids are in order.
-func Flat(name string, ids []string) *Graph {
+// Indented is [Tree] for members that are in depth-first order already, each with its level.
+// It does not read the ids.
+func Indented(name string, ids []string, levels []uint16) *Graph {
 	g := newGraph(name, len(ids))
 	g.ids = listOf(ids...)
 	g.roots = []uint32{0}
 	g.arcs = mem.Make[arc](len(ids) - 1)
-	for i := range g.arcs {
-		g.arcs[i].child = uint32(i + 1)
-		g.placeLeaf(uint32(i+1), 1)
+	var above []uint32
+	for i, level := range levels {
+		c := uint32(i)
+		for ; len(above) > int(level); above = above[:len(above)-1] {
+			g.end[above[len(above)-1]] = c
+		}
+		if level > 0 {
+			g.arcs[c-1] = arc{above[level-1], c}
+			g.inner[above[level-1]] = true
+		}
+		g.placeLeaf(c, int(level))
+		above = append(above, c)
 	}
-	g.placeLeaf(0, 0)
-	g.end[0] = uint32(len(ids))
-	g.inner[0] = len(ids) > 1
+	for _, c := range above {
+		g.end[c] = uint32(len(ids))
+	}
 	return g
 }
 

@@ -69,7 +69,7 @@ func appendOptional[T any](column, more []T, had, length int, usual T) []T {
 
 // add adds one link, and trims and normalises its texts.
 func (l *Links) add(link Link) {
-	more := Columns{IDs: []uint32{l.number(link.ID)}, Parents: []uint32{l.number(link.Parent)}}
+	more := Columns{IDs: []uint32{l.NumberOf(link.ID)}, Parents: []uint32{l.NumberOf(link.Parent)}}
 	if label := text.Clean(link.Label); label != "" {
 		more.Labels = []string{label}
 	}
@@ -82,7 +82,17 @@ func (l *Links) add(link Link) {
 	l.Append(more)
 }
 
-func (l *Links) number(id string) uint32 {
+// Names returns the ids that have some numbers.
+func (l *Links) Names(numbers []uint32) []string {
+	ids := make([]string, len(numbers))
+	for i, number := range numbers {
+		ids[i] = l.name(number)
+	}
+	return ids
+}
+
+// NumberOf is [Links.Number] for one id, which may be empty or not clean, and for one goroutine.
+func (l *Links) NumberOf(id string) uint32 {
 	if id = text.Clean(id); id == "" {
 		return NoID
 	}

@@ -32,24 +32,48 @@ func (l *List[Origin]) Add(link Link, at Origin) {
 
 // AddOnce adds a member that may be listed again, but only under the same parent.
 func (l *List[Origin]) AddOnce(id, parent string, at Origin) *Clash[Origin] {
-	number := l.number(id)
-	if number == NoID {
-		l.Add(Link{Parent: parent}, at) // for Build to refuse
+	return l.addOnce(l.NumberOf(id), l.NumberOf(parent), at)
+}
+
+func (l *List[Origin]) addOnce(id, parent uint32, at Origin) *Clash[Origin] {
+	if id == NoID {
+		l.addNumbered(id, parent, at) // for Build to refuse
 		return nil
 	}
-	for int(number) >= len(l.onlyLink) {
-		l.onlyLink = append(l.onlyLink, 0)
+	if int(id) >= len(l.onlyLink) {
+		l.onlyLink = append(l.onlyLink, make([]uint32, l.names.Alone().Len()-len(l.onlyLink))...)
 	}
-	if l.onlyLink[number] == 0 {
-		l.Add(Link{ID: id, Parent: parent}, at)
-		l.onlyLink[number] = uint32(l.Len())
+	if l.onlyLink[id] == 0 {
+		l.addNumbered(id, parent, at)
+		l.onlyLink[id] = uint32(l.Len())
 		return nil
 	}
-	first := l.onlyLink[number] - 1
-	if firstParent := l.columns.Parents[first]; firstParent != l.number(parent) {
-		return &Clash[Origin]{id, parent, at, l.name(firstParent), l.Origins[first]}
+	first := l.onlyLink[id] - 1
+	if firstParent := l.columns.Parents[first]; firstParent != parent {
+		return &Clash[Origin]{l.name(id), l.name(parent), at, l.name(firstParent), l.Origins[first]}
 	}
 	return nil
+}
+
+func (l *List[Origin]) addNumbered(id, parent uint32, at Origin) {
+	l.Append(Columns{IDs: []uint32{id}, Parents: []uint32{parent}})
+	l.Origins = append(mem.Reserve(l.Origins, l.Len()), at)
+}
+
+// AddPlainBranch is [List.AddBranch] for the numbers of ids. It stops, and reports false, at one that
+// clashes or repeats the one before. The branch must then be added by its ids.
+func (l *List[Origin]) AddPlainBranch(root uint32, ids []uint32, at Origin) bool {
+	parent := root
+	for _, id := range ids {
+		if id == NoID {
+			continue
+		}
+		if id == parent || l.addOnce(id, parent, at) != nil {
+			return false
+		}
+		parent = id
+	}
+	return true
 }
 
 // AddBranch is [List.AddOnce] for ids that each lie under the one before, and the

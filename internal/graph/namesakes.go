@@ -53,7 +53,7 @@ func (l *List[Origin]) addNamesake(name, parent string, at Origin, clash *Clash[
 	l.last = l.last[:0] // its branch has not been added as it is spelled
 	id := parent + namesakeSeparator + name
 	if known, ok := l.namesakes[name]; ok {
-		if l.columns.IDs[known.link] != l.number(id) { // facts could not tell the two leaves apart
+		if l.columns.IDs[known.link] != l.NumberOf(id) { // facts could not tell the two leaves apart
 			return &Clash[Origin]{name, parent, at, l.name(l.columns.Parents[known.link]), l.Origins[known.link]}
 		}
 		return nil
@@ -75,10 +75,10 @@ func (l *List[Origin]) yieldID(clash *Clash[Origin]) bool {
 	if _, taken := l.namesakes[clash.ID]; taken {
 		return false
 	}
-	number := l.number(clash.ID)
+	number := l.NumberOf(clash.ID)
 	first := int(l.onlyLink[number]) - 1
 	l.note(clash.ID, namesake[Origin]{first, clash})
-	l.columns.IDs[first] = l.number(clash.FirstParent + namesakeSeparator + clash.ID)
+	l.columns.IDs[first] = l.NumberOf(clash.FirstParent + namesakeSeparator + clash.ID)
 	l.onlyLink[number] = uint32(l.Len() + 1)
 	l.Add(Link{ID: clash.ID, Parent: clash.Parent}, clash.Origin)
 	l.last = l.last[:0]

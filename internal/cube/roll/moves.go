@@ -45,10 +45,11 @@ func (m *moves) apply(array cube.States, n int) {
 // moves returns what rolls up a single line of cells along the axis.
 func (a *axis) moves() (moves, error) {
 	if a.plain {
-		var m moves
+		m := moves{into: mem.Make[uint32](a.size())[:0], from: mem.Make[uint32](a.size())[:0]}
 		for code, above := range slices.Backward(a.up) {
 			if above >= 0 {
-				m.into, m.from = append(m.into, uint32(above)), append(m.from, uint32(code))
+				m.into = append(m.into, uint32(above))
+				m.from = append(m.from, uint32(code))
 			}
 		}
 		return m, nil

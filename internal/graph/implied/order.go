@@ -24,7 +24,7 @@ func (t *tree) siblings() []uint32 {
 			family[i], family[last] = family[last], family[i]
 			keys, family = keys[:last], family[:last]
 		}
-		s.sort(keys, family)
+		s.sort(keys, family, 0)
 	})
 	return members
 }
@@ -35,16 +35,19 @@ type sorter struct {
 	// fetch returns the texts of some members, in the memory of buffer.
 	fetch func(buffer []string, members []uint32) []string
 	texts []string
+	keys  []uint64
 	pair  [2]uint32
 	radix radix.Sorter
+	_     [64]byte // keeps workers off each other's cache lines
 }
 
-// sort overwrites the keys, of which there is one for each member.
-func (s *sorter) sort(keys []uint64, members []uint32) {
-	if s.numberKeys(keys, members) {
-		s.sortNumbers(keys, members)
+// sort skips the first so many bytes, which all the texts share. It overwrites the keys, of
+// which there is one for each member.
+func (s *sorter) sort(keys []uint64, members []uint32, skip int) {
+	if s.numberKeys(keys, members, skip) {
+		s.sortNumbers(keys, members, skip)
 	} else {
-		s.sortTexts(keys, members, 0)
+		s.sortTexts(keys, members, skip)
 	}
 }
 
@@ -63,20 +66,20 @@ func (s *sorter) each(members []uint32, visit func(i int, text string) bool) boo
 }
 
 // numberKeys reports whether all the texts are numbers, and then leaves keys that rise with them.
-func (s *sorter) numberKeys(keys []uint64, members []uint32) bool {
+func (s *sorter) numberKeys(keys []uint64, members []uint32, skip int) bool {
 	return s.each(members, func(i int, text string) bool {
-		if text == "" || text[0] > '9' { // which spares the making of an error
+		if len(text) == skip || text[skip] > '9' { // which spares the making of an error
 			return false
 		}
-		value, err := decimal.Parse(text)
+		value, err := decimal.Parse(text[skip:])
 		keys[i] = radix.FloatKey(value.Float64())
 		return err == nil
 	})
 }
 
-func (s *sorter) sortNumbers(keys []uint64, members []uint32) {
+func (s *sorter) sortNumbers(keys []uint64, members []uint32, skip int) {
 	s.radix.SortThen(keys, members, func(_ []uint64, near []uint32) {
-		s.sortBy(near, func(a, b string) int { return cmp.Or(compareNumbers(a, b), strings.Compare(a, b)) })
+		s.sortBy(near, func(a, b string) int { return cmp.Or(compareNumbers(a[skip:], b[skip:]), strings.Compare(a, b)) })
 	})
 }
 

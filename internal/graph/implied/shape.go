@@ -89,7 +89,7 @@ func (s Shape) Validate() error {
 func (s Shape) Root() string { return cmp.Or(text.Clean(s.Total), "Total") }
 
 // IsTotal reports whether a clean value is a word for a total.
-func (s Shape) IsTotal(value string) bool {
+func (s *Shape) IsTotal(value string) bool {
 	if text.IsTotal(value) || s.AllWords && text.IsWordForTotal(value) {
 		return true
 	}
@@ -121,14 +121,8 @@ func (s Shape) Path(values []string) (path []string, isTotal bool, err error) {
 	return s.prefixPath(value), false, nil
 }
 
-// IsOwnPath reports whether [Shape.Path] would give just this clean value.
-func (s *Shape) IsOwnPath(value string) bool {
-	flat := s.Levels == 0 && len(s.Prefixes) == 0 && s.Separator == "" && len(s.Calendar) == 0
-	return flat && value != "" && value != Blank && !s.IsTotal(value)
-}
-
 // Joiner is what stands between the steps of an id, if ids are paths.
-func (s Shape) Joiner() string {
+func (s *Shape) Joiner() string {
 	if s.Levels > 0 {
 		return " > "
 	}

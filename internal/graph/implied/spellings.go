@@ -7,104 +7,87 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
-// A survey is what some texts have in common.
-type survey struct {
-	// prefix starts them all, if there are any.
-	prefix string
-	any    bool
-	// bytes marks those that occur.
-	bytes [256]bool
+// mayDifferInCase reports whether letter case may be all that tells a node from another, or from the root.
+func (f *forest) mayDifferInCase() bool {
+	root, letters := text.Caseless(f.Root()), f.alphabet()
+	if letters.hasBothCases() {
+		return f.haveEqualHashes(root)
+	}
+	return f.has(letters.spell(root))
 }
 
-func (s *survey) add(value string) {
-	if !s.any {
-		s.prefix = value
-		s.any = true
-	}
-	agreed := 0
-	for agreed < len(s.prefix) && agreed < len(value) && s.prefix[agreed] == value[agreed] {
-		agreed++
-	}
-	s.prefix = s.prefix[:agreed]
-	for i := range len(value) {
-		s.bytes[value[i]] = true
-	}
-}
+// An alphabet marks the bytes that some texts have.
+type alphabet [256]bool
 
-// hasBothCases is false for codes such as SKU-7 or shop7, of which no two can differ only in letter case.
-func (s *survey) hasBothCases() bool {
-	for letter := 'a'; letter <= 'z'; letter++ {
-		if s.bytes[letter] && s.bytes[letter-'a'+'A'] {
-			return true
-		}
-	}
-	return slices.Contains(s.bytes[utf8.RuneSelf:], true)
-}
-
-func (c *crew) survey() (all survey) {
+// alphabet may stop once it has both cases of a letter.
+func (f *forest) alphabet() *alphabet {
+	var all alphabet
 	var lock sync.Mutex
-	c.inPieces(func(s *sorter, _ []uint64, members []uint32) {
-		var own survey
-		s.each(members, func(_ int, value string) bool {
-			own.add(value)
+	var hasBoth atomic.Bool
+	f.inPieces(len(f.nodes), func(s *sorter, from, to int) {
+		if hasBoth.Load() {
+			return
+		}
+		var own alphabet
+		s.each(f.nodes[from:to], func(_ int, id string) bool {
+			for i := range len(id) {
+				own[id[i]] = true
+			}
 			return true
 		})
 		lock.Lock()
 		defer lock.Unlock()
-		all.add(own.prefix)
-		for b, occurs := range own.bytes {
-			all.bytes[b] = all.bytes[b] || occurs
+		for b, occurs := range own {
+			all[b] = all[b] || occurs
 		}
+		hasBoth.Store(all.hasBothCases())
 	})
-	return all
+	return &all
+}
+
+// hasBothCases is false for codes such as SKU-7 or shop7, of which no two can differ only in letter case.
+func (a *alphabet) hasBothCases() bool {
+	for letter := 'a'; letter <= 'z'; letter++ {
+		if a[letter] && a[letter-'a'+'A'] {
+			return true
+		}
+	}
+	return slices.Contains(a[utf8.RuneSelf:], true)
+}
+
+// spell returns the one way to write a word in lower case, where each letter has one case.
+func (a *alphabet) spell(word string) string {
+	spelled := []byte(word)
+	for i, letter := range spelled {
+		if 'a' <= letter && letter <= 'z' && !a[letter] {
+			spelled[i] -= 'a' - 'A'
+		}
+	}
+	return string(spelled)
 }
 
 var seed = maphash.MakeSeed()
 
-// mayDifferInCase reports whether letter case may be all that tells a member from another,
-// from the root or from the blank.
-func (c *crew) mayDifferInCase(all *survey, root string) bool {
-	reserved := []string{text.Caseless(root), Blank}
-	if all.hasBothCases() {
-		return c.haveEqualHashes(reserved)
-	}
-	// Each letter has one case here, so a reserved word has one spelling.
-	return slices.ContainsFunc(reserved, func(word string) bool {
-		_, found := c.table.Find(all.spell(word))
-		return found && string(all.spell(word)) != Blank
-	})
-}
-
-// spell returns a word in lower case with its letters in the case that they have in the texts.
-func (s *survey) spell(word string) []byte {
-	spelled := []byte(word)
-	for i, letter := range spelled {
-		if 'a' <= letter && letter <= 'z' && !s.bytes[letter] {
-			spelled[i] -= 'a' - 'A'
-		}
-	}
-	return spelled
-}
-
-// haveEqualHashes hashes the members without their letter case. It compares them with each other and with some words.
-func (c *crew) haveEqualHashes(words []string) bool {
-	c.inPieces(func(s *sorter, keys []uint64, members []uint32) {
+// haveEqualHashes hashes the ids without their letter case. It compares them with each other and with a word.
+func (f *forest) haveEqualHashes(word string) bool {
+	f.sortKeys = mem.Sized(f.sortKeys, len(f.nodes))
+	hashes := f.sortKeys
+	f.inPieces(len(hashes), func(s *sorter, from, to int) {
 		var buffer []byte
-		s.each(members, func(i int, value string) bool {
-			buffer = text.AppendCaseless(buffer[:0], value)
-			keys[i] = maphash.Bytes(seed, buffer)
+		s.each(f.nodes[from:to], func(i int, id string) bool {
+			buffer = text.AppendCaseless(buffer[:0], id)
+			hashes[from+i] = maphash.Bytes(seed, buffer)
 			return true
 		})
 	})
 	var repeats atomic.Bool
-	c.inRanges(func(s *sorter, keys []uint64, members []uint32) {
-		s.radix.SortThen(keys, members, func([]uint64, []uint32) { repeats.Store(true) })
+	f.inRanges(hashes, mem.Make[uint32](len(hashes)), func(s *sorter, hashes []uint64, unused []uint32) {
+		s.radix.SortThen(hashes, unused, func([]uint64, []uint32) { repeats.Store(true) })
 	})
-	return repeats.Load() || slices.ContainsFunc(words, func(word string) bool {
-		_, found := slices.BinarySearch(c.keys, maphash.String(seed, word))
-		return found
-	})
+	_, hasWord := slices.BinarySearch(hashes, maphash.String(seed, word))
+	return repeats.Load() || hasWord
 }

@@ -56,13 +56,12 @@ func (c *counts) add(name string, facts int64) {
 
 // valueAt is what one of the picked rows says in the dimension's columns.
 func (w *worker) valueAt(picked int) string {
-	textIn := func(c *column) string { return c.texts.Dict.Text(c.texts.Codes[picked]) }
 	if len(w.columns) == 1 {
-		return textIn(&w.columns[0])
+		return w.columns[0].valueAt(picked)
 	}
 	values := make([]string, len(w.columns))
 	for i := range w.columns {
-		values[i] = textIn(&w.columns[i])
+		values[i] = w.columns[i].valueAt(picked)
 	}
 	return strings.Join(values, " > ")
 }

@@ -30,6 +30,8 @@ type Encoder struct {
 
 	// idOfName has, by the number of a declared name, its id with its flag, plus 1.
 	idOfName func() []atomic.Uint32
+	// hasAllLeaves says that a worker has begun to number them all.
+	hasAllLeaves atomic.Bool
 
 	workers []worker
 	dater   *dater // nil unless the links are dated
@@ -72,11 +74,23 @@ type worker struct {
 	droppedLate                  int64
 }
 
+// A column has the values of the picked rows: spelled one by one, or else as codes.
 type column struct {
-	texts    source.Texts
+	spelled   dictionary.Keys
+	isSpelled bool
+	texts     source.Texts
+
 	numbers  source.Memo[uint32]
 	numberOf []uint32 // by code
 	values   dictionary.Table
+}
+
+// valueAt is valid for as long as the batch.
+func (c *column) valueAt(picked int) string {
+	if c.isSpelled {
+		return c.spelled.At(picked)
+	}
+	return c.texts.Dict.Text(c.texts.Codes[picked])
 }
 
 // Encoder returns the dimension's working half.
@@ -97,7 +111,7 @@ func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
 			e.idOfName = sync.OnceValue(func() []atomic.Uint32 { return mem.Make[atomic.Uint32](d.declared.Len()) })
 		} else {
 			e.idOfPath = new(dictionary.Shared)
-			e.members.keys = e.idOfPath
+			e.members = List{keys: e.idOfPath, shape: new(d.Shape)}
 		}
 		e.dater = d.newDater(p)
 		return e
@@ -122,15 +136,9 @@ func (e *Encoder) readMembers(c *pass.Cursor, rows source.Rows) (ids []uint32, i
 	if w.columns == nil {
 		w.columns = make([]column, len(e.needs))
 	}
-	if len(e.needs) == 1 {
-		var isSpelled bool
-		if w.spelled.texts, isSpelled = ability.Spell(c.Batch, e.needs[0], rows); isSpelled {
-			inDoubt = e.readSpelled(w)
-			return w.ids, inDoubt
-		}
-	}
-	for i, need := range e.needs {
-		w.columns[i].texts = c.Batch.Texts(need, rows)
+	if e.readColumns(w, c.Batch, rows) {
+		inDoubt = e.readSpelled(w, c.Size(rows))
+		return w.ids, inDoubt
 	}
 	var table, codes []uint32
 	if len(e.needs) > 1 {
@@ -144,6 +152,27 @@ func (e *Encoder) readMembers(c *pass.Cursor, rows source.Rows) (ids []uint32, i
 	var flags uint32
 	w.ids, flags = mem.Translate(w.ids, table, codes)
 	return w.ids, flags&doubtful != 0
+}
+
+// readColumns reports whether one of the columns is spelled.
+func (e *Encoder) readColumns(w *worker, batch source.Batch, rows source.Rows) (isSpelled bool) {
+	hasFaults := false
+	for i, need := range e.needs {
+		c := &w.columns[i]
+		if c.spelled, c.isSpelled = ability.Spell(batch, need, rows); !c.isSpelled {
+			c.texts = batch.Texts(need, rows)
+			hasFaults = hasFaults || c.texts.Dict.HasFaults()
+		}
+		isSpelled = isSpelled || c.isSpelled
+	}
+	if !isSpelled || !hasFaults {
+		return isSpelled
+	}
+	for i, need := range e.needs {
+		w.columns[i].texts = batch.Texts(need, rows)
+		w.columns[i].isSpelled = false
+	}
+	return false
 }
 
 // Finish implements [pass.KeyReader]. [Encoder.Seal] has done the work.

@@ -3,6 +3,7 @@ package members
 import (
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
@@ -24,12 +25,13 @@ func (m Member) IsInner() bool { return m.inner }
 func (m Member) IsBlank() bool { return m.blank }
 
 // A List has the members that facts have named, by id. A million that are declared, or
-// the values of a flat dimension, hold no pointer for the collector to trace.
+// spelled just as their ids, hold no pointer for the collector to trace.
 type List struct {
 	entries []entry
 	paths   [][]string
-	// keys numbers implied members, and is nil for declared ones. An entry without a path has its key for one.
-	keys *dictionary.Shared
+	// keys numbers implied members, and is nil for declared ones. The key of an entry without a path spells that.
+	keys  *dictionary.Shared
+	shape *implied.Shape
 }
 
 type entry struct {
@@ -49,7 +51,7 @@ func (l List) At(id uint32) Member {
 	if e.path > 0 {
 		m.Path = l.paths[e.path-1]
 	} else if l.keys != nil {
-		m.Path = []string{l.keys.Text(id)}
+		m.Path = l.shape.OwnPath(l.keys.Text(id))
 	}
 	return m
 }

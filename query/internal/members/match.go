@@ -16,7 +16,7 @@ import (
 // A match is what a fact's values come to: a member, or else None or droppedID.
 type match struct {
 	Member
-	// own, if set, stands for a path of just that id.
+	// own, if set, is an id that stands for its path.
 	own  string
 	noID uint32
 	// isSpelling says that the fact's one value is the id of its implied member, and leaves no doubt.
@@ -24,11 +24,14 @@ type match struct {
 }
 
 func (e *Encoder) matchRow(w *worker, picked int) (match, error) {
-	if s := &w.spelled; len(s.texts.Spans) > 0 {
-		w.values = append(w.values[:0], s.copies.Text(s.copies.Add(s.texts.At(picked))))
-		return e.matchOwn(w)
+	if !slices.ContainsFunc(w.columns, func(c column) bool { return c.isSpelled }) {
+		return e.matchCodes(w, func(column int) uint32 { return w.columns[column].texts.Codes[picked] })
 	}
-	return e.matchCodes(w, func(column int) uint32 { return w.columns[column].texts.Codes[picked] })
+	w.values = w.values[:0]
+	for i := range w.columns {
+		w.values = append(w.values, w.spelled.copies.Text(w.spelled.copies.Add(w.columns[i].valueAt(picked))))
+	}
+	return e.matchOwn(w)
 }
 
 // matchCodes is match for an entry of each column's dictionary.
@@ -44,13 +47,33 @@ func (e *Encoder) matchCodes(w *worker, codeIn func(column int) uint32) (match, 
 	return e.matchOwn(w)
 }
 
-// matchOwn is matchValues for the worker's values. It makes no path for a flat dimension,
-// where each of a million would be an object for the collector to trace.
+// matchOwn is matchValues for the worker's values. It makes no path where the id spells that,
+// since each of a million would be an object for the collector to trace.
 func (e *Encoder) matchOwn(w *worker) (match, error) {
-	if e.IsDeclared() || !e.Shape.IsOwnPath(w.values[0]) {
-		return e.matchValues(w.values)
+	id := w.values[0]
+	if len(w.values) > 1 {
+		id = string(e.appendJoined(nil, len(w.values), func(level int) string { return w.values[level] }))
 	}
-	return match{own: w.values[0], isSpelling: true}, nil
+	if e.isOwnPath(id) {
+		return match{own: id, isSpelling: true}, nil
+	}
+	return e.matchValues(w.values)
+}
+
+// isOwnPath is false where the path of every fact's member is looked at.
+func (d *Dimension) isOwnPath(id string) bool {
+	return !d.IsDeclared() && !d.FindsTotalsLate() && d.Shape.IsOwnPath(id)
+}
+
+// appendJoined appends the id that the values of so many levels make, unless one of them is odd.
+func (d *Dimension) appendJoined(id []byte, levels int, valueAt func(level int) string) []byte {
+	for level := range levels {
+		if level > 0 {
+			id = append(id, d.Shape.Joiner()...)
+		}
+		id = append(id, cmp.Or(valueAt(level), implied.Blank)...)
+	}
+	return id
 }
 
 func (d *Dimension) matchValues(values []string) (match, error) {

@@ -3,6 +3,7 @@ package members
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -14,17 +15,26 @@ import (
 // firstOccurrences are where one worker's facts first name each implied member. A
 // fault that only sealing shows, such as web beside Web, is reported there.
 type firstOccurrences struct {
-	seen  cube.Bitset // by id
+	// seen has the ids that need no note, and all below floor are among them.
+	seen  cube.Bitset
+	floor uint32
 	count int
 	// The lines are kept apart from their files, so that a million hold no pointer.
 	runs    []occurrenceRun
 	entries []uint32
+
+	// shown has the runs for other workers to read, and taken counts those of each that this one has.
+	shown atomic.Pointer[[]occurrenceRun]
+	taken []int
 }
 
 // An occurrenceRun has some occurrences in one file, whose lines are counted from a place.
 type occurrenceRun struct {
 	from source.Place
 	list []occurrence
+	// limit is above its ids, and mostLines the greatest of its lines.
+	limit, mostLines uint32
+	isShown          bool
 }
 
 type occurrence struct{ id, lines uint32 }
@@ -33,19 +43,68 @@ type occurrence struct{ id, lines uint32 }
 func (e *Encoder) Keep(c *pass.Cursor, rows source.Rows, ids []uint32) {
 	if !e.IsDeclared() {
 		w := &e.workers[c.Worker]
+		e.takeEarlier(c)
 		w.kept.note(c, rows, ids, w.limit)
+		w.kept.show()
+	}
+}
+
+// takeEarlier spares a worker the members that others have met before its batch.
+func (e *Encoder) takeEarlier(c *pass.Cursor) {
+	f := &e.workers[c.Worker].kept
+	if c.Folded || c.Batch.Len() == 0 { // rows that stand for many facts come in no order
+		return
+	}
+	if f.taken == nil {
+		f.taken = make([]int, len(e.workers))
+	}
+	for i := range e.workers {
+		shown := e.workers[i].kept.shown.Load()
+		if i == c.Worker || shown == nil {
+			continue
+		}
+		for _, run := range (*shown)[f.taken[i]:] {
+			if !f.take(run, c.Batch.Place(0)) {
+				break
+			}
+			f.taken[i]++
+		}
+	}
+}
+
+// take reports whether a run ends before some place, and then marks its ids as seen.
+func (f *firstOccurrences) take(run occurrenceRun, before source.Place) bool {
+	run.from.Line += int64(run.mostLines)
+	if run.from.Compare(before) >= 0 {
+		return false
+	}
+	f.grow(run.limit)
+	for _, first := range run.list {
+		f.seen[first.id/64] |= 1 << (first.id % 64)
+	}
+	return true
+}
+
+// show lets the others read the runs so far, which will not change any more.
+func (f *firstOccurrences) show() {
+	if last := len(f.runs) - 1; last >= 0 && !f.runs[last].isShown {
+		f.runs[last].isShown = true
+		f.shown.Store(new(f.runs))
 	}
 }
 
 func (f *firstOccurrences) note(c *pass.Cursor, rows source.Rows, ids []uint32, limit uint32) {
-	if f.count == int(limit) {
+	f.grow(limit)
+	for f.floor < limit && f.seen.Has(f.floor) {
+		f.floor++
+	}
+	if f.floor >= limit {
 		return
 	}
-	f.grow(limit)
-	unseen, count := mem.Sized(f.entries, len(ids)), 0
+	unseen, count, floor := mem.Sized(f.entries, len(ids)), 0, max(f.floor, 1)-1
 	for i, id := range ids { // no branch, since it could not be foreseen
 		unseen[count] = uint32(i)
-		count += mem.Bit(!f.seen.Has(min(id&^doubtful, limit-1)))
+		count += mem.Bit(!f.seen.Has(min(max(id&^doubtful, floor), limit-1)))
 	}
 	f.entries = unseen
 	for _, i := range unseen[:count] {
@@ -64,7 +123,10 @@ func (f *firstOccurrences) add(id uint32, place source.Place) {
 		f.startRun(place)
 	}
 	run := &f.runs[len(f.runs)-1]
-	run.list = append(run.list, occurrence{id, uint32(place.Line - run.from.Line)})
+	lines := uint32(place.Line - run.from.Line)
+	run.list = append(run.list, occurrence{id, lines})
+	run.limit = max(run.limit, id+1)
+	run.mostLines = max(run.mostLines, lines)
 	f.seen[id/64] |= 1 << (id % 64)
 	f.count++
 }
@@ -72,7 +134,7 @@ func (f *firstOccurrences) add(id uint32, place source.Place) {
 func (r *occurrenceRun) takes(place source.Place) bool {
 	lines := uint64(place.Line - r.from.Line)
 	place.Line = r.from.Line
-	return len(r.list) < cap(r.list) && lines <= math.MaxUint32 && place == r.from
+	return !r.isShown && len(r.list) < cap(r.list) && lines <= math.MaxUint32 && place == r.from
 }
 
 // startRun goes on in the memory that the last run has left, or in a new page. So nothing is ever copied.
@@ -86,7 +148,7 @@ func (f *firstOccurrences) startRun(place source.Place) {
 	if cap(spare) == 0 {
 		spare = mem.Make[occurrence](min(f.count+16, largestPage))[:0]
 	}
-	f.runs = append(f.runs, occurrenceRun{place, spare})
+	f.runs = append(f.runs, occurrenceRun{from: place, list: spare})
 }
 
 // each yields each id with its place.

@@ -78,7 +78,7 @@ func (e *Encoder) sealSound(shape implied.Shape, ids []uint32, firsts []source.P
 
 // sealAs makes the graph of some members.
 func (e *Encoder) sealAs(shape implied.Shape, ids []uint32) error {
-	if e.IsFlat() && e.sealFlat(ids) {
+	if !e.IsCalendar() && e.sealNumbered(shape, ids) {
 		return nil
 	}
 	paths := make([][]string, len(ids))
@@ -93,28 +93,28 @@ func (e *Encoder) sealAs(shape implied.Shape, ids []uint32) error {
 	return err
 }
 
-// sealFlat is sealAs without paths, and may decline.
-func (e *Encoder) sealFlat(ids []uint32) bool {
+// sealNumbered is the quick way of sealAs, and may decline.
+func (e *Encoder) sealNumbered(shape implied.Shape, ids []uint32) bool {
 	entries := e.members.entries
-	flat := implied.Flat{Shape: e.Shape, Table: e.members.keys.Alone(), Keys: make([]uint32, 0, len(ids))}
+	given := implied.Numbered{Table: e.members.keys.Alone(), Keys: mem.Make[uint32](len(ids))[:0]}
 	var others []uint32
 	for _, id := range ids {
 		if entries[id].path == 0 {
-			flat.Keys = append(flat.Keys, id)
+			given.Keys = append(given.Keys, id)
 		} else {
+			given.Paths = append(given.Paths, e.members.At(id).Path)
 			others = append(others, id)
-			flat.HasBlank = flat.HasBlank || !entries[id].inner
 		}
 	}
-	g, ok := flat.Seal(e.Name, len(e.workers))
+	g, codes, ok := shape.SealNumbered(e.Name, given, len(e.workers))
 	if !ok {
 		return false
 	}
-	for i, id := range flat.Keys {
-		entries[id].code = uint32(i + 1)
+	for _, id := range given.Keys {
+		entries[id].code = codes[id]
 	}
-	for _, id := range others { // a total stands for the root, and any other is the blank
-		entries[id].code = uint32(mem.Bit(!entries[id].inner) * (g.Len() - 1))
+	for i, id := range others {
+		entries[id].code = codes[given.Table.Len()+i]
 	}
 	e.graph = g
 	return true

@@ -1,8 +1,6 @@
 package members
 
 import (
-	"slices"
-
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -13,8 +11,9 @@ import (
 // row by row, without a dictionary. Most are spelled just as their member is named,
 // and are found in the table that all workers share.
 type speller struct {
-	// texts are those of the picked rows, or have no spans if the batch gave codes.
-	texts dictionary.Keys
+	// texts are those of the picked rows. For levels, they are the values joined.
+	texts  dictionary.Keys
+	joined dictionary.List
 	// copies outlast the batch, as a member's path and an error must.
 	copies source.Dict
 
@@ -27,6 +26,7 @@ type speller struct {
 	// absent has the rows that the shared table has no id for.
 	absent, numbers, names []uint32
 	spans                  []dictionary.Span
+	key                    []byte
 }
 
 type waitingRow struct {
@@ -35,9 +35,10 @@ type waitingRow struct {
 }
 
 // readSpelled is [Encoder.Read] for the worker's spelled texts.
-func (e *Encoder) readSpelled(w *worker) (inDoubt bool) {
+func (e *Encoder) readSpelled(w *worker, rows int) (inDoubt bool) {
 	s := &w.spelled
-	w.ids = mem.Sized(w.ids, len(s.texts.Spans))
+	s.texts = e.join(w, rows)
+	w.ids = mem.Sized(w.ids, rows)
 	s.waiting = s.waiting[:0]
 	if e.IsDeclared() {
 		e.findDeclared(w)
@@ -46,6 +47,9 @@ func (e *Encoder) readSpelled(w *worker) (inDoubt bool) {
 	}
 	if len(s.waiting) > 0 {
 		e.numberWaiting(w)
+		if e.IsDeclared() && e.expectsMostLeaves(w) && !e.hasAllLeaves.Swap(true) {
+			e.numberLeaves(w)
+		}
 	}
 	var flags uint32
 	limit := w.limit
@@ -57,6 +61,17 @@ func (e *Encoder) readSpelled(w *worker) (inDoubt bool) {
 	}
 	w.limit = limit
 	return flags&doubtful != 0
+}
+
+func (e *Encoder) join(w *worker, rows int) dictionary.Keys {
+	if len(w.columns) == 1 {
+		return w.columns[0].spelled
+	}
+	joined := &w.spelled.joined
+	for row := range rows {
+		joined.Close(e.appendJoined(joined.Open(), len(w.columns), func(level int) string { return w.columns[level].valueAt(row) }))
+	}
+	return joined.Take()
 }
 
 func (s *speller) listAbsent(ids []uint32) []uint32 {
@@ -91,14 +106,14 @@ func (e *Encoder) findDeclared(w *worker) {
 	}
 }
 
-// addImplied takes the rows that have no id yet. The new values of a flat dimension need
-// nothing but their keys, which are added all at once.
+// addImplied takes the rows that have no id yet. Most new members need nothing
+// but their keys, which are added all at once.
 func (e *Encoder) addImplied(w *worker) {
 	s := &w.spelled
 	s.spans = s.spans[:0]
 	absent := s.listAbsent(w.ids)
 	for _, row := range absent {
-		if e.Shape.IsOwnPath(s.texts.At(int(row))) {
+		if e.isOwnPath(s.texts.At(int(row))) {
 			absent[len(s.spans)] = row
 			s.spans = append(s.spans, s.texts.Spans[row])
 		} else {
@@ -126,7 +141,7 @@ func (e *Encoder) addOwnPaths(values dictionary.Keys, ids []uint32) {
 // matchSpelled takes a row whose text the shared table lacks.
 func (e *Encoder) matchSpelled(w *worker, row uint32) {
 	s := &w.spelled
-	if number, found := s.others.Find(s.bytes(row)); found {
+	if number, found := s.others.Find(w.otherKey(row)); found {
 		w.ids[row] = s.idOfOther[number]
 		return
 	}
@@ -141,20 +156,26 @@ func (e *Encoder) numberWaiting(w *worker) {
 	for i, waiting := range s.waiting {
 		w.ids[waiting.row] = s.numbers[i]
 		if waiting.isOther {
-			s.remember(waiting.row, s.numbers[i])
+			w.remember(waiting.row, s.numbers[i])
 		} else if e.IsDeclared() {
 			e.idOfName()[s.names[waiting.row]].Store(s.numbers[i] + 1)
 		}
 	}
 }
 
-func (s *speller) remember(row, id uint32) {
-	if _, isNew := s.others.Add(s.bytes(row)); isNew {
+func (w *worker) remember(row, id uint32) {
+	s := &w.spelled
+	if _, isNew := s.others.Add(w.otherKey(row)); isNew {
 		s.idOfOther = append(s.idOfOther, id)
 	}
 }
 
-func (s *speller) bytes(row uint32) []byte {
-	span := s.texts.Spans[row]
-	return slices.Clip(s.texts.Data[span.Start:span.End])
+// otherKey ends each of a row's values with a byte that no text has.
+func (w *worker) otherKey(row uint32) []byte {
+	key := w.spelled.key[:0]
+	for i := range w.columns {
+		key = append(append(key, w.columns[i].valueAt(int(row))...), 0xff)
+	}
+	w.spelled.key = key
+	return key
 }
