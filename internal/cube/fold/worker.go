@@ -87,7 +87,11 @@ func (w *workerFold) mergesNothing() bool {
 		keys *= float64(limit)
 	}
 	// Without states the table may yet become a marked one, and with fewer keys a dense one.
-	return len(w.kinds) > 0 && keys > largestArray && w.budget.KeepsSpills()
+	mayBeMarked := len(w.kinds) == 0
+	if mayBeMarked && w.keys > 0 {
+		_, mayBeMarked = newLayout(w.limits[:w.keys-1], w.free)
+	}
+	return !mayBeMarked && keys > largestArray && w.budget.KeepsSpills()
 }
 
 // mergesLittle reports whether a large hashed table is not worth its memory, as

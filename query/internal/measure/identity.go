@@ -47,31 +47,24 @@ func (k *Identity) Start(p *pass.Pass) (_ pass.KeyReader, err error) {
 // Size is above every id that a pass has given.
 func (k *Identity) Size(p *pass.Pass) int {
 	r := k.reader(p)
-	return int(r.direct) + r.others.Len()
+	return int(r.direct) + r.others.size()
 }
 
 // FirstText is the least id that is not the whole number which it stands for. The first batch settles it.
 func (k *Identity) FirstText(p *pass.Pass) uint32 { return uint32(k.reader(p).direct) }
 
 // Text returns the value that has an id, after the pass. It needs KeepsTexts.
-func (k *Identity) Text(p *pass.Pass, id uint32) string { return string(k.reader(p).text(nil, id)) }
-
-// EachText visits the values from [Identity.FirstText] on. They are not the visitor's to keep.
-func (k *Identity) EachText(p *pass.Pass, visit func(string)) {
-	r, size := k.reader(p), k.Size(p)
-	var buffer []byte
-	for id := int(r.direct); id < size; id++ {
-		buffer = spellKey(r.others.Alone().AppendKey(buffer[:0], uint32(id)-uint32(r.direct)))
-		visit(unsafe.String(unsafe.SliceData(buffer), len(buffer)))
+func (k *Identity) Text(p *pass.Pass, id uint32) string {
+	r := k.reader(p)
+	if int64(id) < r.direct {
+		return strconv.FormatInt(int64(id), 10)
 	}
+	return textOf(r.others.key(id - uint32(r.direct)))
 }
 
-func (r *identityReader) text(buffer []byte, id uint32) []byte {
-	if int64(id) < r.direct {
-		return strconv.AppendInt(buffer[:0], int64(id), 10)
-	}
-	key := r.others.AppendKey(buffer[:0], id-uint32(r.direct))
-	return spellKey(key)
+// EachText visits the values from [Identity.FirstText] on, after the pass.
+func (k *Identity) EachText(p *pass.Pass, visit func(string)) {
+	k.reader(p).others.keys.Each(func(key string) { visit(textOf(key)) })
 }
 
 func (k *Identity) reader(p *pass.Pass) *identityReader {
@@ -88,7 +81,7 @@ type identityReader struct {
 
 	first  sync.Once
 	direct int64 // the numbers from 0 up to this are their own ids; the first batch settles it
-	others dictionary.Shared
+	others numbering
 }
 
 type identityWorker struct {
@@ -98,9 +91,10 @@ type identityWorker struct {
 	respelled []byte
 
 	// The values that wait for a number, and the ids that they will fill in.
-	pending dictionary.List
-	places  []int
-	numbers []uint32
+	pending  dictionary.List
+	integers dictionary.Keys
+	places   []int
+	numbers  []uint32
 }
 
 func (r *identityReader) Finish() { r.workers = nil }
@@ -136,7 +130,7 @@ func (r *identityReader) Read(c *pass.Cursor, rows source.Rows) ([]uint32, bool)
 	texts, faults := w.reader.Texts(c.Batch, rows)
 	c.RefuseValues(rows, faults...)
 	table := w.idOf.Table(texts.Dict, func(code uint32) uint32 { return r.textID(w, texts.Dict.Text(code), int(code)) })
-	r.number(w, table)
+	r.number(w, w.pending.Take(), table)
 	var bits uint32
 	w.ids, bits = mem.Translate(w.ids, table, texts.Codes)
 	return w.ids, bits == cube.Omitted
@@ -156,10 +150,7 @@ func (r *identityReader) readIdentified(w *identityWorker, given []uint32, size 
 func (r *identityReader) readSpelled(w *identityWorker, texts dictionary.Keys) (ids []uint32, omits bool) {
 	w.ids = mem.Sized(w.ids, len(texts.Spans))
 	if r.Respell == nil && areOwnKeys(texts) {
-		r.others.AddAll(texts, w.ids)
-		for i := 0; r.direct > 0 && i < len(w.ids); i++ {
-			w.ids[i] += uint32(r.direct)
-		}
+		r.others.addAll(texts, w.ids, uint32(r.direct))
 		return w.ids, false
 	}
 	for row := range w.ids {
@@ -167,7 +158,7 @@ func (r *identityReader) readSpelled(w *identityWorker, texts dictionary.Keys) (
 		w.ids[row] = r.textID(w, value, row)
 		omits = omits || value == ""
 	}
-	r.number(w, w.ids)
+	r.number(w, w.pending.Take(), w.ids)
 	return w.ids, omits
 }
 
@@ -199,17 +190,13 @@ func (r *identityReader) textID(w *identityWorker, value string, place int) uint
 	case isInteger && !negative && size < uint64(r.direct):
 		return uint32(size)
 	case isInteger:
-		w.awaitInteger(size, negative, place)
+		w.pending.Close(appendIntegerKey(w.pending.Open(), size, negative))
+		w.places = append(w.places, place)
 	case value != "":
 		w.pending.Append(value)
 		w.places = append(w.places, place)
 	}
 	return cube.Omitted
-}
-
-func (w *identityWorker) awaitInteger(size uint64, negative bool, place int) {
-	w.pending.Close(appendIntegerKey(w.pending.Open(), size, negative))
-	w.places = append(w.places, place)
 }
 
 func (r *identityReader) readIntegers(w *identityWorker, integers []int64, unsigned bool) (ids []uint32, omits bool) {
@@ -221,32 +208,40 @@ func (r *identityReader) readIntegers(w *identityWorker, integers []int64, unsig
 		}
 	})
 	ids, direct := mem.Sized(w.ids, len(integers)), uint64(r.direct)
+	// The keys go into local slices, since a store to the worker's would make the collector look at each.
+	keys := dictionary.Keys{Data: mem.Sized(w.integers.Data, integerKeyBytes*len(ids)+2*dictionary.Slack)[:0], Spans: w.integers.Spans[:0]}
+	places := w.places
 	for row, n := range integers {
 		ids[row] = uint32(n)
-		switch {
-		case uint64(n) < direct:
-		case n == decimal.EmptyInt:
-			ids[row], omits = cube.Omitted, true
-		case unsigned:
-			w.awaitInteger(uint64(n), false, row)
-		default:
-			w.awaitInteger(uint64(max(n, -n)), n < 0, row)
+		if uint64(n) < direct {
+			continue
 		}
+		if n == decimal.EmptyInt {
+			ids[row], omits = cube.Omitted, true
+			continue
+		}
+		negative := int64(mem.Bit(n < 0) &^ mem.Bit(unsigned))
+		start := uint32(len(keys.Data))
+		keys.Data = appendIntegerKey(keys.Data, uint64(n^-negative+negative), negative == 1)
+		keys.Spans = append(keys.Spans, dictionary.Span{Start: start, End: start + integerKeyBytes})
+		places = append(places, row)
 	}
-	r.number(w, ids)
 	w.ids = ids
+	w.integers = keys
+	w.places = places
+	r.number(w, keys, ids)
 	return ids, omits
 }
 
-// number fills in the ids of the pending values.
-func (r *identityReader) number(w *identityWorker, ids []uint32) {
+// number fills in the ids of the keys that wait for one.
+func (r *identityReader) number(w *identityWorker, keys dictionary.Keys, ids []uint32) {
 	if len(w.places) == 0 {
 		return
 	}
 	w.numbers = mem.Sized(w.numbers, len(w.places))
-	r.others.AddAll(w.pending.Take(), w.numbers)
+	r.others.addAll(keys, w.numbers, uint32(r.direct))
 	for i, place := range w.places {
-		ids[place] = uint32(r.direct) + w.numbers[i]
+		ids[place] = w.numbers[i]
 	}
 	w.places = w.places[:0]
 }

@@ -19,16 +19,16 @@ func appendIntegerKey(dst []byte, size uint64, negative bool) []byte {
 	return append(binary.LittleEndian.AppendUint64(dst, size), plusByte-byte(mem.Bit(negative)))
 }
 
-// spellKey turns a key into the text that it stands for, in its own memory.
-func spellKey(key []byte) []byte {
+// textOf returns the text that a key stands for.
+func textOf(key string) string {
 	if len(key) != integerKeyBytes || key[integerKeyBytes-1] < minusByte {
 		return key
 	}
-	size, text := binary.LittleEndian.Uint64(key), key[:0]
+	digits := strconv.FormatUint(binary.LittleEndian.Uint64([]byte(key)), 10)
 	if key[integerKeyBytes-1] == minusByte {
-		text = append(text, '-')
+		return "-" + digits
 	}
-	return strconv.AppendUint(text, size, 10)
+	return digits
 }
 
 // parseInteger reads an integer in its shortest spelling, if its size fits 64 bits.

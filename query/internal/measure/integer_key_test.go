@@ -13,7 +13,7 @@ func FuzzIntegerKeys(f *testing.F) {
 		model, isInteger := new(big.Int).SetString(text, 10)
 		want := isInteger && model.String() == text && model.BitLen() <= 64
 		size, negative, ok := parseInteger(text)
-		if ok != want || ok && string(spellKey(appendIntegerKey(nil, size, negative))) != text {
+		if ok != want || ok && textOf(string(appendIntegerKey(nil, size, negative))) != text {
 			t.Errorf("%q gave %d, %t, %t", text, size, negative, ok)
 		}
 	})

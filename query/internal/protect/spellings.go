@@ -3,14 +3,15 @@ package protect
 import (
 	"cmp"
 	"fmt"
-	"hash/maphash"
 	"math/bits"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/disclosure"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -85,19 +86,34 @@ func (k *contributor) hasMet(p *pass.Pass, plain string) bool {
 // mayHaveTwoSpellings compares the hashes of the plain ids, which is far quicker than finding where each first stood.
 func (k *contributor) mayHaveTwoSpellings(p *pass.Pass) bool {
 	hashes := make([]uint64, 0, k.identity.Size(p)-int(k.identity.FirstText(p)))
-	seed, isNumberToo := maphash.MakeSeed(), false
-	var plain []byte
+	hasNumbers, isNumberToo := k.identity.FirstText(p) > 0, false
 	k.identity.EachText(p, func(id string) {
-		plain = appendPlainID(plain[:0], id)
-		hashes = append(hashes, maphash.Bytes(seed, plain))
-		isNumberToo = isNumberToo || id != "" && id[0] == '0' && k.hasMet(p, string(plain))
+		hashes = append(hashes, plainHash(id))
+		isNumberToo = isNumberToo || hasNumbers && id != "" && id[0] == '0' && k.hasMet(p, string(appendPlainID(nil, id)))
 	})
 	return isNumberToo || hasRepeats(hashes)
 }
 
-// hasRepeats first sifts the hashes through a bitmap, which leaves about one in sixteen to be sorted.
+// plainHash is the same for all spellings of an id.
+func plainHash(id string) uint64 {
+	const lowerCase, spice = 0x20, 0x9e3779b97f4a7c15
+	hashOf := func(text string) (hash uint64, all byte) {
+		for _, c := range []byte(strings.TrimLeft(text, "0")) {
+			hash = bits.RotateLeft64((hash^uint64(c|lowerCase))*spice, 29)
+			all |= c
+		}
+		return hash * spice, all
+	}
+	hash, all := hashOf(id)
+	if all >= utf8.RuneSelf {
+		hash, _ = hashOf(disclosure.PlainID(id))
+	}
+	return hash
+}
+
+// hasRepeats first sifts the hashes through a bitmap, which leaves about one in ten to be sorted.
 func hasRepeats(hashes []uint64) bool {
-	shift := max(32, 64-bits.Len(uint(16*len(hashes))|63))
+	shift := max(32, 64-bits.Len(uint(8*len(hashes))|63))
 	once, twice := cube.NewBitset(1<<(64-shift)), cube.NewBitset(1<<(64-shift))
 	for _, hash := range hashes {
 		word, bit := hash>>shift/64, uint64(1)<<(hash>>shift%64)
@@ -105,7 +121,7 @@ func hasRepeats(hashes []uint64) bool {
 		once[word] |= bit
 	}
 	suspects := slices.DeleteFunc(hashes, func(hash uint64) bool { return !twice.Has(uint32(hash >> shift)) })
-	slices.Sort(suspects)
+	radix.Sort(suspects, make([]uint32, len(suspects)))
 	return len(slices.Compact(suspects)) < len(suspects)
 }
 

@@ -8,12 +8,15 @@ import (
 )
 
 func FuzzAppendPlainID(f *testing.F) {
-	for _, seed := range []string{"", "0", "000", "007", "00Ab0", "@AZ[`az{", "0ÉtÉ", "A00"} {
+	for _, seed := range []string{"", "0", "000", "007", "00Ab0", "@AZ[`az{", "0ÉtÉ", "A00", "0\u212aa"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, id string) {
 		if got, want := string(appendPlainID([]byte("0"), id)), "0"+disclosure.PlainID(id); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+		if plainHash(id) != plainHash(disclosure.PlainID(id)) {
+			t.Errorf("%q and its plain form have two hashes", id)
 		}
 	})
 }
