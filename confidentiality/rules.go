@@ -112,8 +112,11 @@ func (d Dominance) Looks() int { return d.N }
 
 // Sensitive reports whether the largest contributors dominate.
 func (d Dominance) Sensitive(c *Contributions) bool {
-	if clearlyBelow(100*roughRanks(c, d.N), c.Total.Float64()*d.K.Float64()) {
+	switch largest, bound := 100*roughRanks(c, d.N), c.Total.Float64()*d.K.Float64(); {
+	case clearlyBelow(largest, bound):
 		return false
+	case clearlyBelow(bound, largest):
+		return true
 	}
 	return d.excess(c).Sign() > 0
 }

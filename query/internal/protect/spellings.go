@@ -29,6 +29,8 @@ type sightings struct {
 	met    []uint64 // a bit for each id
 	first  []uint32
 	places pass.Places // of each of those
+	fresh  []uint32    // the rows of a batch whose ids are new
+	_      [64]byte    // keeps workers off each other's cache lines
 }
 
 func (k *contributor) sightings(p *pass.Pass) []sightings {
@@ -41,18 +43,32 @@ func (s *sightings) has(id uint32) bool {
 
 // note takes the ids of some rows. Those below texts are whole numbers, which have one spelling.
 func (s *sightings) note(ids []uint32, texts uint32, place func(i int) source.Place) {
+	s.makeRoom(ids)
+	// Whether an id is new cannot be foreseen, so they are picked without a branch.
+	fresh, count, met := mem.Sized(s.fresh, len(ids)), 0, s.met
 	for i, id := range ids {
-		if id == cube.Omitted || s.has(id) {
-			continue
+		if id != cube.Omitted {
+			fresh[count] = uint32(i)
+			count += int(^met[id/64] >> (id % 64) & 1)
+			met[id/64] |= 1 << (id % 64)
 		}
-		if lacking := int(id>>6) + 1 - len(s.met); lacking > 0 {
-			s.met = append(s.met, make([]uint64, lacking)...)
+	}
+	s.fresh = fresh
+	for _, i := range fresh[:count] {
+		if ids[i] >= texts {
+			s.first = append(mem.Reserve(s.first, len(s.first)+1), ids[i])
+			s.places.Append(place(int(i)))
 		}
-		s.met[id>>6] |= 1 << (id & 63)
-		if id >= texts {
-			s.first = append(s.first, id)
-			s.places.Append(place(i))
-		}
+	}
+}
+
+func (s *sightings) makeRoom(ids []uint32) {
+	limit := uint32(0)
+	for _, id := range ids {
+		limit = max(limit, id+1) // an omitted one wraps to 0
+	}
+	if lacking := int(limit/64) + 1 - len(s.met); lacking > 0 {
+		s.met = append(s.met, make([]uint64, lacking)...)
 	}
 }
 
