@@ -23,18 +23,20 @@ func (g Grid) Cells() int {
 // Offsets numbers n keys, given as columns, in the memory of buffer.
 func (g Grid) Offsets(buffer []uint32, codes [][]uint32, n int) []uint32 {
 	offsets := mem.Sized(buffer, n)
-	clear(offsets)
+	done := g.leadingOffsets(offsets, codes)
+	rest := offsets[done:]
+	clear(rest)
 	key := 0
 	for ; key+1 < len(g); key += 2 { // two at a time halves the loads and stores
-		first, second, inner, outer := codes[key][:n], codes[key+1][:n], g[key+1], g[key]*g[key+1]
-		for i := range offsets {
-			offsets[i] = offsets[i]*outer + first[i]*inner + second[i]
+		first, second, inner, outer := codes[key][done:n], codes[key+1][done:n], g[key+1], g[key]*g[key+1]
+		for i := range rest {
+			rest[i] = rest[i]*outer + first[i]*inner + second[i]
 		}
 	}
 	if key < len(g) {
-		last, size := codes[key][:n], g[key]
-		for i := range offsets {
-			offsets[i] = offsets[i]*size + last[i]
+		last, size := codes[key][done:n], g[key]
+		for i := range rest {
+			rest[i] = rest[i]*size + last[i]
 		}
 	}
 	return offsets
