@@ -118,14 +118,22 @@ func (b *batch) Words(need int, rows source.Rows) (words []int64, unsigned, ok b
 	return nil, false, false
 }
 
-// Identify takes a key's position in a step for its id, where each key has one of
-// its own, and no fact counts without it.
+// Identify takes the codes of a joined column for ids. For a key of the facts it takes the position
+// in a step, where each key has one of its own, and no fact counts without it.
 func (b *batch) Identify(need int, rows source.Rows) (ids []uint32, size uint32, ok bool) {
-	r := b.served[need]
+	r, buffers := b.served[need], &b.buffers[need]
+	if r.relation != b.driver {
+		f := &b.views[r].field
+		if c := r.column(); len(c.faults) > 0 || c.notations.areMixed() {
+			return nil, 0, false
+		}
+		buffers.codes, _ = f.unpack(buffers.codes, b.recordWords(r.relation.step, f, rows))
+		return buffers.codes, f.count, true
+	}
 	for _, s := range b.steps {
 		head := s.head
-		if r.relation == b.driver && slices.Equal(head.from, []ref{r}) && s.hasPositionByKey() && s.fates.at(head.index.size) != kept {
-			return pick(&b.buffers[need].codes, b.at[s.slot], rows), head.index.size, true
+		if slices.Equal(head.from, []ref{r}) && s.hasPositionByKey() && s.fates.at(head.index.size) != kept {
+			return pick(&buffers.codes, b.at[s.slot], rows), head.index.size, true
 		}
 	}
 	return nil, 0, false

@@ -47,6 +47,8 @@ type keyReader struct {
 	textBytes int64
 	// metIntegers says that the last batch had many, so that to ask the lexicon first would be in vain.
 	metIntegers bool
+	// metWords says that it had ids too long for [source.Batch.Integers].
+	metWords bool
 
 	memo   source.Memo[int64]
 	buffer []int64
@@ -69,10 +71,13 @@ func (r *keyReader) read(b source.Batch, need int, rows source.Rows) []int64 {
 
 // readDirectly does without the batch's dictionary, if the batch can.
 func (r *keyReader) readDirectly(b source.Batch, need int, rows source.Rows) ([]int64, bool) {
-	if keys, ok := b.Integers(need, rows); ok {
-		return keys, true
+	if !r.metWords {
+		if keys, ok := b.Integers(need, rows); ok {
+			return keys, true
+		}
 	}
-	if words, unsigned, ok := ability.Words(b, need, rows); ok {
+	words, unsigned, ok := ability.Words(b, need, rows)
+	if r.metWords = ok; ok {
 		return r.ofWords(words, unsigned), true
 	}
 	if texts, ok := ability.Spell(b, need, rows); ok {

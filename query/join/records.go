@@ -48,15 +48,22 @@ func pack(ctx context.Context, workers, positions int, columns []ref) (records, 
 			clear(words)
 			for n, f := range fields {
 				if f.word == word {
-					for i, row := range columns[n].relation.rows[from:to] {
-						words[i] |= uint64(f.codes[row]) << (f.shift & 63)
-					}
+					f.put(words, columns[n].relation.rows[from:to])
 				}
 			}
 			r.store(word, from, words)
 		}
 		return nil
 	})
+}
+
+// put adds the codes of some rows to their words.
+func (f *field) put(words []uint64, rows []uint32) {
+	codes, shift := f.codes, f.shift&63
+	words = words[:len(rows)]
+	for i, row := range rows {
+		words[i] |= uint64(codes[row]) << shift
+	}
 }
 
 func assignFields(fields []field) records {
@@ -82,9 +89,15 @@ func (r *records) store(word, position int, values []uint64) {
 		end = r.words[word+1]
 	}
 	var bytes [8]byte
+	own := r.bytes[position*r.size:][:len(values)*r.size]
 	for i, value := range values {
+		at := i*r.size + start
+		if len(r.words) == 1 && at+8 <= len(own) { // the next record overwrites what is too much
+			binary.LittleEndian.PutUint64(own[at:], value)
+			continue
+		}
 		binary.LittleEndian.PutUint64(bytes[:], value)
-		copy(r.bytes[(position+i)*r.size+start:], bytes[:end-start])
+		copy(own[at:], bytes[:end-start])
 	}
 }
 
@@ -101,9 +114,10 @@ func (r *records) fetch(buffer []uint64, word int, positions []uint32) []uint64 
 
 func (f *field) unpack(buffer []uint32, words []uint64) (codes []uint32, highest uint32) {
 	codes = mem.Sized(buffer, len(words))[:len(words)]
+	done, highest := f.unpackLeading(codes, words)
 	shift, mask := f.shift&63, f.mask
-	for i, word := range words {
-		code := uint32(word>>shift) & mask
+	for i := done; i < len(words); i++ {
+		code := uint32(words[i]>>shift) & mask
 		codes[i], highest = code, max(highest, code)
 	}
 	return codes, highest

@@ -126,6 +126,9 @@ type pick struct {
 	consecutive bool
 }
 
+// isWhole reports whether the rows are just the values from the base on.
+func (p pick) isWhole() bool { return p.consecutive && int(p.base)+len(p.indices) <= p.count }
+
 var allRows = sync.OnceValue(func() []uint32 {
 	rows := make([]uint32, batchRows)
 	for i := range rows {

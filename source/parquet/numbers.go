@@ -10,6 +10,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/packed"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/floats"
 	"github.com/marrow-olap/marrow/source"
@@ -83,6 +84,8 @@ func (n *need) readQuickly(p pick) bool {
 	return false
 }
 
+var isLittleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+
 // view returns the values that the pick's indices count from.
 func view[T [4]byte | [8]byte](p pick) []T {
 	if len(p.indices) == 0 {
@@ -99,13 +102,13 @@ func (n *need) gather(into []int64, p pick, limit uint64) bool {
 	switch unsigned := n.column.meaning == isUnsigned; {
 	case n.column.width == 8:
 		var negative bool
-		if nulls, negative, largest = gather64(into, p.indices, view[[8]byte](p)); negative && unsigned {
+		if nulls, negative, largest = gather64(into, p, view[[8]byte](p)); negative && unsigned {
 			return false
 		}
 	case unsigned:
-		nulls = gather32(into, p.indices, view[[4]byte](p), math.MaxUint32)
+		nulls = gather32(into, p, view[[4]byte](p), math.MaxUint32)
 	default:
-		nulls = gather32(into, p.indices, view[[4]byte](p), -1)
+		nulls = gather32(into, p, view[[4]byte](p), -1)
 	}
 	if nulls {
 		n.null()
@@ -113,8 +116,15 @@ func (n *need) gather(into []int64, p pick, limit uint64) bool {
 	return largest+1 < limit
 }
 
-func gather32(into []int64, indices []uint32, list [][4]byte, mask int64) (nulls bool) {
+func gather32(into []int64, p pick, list [][4]byte, mask int64) (nulls bool) {
+	indices := p.indices
 	into = into[:len(indices)]
+	if p.isWhole() {
+		for i, value := range list[:len(into)] {
+			into[i] = int64(int32(binary.LittleEndian.Uint32(value[:]))) & mask
+		}
+		return false
+	}
 	for i, index := range indices {
 		if int(index) < len(list) {
 			into[i] = int64(int32(binary.LittleEndian.Uint32(list[index][:]))) & mask
@@ -126,9 +136,16 @@ func gather32(into []int64, indices []uint32, list [][4]byte, mask int64) (nulls
 }
 
 // gather64 also returns a bound: no value is more than one further from zero.
-func gather64(into []int64, indices []uint32, list [][8]byte) (nulls, negative bool, bound uint64) {
+func gather64(into []int64, p pick, list [][8]byte) (nulls, negative bool, bound uint64) {
 	var signs, sizes int64
+	indices := p.indices
 	into = into[:len(indices)]
+	if p.isWhole() && isLittleEndian {
+		copy(unsafecast.Slice[[8]byte](into), list)
+		if all := packed.Union(unsafecast.Slice[uint64](into)); all <= math.MaxInt64 {
+			return false, false, all
+		}
+	}
 	for i, index := range indices {
 		if int(index) < len(list) {
 			value := int64(binary.LittleEndian.Uint64(list[index][:]))
@@ -161,9 +178,9 @@ func (n *need) gatherFloats(into []float64, p pick) bool {
 	words := unsafecast.Slice[int64](into)
 	single, nulls := n.column.width == 4, false
 	if single {
-		nulls = gather32(words, p.indices, view[[4]byte](p), -1)
+		nulls = gather32(words, p, view[[4]byte](p), -1)
 	} else {
-		nulls, _, _ = gather64(words, p.indices, view[[8]byte](p))
+		nulls, _, _ = gather64(words, p, view[[8]byte](p))
 	}
 	if nulls {
 		n.null()

@@ -34,7 +34,7 @@ func (t *textReader) hasMany() bool {
 }
 
 func (t *textReader) keysOf(p pick) dictionary.Keys {
-	if p.consecutive && p.width == 0 && int(p.base)+len(p.indices) <= p.count {
+	if p.isWhole() && p.width == 0 {
 		return dictionary.Keys{Data: p.data, Spans: p.spans[p.base:][:len(p.indices)]}
 	}
 	t.spans = sized(t.spans, len(p.indices))

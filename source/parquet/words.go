@@ -2,6 +2,9 @@ package parquet
 
 import (
 	"encoding/binary"
+	"slices"
+
+	"github.com/parquet-go/bitpack/unsafecast"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/source"
@@ -17,6 +20,13 @@ func (b *batch) Words(index int, rows source.Rows) (words []int64, unsigned, ok 
 	p := n.pick(rows)
 	n.numbers.integers = sized(n.numbers.integers, len(p.indices))
 	words, values := n.numbers.integers, view[[8]byte](p)
+	if p.isWhole() && isLittleEndian {
+		copy(unsafecast.Slice[[8]byte](words), values)
+		if slices.Contains(words, decimal.EmptyInt) {
+			return nil, false, false
+		}
+		return words, c.meaning == isUnsigned, true
+	}
 	for i, index := range p.indices {
 		if int(index) >= len(values) {
 			words[i] = decimal.EmptyInt

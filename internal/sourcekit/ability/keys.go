@@ -45,7 +45,7 @@ func Words(batch source.Batch, need int, rows source.Rows) (words []int64, unsig
 // has those of its keys.
 type Identifier interface {
 	// Identify gives ids below size that are equal just where the texts are, in all the
-	// batches of a scan. An id from size on is that of a row that is in [source.RowFaults].
+	// batches of a scan. An id from size on is that of an empty text, or of a row in [source.RowFaults].
 	// For one need it declines in every batch or in none.
 	Identify(need int, rows source.Rows) (ids []uint32, size uint32, ok bool)
 }
