@@ -22,6 +22,15 @@ type basis struct {
 	lost     bool      // it has done so before
 	gauge    gauge
 	sum      []move
+	amended  []amendment
+	// These are the changes that have been overwritten since the last commit.
+	saved      []savedChange
+	savedMoves []move
+}
+
+type savedChange struct {
+	traits
+	from, to int // in savedMoves
 }
 
 // The traits of a change steer the choices between changes. They decide how
@@ -70,33 +79,49 @@ func newBasis(rooms []float64, outlooks []outlook, atoms []int32) *basis {
 	return b
 }
 
+// put adds a change, unless it is not worth keeping.
 func (b *basis) put(c change, own int32) {
-	t, early := traits{reach: c.reach(b.rooms), fresh: true}, 0.0
+	if t := b.traitsOf(c, own); b.affords(c, t.unit) {
+		b.added = append(b.added, b.store(c, t))
+	}
+}
+
+func (b *basis) store(c change, t traits) int32 {
+	id := b.add(c)
+	b.traits = extend(b.traits, int(id)+1)
+	b.traits[id] = t
+	return id
+}
+
+func (b *basis) traitsOf(c change, own int32) traits {
+	var size, burden, early float64
+	var ownMove move
+	// The reach is gathered as its inverse, which takes no division and no branch.
+	var rising, falling float64
 	for _, m := range c.moves {
 		atom := &b.outlook[m.atom]
 		if m.atom == own {
-			t.own = m
+			ownMove = m
 		}
 		if atom.early > early {
 			early = atom.early
 		}
-		t.size += math.Abs(m.by)
-		t.burden += atom.burden
+		strain := m.by * atom.tightness
+		if strain > rising {
+			rising = strain
+		}
+		if strain < falling {
+			falling = strain
+		}
+		size += math.Abs(m.by)
+		burden += atom.burden
 	}
-	t.unit, t.span = t.size/float64(len(c.moves)), b.rooms[own]/t.own.by
-	if !b.affords(c, t.unit) {
-		b.losing = true
-		return
-	}
-	t.burden += earlyBurden*early + oddBurden*min(t.size-float64(len(c.moves)), float64(len(c.moves)))
+	t := traits{reach: reach{1 / math.Abs(falling), 1 / rising}, own: ownMove, size: size, fresh: true}
+	t.unit, t.span = size/float64(len(c.moves)), b.rooms[own]/t.own.by
+	t.burden = burden + earlyBurden*early + oddBurden*min(size-float64(len(c.moves)), float64(len(c.moves)))
 	tight := 1 + 1/(1e-3+min(t.forward, t.backward)*t.own.by/b.outlook[own].typical)
 	t.asPivot = t.burden * tight * tight * math.Sqrt(tight)
-	id := b.add(c)
-	if int(id) == len(b.traits) {
-		b.traits = append(b.traits, traits{})
-	}
-	b.traits[id] = t
-	b.added = append(b.added, id)
+	return t
 }
 
 // cost rates a change that moves a cell at some rate, as a way to go a distance.
@@ -123,29 +148,73 @@ func (b *basis) publish(c *model.Cell) {
 		return
 	}
 	pivot := b.simplest(moving)
+	inPlace := b.isQuickerInPlace(pivot.Index, moving)
+	b.amended = b.amended[:0]
 	for _, other := range moving {
-		if other.Index != pivot.Index {
-			sum, own := b.combine(other.Index, pivot.Index, other.Value.Div(pivot.Value).Neg()), b.traits[other.Index].own
+		if other.Index == pivot.Index {
+			continue
+		}
+		times, own := other.Value.Div(pivot.Value).Neg(), b.traits[other.Index].own.atom
+		sum, plain := b.combine(other.Index, pivot.Index, times)
+		t := b.traitsOf(sum, own)
+		switch {
+		case !b.affords(sum, t.unit):
 			b.retire(other.Index)
-			b.put(sum, own.atom)
+		case inPlace && plain:
+			b.overwrite(other.Index, sum, t)
+			b.amended = append(b.amended, amendment{other.Index, times.Float64()})
+		default:
+			b.retire(other.Index)
+			b.added = append(b.added, b.store(sum, t))
 		}
 	}
 	b.retire(pivot.Index)
+	b.amend(b.changes[pivot.Index].moves, b.amended)
 }
 
-// combine returns a positive multiple of one change plus so many times another. It is valid until the next call.
-func (b *basis) combine(first, second int32, times exact.Number) change {
+// mentionCost is about how many mentions are gone through in the time that it takes to make one and drop
+// another. On a table of 20,000 cells, 8 and 30 were equally fast, and 0 took a quarter longer.
+const mentionCost = 12
+
+// isQuickerInPlace reports whether it is less work to go through the mentions of the
+// pivot's atoms, than to make new ones for all the atoms of the other changes.
+func (b *basis) isQuickerInPlace(pivot int32, moving []exact.Term) bool {
+	work := 0
+	for _, m := range b.changes[pivot].moves {
+		work += len(b.through[m.atom])
+	}
+	for _, other := range moving {
+		if other.Index != pivot {
+			work -= mentionCost * len(b.changes[other.Index].moves)
+		}
+	}
+	return work < 0
+}
+
+// overwrite gives a change new moves, and keeps the old ones if an undo would need them.
+func (b *basis) overwrite(id int32, c change, t traits) {
+	old := &b.changes[id]
+	if !b.traits[id].fresh {
+		from := len(b.savedMoves)
+		b.savedMoves = append(b.savedMoves, old.moves...)
+		b.saved = append(b.saved, savedChange{b.traits[id], from, len(b.savedMoves)})
+		b.added = append(b.added, id)
+	}
+	old.moves, b.traits[id] = append(old.moves[:0], c.moves...), t
+}
+
+// combine returns a positive multiple of one change plus so many times another. It is valid until
+// the next call. It is plain if that multiple is 1.
+func (b *basis) combine(first, second int32, times exact.Number) (_ change, plain bool) {
 	v, w := &b.changes[first], &b.changes[second]
 	top, bottom, ok := times.Fraction()
 	x, y := float64(bottom), float64(top)
 	if !ok || v.long != nil || w.long != nil || x*b.traits[first].size+math.Abs(y)*b.traits[second].size >= mostSize {
-		return changeOf(exact.AppendSum(nil, v.terms(), w.terms(), times))
+		return changeOf(exact.AppendSum(nil, v.terms(), w.terms(), times)), false
 	}
 	b.sum = appendSum(b.sum[:0], x, v.moves, y, w.moves)
-	if x*b.traits[first].own.by > 1 {
-		reduce(b.sum)
-	}
-	return change{moves: b.sum}
+	reduced := x*b.traits[first].own.by > 1 && reduce(b.sum)
+	return change{moves: b.sum}, x == 1 && !reduced
 }
 
 // affords reports whether a new change is worth keeping. Tables that cut sparse
@@ -153,7 +222,9 @@ func (b *basis) combine(first, second int32, times exact.Number) change {
 // numbers. To give one up is safe, as it only leaves fewer witnesses to be found.
 func (b *basis) affords(c change, unit float64) bool {
 	b.credit -= len(c.moves)
-	return b.complete || c.long == nil && unit < mostUnit && (b.credit > 0 || len(c.moves) <= lateLength)
+	worthy := b.complete || c.long == nil && unit < mostUnit && (b.credit > 0 || len(c.moves) <= lateLength)
+	b.losing = b.losing || !worthy
+	return worthy
 }
 
 // hasLost reports whether a change has been given up, so that what seems impossible may not be.
@@ -205,7 +276,8 @@ func (b *basis) commit() {
 	for _, id := range b.added {
 		b.traits[id].fresh = false
 	}
-	b.added, b.lost, b.losing = b.added[:0], b.lost || b.losing, false
+	b.lost = b.lost || b.losing
+	b.forget()
 }
 
 // undo takes back what was published since the last commit.
@@ -216,5 +288,13 @@ func (b *basis) undo() {
 		}
 	}
 	b.settle(func(int32) bool { return true })
-	b.added, b.losing = b.added[:0], false
+	for _, old := range b.saved {
+		b.store(change{moves: b.savedMoves[old.from:old.to]}, old.traits)
+	}
+	b.forget()
+}
+
+func (b *basis) forget() {
+	b.added, b.saved, b.savedMoves = b.added[:0], b.saved[:0], b.savedMoves[:0]
+	b.losing = false
 }

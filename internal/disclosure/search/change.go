@@ -6,6 +6,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A change moves some atoms. Any positive multiple of it serves as well, so it is
@@ -85,20 +86,21 @@ func (c *change) rate(cell *model.Cell) (rate exact.Number) {
 	return rate
 }
 
-// reduce divides whole moves by their common factor.
-func reduce(moves []move) {
+// reduce divides whole moves by their common factor, and reports whether they had one.
+func reduce(moves []move) bool {
 	var common int64
 	for _, m := range moves {
 		for rest := int64(math.Abs(m.by)); rest != 0; {
 			common, rest = rest, common%rest
 		}
 		if common == 1 {
-			return
+			return false
 		}
 	}
 	for i := range moves {
 		moves[i].by /= float64(common)
 	}
+	return true
 }
 
 // appendSum appends x × v + y × w to dst. The atoms of all three ascend.
@@ -165,6 +167,19 @@ func (t *tally) reset(count int) {
 func (t *tally) add(index int32, value float64) {
 	t.sums[index] += value
 	t.list(index)
+}
+
+// addCurrent adds the mentions that have their change's version. It has no branch, since none could be foreseen.
+func (t *tally) addCurrent(mentions []mention, versions []uint32) {
+	count := len(t.indices)
+	indices, sums, listed := slices.Grow(t.indices, len(mentions))[:count+len(mentions)], t.sums, t.listed
+	for _, m := range mentions {
+		current, known := mem.Bit(versions[m.change] == m.version), mem.Bit(listed[m.change])
+		sums[m.change] += float64(current) * m.by
+		indices[count], listed[m.change] = m.change, current|known != 0
+		count += current &^ known
+	}
+	t.indices = indices[:count]
 }
 
 func (t *tally) list(index int32) {

@@ -29,6 +29,7 @@ type secret struct {
 	measure  int32
 	work     int // that has gone into its hard distances
 	giant    bool
+	failed   int // when it last kept a row hidden
 }
 
 func (s *secret) level() float64 { return max(s.up.Float64(), s.down.Float64()) }

@@ -10,9 +10,10 @@ import (
 
 // An outlook says how useful an atom is to a witness.
 type outlook struct {
-	typical float64 // a fairly high protection level, in the atom's measure
-	burden  float64
-	early   float64 // 0 if it is never published, and the higher the sooner it is
+	typical   float64 // a fairly high protection level, in the atom's measure
+	tightness float64 // 1 over its room
+	burden    float64
+	early     float64 // 0 if it is never published, and the higher the sooner it is
 }
 
 // outlooks describes the atoms, given the order in which rows are to be published.
@@ -26,7 +27,7 @@ func (s *searcher) outlooks(order []int32) []outlook {
 	}
 	outlooks := make([]outlook, len(p.Atoms))
 	for id, atom := range p.Atoms {
-		outlooks[id] = outlook{typical: 1, burden: 1}
+		outlooks[id] = outlook{typical: 1, burden: 1, tightness: 1 / s.rooms[id]}
 		if atom.Owner != model.Nobody {
 			outlooks[id].burden = ownedBurden
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A pool holds changes under small numbers, and knows which of them move each atom.
@@ -17,6 +18,9 @@ type pool struct {
 	removed  []int32     // not yet for good
 	vacant   []int32
 	long     int // how many long changes it has had
+	// By change, while amending: whether it is amended, and how it moved the atom at hand.
+	isAmended []bool
+	earlier   []float64
 }
 
 type mention struct {
@@ -84,16 +88,56 @@ func (p *pool) drop(id int32) {
 
 // weed drops an atom's stale mentions.
 func (p *pool) weed(atom int32) {
-	kept := p.through[atom][:0]
-	for _, m := range p.through[atom] {
-		if p.versions[m.change]&^1 == m.version {
-			kept = append(kept, m)
-		}
+	kept, versions, count := p.through[atom], p.versions, 0
+	for _, m := range kept {
+		kept[count] = m
+		count += mem.Bit(versions[m.change]&^1 == m.version)
 	}
+	kept = kept[:count]
 	if cap(kept) > 8*len(kept)+spareRoom {
 		kept = slices.Clone(kept)
 	}
 	p.through[atom], p.stale[atom] = kept, 0
+}
+
+// An amendment says that a change has had so many times some moves added to it.
+type amendment struct {
+	change int32
+	times  float64
+}
+
+// amend brings the mentions up to date with some amendments. Only those of the added atoms differ.
+func (p *pool) amend(added []move, amendments []amendment) {
+	if len(amendments) == 0 {
+		return
+	}
+	p.earlier = extend(p.earlier, len(p.changes))
+	p.isAmended = extend(p.isAmended, len(p.changes))
+	for _, a := range amendments {
+		p.isAmended[a.change] = true
+	}
+	versions, earlier, isAmended := p.versions, p.earlier, p.isAmended
+	for _, m := range added {
+		kept, count := p.through[m.atom], 0
+		for _, old := range kept {
+			kept[count] = old
+			live := mem.Bit(versions[old.change]&^1 == old.version)
+			taken := live & mem.Bit(isAmended[old.change])
+			earlier[old.change] += float64(taken) * old.by
+			count += live - taken
+		}
+		kept = kept[:count]
+		for _, a := range amendments {
+			if by := earlier[a.change] + a.times*m.by; by != 0 {
+				kept = append(kept, mention{a.change, versions[a.change], by})
+			}
+			earlier[a.change] = 0
+		}
+		p.through[m.atom], p.stale[m.atom] = kept, 0
+	}
+	for _, a := range amendments {
+		isAmended[a.change] = false
+	}
 }
 
 // settle brings back some of the changes that were set aside, and drops the rest.
@@ -119,14 +163,14 @@ type gauge struct {
 func (g *gauge) moving(p *pool, cell *model.Cell) []exact.Term {
 	g.tally.reset(len(p.changes))
 	for _, atom := range cell.Atoms {
-		for _, m := range p.through[atom] {
-			if p.isCurrent(m) {
-				g.tally.add(m.change, m.by)
-			}
-		}
+		g.tally.addCurrent(p.through[atom], p.versions)
 	}
 	g.rates = g.rates[:0]
+	plain := cell.Weights == nil && p.long == 0
 	for _, id := range g.tally.indices {
+		if plain && g.tally.sums[id] == 0 {
+			continue
+		}
 		if rate := g.rate(p, id, cell); !rate.IsZero() {
 			g.rates = append(g.rates, exact.Term{Index: id, Value: rate})
 		}

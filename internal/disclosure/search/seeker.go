@@ -156,7 +156,7 @@ func (s *seeker) simple(d demand) *witness {
 	b := s.basis
 	s.mark(d.still, 1)
 	defer s.mark(d.still, -1)
-	best, lightest, distance, sign := int32(-1), math.Inf(1), d.distance.Float64(), d.sign()
+	best, lightest, distance, sign := int32(-1), math.Inf(1), d.distance.Float64()*(1-tooClose), d.sign()
 	for _, t := range s.rates {
 		traits := &b.traits[t.Index]
 		if burden := traits.burden + stillBurden*float64(s.marks[t.Index]); burden < lightest {

@@ -73,17 +73,22 @@ func (s *searcher) publish(ctx context.Context, cells []int32) error {
 	return nil
 }
 
-// repair protects secrets anew while some rows are on trial, and returns those that it has not.
+// repair protects secrets anew while some rows are on trial, and returns those that it has not, ascending.
 func (s *searcher) repair(ctx context.Context, secrets, rows []int32) (exposed []int32, result outcome) {
 	p := s.effort.patience(ctx, rows)
-	if len(rows) > 1 || s.distancesOnly {
-		return s.protectEach(secrets, p, func(outcome) bool { return s.distancesOnly })
+	if len(rows) > 1 && !s.distancesOnly {
+		return s.protectEach(secrets, p, func(outcome) bool { return false })
 	}
-	// One row is mostly refused for a plain reason, so look for that first.
-	exposed, result = s.protectEach(secrets, patience{ctx, fewSteps, 0}, func(o outcome) bool { return o == impossible })
+	// One failure is enough here, and the secrets that have failed of late are likely to do so again.
+	slices.SortStableFunc(secrets, func(a, b int32) int { return s.secrets[b].failed - s.secrets[a].failed })
+	exposed, result = secrets, tiring
+	if !s.distancesOnly { // a row is mostly refused for a plain reason, so look for that first
+		exposed, result = s.protectEach(exposed, patience{ctx, fewSteps, 0}, func(o outcome) bool { return o == impossible })
+	}
 	if result == tiring {
-		return s.protectEach(exposed, p, func(outcome) bool { return true })
+		exposed, result = s.protectEach(exposed, p, func(outcome) bool { return true })
 	}
+	slices.Sort(exposed)
 	return exposed, result
 }
 
@@ -91,11 +96,15 @@ func (s *searcher) repair(ctx context.Context, secrets, rows []int32) (exposed [
 func (s *searcher) protectEach(secrets []int32, p patience, stops func(outcome) bool) (exposed []int32, failure outcome) {
 	exposed = secrets[:0]
 	for i, id := range secrets {
-		if result := s.protect(id, p); result != found {
-			exposed, failure = append(exposed, id), result
-			if stops(result) || p.ctx.Err() != nil {
-				return append(exposed, secrets[i+1:]...), failure
-			}
+		result := s.protect(id, p)
+		if result == found {
+			continue
+		}
+		exposed, failure = append(exposed, id), result
+		if stops(result) || p.ctx.Err() != nil {
+			s.failures++
+			s.secrets[id].failed = s.failures
+			return append(exposed, secrets[i+1:]...), failure
 		}
 	}
 	return exposed, failure
