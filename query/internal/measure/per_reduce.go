@@ -18,7 +18,7 @@ import (
 // If links have weights, the layer's one state must be of [state.Weight].
 func (k *Per) Reducer(p *pass.Pass, aggregates []formula.Aggregate, fail func(error) error) *roll.Trailing {
 	r := k.reader(p)
-	ranking := sync.OnceValue(func() *rankingReader { return rankingOf(&r.valueOf) })
+	ranking := sync.OnceValue(func() *rankingReader { return rankingOf(&r.valueOf, p.Workers()) })
 	ops := map[formula.Func]state.Op{formula.Sum: state.Sum, formula.Mean: state.PlainSum, formula.Count: state.Count, formula.Percentile: state.Max}
 	trailing := &roll.Trailing{Size: r.valueOf.Len()}
 	for _, a := range aggregates {

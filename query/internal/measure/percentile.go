@@ -97,7 +97,7 @@ func (r *rankingReader) interpolate(into *decimal.Vector, cell int, total int64,
 		above = int(nth(skip + 1))
 	}
 	if r.stored == nil {
-		setBetween(into, cell, &r.sorted, below, above, share)
+		setBetween(into, cell, r.byID, int(r.firsts[below]), int(r.firsts[above]), share)
 		return err
 	}
 	pair, reading := r.stored.read(below, above)

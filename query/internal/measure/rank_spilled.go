@@ -27,8 +27,9 @@ type spilledRanker struct {
 	budget, scratch *cube.Budget
 	values          *cube.Spill
 	// fit is how many values may be in memory at once.
-	fit    int
-	sorted storedValues
+	fit     int
+	workers int
+	sorted  storedValues
 }
 
 // idsPerValue is how many ranks fit in the memory that it takes to rank one value.
@@ -86,7 +87,7 @@ func (s *spilledRanker) bounds() (*decimal.Vector, error) {
 		appendChunk(sample, picked)
 		return nil
 	})
-	_, rising := rank(valuesOf(sample))
+	_, rising := rank(valuesOf(sample), 1)
 	entries = entries[:0]
 	for i := samplesPerRange; i < len(rising); i += samplesPerRange {
 		entries = append(entries, rising[i])
@@ -103,9 +104,6 @@ func (s *spilledRanker) byValue() ([]*cube.Spill, error) {
 	}
 	rangeOf := func(held *cube.Chunk, entry int) int {
 		values := valuesOf(held)
-		if values.IsEmpty(entry) {
-			return 0
-		}
 		return sort.Search(bounds.Len(), func(bound int) bool { return isBelow(values, entry, bounds, bound) })
 	}
 	return s.partition(s.values, newPartitioner(s.scratch, 1, s.newValues().States, bounds.Len()+1, s.fit/2, rangeOf))
@@ -145,7 +143,7 @@ func (s *spilledRanker) rankAll() ([]*cube.Spill, error) {
 		}); err != nil {
 			return nil, err
 		}
-		ranks, firsts := rank(valuesOf(held))
+		ranks, firsts := rank(valuesOf(held), s.workers)
 		for i := range ranks {
 			ranks[i] += uint32(s.sorted.count)
 		}

@@ -11,7 +11,7 @@ func TestRanksRiseWithTheValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for trial := range 60 {
 		var values decimal.Vector
-		values.Reset(random.IntN(3000))
+		values.Reset(random.IntN(3000 << (trial / 54 * 3)))
 		spread := int64(1) << random.IntN(20)
 		for row := range values.Len() {
 			switch n := random.Int64N(spread) - spread/2; {
@@ -26,13 +26,15 @@ func TestRanksRiseWithTheValues(t *testing.T) {
 			}
 		}
 		text := func(v *decimal.Vector, row int) string { return string(v.Append(nil, row, 2)) }
-		ranked := rankingOf(&values)
-		for row, rank := range ranked.ranks {
-			if !values.IsEmpty(row) && text(&ranked.sorted, int(rank)) != text(&values, row) {
+		ranks, firsts := rank(&values, 3)
+		sorted := &decimal.Vector{}
+		sorted.Take(&values, firsts)
+		for row, rank := range ranks {
+			if !values.IsEmpty(row) && text(sorted, int(rank)) != text(&values, row) {
 				t.Fatalf("trial %d: row %d has the rank of another value", trial, row)
 			}
 		}
-		for sorted, rank := &ranked.sorted, 1; rank < sorted.Len(); rank++ {
+		for rank := 1; rank < sorted.Len(); rank++ {
 			rises := sorted.Float64(rank-1) < sorted.Float64(rank)
 			if sorted.Form != decimal.Float {
 				rises = sorted.Decimal(rank-1).Cmp(sorted.Decimal(rank)) < 0

@@ -2,16 +2,13 @@ package measure
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
-	"math"
 	"sync"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
-	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
@@ -79,77 +76,55 @@ type rankingReader struct {
 	packer  cube.Packer
 	err     error
 
-	ranks  []uint32       // by id
-	sorted decimal.Vector // by rank
-	stored *storedValues  // in place of both, if the values were spilled
+	byID   *decimal.Vector
+	ranks  []uint32      // by id
+	firsts []uint32      // by rank, an id
+	stored *storedValues // in place of those three, if the values were spilled
 }
 
 type rankingWorker struct {
-	numbers dictionary.Table
-	idOf    []uint32 // by number
-	// read counts the values since numbers was last emptied, and forgotten those that it lost.
-	read, forgotten int
-	keys            dictionary.List
-	newRows         []uint32
+	table valueTable
+	ids   []uint32
+	_     [64]byte // keeps workers off each other's cache lines
 }
 
 func (r *rankingReader) Read(c *pass.Cursor, rows source.Rows) (ids []uint32, omits bool) {
 	w, values := &r.workers[c.Worker], &r.values.read(c, rows, nil).Values
-	if w.allDiffer() || int64(w.numbers.Size()) > r.room/int64(2*len(r.workers)) {
-		w.forget()
+	w.ids = mem.Sized(w.ids, values.Len())
+	omits = w.table.lookUp(values, w.ids, r.room/int64(2*len(r.workers)))
+	if len(w.table.newRows) > 0 {
+		w.table.settle(w.ids, uint32(r.keep(values, w.table.newRows)))
 	}
-	w.pack(values)
-	numbers := w.keys.AddTo(&w.numbers)
-	w.read += len(numbers)
-	w.newRows = w.newRows[:0]
-	for row := 0; len(w.idOf)+len(w.newRows) < w.numbers.Len(); row++ {
-		if int(numbers[row]) == len(w.idOf)+len(w.newRows) {
-			w.newRows = append(w.newRows, uint32(row))
-		}
-	}
-	if len(w.newRows) > 0 {
-		w.idOf = mem.AppendRange(w.idOf, r.keep(values, w.newRows), len(w.newRows))
-	}
-	ids = numbers
-	for row, number := range numbers {
-		ids[row] = w.idOf[number]
-		if values.IsEmpty(row) {
-			ids[row], omits = cube.Omitted, true
-		}
-	}
-	return ids, omits
+	return w.ids, omits
 }
 
 // keep gives ids to the values in some rows, and returns the first.
 func (r *rankingReader) keep(values *decimal.Vector, rows []uint32) (first int) {
 	block := &decimal.Vector{}
-	block.Reset(len(rows))
-	for i, row := range rows {
-		block.SetFrom(i, values, int(row))
-	}
+	block.Take(values, rows)
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	first = r.ids
 	r.ids += len(rows)
 	r.form = max(r.form, block.Form)
 	r.blocks = append(r.blocks, block)
-	if r.ids >= cube.Omitted {
-		r.err = errors.New("a percentile takes at most four billion different values; round them")
+	if r.ids >= pending {
+		r.err = errors.New("a percentile takes at most two billion different values; round them")
 	}
 	if r.ids > r.valuesThatFit(r.form) {
 		r.spill()
 	}
 	if r.err != nil {
-		r.ids = first // the scan goes on, so its ids must stay within 32 bits
+		r.ids = first // the scan goes on, so its ids must stay below pending
 		return 0
 	}
 	return first
 }
 
-// valuesThatFit reckons with what ranking takes: three copies of a value, and its rank, row and key.
+// valuesThatFit reckons with what ranking takes: two copies of a value, its rank and row, and room to sort.
 func (r *rankingReader) valuesThatFit(form decimal.Form) int {
 	width := (&state.Numbers{Values: decimal.Vector{Form: form}}).Width()
-	return int(min(1<<30, r.room/int64(3*width+24)))
+	return int(min(1<<30, r.room/int64(2*width+24)))
 }
 
 // spill moves the blocks to the temporary file.
@@ -167,36 +142,7 @@ func (r *rankingReader) spill() {
 	r.blocks = nil
 }
 
-// allDiffer reports whether hardly a value was met twice, so that the table is not worth
-// several times the memory of the values. It may grow with what it has forgotten, and
-// so catches up with values that do repeat in the end.
-func (w *rankingWorker) allDiffer() bool {
-	const leastTrial = 1 << 17
-	known := w.numbers.Len()
-	return known >= max(leastTrial, w.forgotten/8) && w.read <= known+known/32
-}
-
-func (w *rankingWorker) forget() {
-	*w = rankingWorker{idOf: w.idOf[:0], forgotten: w.forgotten + w.numbers.Len(), keys: w.keys, newRows: w.newRows}
-}
-
-// pack writes each value as bytes. Equal values may differ there, but no others agree.
-func (w *rankingWorker) pack(values *decimal.Vector) {
-	order := binary.LittleEndian
-	for row := range values.Len() {
-		switch key := w.keys.Open(); values.Form {
-		case decimal.Narrow:
-			w.keys.Close(order.AppendUint32(order.AppendUint64(key, uint64(values.Ints[row])), uint32(values.Scale)))
-		case decimal.Wide:
-			high, low := values.Decimals[row].Words()
-			w.keys.Close(order.AppendUint32(order.AppendUint64(order.AppendUint64(key, low), uint64(high)), uint32(values.Decimals[row].Scale())))
-		case decimal.Float:
-			w.keys.Close(order.AppendUint64(key, math.Float64bits(values.Floats[row])))
-		}
-	}
-}
-
-func (r *rankingReader) Finish() { r.workers = nil }
+func (r *rankingReader) Finish() { clear(r.workers) }
 
 // Recode implements [pass.Recoder].
 func (r *rankingReader) Recode(ctx context.Context, folds []cube.Cells, keys []int) ([]cube.Cells, error) {
@@ -212,7 +158,7 @@ func (r *rankingReader) Recode(ctx context.Context, folds []cube.Cells, keys []i
 	if extent.wholeDigits+extent.Scale > narrowDigits {
 		r.form = max(r.form, decimal.Wide)
 	}
-	ranker := &spilledRanker{ctx: ctx, budget: r.budget, values: r.spilled, fit: r.valuesThatFit(r.form)}
+	ranker := &spilledRanker{ctx: ctx, budget: r.budget, values: r.spilled, workers: len(r.workers), fit: r.valuesThatFit(r.form)}
 	ranker.sorted = storedValues{form: r.form, scale: extent.Scale}
 	r.stored = &ranker.sorted
 	return ranker.run(folds, keys)
@@ -223,20 +169,17 @@ func (r *rankingReader) size() int {
 	if r.stored != nil {
 		return r.stored.count
 	}
-	return r.sorted.Len()
+	return len(r.firsts)
 }
 
 func (r *rankingReader) rankInMemory() {
-	var byID decimal.Vector
-	byID.Reset(r.ids)
-	id := 0
+	all := &state.Numbers{Op: state.Max, Values: decimal.Vector{Form: r.form, Scale: r.values.Extent().Scale}}
+	all.Resize(r.ids) // for the memory
+	all.Resize(0)
 	for _, block := range r.blocks {
-		for row := range block.Len() {
-			byID.SetFrom(id+row, block, row)
-		}
-		id += block.Len()
+		all.Values.Concat(block)
 	}
 	r.blocks = nil
-	ranked := rankingOf(&byID)
-	r.ranks, r.sorted = ranked.ranks, ranked.sorted
+	r.byID = &all.Values
+	r.ranks, r.firsts = rank(r.byID, len(r.workers))
 }
