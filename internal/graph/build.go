@@ -67,7 +67,7 @@ func (l *Links) Build(name string, o Options) (*Graph, error) {
 	if l.Len() == 0 {
 		return nil, errors.New("the hierarchy has no members")
 	}
-	b := builder{links: l, memberOf: slices.Repeat([]uint32{none}, l.names.Len())}
+	b := builder{links: l, memberOf: slices.Repeat([]uint32{none}, l.names.Limit())}
 	b.overlap = o.Overlap
 	if err := b.declare(); err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (l *Links) Build(name string, o Options) (*Graph, error) {
 	if err := b.connect(o.ManyRoots); err != nil {
 		return nil, err
 	}
-	g, codes, err := b.arrange(name)
+	g, _, err := b.arrange(name)
 	if err == nil {
 		err = g.checkOverlaps()
 	}
@@ -87,10 +87,6 @@ func (l *Links) Build(name string, o Options) (*Graph, error) {
 	}
 	if err != nil {
 		return nil, b.blame(err)
-	}
-	if g.Len() == len(b.memberOf) { // no id has left the links, so their table serves as the index
-		byID := newIndex(l.names.Alone(), mem.Gather(b.memberOf, codes, b.memberOf), g.ID)
-		g.byID = func() *index { return byID }
 	}
 	return g, nil
 }
@@ -117,7 +113,7 @@ func (b *builder) member(name uint32, link int) uint32 {
 
 // declare collects the ids and their labels.
 func (b *builder) declare() error {
-	c, members := &b.links.columns, len(b.memberOf)
+	c, members := &b.links.columns, min(len(b.memberOf), 2*b.links.Len())
 	b.names = mem.Make[uint32](members)[:0]
 	b.firstLink = mem.Make[uint32](members)[:0]
 	if c.Labels != nil {
@@ -159,7 +155,7 @@ func (b *builder) connect(manyRoots bool) error {
 			b.weights.Of = append(b.weights.Of, c.Weights.Of[b.weighedAs(i)])
 		}
 	}
-	b.ids = idList{table: b.links.names.Alone(), inTable: uint32(len(b.memberOf)), numbers: b.names}
+	b.ids = idList{table: &b.links.names, inTable: uint32(len(b.memberOf)), numbers: b.names}
 	if undeclared := len(b.names) - declared; !manyRoots && (undeclared > 1 || undeclared == 1 && hasRootRow) {
 		return b.strayParent(declared, hasRootRow)
 	}
@@ -179,7 +175,7 @@ func (o *outline) addArc(a arc, weight decimal.Decimal) {
 
 // strayParent blames the parent without a row that looks most like a slip.
 func (b *builder) strayParent(declared int, hasRootRow bool) error {
-	stray, ids := declared, b.ids.table.Texts(nil, b.names)
+	stray, ids := declared, b.links.Names(b.names)
 	suggest := func(m int) string {
 		return text.Suggest(ids[m], slices.Values(slices.Concat(ids[:m], ids[m+1:])))
 	}

@@ -8,7 +8,7 @@ const Unknown = "(unknown)"
 // WithUnknown returns a graph with [Unknown] as the last child of the first
 // root, unless it has such a member already. Codes may change.
 func (g *Graph) WithUnknown() *Graph {
-	if _, ok := g.byID().names.Find([]byte(Unknown)); ok {
+	if _, ok := g.byID().exactly(Unknown); ok {
 		return g
 	}
 	o := g.copyOutline()

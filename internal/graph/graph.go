@@ -9,6 +9,8 @@ package graph
 import (
 	"iter"
 	"sync"
+
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // MaxDepth is the most links that may lie between a member and a root.
@@ -63,6 +65,12 @@ func (g *Graph) Len() int { return g.ids.len() }
 
 // ID returns a member's id.
 func (g *Graph) ID(c uint32) string { return g.ids.at(c) }
+
+// PrefetchIDs starts to fetch the ids of a few hundred members from c on, or fewer. Those of a
+// large hierarchy lie in the order of its file.
+func (g *Graph) PrefetchIDs(c uint32, members int) {
+	g.ids.prefetch(min(c, uint32(g.Len())), uint32(min(int(c)+min(members, mem.Stretch), g.Len())))
+}
 
 // Label returns a member's label, or its id if it has none.
 func (g *Graph) Label(c uint32) string {

@@ -4,6 +4,7 @@ import (
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 )
@@ -11,7 +12,7 @@ import (
 // Links are the links of a hierarchy as columns, in which a number stands for each
 // id. So a million of them hold no pointer. The zero value is empty.
 type Links struct {
-	names   dictionary.Shared
+	names   lexicon.Table
 	columns Columns
 }
 
@@ -29,7 +30,7 @@ type Columns struct {
 func (l *Links) Len() int { return len(l.columns.IDs) }
 
 // NoID is the number of an empty id.
-const NoID = none
+const NoID = lexicon.Absent
 
 // Number writes the numbers of clean ids, none of them empty. Several goroutines may call it at once.
 func (l *Links) Number(ids dictionary.Keys, numbers []uint32) { l.names.AddAll(ids, numbers) }
@@ -96,15 +97,14 @@ func (l *Links) NumberOf(id string) uint32 {
 	if id = text.Clean(id); id == "" {
 		return NoID
 	}
-	number, _ := l.names.Alone().Add([]byte(id))
-	return number
+	return l.names.Add(id)
 }
 
 func (l *Links) name(number uint32) string {
 	if number == NoID {
 		return ""
 	}
-	return l.names.Text(number)
+	return l.names.Key(number)
 }
 
 // keep leaves only some links, which are in ascending order.

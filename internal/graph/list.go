@@ -41,7 +41,7 @@ func (l *List[Origin]) addOnce(id, parent uint32, at Origin) *Clash[Origin] {
 		return nil
 	}
 	if int(id) >= len(l.onlyLink) {
-		l.onlyLink = append(l.onlyLink, make([]uint32, l.names.Alone().Len()-len(l.onlyLink))...)
+		l.onlyLink = append(l.onlyLink, make([]uint32, l.names.Limit()-len(l.onlyLink))...)
 	}
 	if l.onlyLink[id] == 0 {
 		l.addNumbered(id, parent, at)

@@ -1,29 +1,36 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 )
 
 // An index finds members by their ids, or by their labels.
 type index struct {
-	names *dictionary.Table
-	// first has, by a name's number, its first bearer. All has the bearers of those with several.
+	names *lexicon.Table
+	// more has the numbers of a few names that the table lacks.
+	more map[string]uint32
+	// first has, by a name's number, its first bearer or none. All has the bearers of those with several.
 	first []uint32
 	all   map[uint32][]uint32
 	// folded leads from a folded name to its number, or to none if it has several spellings.
 	folded func() map[string]uint32
 }
 
-func newIndex(names *dictionary.Table, first []uint32, textOf func(uint32) string) *index {
-	x := &index{names: names, first: first}
+func newIndex(names *lexicon.Table, textOf func(uint32) string) *index {
+	x := &index{names: names}
 	x.folded = sync.OnceValue(func() map[string]uint32 {
 		numbers := make(map[string]uint32, len(x.first))
 		for number, c := range x.first {
+			if c == none {
+				continue
+			}
 			key := text.Caseless(textOf(c))
 			if _, taken := numbers[key]; taken {
 				numbers[key] = none
@@ -37,32 +44,59 @@ func newIndex(names *dictionary.Table, first []uint32, textOf func(uint32) strin
 }
 
 func (g *Graph) prepareIndexes() {
-	g.byID = sync.OnceValue(func() *index { return g.index(g.ID) })
+	g.byID = sync.OnceValue(g.indexIDs)
 	g.byLabel = sync.OnceValue(func() *index { return g.index(g.Label) })
 }
 
+// indexIDs uses the table that holds the ids, if there is one.
+func (g *Graph) indexIDs() *index {
+	ids := &g.ids
+	if ids.table == nil {
+		return g.index(g.ID)
+	}
+	x := newIndex(ids.table, g.ID)
+	x.first = slices.Repeat([]uint32{none}, int(ids.inTable)+len(ids.more))
+	x.more = map[string]uint32{}
+	for c, number := range ids.numbers {
+		if g.Hidden(uint32(c)) {
+			continue
+		}
+		if number >= ids.inTable {
+			id := g.ID(uint32(c))
+			number = cmp.Or(ids.table.Find(id), x.more[id], number)
+			x.more[id] = number
+		}
+		x.addBearer(number, uint32(c))
+	}
+	return x
+}
+
 func (g *Graph) index(textOf func(uint32) string) *index {
-	x := newIndex(new(dictionary.Table), make([]uint32, 0, g.Len()), textOf)
+	x := newIndex(new(lexicon.Table), textOf)
 	var names dictionary.List
-	var members []uint32
+	var members, numbers []uint32
 	for c := range uint32(g.Len()) {
 		if !g.Hidden(c) {
 			names.Append(textOf(c))
 			members = append(members, c)
 		}
-		if len(members) == mem.Stretch || int(c) == g.Len()-1 {
-			for i, number := range names.AddTo(x.names) {
-				x.addBearer(number, members[i])
-			}
-			members = members[:0]
+		if len(members) < mem.Stretch && int(c) < g.Len()-1 {
+			continue
 		}
+		numbers = mem.Sized(numbers, len(members))
+		x.names.AddAll(names.Take(), numbers)
+		x.first = append(x.first, slices.Repeat([]uint32{none}, x.names.Limit()-len(x.first))...)
+		for i, number := range numbers {
+			x.addBearer(number, members[i])
+		}
+		members = members[:0]
 	}
 	return x
 }
 
 func (x *index) addBearer(number, c uint32) {
-	if int(number) == len(x.first) {
-		x.first = append(x.first, c)
+	if x.first[number] == none {
+		x.first[number] = c
 		return
 	}
 	if x.all == nil {
@@ -74,10 +108,18 @@ func (x *index) addBearer(number, c uint32) {
 	x.all[number] = append(x.all[number], c)
 }
 
+// exactly finds a name as it is spelled.
+func (x *index) exactly(name string) (number uint32, ok bool) {
+	if number = x.names.Find(name); number == lexicon.Absent {
+		number = x.more[name]
+	}
+	return number, number != lexicon.Absent && x.first[number] != none
+}
+
 // loosely finds a name that is not spelled exactly.
 func (x *index) loosely(name string) (number uint32, ok bool) {
 	name = text.Clean(name)
-	if number, ok = x.names.Find([]byte(name)); !ok {
+	if number, ok = x.exactly(name); !ok {
 		number, ok = x.folded()[text.Caseless(name)]
 	}
 	return number, ok && number != none
@@ -99,13 +141,16 @@ func (g *Graph) Find(name string, byLabel bool) (c uint32, ok bool) {
 	return c, false
 }
 
-// NumberAll finds many names at once, which is far quicker in a large graph. Each that is
-// spelled exactly gets a number below [Graph.Len], for [Graph.NameAll]. The others get one above.
+// NumberAll finds many names at once, which is far quicker in a large graph. Each
+// gets a number for [Graph.NameAll], which is 0 unless the name is spelled exactly.
 func (g *Graph) NumberAll(names dictionary.Keys, byLabel bool, buffer []uint32) []uint32 {
 	numbers := mem.Sized(buffer, len(names.Spans))
-	g.indexFor(byLabel).names.FindAll(names.Data, names.Spans, numbers)
+	g.indexFor(byLabel).names.FindAll(names, numbers)
 	return numbers
 }
+
+// NameLimit is above the numbers of all names.
+func (g *Graph) NameLimit(byLabel bool) int { return len(g.indexFor(byLabel).first) }
 
 // Unnamed is what [Graph.NameAll] gives where it declines.
 const Unnamed = none
@@ -117,7 +162,7 @@ func (g *Graph) NameAll(numbers []uint32, byLabel bool) {
 	mem.Preload(x.first, numbers)
 	for i, number := range numbers {
 		numbers[i] = Unnamed
-		if int(number) < len(x.first) && (x.all == nil || x.all[number] == nil) && !g.isAlias(x.first[number]) {
+		if x.first[number] != none && (x.all == nil || x.all[number] == nil) && !g.isAlias(x.first[number]) {
 			numbers[i] = x.first[number]
 		}
 	}
@@ -153,7 +198,7 @@ func (g *Graph) Bearers(label string) []uint32 {
 // lookUp returns the first member of that name, and all of them if there are several.
 func (g *Graph) lookUp(name string, byLabel bool) (first uint32, all []uint32, ok bool) {
 	x := g.indexFor(byLabel)
-	number, ok := x.names.Find([]byte(name))
+	number, ok := x.exactly(name)
 	if !ok {
 		if number, ok = x.loosely(name); !ok {
 			return 0, nil, false

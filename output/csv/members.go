@@ -69,6 +69,7 @@ func (m *memberTexts) prepare(number uint32) *page {
 	members, p := (*graph.Graph)(m.key.Frame), &page{}
 	text := make([]byte, 0, 32*pageMembers)
 	first := number * pageMembers
+	members.PrefetchIDs(first, pageMembers)
 	for member := first; member < min(first+pageMembers, uint32(members.Len())); member++ {
 		text = m.appendField(text, members.ID(member))
 		if m.key.ShowLabel {

@@ -5,13 +5,14 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // Numbered are members of which most are keys of a table, for which [Shape.IsOwnPath] holds.
 type Numbered struct {
-	Table *dictionary.Table
+	Table *lexicon.Table
 	Keys  []uint32
 	// Paths are those of the others.
 	Paths [][]string
@@ -19,11 +20,11 @@ type Numbered struct {
 
 // SealNumbered is [Shape.Seal] for many members. It takes several workers, and needs no path
 // and no second look-up for a key. It returns the code of each key by its number, and after
-// those of the whole table the code of each path.
+// the limit of the table the code of each path.
 //
 // It declines wherever Seal might merge two members, or find a fault.
 func (s Shape) SealNumbered(name string, given Numbered, workers int) (g *graph.Graph, codes []uint32, ok bool) {
-	f := &forest{Shape: s, keys: given.Table, firstOther: uint32(given.Table.Len())}
+	f := &forest{Shape: s, keys: given.Table, firstOther: uint32(given.Table.Limit())}
 	f.crew = newCrew(f.texts, len(given.Keys), workers)
 	ends, ok := f.gather(given)
 	if !ok || f.has(s.Root()) || s.Case != Keep && f.mayDifferInCase() {
@@ -52,7 +53,7 @@ func (s Shape) SealNumbered(name string, given Numbered, workers int) (g *graph.
 type forest struct {
 	Shape
 	*crew
-	keys       *dictionary.Table
+	keys       *lexicon.Table
 	others     dictionary.Shared
 	firstOther uint32
 	// twins leads from a key to the node that stands for it, as Costs does beside Costs:Travel.
@@ -68,13 +69,14 @@ const noNode = dictionary.Absent
 // texts is a [sorter.fetch].
 func (f *forest) texts(buffer []string, nodes []uint32) []string {
 	buffer = mem.Sized(buffer, len(nodes))
-	for first, end := 0, 0; first < len(nodes); first = end + 1 {
-		for end = first; end < len(nodes) && nodes[end] < f.firstOther; {
-			end++
+	for i, node := range nodes {
+		if i%mem.Stretch == 0 {
+			f.keys.Prefetch(nodes[i:min(i+mem.Stretch, len(nodes))])
 		}
-		f.keys.Texts(buffer[first:end], nodes[first:end])
-		if end < len(nodes) {
-			buffer[end] = f.others.Alone().Text(nodes[end] - f.firstOther)
+		if node < f.firstOther {
+			buffer[i] = f.keys.Key(node)
+		} else {
+			buffer[i] = f.others.Alone().Text(node - f.firstOther)
 		}
 	}
 	return buffer
@@ -84,7 +86,8 @@ func (f *forest) find(id string) (node uint32, ok bool) {
 	if other, ok := f.others.Alone().Find([]byte(id)); ok {
 		return f.firstOther + other, true
 	}
-	return f.keys.Find([]byte(id))
+	node = f.keys.Find(id)
+	return node, node != lexicon.Absent
 }
 
 func (f *forest) has(id string) bool {
@@ -127,20 +130,28 @@ func (f *forest) findParents(keys []uint32) {
 	}
 	f.inPieces(len(keys), func(s *sorter, from, to int) {
 		var parents dictionary.List
-		var children []int
-		s.each(keys[from:to], func(i int, id string) bool {
-			if parent := f.parentOf(id); parent != "" {
-				parents.Append(parent)
-				children = append(children, from+i)
-			}
-			return true
-		})
-		numbers := make([]uint32, len(children))
-		f.others.AddAll(parents.Take(), numbers)
-		for i, child := range children {
-			f.familyOf[child] = numbers[i] + 1
+		for ; from < to; from += mem.Stretch {
+			end := min(to, from+mem.Stretch)
+			f.findFamilies(s, &parents, keys[from:end], f.familyOf[from:end])
 		}
 	})
+}
+
+// findFamilies takes up to a [mem.Stretch] of keys.
+func (f *forest) findFamilies(s *sorter, parents *dictionary.List, keys, families []uint32) {
+	var children, numbers [mem.Stretch]uint32
+	s.each(keys, func(i int, id string) bool {
+		if parent := f.parentOf(id); parent != "" {
+			children[parents.Len()] = uint32(i)
+			parents.Append(parent)
+		}
+		return true
+	})
+	count := parents.Len()
+	f.others.AddAll(parents.Take(), numbers[:count])
+	for i, child := range children[:count] {
+		families[child] = numbers[i] + 1
+	}
 }
 
 func (f *forest) addOther(other uint32) {
@@ -151,7 +162,7 @@ func (f *forest) addOther(other uint32) {
 	}
 	f.nodes = append(f.nodes, f.firstOther+other)
 	f.familyOf = append(f.familyOf, family)
-	if key, ok := f.keys.Find([]byte(id)); ok {
+	if key := f.keys.Find(id); key != lexicon.Absent {
 		f.twins[key] = f.firstOther + other
 	}
 }

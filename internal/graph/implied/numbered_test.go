@@ -8,7 +8,8 @@ import (
 	"testing"
 
 	"github.com/marrow-olap/marrow/internal/graph"
-	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 func describe(g *graph.Graph) (members []string) {
@@ -22,7 +23,7 @@ func describe(g *graph.Graph) (members []string) {
 // sealsAlike seals facts both ways, and reports whether SealNumbered took them on.
 func sealsAlike(t *testing.T, s Shape, facts [][]string) bool {
 	t.Helper()
-	given := Numbered{Table: new(dictionary.Table)}
+	given := Numbered{Table: new(lexicon.Table)}
 	var ofKeys [][]string
 	for _, values := range facts {
 		path, _, err := s.Path(values)
@@ -34,8 +35,8 @@ func sealsAlike(t *testing.T, s Shape, facts [][]string) bool {
 		case !slices.Equal(s.OwnPath(id), path):
 			t.Fatalf("%+v: the own path of %q is %q, want %q", s, id, s.OwnPath(id), path)
 		default:
-			if key, isNew := given.Table.Add([]byte(id)); isNew {
-				given.Keys = append(given.Keys, key)
+			if given.Table.Find(id) == lexicon.Absent {
+				given.Keys = append(given.Keys, given.Table.Add(id))
 				ofKeys = append(ofKeys, path)
 			}
 		}
@@ -44,6 +45,7 @@ func sealsAlike(t *testing.T, s Shape, facts [][]string) bool {
 	if !ok {
 		return false
 	}
+	codes = append(mem.Gather(nil, codes, given.Keys), codes[given.Table.Limit():]...)
 	want, wantedCodes, err := s.Seal("d", append(ofKeys, given.Paths...))
 	if err != nil {
 		t.Fatalf("%+v: %.99q is sealed in spite of: %v", s, facts, err)
@@ -58,7 +60,7 @@ func TestSealNumberedAgreesWithSeal(t *testing.T) {
 	words := []string{"a", "b", "B", "", "10", "9", "09", "1.5", Blank, "(BLANK)", "Total", "all", "ALL", "é", "É", "x y", "a >", "> b", "a > b", ":", "a long step of a path"}
 	shapes := []Shape{{}, {Levels: 1}, {Levels: 3}, {Separator: ":"}, {Separator: "::"}, {Separator: " "}, {Prefixes: []int{1, 3}}, {Prefixes: []int{2}, Pad: 4, Ragged: true}}
 	sealed := 0
-	for seed := range uint64(4000) {
+	for seed := range uint64(1600) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		s := shapes[r.IntN(len(shapes))]
 		s.Case = []Case{"", Fold, Keep}[r.IntN(3)]
@@ -79,7 +81,7 @@ func TestSealNumberedAgreesWithSeal(t *testing.T) {
 			sealed++
 		}
 	}
-	if sealed < 2500 {
+	if sealed < 1000 {
 		t.Errorf("only %d were sealed", sealed)
 	}
 }

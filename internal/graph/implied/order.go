@@ -2,7 +2,6 @@ package implied
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -17,7 +16,11 @@ func (t *tree) siblings() []uint32 {
 	for i := range members {
 		members[i], keys[i] = uint32(i+1), uint64(t.parents[i+1])
 	}
-	s := sorter{fetch: func(buffer []string, members []uint32) []string { return mem.Gather(buffer, t.steps, members) }}
+	s := sorter{fetch: func(buffer []string, members []uint32) []string {
+		buffer = mem.Gather(buffer, t.steps, members)
+		mem.PrefetchStrings(buffer)
+		return buffer
+	}}
 	radix.SortThen(keys, members, func(keys []uint64, family []uint32) {
 		if i := slices.IndexFunc(family, func(m uint32) bool { return t.steps[m] == Blank }); i >= 0 {
 			last := len(family) - 1
@@ -32,7 +35,7 @@ func (t *tree) siblings() []uint32 {
 // A sorter orders members by value if all are numbers, and else by code point. It goes by keys
 // that decide most comparisons, which saves fetching the texts. It is for one worker.
 type sorter struct {
-	// fetch returns the texts of some members, in the memory of buffer.
+	// fetch returns the texts of some members, in the memory of buffer, and starts to fetch their bytes.
 	fetch func(buffer []string, members []uint32) []string
 	texts []string
 	keys  []uint64
@@ -55,7 +58,6 @@ func (s *sorter) sort(keys []uint64, members []uint32, skip int) {
 func (s *sorter) each(members []uint32, visit func(i int, text string) bool) bool {
 	for first := 0; first < len(members); first += mem.Stretch {
 		s.texts = s.fetch(s.texts, members[first:min(first+mem.Stretch, len(members))])
-		mem.PrefetchStrings(s.texts)
 		for i, text := range s.texts {
 			if !visit(first+i, text) {
 				return false
@@ -96,9 +98,11 @@ func (s *sorter) sortTexts(keys []uint64, members []uint32, agreed int) {
 
 func (s *sorter) textKeys(keys []uint64, members []uint32, agreed int) {
 	s.each(members, func(i int, text string) bool {
-		var next [8]byte
-		copy(next[:], text[min(agreed, len(text)):])
-		keys[i] = binary.BigEndian.Uint64(next[:])
+		next, key := text[min(agreed, len(text)):min(agreed+8, len(text))], uint64(0)
+		for at := range len(next) {
+			key |= uint64(next[at]) << ((56 - 8*at) & 63)
+		}
+		keys[i] = key
 		return true
 	})
 }

@@ -21,6 +21,9 @@ import (
 // Blank is the member of an empty value.
 const Blank = "(blank)"
 
+// LevelJoiner stands between the values of levels in an id.
+const LevelJoiner = " > "
+
 // Case settles members that differ only in letter case. The zero value refuses them.
 type Case string
 
@@ -124,7 +127,7 @@ func (s Shape) Path(values []string) (path []string, isTotal bool, err error) {
 // Joiner is what stands between the steps of an id, if ids are paths.
 func (s *Shape) Joiner() string {
 	if s.Levels > 0 {
-		return " > "
+		return LevelJoiner
 	}
 	return s.Separator
 }

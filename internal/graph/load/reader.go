@@ -13,7 +13,7 @@ import (
 // A reader turns one worker's columns of ids into numbers.
 type reader struct {
 	links *graph.Links
-	// known has, by need and code, the number of an id plus 1, once a row has had it.
+	// known has, by need and code, the number of an id, once a row has had it.
 	known []source.Memo[uint32]
 
 	list           dictionary.List
@@ -45,23 +45,19 @@ func (r *reader) ids(batch source.Batch, need int) []uint32 {
 		r.known = append(r.known, source.Memo[uint32]{})
 	}
 	texts := r.texts(batch, need)
-	known := r.known[need].Table(texts.Dict, func(uint32) uint32 { return 0 })
+	known := r.known[need].Table(texts.Dict, func(uint32) uint32 { return graph.NoID })
 	r.codes = r.codes[:0]
 	for _, code := range texts.Codes {
-		if known[code] == 0 && texts.Dict.Text(code) != "" {
-			known[code] = 1 // so that it is listed once
+		if known[code] == graph.NoID && texts.Dict.Text(code) != "" {
+			known[code]++ // so that it is listed once
 			r.list.Append(texts.Dict.Text(code))
 			r.codes = append(r.codes, code)
 		}
 	}
 	for i, number := range r.number(r.list.Take()) {
-		known[r.codes[i]] = number + 1
+		known[r.codes[i]] = number
 	}
-	numbers := make([]uint32, len(texts.Codes))
-	for row, code := range texts.Codes {
-		numbers[row] = known[code] - 1 // which for an empty one is graph.NoID
-	}
-	return numbers
+	return mem.Gather(make([]uint32, len(texts.Codes)), known, texts.Codes)
 }
 
 // numberSpelled looks an id up once for all the rows that repeat it, as a shared member's do.
@@ -71,19 +67,19 @@ func (r *reader) numberSpelled(ids dictionary.Keys) []uint32 {
 	for row, span := range ids.Spans {
 		id := ids.At(row)
 		if id == "" {
-			numbers[row] = graph.NoID
 			continue
 		}
 		if id != last {
 			r.spans = append(r.spans, span)
 			last = id
 		}
-		numbers[row] = uint32(len(r.spans) - 1)
+		numbers[row] = uint32(len(r.spans))
 	}
 	found := r.number(dictionary.Keys{Data: ids.Data, Spans: r.spans})
 	for row, i := range numbers {
-		if i != graph.NoID {
-			numbers[row] = found[i]
+		numbers[row] = graph.NoID
+		if i > 0 {
+			numbers[row] = found[i-1]
 		}
 	}
 	return numbers

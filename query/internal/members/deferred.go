@@ -26,9 +26,17 @@ func (d *Dimension) FindsTotalsLate() bool {
 }
 
 // mayHaveChildren reports whether some other fact could name a member under this one.
-func (d *Dimension) mayHaveChildren(m Member) bool {
-	depth := len(m.Path)
-	return !m.inner && !m.blank && (d.Shape.Separator != "" || depth <= len(d.Shape.Prefixes) || depth < len(d.Shape.Calendar))
+func (d *Dimension) mayHaveChildren(known List, id uint32) bool {
+	switch m, prefixes := known.entries[id], d.Shape.Prefixes; {
+	case m.inner || m.blank:
+		return false
+	case d.Shape.Separator != "":
+		return true
+	case m.isOwn: // which spares making its path
+		return len(prefixes) > 0 && len(known.keys.Text(m.at)) <= prefixes[len(prefixes)-1]
+	}
+	depth := len(known.At(id).Path)
+	return depth <= len(d.Shape.Prefixes) || depth < len(d.Shape.Calendar)
 }
 
 // keepPartsOfTotals also keeps the members under those that would else seem to be
@@ -54,9 +62,8 @@ func (e *Encoder) keepPartsOfTotals(before *source.Place) {
 func (e *Encoder) seemingLeaves(ids []uint32) map[string]bool {
 	leaves := map[string]bool{}
 	for _, id := range ids {
-		m := e.members.At(id)
-		if e.mayHaveChildren(m) {
-			leaves[e.caseless(m.Path[len(m.Path)-1])] = true
+		if e.mayHaveChildren(e.members, id) {
+			leaves[e.caseless(e.NameOf(e.members.At(id)))] = true
 		}
 	}
 	for _, id := range ids {
@@ -141,7 +148,7 @@ func (t *DeferredTotals) Group(c *pass.Cursor, rows source.Rows, ids [][]uint32)
 		for i, e := range t.Encoders {
 			id := ids[i][entry]
 			group[i] = None
-			if id < None && e.mayHaveChildren(members[i].At(id)) {
+			if id < None && e.mayHaveChildren(members[i], id) {
 				group[i], mayBeTotal = id, true
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -25,8 +26,12 @@ type Encoder struct {
 
 	lock     sync.Mutex
 	members  List
-	idOfCode []uint32           // plus 1, for declared members, once one is numbered
-	idOfPath *dictionary.Shared // for implied ones
+	idOfCode []uint32 // plus 1, for declared members, once one is numbered
+	// An implied member is found by its own key, or else by a key of its path.
+	keys     *lexicon.Table
+	own      ownIDs
+	paths    dictionary.Table
+	idOfPath []uint32
 
 	// idOfName has, by the number of a declared name, its id with its flag, plus 1.
 	idOfName func() []atomic.Uint32
@@ -56,6 +61,8 @@ type worker struct {
 	values  []string
 	numbers []uint32
 	spelled speller
+	own     ownIDs // the encoder's, as they were
+	ownIDs  []uint32
 
 	// For levels, a row's values are numbered, and then their combinations.
 	combinations    dictionary.Table
@@ -108,10 +115,10 @@ func (d *Dimension) Encoder(p *pass.Pass) *Encoder {
 			p.NeedDays(e.needs[0])
 		}
 		if d.IsDeclared() {
-			e.idOfName = sync.OnceValue(func() []atomic.Uint32 { return mem.Make[atomic.Uint32](d.declared.Len()) })
+			e.idOfName = sync.OnceValue(func() []atomic.Uint32 { return mem.Make[atomic.Uint32](d.declared.NameLimit(d.MatchLabel)) })
 		} else {
-			e.idOfPath = new(dictionary.Shared)
-			e.members = List{keys: e.idOfPath, shape: new(d.Shape)}
+			e.keys = new(lexicon.Table)
+			e.members = List{keys: e.keys, shape: new(d.Shape)}
 		}
 		e.dater = d.newDater(p)
 		return e
@@ -268,41 +275,81 @@ func (c *column) numberValues() {
 	})
 }
 
-// number appends the id of each of the worker's pending matches, taking the lock once for all.
+// number appends the id of each of the worker's pending matches, taking the lock once or twice for all.
 func (e *Encoder) number(w *worker, ids []uint32) []uint32 {
-	w.numbers = w.numbers[:0]
-	for i := range w.pending {
-		if m := &w.pending[i]; m.noID == 0 {
-			w.numbers = append(w.numbers, m.Code)
-			if !e.IsDeclared() {
-				w.keys.Close(m.appendKey(w.keys.Open()))
-			}
-		}
-	}
-	numbers := w.numbers
-	e.lock.Lock()
-	defer e.lock.Unlock()
-	if e.IsDeclared() {
-		e.numberCodes(numbers)
-	} else if len(numbers) > 0 {
-		e.idOfPath.AddAll(w.keys.Take(), numbers)
-	}
+	own := e.numberOwn(w)
+	others := e.numberOthers(w)
 	for i := range w.pending {
 		m := &w.pending[i]
-		if m.noID != 0 {
+		var id uint32
+		switch {
+		case m.noID != 0:
 			ids = append(ids, m.noID|doubtful)
 			continue
-		}
-		id := numbers[0]
-		numbers = numbers[1:]
-		if int(id) == e.members.Len() {
-			e.members.add(m)
+		case m.own != "":
+			id, own = own[0], own[1:]
+		default:
+			id, others = others[0], others[1:]
 		}
 		w.limit = max(w.limit, id+1)
 		ids = append(ids, id|e.flagOf(m.Member))
 	}
 	w.pending = w.pending[:0]
 	return ids
+}
+
+func (e *Encoder) numberOwn(w *worker) []uint32 {
+	for i := 0; i < len(w.pending) && !e.IsDeclared(); i++ {
+		if own := w.pending[i].own; own != "" {
+			w.keys.Append(own)
+		}
+	}
+	w.ownIDs = mem.Sized(w.ownIDs, w.keys.Len())
+	e.addOwn(w, w.keys.Take(), w.ownIDs)
+	return w.ownIDs
+}
+
+// numberOthers returns the ids of the pending members that are declared, or have a path.
+func (e *Encoder) numberOthers(w *worker) []uint32 {
+	w.numbers = w.numbers[:0]
+	for i := range w.pending {
+		if m := &w.pending[i]; m.isOther() {
+			w.numbers = append(w.numbers, m.Code)
+			if !e.IsDeclared() {
+				w.keys.Close(m.appendKey(w.keys.Open()))
+			}
+		}
+	}
+	if len(w.numbers) == 0 {
+		return nil
+	}
+	e.lock.Lock()
+	defer e.lock.Unlock()
+	if e.IsDeclared() {
+		e.numberCodes(w.numbers)
+	} else {
+		e.numberPaths(&w.keys, w.numbers)
+	}
+	for i, ids := 0, w.numbers; len(ids) > 0; i++ {
+		if m := &w.pending[i]; m.isOther() {
+			if int(ids[0]) == e.members.Len() {
+				e.members.add(m.Member)
+			}
+			ids = ids[1:]
+		}
+	}
+	return w.numbers
+}
+
+func (e *Encoder) numberPaths(keys *dictionary.List, ids []uint32) {
+	count := uint32(e.members.Len())
+	for i, number := range keys.AddTo(&e.paths) {
+		if int(number) == len(e.idOfPath) {
+			e.idOfPath = append(e.idOfPath, count)
+			count++
+		}
+		ids[i] = e.idOfPath[number]
+	}
 }
 
 // numberCodes replaces the codes of declared members with their ids.
@@ -328,15 +375,8 @@ func (e *Encoder) flagOf(m Member) uint32 {
 	return 0
 }
 
-// appendKey appends what tells an implied member from the others. That is its
-// spelling if it can be, and else ends in a byte that no text has.
+// appendKey appends what tells an implied member with a path from the others.
 func (m *match) appendKey(key []byte) []byte {
-	if m.own != "" {
-		return append(key, m.own...)
-	}
-	if m.isSpelling {
-		return append(key, m.Path[len(m.Path)-1]...)
-	}
 	for i, id := range m.Path {
 		if i == len(m.Path)-1 {
 			key = append(key, id...)
@@ -345,5 +385,5 @@ func (m *match) appendKey(key []byte) []byte {
 		}
 	}
 	key = binary.BigEndian.AppendUint16(key, uint16(len(m.Path)))
-	return append(key, byte(0xf8+mem.Bit(m.inner)+2*mem.Bit(m.blank)))
+	return append(key, byte(mem.Bit(m.inner)+2*mem.Bit(m.blank)))
 }

@@ -34,8 +34,8 @@ func (e *Encoder) numberLeaves(w *worker) {
 		}
 		ids = e.number(w, ids[:0])
 	}
-	for first := 0; first < g.Len(); first += atOnce {
-		codes = mem.AppendRange(codes[:0], first, min(atOnce, g.Len()-first))
+	for first := 0; first < len(idOfName); first += atOnce {
+		codes = mem.AppendRange(codes[:0], first, min(atOnce, len(idOfName)-first))
 		g.NameAll(codes, e.MatchLabel)
 		e.findIDs(codes)
 		for i, id := range codes {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/graph/implied"
-	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
@@ -26,19 +26,21 @@ func (m Member) IsBlank() bool { return m.blank }
 
 // A List has the members that facts have named, by id. A million that are declared, or
 // spelled just as their ids, hold no pointer for the collector to trace.
+//
+// Among many, some ids stand for no member of any fact.
 type List struct {
 	entries []entry
 	paths   [][]string
-	// keys numbers implied members, and is nil for declared ones. The key of an entry without a path spells that.
-	keys  *dictionary.Shared
+	// keys has the implied members whose ids spell their paths, as shape says.
+	keys  *lexicon.Table
 	shape *implied.Shape
 }
 
 type entry struct {
 	code uint32
-	// path is the place in [List.paths] plus 1.
-	path         uint32
-	inner, blank bool
+	// at is the number of an own key, or else the place in [List.paths] plus 1, or 0.
+	at                  uint32
+	isOwn, inner, blank bool
 }
 
 // Len is above every id.
@@ -48,10 +50,10 @@ func (l List) Len() int { return len(l.entries) }
 func (l List) At(id uint32) Member {
 	e := l.entries[id]
 	m := Member{Code: e.code, inner: e.inner, blank: e.blank}
-	if e.path > 0 {
-		m.Path = l.paths[e.path-1]
-	} else if l.keys != nil {
-		m.Path = l.shape.OwnPath(l.keys.Text(id))
+	if e.isOwn {
+		m.Path = l.shape.OwnPath(l.keys.Text(e.at))
+	} else if e.at > 0 {
+		m.Path = l.paths[e.at-1]
 	}
 	return m
 }
@@ -62,13 +64,23 @@ func (l List) Code(id uint32) uint32 { return l.entries[id].code }
 // IsInner is quicker than that of [List.At].
 func (l List) IsInner(id uint32) bool { return l.entries[id].inner }
 
-func (l *List) add(m *match) {
+func (l *List) add(m Member) {
 	e := entry{code: m.Code, inner: m.inner, blank: m.blank}
-	if l.keys != nil && m.own == "" {
+	if m.Path != nil {
 		l.paths = append(mem.Reserve(l.paths, len(l.paths)+1), m.Path)
-		e.path = uint32(len(l.paths))
+		e.at = uint32(len(l.paths))
 	}
 	l.entries = append(mem.Reserve(l.entries, l.Len()+1), e)
+}
+
+// addOwn adds so many members with consecutive keys, and returns the first id.
+func (l *List) addOwn(key, count int) uint32 {
+	var added []entry
+	l.entries, added = mem.Extend(l.entries, count)
+	for i := range added {
+		added[i] = entry{at: uint32(key + i), isOwn: true}
+	}
+	return uint32(l.Len() - count)
 }
 
 // clone returns a list whose entries may be changed.

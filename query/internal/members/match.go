@@ -19,9 +19,9 @@ type match struct {
 	// own, if set, is an id that stands for its path.
 	own  string
 	noID uint32
-	// isSpelling says that the fact's one value is the id of its implied member, and leaves no doubt.
-	isSpelling bool
 }
+
+func (m *match) isOther() bool { return m.noID == 0 && m.own == "" }
 
 func (e *Encoder) matchRow(w *worker, picked int) (match, error) {
 	if !slices.ContainsFunc(w.columns, func(c column) bool { return c.isSpelled }) {
@@ -51,29 +51,13 @@ func (e *Encoder) matchCodes(w *worker, codeIn func(column int) uint32) (match, 
 // since each of a million would be an object for the collector to trace.
 func (e *Encoder) matchOwn(w *worker) (match, error) {
 	id := w.values[0]
-	if len(w.values) > 1 {
-		id = string(e.appendJoined(nil, len(w.values), func(level int) string { return w.values[level] }))
+	for _, value := range w.values[1:] {
+		id = cmp.Or(id, implied.Blank) + implied.LevelJoiner + cmp.Or(value, implied.Blank)
 	}
-	if e.isOwnPath(id) {
-		return match{own: id, isSpelling: true}, nil
+	if !e.IsDeclared() && e.Shape.IsOwnPath(id) {
+		return match{own: id}, nil
 	}
 	return e.matchValues(w.values)
-}
-
-// isOwnPath is false where the path of every fact's member is looked at.
-func (d *Dimension) isOwnPath(id string) bool {
-	return !d.IsDeclared() && !d.FindsTotalsLate() && d.Shape.IsOwnPath(id)
-}
-
-// appendJoined appends the id that the values of so many levels make, unless one of them is odd.
-func (d *Dimension) appendJoined(id []byte, levels int, valueAt func(level int) string) []byte {
-	for level := range levels {
-		if level > 0 {
-			id = append(id, d.Shape.Joiner()...)
-		}
-		id = append(id, cmp.Or(valueAt(level), implied.Blank)...)
-	}
-	return id
 }
 
 func (d *Dimension) matchValues(values []string) (match, error) {
@@ -85,9 +69,7 @@ func (d *Dimension) matchValues(values []string) (match, error) {
 			return m, err
 		}
 	}
-	m, err := d.matchImplied(values)
-	m.isSpelling = len(values) == 1 && !m.inner && !m.blank && len(m.Path) > 0 && m.Path[len(m.Path)-1] == values[0]
-	return m, err
+	return d.matchImplied(values)
 }
 
 // meansPeriod reports whether a value that is no date has a meaning all the same, as

@@ -31,7 +31,7 @@ func (e *Encoder) Seal(before *source.Place, all bool) (problems []*source.Error
 	// In part of the facts, 01 beside 0211 may be a parent whose children come later,
 	// and not a code that lost its zeros.
 	if before != nil && len(shape.Prefixes) > 0 && e.Inner != Refuse {
-		shape.Ragged = shape.Ragged || slices.ContainsFunc(ids, func(id uint32) bool { return e.mayHaveChildren(e.members.At(id)) })
+		shape.Ragged = shape.Ragged || slices.ContainsFunc(ids, func(id uint32) bool { return e.mayHaveChildren(e.members, id) })
 	}
 	if e.sealAs(shape, ids) != nil {
 		// Only in the order of the facts is the right one blamed.
@@ -96,25 +96,26 @@ func (e *Encoder) sealAs(shape implied.Shape, ids []uint32) error {
 // sealNumbered is the quick way of sealAs, and may decline.
 func (e *Encoder) sealNumbered(shape implied.Shape, ids []uint32) bool {
 	entries := e.members.entries
-	given := implied.Numbered{Table: e.members.keys.Alone(), Keys: mem.Make[uint32](len(ids))[:0]}
-	var others []uint32
+	given := implied.Numbered{Table: e.members.keys, Keys: mem.Make[uint32](len(ids))[:0]}
 	for _, id := range ids {
-		if entries[id].path == 0 {
-			given.Keys = append(given.Keys, id)
+		if entries[id].isOwn {
+			given.Keys = append(given.Keys, entries[id].at)
 		} else {
 			given.Paths = append(given.Paths, e.members.At(id).Path)
-			others = append(others, id)
 		}
 	}
 	g, codes, ok := shape.SealNumbered(e.Name, given, len(e.workers))
 	if !ok {
 		return false
 	}
-	for _, id := range given.Keys {
-		entries[id].code = codes[id]
-	}
-	for i, id := range others {
-		entries[id].code = codes[given.Table.Len()+i]
+	ofPaths := codes[given.Table.Limit():]
+	for _, id := range ids {
+		if m := &entries[id]; m.isOwn {
+			m.code = codes[m.at]
+		} else {
+			m.code = ofPaths[0]
+			ofPaths = ofPaths[1:]
+		}
 	}
 	e.graph = g
 	return true

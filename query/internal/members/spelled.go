@@ -1,7 +1,10 @@
 package members
 
 import (
+	"cmp"
+
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/source"
@@ -37,13 +40,13 @@ type waitingRow struct {
 // readSpelled is [Encoder.Read] for the worker's spelled texts.
 func (e *Encoder) readSpelled(w *worker, rows int) (inDoubt bool) {
 	s := &w.spelled
-	s.texts = e.join(w, rows)
+	s.texts = w.join(rows)
 	w.ids = mem.Sized(w.ids, rows)
 	s.waiting = s.waiting[:0]
 	if e.IsDeclared() {
 		e.findDeclared(w)
-	} else if e.idOfPath.FindAll(s.texts, w.ids) > 0 {
-		e.addImplied(w)
+	} else {
+		e.findImplied(w)
 	}
 	if len(s.waiting) > 0 {
 		e.numberWaiting(w)
@@ -63,13 +66,18 @@ func (e *Encoder) readSpelled(w *worker, rows int) (inDoubt bool) {
 	return flags&doubtful != 0
 }
 
-func (e *Encoder) join(w *worker, rows int) dictionary.Keys {
+// join returns the id that the values of each row make, unless one of them is odd.
+func (w *worker) join(rows int) dictionary.Keys {
 	if len(w.columns) == 1 {
 		return w.columns[0].spelled
 	}
 	joined := &w.spelled.joined
 	for row := range rows {
-		joined.Close(e.appendJoined(joined.Open(), len(w.columns), func(level int) string { return w.columns[level].valueAt(row) }))
+		id := append(joined.Open(), cmp.Or(w.columns[0].valueAt(row), implied.Blank)...)
+		for level := 1; level < len(w.columns); level++ {
+			id = append(append(id, implied.LevelJoiner...), cmp.Or(w.columns[level].valueAt(row), implied.Blank)...)
+		}
+		joined.Close(id)
 	}
 	return joined.Take()
 }
@@ -88,10 +96,7 @@ func (e *Encoder) findDeclared(w *worker) {
 	s, idOfName := &w.spelled, e.idOfName()
 	s.names = e.graph.NumberAll(s.texts, e.MatchLabel, s.names)
 	for row, name := range s.names { // in a loop of its own, the cache misses overlap
-		w.ids[row] = dictionary.Absent
-		if int(name) < len(idOfName) {
-			w.ids[row] = idOfName[name].Load() - 1
-		}
+		w.ids[row] = idOfName[name].Load() - 1 // which is dictionary.Absent for none
 	}
 	absent := s.listAbsent(w.ids)
 	s.numbers = mem.Gather(s.numbers, s.names, absent)
@@ -106,36 +111,29 @@ func (e *Encoder) findDeclared(w *worker) {
 	}
 }
 
-// addImplied takes the rows that have no id yet. Most new members need nothing
-// but their keys, which are added all at once.
-func (e *Encoder) addImplied(w *worker) {
+// findImplied needs nothing but the keys of most new members, which it adds all at once.
+func (e *Encoder) findImplied(w *worker) {
 	s := &w.spelled
+	hasAll := e.keys.FindAll(s.texts, w.ids)
+	e.identify(w, w.ids)
+	if hasAll {
+		return
+	}
 	s.spans = s.spans[:0]
 	absent := s.listAbsent(w.ids)
 	for _, row := range absent {
-		if e.isOwnPath(s.texts.At(int(row))) {
+		if e.Shape.IsOwnPath(s.texts.At(int(row))) {
 			absent[len(s.spans)] = row
 			s.spans = append(s.spans, s.texts.Spans[row])
 		} else {
 			e.matchSpelled(w, row)
 		}
 	}
-	if len(s.spans) == 0 {
-		return
-	}
 	s.numbers = mem.Sized(s.numbers, len(s.spans))
-	e.addOwnPaths(dictionary.Keys{Data: s.texts.Data, Spans: s.spans}, s.numbers)
+	e.addOwn(w, dictionary.Keys{Data: s.texts.Data, Spans: s.spans}, s.numbers)
 	for i, id := range s.numbers {
 		w.ids[absent[i]] = id
 	}
-}
-
-func (e *Encoder) addOwnPaths(values dictionary.Keys, ids []uint32) {
-	e.lock.Lock()
-	defer e.lock.Unlock()
-	var added []entry
-	e.members.entries, added = mem.Extend(e.members.entries, e.idOfPath.AddAll(values, ids))
-	clear(added)
 }
 
 // matchSpelled takes a row whose text the shared table lacks.
@@ -147,7 +145,7 @@ func (e *Encoder) matchSpelled(w *worker, row uint32) {
 	}
 	m, _ := e.matchRow(w, int(row)) // Judge asks again for the error
 	w.pending = append(w.pending, m)
-	s.waiting = append(s.waiting, waitingRow{row, !m.isSpelling})
+	s.waiting = append(s.waiting, waitingRow{row, true})
 }
 
 func (e *Encoder) numberWaiting(w *worker) {
@@ -157,7 +155,7 @@ func (e *Encoder) numberWaiting(w *worker) {
 		w.ids[waiting.row] = s.numbers[i]
 		if waiting.isOther {
 			w.remember(waiting.row, s.numbers[i])
-		} else if e.IsDeclared() {
+		} else {
 			e.idOfName()[s.names[waiting.row]].Store(s.numbers[i] + 1)
 		}
 	}

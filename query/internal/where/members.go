@@ -97,7 +97,7 @@ func (t memberList) asTest() formula.Test {
 }
 
 func (t memberList) start(p *pass.Pass, s *Selector) {
-	s.testers = append(s.testers, &memberTester{t, t.dimension.Encoder(p), make([][]bool, p.Workers())})
+	s.testers = append(s.testers, &memberTester{t, t.dimension.Encoder(p), make([]verdicts, p.Workers())})
 }
 
 // A memberTester judges each member of a dimension once. A fact that names no
@@ -105,17 +105,33 @@ func (t memberList) start(p *pass.Pass, s *Selector) {
 type memberTester struct {
 	memberList
 	encoder *members.Encoder
-	passes  [][]bool // by worker, and then by position
+	workers []verdicts
+}
+
+// verdicts are by position.
+type verdicts struct {
+	judged, passes []bool
+	count          int // of the judged
+}
+
+func (v *verdicts) judge(position uint32, passes bool) {
+	v.judged[position] = true
+	v.passes[position] = passes
+	v.count++
 }
 
 func (t *memberTester) narrow(c *pass.Cursor, rows source.Rows, passed []uint32, _ *[]source.Fault) []uint32 {
-	positions, passes := t.encoder.Positions(c, rows), t.passes[c.Worker]
-	if passes == nil {
-		passes = []bool{true}
+	positions, v := t.encoder.Positions(c, rows), &t.workers[c.Worker]
+	known := t.encoder.Known()
+	v.judged = append(v.judged, make([]bool, known.Len()+1-len(v.judged))...)
+	v.passes = append(v.passes, make([]bool, known.Len()+1-len(v.passes))...)
+	if v.count == 0 {
+		v.judge(0, true)
 	}
-	for known := t.encoder.Known(); len(passes) <= known.Len(); {
-		passes = append(passes, t.has(known.At(uint32(len(passes)-1))) != t.not)
+	for i := 0; i < len(positions) && v.count < len(v.judged); i++ {
+		if position := positions[i]; !v.judged[position] {
+			v.judge(position, t.has(known.At(position-1)) != t.not)
+		}
 	}
-	t.passes[c.Worker] = passes
-	return keep(passed, rows, positions, passes)
+	return keep(passed, rows, positions, v.passes)
 }
