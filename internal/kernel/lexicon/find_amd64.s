@@ -143,15 +143,24 @@ group:
 	ANDL R9, R12
 	MOVL R12, (DI)
 	ENTRY
+	CMPQ       R9, $const_manySlots
+	JAE        pass
 	PREFETCHT0 (R12)
 	PREFETCHT0 -1(R12)(R13*1)
-	ADDQ       $8, SI
-	ADDQ       $4, DI
-	DECQ       R10
-	JNZ        next
+
+advance:
+	ADDQ $8, SI
+	ADDQ $4, DI
+	DECQ R10
+	JNZ  next
 
 done:
 	RET
+
+pass:
+	PREFETCHNTA (R12)
+	PREFETCHNTA -1(R12)(R13*1)
+	JMP         advance
 
 full:
 	ADDL $const_groupSlots, AX
