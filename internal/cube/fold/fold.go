@@ -6,9 +6,11 @@
 package fold
 
 import (
+	"context"
 	"errors"
 
 	"github.com/marrow-olap/marrow/internal/cube"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // A Fold merges facts that have the same key. Keys are small ids, which need
@@ -40,7 +42,10 @@ func (f *Fold) Add(worker int, chunk *cube.Chunk) error { return f.workers[worke
 
 // Finish must follow the last Add. It frees what memory it can.
 func (f *Fold) Finish() error {
-	var err error
+	err := parallel.Each(context.Background(), len(f.workers), len(f.workers), func(_, i int) error {
+		f.workers[i].drain()
+		return nil
+	})
 	first := &f.workers[0]
 	for i := range f.workers {
 		w := &f.workers[i]

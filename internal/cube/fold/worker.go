@@ -21,9 +21,13 @@ type workerFold struct {
 	added    int      // facts since the last spill
 	unfolded int      // so many more facts go to the spill as they are
 	packer   cube.Packer
-	review   int      // at so many cells, see whether another kind of table suits
-	free     uint64   // a bit for each key that the last is known not to fix
-	_        [64]byte // keeps workers off each other's cache lines
+	review   int    // at so many cells, see whether another kind of table suits
+	free     uint64 // a bit for each key that the last is known not to fix
+
+	// So many facts came since the last of so many tries at a compact table.
+	uncompacted, compactions int
+
+	_ [64]byte // keeps workers off each other's cache lines
 }
 
 // A table holds cells by key.
@@ -52,7 +56,7 @@ func (w *workerFold) add(chunk *cube.Chunk) error {
 		w.improve(len(chunk.Rows))
 	}
 	for !w.table.add(chunk, w.limits) {
-		if w.improve(len(chunk.Rows)) {
+		if w.drain() || w.improve(len(chunk.Rows)) {
 			continue
 		}
 		if plain := newHashed(w.keys, w.kinds); w.budget.Allows(int64(w.table.len()) * plain.cellBytes()) {
@@ -61,6 +65,7 @@ func (w *workerFold) add(chunk *cube.Chunk) error {
 			return err
 		}
 	}
+	w.compactIfDue(chunk)
 	if w.mergesNothing() {
 		w.unfolded = 8 * w.table.len()
 		return w.spill()
@@ -202,6 +207,7 @@ func (w *workerFold) moveTo(other table) bool {
 }
 
 func (w *workerFold) spill() error {
+	w.drain()
 	err := w.table.each(cube.Whole, func(chunk *cube.Chunk) error { return w.spilled.Add(chunk, &w.packer) })
 	if full, ok := w.table.(*hashed); ok {
 		full.clear() // it will most likely fill up again
