@@ -168,6 +168,14 @@ func (g *Graph) StretchOn(c uint32, day calendar.Day) Stretch {
 	return stretchOn(g.stretchesOf(c), c, day)
 }
 
+// Stretches lists all that [Graph.StretchOn] may return for a member, in order. The list must not be changed.
+func (g *Graph) Stretches(c uint32) []Stretch {
+	if !g.Moves(c) {
+		return []Stretch{g.StretchOn(c, calendar.FirstDay)}
+	}
+	return g.stretchesOf(c)
+}
+
 func (g *Graph) stretchesOf(c uint32) []Stretch {
 	if g.timeline == nil {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/advice"
 	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/graph"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
@@ -86,9 +87,19 @@ type dater struct {
 type dateWorker struct {
 	dates source.Texts
 	days  source.Memo[calendar.Day]
-	// idOf has the id of each stretch plus 1, by code.
-	idOf []uint32
+	// The stretches of the members so far lie end to end, so that a fact's is found in the cache.
+	stretches []datedID
+	ofMember  []stretchList // by id
 }
+
+// A datedID is that of a stretch, plus 1. It is 0 until a fact falls there.
+type datedID struct {
+	from calendar.Day
+	id   uint32
+}
+
+// A stretchList has no stretches for a reported total, which is compared with all of its member.
+type stretchList struct{ first, count uint32 }
 
 func (d *Dimension) newDater(p *pass.Pass) *dater {
 	if !d.IsDated() {
@@ -114,33 +125,53 @@ func (t *dater) read(c *pass.Cursor, rows source.Rows, d *Dimension) (source.Tex
 // date replaces the ids of the picked rows, and returns their flags.
 func (e *Encoder) date(c *pass.Cursor, rows source.Rows, ids []uint32) (flags uint32) {
 	w := &e.dater.workers[c.Worker]
-	if w.idOf == nil {
-		w.idOf = make([]uint32, e.declared.Len())
-	}
 	dates, days := e.dater.read(c, rows, e.Dimension)
 	known := e.Known()
+	for id := len(w.ofMember); id < known.Len(); id++ {
+		w.list(e.Dimension, known.At(uint32(id)))
+	}
 	for i, id := range ids {
 		id &^= doubtful
 		switch day := days[dates.Codes[i]]; {
-		case id >= None || e.Drops(known.At(id)): // a reported total is compared with all of its member
+		case id >= None || w.ofMember[id].count == 0:
 		case day == undated:
 			ids[i] = None | doubtful
 		default:
-			ids[i] = e.idOn(c.Worker, known.At(id), day)
+			stretch := w.find(w.ofMember[id], day)
+			if stretch.id == 0 {
+				stretch.id = e.idOn(c.Worker, known.At(id), day) + 1
+			}
+			ids[i] = stretch.id - 1
 		}
 		flags |= ids[i]
 	}
 	return flags
 }
 
-func (e *Encoder) idOn(worker int, m Member, day calendar.Day) uint32 {
-	id := &e.dater.workers[worker].idOf[e.declared.StretchOn(m.Code, day).Code]
-	if *id == 0 {
-		w := &e.workers[worker]
-		w.pending = append(w.pending, e.onDay(m, day))
-		*id = e.number(w, nil)[0] + 1
+// list adds the stretches of the member with the next id.
+func (w *dateWorker) list(d *Dimension, m Member) {
+	first := len(w.stretches)
+	if !d.Drops(m) {
+		for _, stretch := range d.declared.Stretches(m.Code) {
+			w.stretches = append(w.stretches, datedID{from: stretch.From})
+		}
 	}
-	return *id - 1
+	w.ofMember = append(w.ofMember, stretchList{uint32(first), uint32(len(w.stretches) - first)})
+}
+
+// find is a binary search without a branch on the day, which could not be foreseen.
+func (w *dateWorker) find(in stretchList, day calendar.Day) *datedID {
+	at := in.first
+	for left := in.count; left > 1; left -= left / 2 {
+		at += left / 2 & -uint32(mem.Bit(w.stretches[at+left/2].from <= day))
+	}
+	return &w.stretches[at]
+}
+
+func (e *Encoder) idOn(worker int, m Member, day calendar.Day) uint32 {
+	w := &e.workers[worker]
+	w.pending = append(w.pending, e.onDay(m, day))
+	return e.number(w, nil)[0]
 }
 
 // dateFault says why a picked row that names a member has no id.
