@@ -205,16 +205,10 @@ func TestAJoinedFileProvesItsOwnNotation(t *testing.T) {
 func TestFilesOfOneListKeepTheirOwnNotations(t *testing.T) {
 	list := combine.Concat(file(t, german, dayFirst), file(t, "k;paid;due;v;one\nd;02/03/2024;01/04/2024;1.250;1\n", monthFirst))
 	throughAll(t, list, func(t *testing.T, wrapped source.Source, _ bool, err error) {
-		switch {
-		case strings.HasSuffix(t.Name(), "/convert_of_joined"):
-			if err == nil || !strings.Contains(err.Error(), "written in another way") {
-				t.Errorf("got %v", err)
-			}
-		case err != nil:
+		if err != nil {
 			t.Fatal(err)
-		default:
-			wantReadings(t, wrapped, germanReadings+" d|2024-02-03|1.25|n|2024-02-03|1.25")
 		}
+		wantReadings(t, wrapped, germanReadings+" d|2024-02-03|1.25|n|2024-02-03|1.25")
 	})
 }
 
@@ -222,7 +216,7 @@ func TestCountsKnowTheMarksOfEachFile(t *testing.T) {
 	list := combine.Concat(file(t, german, dayFirst), file(t, strings.ReplaceAll(german, "2024", "2025"), monthFirst))
 	throughAll(t, list, func(t *testing.T, wrapped source.Source, _ bool, err error) {
 		if err != nil {
-			return // as the test above has it
+			t.Fatal(err)
 		}
 		request := source.Request{Workers: 1}
 		reader := must(formula.Aggregate{Func: formula.Count, Value: formula.Column("v")}.Compile(&request)).NewReader()

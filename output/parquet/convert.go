@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -22,7 +23,8 @@ import (
 // So 01 stays text, and so does a column with both 1.5 and 1.25. The file notes
 // how such text writes numbers and dates.
 //
-// The source is scanned twice: to find the types, and to write.
+// The source is scanned twice: to find the types, and to write. A join to files of
+// several notations is scanned once more, for the columns that mix them.
 func Convert(ctx context.Context, w io.Writer, src source.Source, names ...string) error {
 	needs, floatBits, err := converted.Needs(ctx, src, names)
 	if err != nil {
@@ -31,9 +33,16 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 	if len(needs) == 0 {
 		return errors.New("there are no columns to write")
 	}
-	types, err := inferTypes(ctx, src, needs, floatBits)
+	types, varied, err := inferTypes(ctx, src, needs, floatBits)
 	if err != nil {
 		return err
+	}
+	mixed, err := findMixed(ctx, src, needs, types, varied)
+	if err != nil {
+		return err
+	}
+	for _, need := range mixed {
+		types[need] = columnType{kind: plainText}
 	}
 	c := converter{needs: needs, copiers: make([]copier, len(needs)), note: converted.Note{Places: map[string]int{}}}
 	if c.note.Headings, err = sheet.HeadingsOf(ctx, src, names); err != nil {
@@ -47,12 +56,21 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 		columns[i] = newColumn(need.Column, types[i])
 		c.copiers[i].column, c.copiers[i].asNumbers = columns[i], need.Kind == source.Number
 	}
+	c.mixed = mixed
+	for i, need := range mixed {
+		c.markers = append(c.markers, newMarker(needs[need].Column, columns))
+		columns = append(columns, c.markers[i].column)
+	}
 	c.file = newFile(ctx, w, columns)
-	// One worker gets the rows in their order.
-	if err := src.Scan(ctx, source.Request{Needs: needs, Workers: 1, Copy: true}, c.visit); err != nil {
+	if err := src.Scan(ctx, inOrder(needs), c.visit); err != nil {
 		return err
 	}
 	return c.finish()
+}
+
+// inOrder asks for one worker, which gets the rows in their order.
+func inOrder(needs []source.Need) source.Request {
+	return source.Request{Needs: needs, Workers: 1, Copy: true}
 }
 
 type converter struct {
@@ -60,6 +78,9 @@ type converter struct {
 	needs   []source.Need
 	copiers []copier
 	note    converted.Note
+	// Each of the needs that are mixed has a marker.
+	mixed   []int
+	markers []*marker
 }
 
 func (c *converter) visit(_ int, batch source.Batch) error {
@@ -78,7 +99,15 @@ func (c *converter) visit(_ int, batch source.Batch) error {
 	if err := c.noteStretch(batch); err != nil {
 		return err
 	}
-	return c.file.add(batch.Len(), func(i, from, to int) error { return c.copiers[i].add(from, to) })
+	for i, need := range c.mixed {
+		c.markers[i].mark(batch, c.copiers[need].texts)
+	}
+	return c.file.add(batch.Len(), func(i, from, to int) error {
+		if i >= len(c.copiers) {
+			return c.markers[i-len(c.copiers)].add(from, to)
+		}
+		return c.copiers[i].add(from, to)
+	})
 }
 
 // noteStretch starts a new one, if the batch's texts are written in another way than the last's.
@@ -87,12 +116,12 @@ func (c *converter) noteStretch(batch source.Batch) error {
 	stretch.Columns = map[string]source.Notation{}
 	for i := range c.copiers {
 		copier := &c.copiers[i]
-		if copier.asNumbers || copier.integers != nil {
+		if copier.asNumbers || copier.integers != nil || slices.Contains(c.mixed, i) {
 			continue
 		}
-		own, err := converted.ColumnNotation(batch, copier.texts, c.needs[i].Column)
-		if err != nil {
-			return err
+		own, ok := converted.ColumnNotation(batch, copier.texts)
+		if !ok {
+			return errChanged
 		}
 		if own != nil && !sourcekit.SameNotation(own, &stretch.Notation) {
 			stretch.Columns[c.needs[i].Column] = *own
@@ -112,6 +141,9 @@ func (c *converter) noteStretch(batch source.Batch) error {
 func (c *converter) finish() error {
 	if len(c.note.Stretches) == 0 {
 		return c.file.finish(nil)
+	}
+	for i, need := range c.mixed {
+		c.note.Mixed = append(c.note.Mixed, converted.Mixed{Column: c.needs[need].Column, Notations: c.markers[i].list})
 	}
 	note, err := c.note.Format()
 	if err != nil {

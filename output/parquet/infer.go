@@ -108,17 +108,23 @@ type inference struct {
 	verdict
 	judged sourcekit.Readings[bool]
 	extent extent
+	// brought are the notations that its texts brought along.
+	brought notationList
 }
 
-// inferTypes scans the source for the type of each column.
-func inferTypes(ctx context.Context, src source.Source, needs []source.Need, floatBits []int) ([]columnType, error) {
+// inferTypes scans the source for the type of each column. It also lists those that have several notations.
+func inferTypes(ctx context.Context, src source.Source, needs []source.Need, floatBits []int) (types []columnType, varied []int, err error) {
 	workers := make([][]inference, parallel.Workers(0))
 	for i := range workers {
 		workers[i] = make([]inference, len(needs))
 	}
-	err := src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers), Copy: true}, func(worker int, batch source.Batch) error {
+	err = src.Scan(ctx, source.Request{Needs: needs, Workers: len(workers), Copy: true}, func(worker int, batch source.Batch) error {
 		for i, bits := range floatBits {
-			if s := &workers[worker][i]; bits >= ability.Computed {
+			s := &workers[worker][i]
+			if bits == 0 && batch.Texts(i, source.Rows{}).Dict.HasNotations() {
+				s.brought.byCode(batch, batch.Texts(i, nil).Dict)
+			}
+			if bits >= ability.Computed {
 				s.extent.cover(batch.Numbers(i, nil).Vector)
 			} else if bits == 0 && !s.isText() && batch.Len() > 0 {
 				s.look(batch, i)
@@ -126,11 +132,14 @@ func inferTypes(ctx context.Context, src source.Source, needs []source.Need, flo
 		}
 		return nil
 	})
-	types := make([]columnType, len(needs))
+	types = make([]columnType, len(needs))
 	for i, bits := range floatBits {
 		var all inference
 		for _, inferences := range workers {
 			all.merge(&inferences[i])
+		}
+		if len(all.brought.list) > 1 {
+			varied = append(varied, i)
 		}
 		switch {
 		case bits == 0:
@@ -141,7 +150,7 @@ func inferTypes(ctx context.Context, src source.Source, needs []source.Need, flo
 			types[i] = columnType{kind: float, bits: bits}
 		}
 	}
-	return types, err
+	return types, varied, err
 }
 
 func (s *inference) merge(other *inference) {
@@ -149,6 +158,9 @@ func (s *inference) merge(other *inference) {
 		s.admit(other.columnType)
 	}
 	s.extent.widen(other.extent)
+	for _, notation := range other.brought.list {
+		s.brought.number(&notation)
+	}
 }
 
 func (s *inference) look(batch source.Batch, need int) {

@@ -39,6 +39,8 @@ type need struct {
 	stretch *stretch
 	texts   textReader
 	numbers numberReader
+	// unmixer is nil unless the column is a mixture.
+	unmixer *unmixer
 }
 
 func (s *scan) newBatch(st *stretch) *batch {
@@ -81,6 +83,9 @@ func (b *batch) enter(s *scan, st *stretch) {
 		if own, ok := st.own[n.column.name]; ok {
 			n.stretch = own
 			n.texts.dict.SetNotation(own.notation)
+		}
+		if m := s.mixtureOf(n.column.name); m >= 0 {
+			n.unmixer = newUnmixer(&b.cursors[slices.Index(s.used, markerIndex(m))], st.variants[m])
 		}
 		if n.column.meaning == isFloat || n.column.scale > 0 {
 			n.texts.dict.SetNotation(sourcekit.WithPoint(n.stretch.notation))

@@ -15,10 +15,11 @@ import (
 // A layout is what the footer and the path say about a file.
 type layout struct {
 	*footer
-	size    int64
-	writer  writer
-	columns []column
-	origins []converted.Stretch
+	size     int64
+	writer   writer
+	columns  []column
+	origins  []converted.Stretch
+	mixtures []mixture
 	// headings are those of an original whose header had several rows.
 	headings map[string][]string
 }

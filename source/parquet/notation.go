@@ -27,6 +27,9 @@ type stretch struct {
 	sampled []int
 	// own has, by name, the same rows of each column that has a notation of its own.
 	own map[string]*stretch
+	// variants has, by mixture, the rows in each of its notations. In such a stretch, variant says which.
+	variants [][]*stretch
+	variant  uint32
 }
 
 // readNote takes in what a converted file says about its origin.
@@ -37,7 +40,7 @@ func (l *layout) readNote() error {
 		return nil
 	}
 	origin, err := converted.Parse(l.Notes[at].Value)
-	if err != nil {
+	if err != nil || !l.takeMarkers(origin.Mixed) {
 		return damaged("its note %s cannot be read", converted.Key)
 	}
 	l.origins = origin.Stretches
@@ -52,11 +55,19 @@ func (l *layout) readNote() error {
 func (s *scan) newStretch(origin converted.Stretch) *stretch {
 	st := s.stretchOf(origin, func(column string) bool {
 		_, hasOwn := origin.Columns[column]
-		return !hasOwn
+		return !hasOwn && s.mixtureOf(column) < 0
 	})
 	st.own = map[string]*stretch{}
 	for name, notation := range origin.Columns {
 		st.own[name] = s.stretchOf(converted.Stretch{From: origin.From, Notation: notation}, func(column string) bool { return column == name })
+	}
+	for _, m := range s.mixtures {
+		var variants []*stretch
+		for i, notation := range m.Notations {
+			variants = append(variants, s.stretchOf(converted.Stretch{From: origin.From, Notation: notation}, func(column string) bool { return column == m.Column }))
+			variants[i].variant = uint32(i)
+		}
+		st.variants = append(st.variants, variants)
 	}
 	return st
 }
@@ -93,7 +104,7 @@ func (s *scan) stretchOf(origin converted.Stretch, covers func(column string) bo
 
 // isLike reports whether two stretches are sure to have the same notation.
 func (st *stretch) isLike(other *stretch) bool {
-	return len(st.sampled)+len(other.sampled)+len(st.own) == 0 && st.Continues(other.Stretch) && reflect.DeepEqual(st.told, other.told)
+	return len(st.sampled)+len(other.sampled)+len(st.own)+len(st.variants)+len(other.variants) == 0 && st.Continues(other.Stretch) && reflect.DeepEqual(st.told, other.told)
 }
 
 // hasNumericMarks reports whether any column may have a number that stands for no value.
@@ -123,13 +134,13 @@ func (s *scan) sample(st *stretch) (sample sheet.Sample) {
 	var rows [][]string
 	if size := 0; len(st.sampled) > 0 {
 		// Damage ends the sample early, and the scan itself reports it.
-		_ = s.newBatch(st).walk(context.Background(), new(s.groupAt(st.From)), func(b *batch) error {
+		_ = s.newBatch(s.stretchAt(st.From)).walk(context.Background(), new(s.groupAt(st.From)), func(b *batch) error {
 			start := len(rows)
 			rows = append(rows, make([][]string, b.rows)...)
 			for _, need := range st.sampled {
-				texts := b.needs[need].readTexts(nil)
-				for i, code := range texts.Codes {
-					rows[start+i], size = append(rows[start+i], texts.Dict.Text(code)), size+1+len(texts.Dict.Text(code))
+				for i, text := range b.needs[need].sample(st.variant) {
+					rows[start+i] = append(rows[start+i], text)
+					size += 1 + len(text)
 				}
 			}
 			if size >= sheet.SampleSize {
@@ -141,4 +152,21 @@ func (s *scan) sample(st *stretch) (sample sheet.Sample) {
 	sample.Flags = st.told.Flags
 	sample.Rows = slices.Values(rows)
 	return sample
+}
+
+// sample returns the text of each row. In a mixture, the rows of other variants have none.
+func (n *need) sample(variant uint32) []string {
+	texts := n.readStored(nil)
+	all := make([]string, len(texts.Codes))
+	for i, code := range texts.Codes {
+		all[i] = texts.Dict.Text(code)
+	}
+	if n.unmixer != nil {
+		for i, own := range n.unmixer.variantsOf(nil) {
+			if own != variant {
+				all[i] = ""
+			}
+		}
+	}
+	return all
 }

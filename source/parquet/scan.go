@@ -29,7 +29,7 @@ type scan struct {
 	data    io.ReaderAt
 	request source.Request
 	wanted  [][]filter.Filter
-	// used has the index of each column that is needed, or -1 for a missing one.
+	// used has the index of each column that is needed, -1 for a missing one, or a [markerIndex].
 	// slots says, for each need, where in used its column is.
 	used, slots []int
 	currencies  *sourcekit.Currencies
@@ -61,6 +61,9 @@ func newScan(f *file, data io.ReaderAt, l *layout, request source.Request) (*sca
 		}
 		if _, ok := slotOf[index]; !ok {
 			slotOf[index], s.used = len(s.used), append(s.used, index)
+			if m := l.mixtureOf(s.column(index).name); m >= 0 {
+				s.used = append(s.used, markerIndex(m))
+			}
 		}
 		s.slots = append(s.slots, slotOf[index])
 	}
@@ -71,6 +74,9 @@ func newScan(f *file, data io.ReaderAt, l *layout, request source.Request) (*sca
 }
 
 func (s *scan) column(index int) *column {
+	if index < -1 {
+		return &s.mixtures[markerIndex(index)].marker
+	}
 	if index < 0 {
 		return &column{constant: nullPage()}
 	}
@@ -129,6 +135,9 @@ func (s *scan) wholeGroup(index int, before int64) task {
 	group := &s.RowGroups[index]
 	t := task{chunks: make([]chunk, len(s.used)), group: index, before: before, to: group.Rows}
 	for slot, column := range s.used {
+		if column < -1 {
+			column = s.mixtures[markerIndex(column)].chunk
+		}
 		if column >= 0 && column < len(group.Columns) {
 			t.chunks[slot].meta, t.chunks[slot].rows = &group.Columns[column].Meta, group.Rows
 		}

@@ -11,7 +11,7 @@ import (
 func (b *batch) Spell(index int, rows source.Rows) (dictionary.Keys, bool) {
 	n := &b.needs[index]
 	t, c := &n.texts, n.column
-	if n.Kind != source.Text || !t.hasMany() || t.dict.HasNotations() || c.meaning != isText && !c.isID() {
+	if n.Kind != source.Text || !t.hasMany() || t.dict.HasNotations() || n.unmixer != nil || c.meaning != isText && !c.isID() {
 		return dictionary.Keys{}, false
 	}
 	p := n.pick(rows)

@@ -52,7 +52,7 @@ func (b *batch) Texts(index int, rows source.Rows) source.Texts {
 // indices as the file has them, and declines a page that has none.
 func (b *batch) Sift(index int, accept func(*source.Dict) []bool, mask []uint64) bool {
 	n := &b.needs[index]
-	if n.Kind != source.Text || n.load().count > batchRows || !n.page.usesDictionary {
+	if n.Kind != source.Text || n.unmixer != nil || n.load().count > batchRows || !n.page.usesDictionary {
 		return false
 	}
 	t := &n.texts
@@ -74,6 +74,14 @@ func (b *batch) Sift(index int, accept func(*source.Dict) []bool, mask []uint64)
 }
 
 func (n *need) readTexts(rows source.Rows) source.Texts {
+	if n.unmixer != nil {
+		return n.unmixer.unmix(n.readStored(rows), rows)
+	}
+	return n.readStored(rows)
+}
+
+// readStored gives a code to each value, however it is to be read.
+func (n *need) readStored(rows source.Rows) source.Texts {
 	t, p := &n.texts, n.pick(rows)
 	t.codes = sized(t.codes, len(p.indices))
 	switch {

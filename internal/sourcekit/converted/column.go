@@ -8,26 +8,23 @@ import (
 )
 
 // ColumnNotation returns the entry in [Stretch.Columns] for a column of a batch, or nil
-// if it needs none. There is room for just one, so it is an error if none suits all the rows.
-func ColumnNotation(batch source.Batch, texts source.Texts, column string) (*source.Notation, error) {
+// if it needs none. There is room for just one, so it fails if none suits all the rows.
+func ColumnNotation(batch source.Batch, texts source.Texts) (notation *source.Notation, ok bool) {
 	if !texts.Dict.HasNotations() {
-		return nil, nil
+		return nil, true
 	}
 	row := slices.IndexFunc(texts.Codes, func(code uint32) bool { return texts.Dict.Text(code) != "" })
 	if row < 0 {
-		return nil, nil
+		return nil, true
 	}
 	for range 2 { // the first row's notation, and then that of a row which it does not suit
-		notation := sourcekit.NotationOf(batch, texts.Dict, texts.Codes[row])
+		notation = sourcekit.NotationOf(batch, texts.Dict, texts.Codes[row])
 		row = firstMisread(batch, texts, notation)
 		if row < 0 {
-			return notation, nil
+			return notation, true
 		}
 	}
-	return nil, &source.Error{Place: batch.Place(row), Err: &source.ValueError{
-		Column: column, Value: texts.Dict.Text(texts.Codes[row]), Problem: "is written in another way than the values beside it",
-		Advice: func() string { return "; convert the joined files first, and join those" },
-	}}
+	return nil, false
 }
 
 // firstMisread returns the first row that means something else in that notation, or -1.

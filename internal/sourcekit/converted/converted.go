@@ -3,6 +3,7 @@
 package converted
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,6 +26,22 @@ type Note struct {
 	Places map[string]int `json:",omitempty"`
 	// Headings has each column's texts in a header of several rows.
 	Headings map[string][]string `json:",omitempty"`
+	// Mixed has an entry for each of the file's last columns, which are no part of its table.
+	Mixed []Mixed `json:",omitempty"`
+}
+
+// Mixed is a column of text whose rows are written in several notations, as when facts are
+// joined to a German and an American file. A further column has each row's place in the list.
+type Mixed struct {
+	Column    string
+	Notations []source.Notation
+}
+
+// An envelope holds a note from version 2 on. A reader of version 1, which is the note
+// alone, would misread mixed columns. In an envelope it finds no stretch, and refuses the file.
+type envelope struct {
+	Version int
+	Note    *Note
 }
 
 // A Stretch is the rows that came from files of one kind. It starts a row group.
@@ -55,23 +72,50 @@ func (s Stretch) Continues(before Stretch) bool {
 
 // Format gives the note as text.
 func (n Note) Format() (string, error) {
-	text, err := json.Marshal(n)
+	var content any = n
+	if len(n.Mixed) > 0 {
+		content = envelope{Version: 2, Note: &n}
+	}
+	text, err := json.Marshal(content)
 	return string(text), err
 }
 
 // Parse reads a note.
 func Parse(text string) (n Note, err error) {
-	if err = json.Unmarshal([]byte(text), &n); len(n.Stretches) == 0 || n.Stretches[0].From != 0 {
-		return n, errors.New("the first rows have no notation")
+	outer := envelope{Note: &n}
+	if err := json.Unmarshal([]byte(text), &outer); err != nil {
+		return n, err
 	}
+	switch outer.Version {
+	case 0:
+		err = json.Unmarshal([]byte(text), &n)
+	case 2:
+	default:
+		err = errors.New("there is no such version")
+	}
+	return n, cmp.Or(err, n.check())
+}
+
+func (n Note) check() error {
+	if len(n.Stretches) == 0 || n.Stretches[0].From != 0 {
+		return errors.New("the first rows have no notation")
+	}
+	var all []source.Notation
 	for _, s := range n.Stretches {
-		for _, notation := range append(slices.Collect(maps.Values(s.Columns)), s.Notation) {
-			if notation.Mark > source.UnknownMark || notation.Order > source.MonthFirst {
-				return n, errors.New("there is no such notation")
-			}
+		all = append(slices.AppendSeq(all, maps.Values(s.Columns)), s.Notation)
+	}
+	for _, mixed := range n.Mixed {
+		if len(mixed.Notations) == 0 {
+			return errors.New("a column has no notation")
+		}
+		all = append(all, mixed.Notations...)
+	}
+	for _, notation := range all {
+		if notation.Mark > source.UnknownMark || notation.Order > source.MonthFirst {
+			return errors.New("there is no such notation")
 		}
 	}
-	return n, err
+	return nil
 }
 
 // Needs returns what a copy must read: the columns named, or else all of them.
