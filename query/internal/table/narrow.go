@@ -30,6 +30,9 @@ func (r Rollup) Over(axes []*members.Axis) Rollup {
 // BaseCells returns those of the plain layer, by the codes of the table's axes.
 func (t *Table) BaseCells() cube.Cells { return t.Rollup().spec().Layers[0].Cells }
 
+// Workers is how many may read them at once.
+func (t *Table) Workers() int { return t.scan.Workers }
+
 // Mentioned marks the members of an axis that the job or its targets name.
 func (t *Table) Mentioned(axis int) []bool {
 	a := t.Axes[axis]
