@@ -124,7 +124,7 @@ func BenchmarkCollect(b *testing.B) {
 
 // BenchmarkOneCell asks a table in memory, again and again, for one cell of a dimension that has a member for each fact.
 func BenchmarkOneCell(b *testing.B) {
-	const members = 300_000
+	const members = 1_000_000
 	numbers := rand.New(rand.NewPCG(1, 1)).Perm(members)
 	facts := memory.New(slices.Values(numbers),
 		memory.Text("item", func(n int) string { return fmt.Sprint("leaf", n) }),

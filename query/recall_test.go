@@ -78,3 +78,27 @@ func TestManyIntegersInMemoryAreMembersInEveryQuery(t *testing.T) {
 		}
 	}
 }
+
+func TestFewMembersAmongManyInMemoryAgreeInEveryQuery(t *testing.T) {
+	const members = 70_000
+	name := func(n int) string { return fmt.Sprintf("g%d:%d", n%9, n) }
+	numbers := rand.New(rand.NewPCG(1, 1)).Perm(members + 500)
+	facts := memory.New(slices.Values(numbers), memory.Text("item", func(n int) string { return name(n % members) }))
+	frame, err := factory.FromLabels("item", numbers, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range []query.Dimension{{Separator: ":"}, {Frame: frame}} {
+		lists := [][]string{{"g7:7"}, {"g0:69993", "G1:1"}}
+		if d.Frame == nil {
+			lists = append(lists, []string{"g3", "g3:3"})
+		}
+		for _, list := range lists {
+			table := query.Table{By: []query.By{{Dimension: "item", Members: list}}}
+			got, want := rowsOrError(t, facts, d, table), rowsOrError(t, forgetful{facts}, d, table)
+			if got != want || strings.Count(got, "<nil>") != len(list) {
+				t.Errorf("%q gives\n%s\nwant\n%s", list, got, want)
+			}
+		}
+	}
+}

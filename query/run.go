@@ -78,6 +78,9 @@ func (p *prepared) start(options Options) (*run, error) {
 		s := r.scans[slices.Index(p.scans, planned.Scan)]
 		r.tables = append(r.tables, planned.Start(s, table.Options{Strategy: strategy, MaxCells: options.MaxCells}))
 	}
+	if len(r.tables) == 1 && p.protection == nil && p.noise.Plan == nil {
+		r.tables[0].FoldOnlyWanted()
+	}
 	for i, planned := range p.totals {
 		r.totals = append(r.totals, planned.Start(r.scans[i], r.tables))
 	}

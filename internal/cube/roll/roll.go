@@ -139,6 +139,7 @@ func (e *TooManyCellsError) Error() string {
 // Run delivers the wanted cells. It calls newPart about once per worker, never
 // twice at once. The base cells are left as they were.
 func Run(ctx context.Context, spec Spec, newPart func() Part) error {
+	spec, newPart = narrowed(spec, newPart)
 	p, err := newProblem(ctx, spec)
 	if err != nil {
 		return err

@@ -329,6 +329,21 @@ func TestRollAgreesWithModel(t *testing.T) {
 	}
 }
 
+func TestFewWantedAmongManyAgreeWithModel(t *testing.T) {
+	for seed := range uint64(24) {
+		r := rand.New(rand.NewPCG(seed, 5))
+		e := randomExample(t, r, 1+r.IntN(2), 900, 300)
+		e.trailing = false
+		for i, axis := range e.spec.Axes {
+			e.spec.Axes[i].Wanted = make([]bool, axis.Graph.Len())
+			for range r.IntN(12) { // most are near the root
+				e.spec.Axes[i].Wanted[r.IntN(1+r.IntN(1+r.IntN(axis.Graph.Len())))] = true
+			}
+		}
+		e.check(t, r)
+	}
+}
+
 func TestFloatsAgreeWithModelToTheBit(t *testing.T) {
 	for seed := range uint64(60) {
 		r := rand.New(rand.NewPCG(seed, 4))

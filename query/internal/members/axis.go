@@ -109,7 +109,7 @@ func (a *Axis) choose(s Selection) error {
 	s.Leaves = s.Leaves || s.isAll()
 	g := a.Graph
 	a.Wanted = make([]bool, g.Len())
-	for code := range uint32(g.Len()) {
+	for code := uint32(0); int(code) < g.Len() && (s.Leaves || s.Levels != nil); code++ {
 		a.Wanted[code] = s.Leaves && a.isLeaf(code) || slices.Contains(s.Levels, g.Level(code))
 	}
 	for _, name := range s.names() {
@@ -259,6 +259,14 @@ func (a *Axis) Codes() []uint32 {
 		}
 	}
 	return codes
+}
+
+// SharedCodes is [Axis.Codes] for a caller that will not change them.
+func (a *Axis) SharedCodes() []uint32 {
+	if a.members.codes != nil && a.Recode == nil && !a.HoldsTotals() {
+		return a.members.codes()
+	}
+	return a.Codes()
 }
 
 // ReportedCodes is [Axis.Codes] for a check. It omits nothing, and marks the ids of reported totals.

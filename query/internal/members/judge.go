@@ -133,6 +133,9 @@ func (j *Judgement) tally(c *pass.Cursor, row int) int64 {
 // inner: rest, their remainders take their place.
 func (d *Dimension) Drops(m Member) bool { return m.inner && d.HoldsTotals() }
 
+// MayDrop reports whether the dimension may leave a fact out.
+func (d *Dimension) MayDrop() bool { return d.Unknown == Drop || d.HoldsTotals() || d.Until != "" }
+
 // HoldsTotals reports whether facts that name a member with children are reported totals.
 func (d *Dimension) HoldsTotals() bool { return d.Inner == Drop || d.Inner == Rest }
 

@@ -2,6 +2,7 @@ package members
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/kernel/lexicon"
@@ -34,6 +35,8 @@ type List struct {
 	// keys has the implied members whose ids spell their paths, as shape says.
 	keys  *lexicon.Table
 	shape *implied.Shape
+	// codes is set in a list that is kept from query to query, and so never changes.
+	codes func() []uint32
 }
 
 type entry struct {
@@ -83,9 +86,23 @@ func (l *List) addOwn(key, count int) uint32 {
 	return uint32(l.Len() - count)
 }
 
+// frozen returns the list for those who will not change it.
+func (l List) frozen() List {
+	entries := l.entries
+	l.codes = sync.OnceValue(func() []uint32 {
+		codes := mem.Make[uint32](len(entries))
+		for id, e := range entries {
+			codes[id] = e.code
+		}
+		return codes
+	})
+	return l
+}
+
 // clone returns a list whose entries may be changed.
 func (l List) clone() List {
 	l.entries = slices.Clone(l.entries)
 	l.paths = slices.Clip(l.paths)
+	l.codes = nil
 	return l
 }

@@ -41,7 +41,7 @@ type occurrence struct{ id, lines uint32 }
 
 // Keep notes the members of facts that stay. Only those become part of the graph.
 func (e *Encoder) Keep(c *pass.Cursor, rows source.Rows, ids []uint32) {
-	if !e.IsDeclared() {
+	if !e.IsDeclared() && e.recalled.whole == nil {
 		w := &e.workers[c.Worker]
 		e.takeEarlier(c)
 		w.kept.note(c, rows, ids, w.limit)
@@ -153,7 +153,13 @@ func (f *firstOccurrences) startRun(place source.Place) {
 
 // each yields each id with its place.
 func (f *firstOccurrences) each(yield func(uint32, source.Place) bool) {
-	for _, run := range f.runs {
+	occurrenceRuns(f.runs).each(yield)
+}
+
+type occurrenceRuns []occurrenceRun
+
+func (runs occurrenceRuns) each(yield func(uint32, source.Place) bool) {
+	for _, run := range runs {
 		for _, first := range run.list {
 			place := run.from
 			place.Line += int64(first.lines)
@@ -164,34 +170,51 @@ func (f *firstOccurrences) each(yield func(uint32, source.Place) bool) {
 	}
 }
 
+// keptRuns are those of all workers.
+func (e *Encoder) keptRuns() (runs occurrenceRuns) {
+	if e.recalled.whole != nil {
+		return e.recalled.whole.kept
+	}
+	for i := range e.workers {
+		runs = append(runs, e.workers[i].kept.runs...)
+	}
+	return runs
+}
+
 // keptIDs lists the members that were kept before some place, or anywhere if that is nil.
-func (e *Encoder) keptIDs(before *source.Place) (ids []uint32) {
+func (e *Encoder) keptIDs(before *source.Place) []uint32 {
+	ids := e.allKeptIDs()
+	if before == nil {
+		return ids
+	}
+	firsts := e.firstPlaces()
+	return slices.DeleteFunc(slices.Clone(ids), func(id uint32) bool { return firsts[id].Compare(*before) >= 0 })
+}
+
+func (e *Encoder) allKeptIDs() []uint32 {
+	if e.recalled.whole != nil {
+		return e.recalled.whole.ids
+	}
 	kept := make(cube.Bitset, e.members.Len()/64+1)
 	for i := range e.workers {
 		for at, word := range e.workers[i].kept.seen {
 			kept[at] |= word
 		}
 	}
-	ids = mem.Make[uint32](kept.Len())[:0]
+	ids := mem.Make[uint32](kept.Len())[:0]
 	_ = kept.Each(cube.Whole, func(some []uint32) error {
 		ids = append(ids, some...)
 		return nil
 	})
-	if before != nil {
-		firsts := e.firstPlaces()
-		ids = slices.DeleteFunc(ids, func(id uint32) bool { return firsts[id].Compare(*before) >= 0 })
-	}
 	return ids
 }
 
 // firstPlaces returns, by id, where each kept member was first named.
 func (e *Encoder) firstPlaces() []source.Place {
 	places := slices.Repeat([]source.Place{{Part: math.MaxInt}}, e.members.Len())
-	for i := range e.workers {
-		for id, place := range e.workers[i].kept.each {
-			if place.Compare(places[id]) < 0 {
-				places[id] = place
-			}
+	for id, place := range e.keptRuns().each {
+		if place.Compare(places[id]) < 0 {
+			places[id] = place
 		}
 	}
 	return places

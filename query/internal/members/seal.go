@@ -24,7 +24,7 @@ func (e *Encoder) Seal(before *source.Place, all bool) (problems []*source.Error
 		e.keepPartsOfTotals(before)
 	}
 	shape, ids := e.Shape, e.keptIDs(before)
-	if e.recallSealing(ids) {
+	if e.recallSealing(ids, before == nil) {
 		return nil
 	}
 	firsts := sync.OnceValue(e.firstPlaces)

@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/fold"
@@ -25,6 +26,8 @@ type foldKey struct {
 	// encoder is set for a dimension, whose ids the feeder has already, at this position.
 	encoder  *members.Encoder
 	position int
+	// wanted, if set, may say which ids are worth folding. It is asked once a batch has been encoded.
+	wanted func() cube.Bitset
 }
 
 func (f *feeder) startFold(planned *Fold) (*folder, error) {
@@ -78,7 +81,37 @@ func (f *folder) add(c *pass.Cursor, rows source.Rows, w *feedWorker) error {
 	if len(chunk.Rows) == 0 {
 		return nil
 	}
-	return f.cells.Add(c.Worker, chunk)
+	return f.cells.Add(c.Worker, f.onlyWanted(chunk, w))
+}
+
+// Narrow lets a fold do without the facts that reach none of a selection's members, where
+// the encoder can tell them cheaply. See [members.Encoder.Reaching].
+func (s *Scan) Narrow(fold *Fold, d *members.Dimension, selection members.Selection, onlyLeaves bool) {
+	for _, f := range s.feeders {
+		if at := slices.Index(f.folds, fold); at >= 0 {
+			key := &f.folders[at].keys[slices.Index(fold.Keys, pass.Key(d))]
+			key.wanted = sync.OnceValue(func() cube.Bitset { return key.encoder.Reaching(selection, onlyLeaves) })
+		}
+	}
+}
+
+// onlyWanted goes by the first key that can tell. A chunk that ends up empty still shows the fold its kinds of values.
+func (f *folder) onlyWanted(chunk *cube.Chunk, w *feedWorker) *cube.Chunk {
+	for key, k := range f.keys {
+		if k.wanted == nil || k.wanted() == nil {
+			continue
+		}
+		wanted := k.wanted()
+		w.entries = w.entries[:0]
+		for entry, id := range chunk.Codes[key] {
+			if wanted.Has(id) {
+				w.entries = append(w.entries, uint32(entry))
+			}
+		}
+		w.picked.Pick(chunk, w.entries)
+		return &w.picked
+	}
+	return chunk
 }
 
 // omit takes out the entries whose last key says so.

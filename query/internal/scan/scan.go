@@ -90,7 +90,7 @@ func (s *Scan) startKey(k pass.Key) (_ pass.KeyReader, err error) {
 // Read folds all the facts, and seals the members that they imply.
 func (s *Scan) Read(ctx context.Context) error {
 	for _, e := range s.encoders {
-		e.Recall(s.Facts)
+		e.Recall(s.Facts, s.keepsAll() && slices.Contains(s.feeders[0].encoders, e))
 	}
 	var skipped atomic.Bool
 	request := s.request()
@@ -122,6 +122,12 @@ func (s *Scan) Read(ctx context.Context) error {
 		k.Finish()
 	}
 	return s.recode(ctx)
+}
+
+// keepsAll reports whether every fact stays, unless the scan fails.
+func (s *Scan) keepsAll() bool {
+	return len(s.feeds) == 1 && len(s.feeds[0].Filters) == 1 && s.feeds[0].Filters[0].Is(nil) && !s.feeds[0].side &&
+		!s.Problems.WantsAll() && !slices.ContainsFunc(s.encoders, (*members.Encoder).MayDrop)
 }
 
 func (s *Scan) visit(worker int, batch source.Batch) error {

@@ -141,7 +141,7 @@ func (r Rollup) spec() roll.Spec {
 		if l.Trailing != nil {
 			keys, made.Trailing = append(slices.Clip(keys), l.Trailing), l.Reduce(t.scan.Pass)
 		}
-		made.Cells = t.scan.View(l.fold, keys, l.partials, t.codes)
+		made.Cells = t.scan.View(l.fold, keys, l.partials, r.codes)
 		spec.Layers = append(spec.Layers, made)
 	}
 	if r.adjust != nil {
@@ -150,6 +150,16 @@ func (r Rollup) spec() roll.Spec {
 		spec.Layers[0].Cells = t.withRemainders(spec.Layers[0].Cells, r.axes)
 	}
 	return spec
+}
+
+// codes is [Table.codes] without a copy, unless the spec will be adjusted.
+func (r Rollup) codes(k pass.Key) []uint32 {
+	t := r.table
+	axis := slices.IndexFunc(t.Axes, func(a *members.Axis) bool { return pass.Key(a.Dimension) == k })
+	if axis < 0 || r.adjust != nil {
+		return t.codes(k)
+	}
+	return t.Axes[axis].SharedCodes()
 }
 
 // codes says what the ids of a fold's key stand for in this table.

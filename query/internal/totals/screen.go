@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/query/internal/members"
 )
 
@@ -65,17 +66,17 @@ func (r *Run) mayHaveWords(ctx context.Context, s *sample, stretches []*stretch)
 			read = append(read, encoder.Columns()...)
 		}
 		known := encoder.Known()
-		seen, unseen := make([]bool, known.Len()), known.Len()
+		seen, unseen := cube.NewBitset(known.Len()), known.Len()
 		for _, one := range stretches {
 			for i := 0; i < len(one.ids[e]) && unseen > 0; i++ {
 				id := one.ids[e][i]
-				if seen[id] {
+				if seen.Has(id) {
 					continue
 				}
 				if hasWord(encoder, known.At(id)) {
 					return true
 				}
-				seen[id] = true
+				seen.AddAll(one.ids[e][i : i+1])
 				unseen--
 			}
 		}
