@@ -1,17 +1,20 @@
 package search
 
 import (
+	"iter"
 	"math"
 	"slices"
 
 	"github.com/marrow-olap/marrow/internal/disclosure/exact"
 	"github.com/marrow-olap/marrow/internal/disclosure/model"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
 // A guard keeps enough witnesses for every sensitive cell.
 type guard struct {
 	problem   *model.Problem
 	rooms     []float64 // by atom
+	ownerOf   []int32   // by atom
 	secrets   []secret
 	owned     map[int32][]int32 // the atoms of each owner
 	pool      pool
@@ -48,6 +51,7 @@ func newGuard(p *model.Problem) *guard {
 		if g.rooms[id] = atom.Room.Float64(); atom.Unbounded {
 			g.rooms[id] = math.Inf(1)
 		}
+		g.ownerOf = append(g.ownerOf, atom.Owner)
 		if atom.Owner != model.Nobody {
 			g.owned[atom.Owner] = append(g.owned[atom.Owner], int32(id))
 		}
@@ -65,22 +69,25 @@ func newGuard(p *model.Problem) *guard {
 	return g
 }
 
-// distances returns what a secret demands, insiders aside.
-func (g *guard) distances(s *secret) []demand {
-	cell := &g.problem.Cells[s.cell]
-	both := []demand{{cell: cell, distance: s.up, insider: model.Nobody}, {cell: cell, downward: true, distance: s.down, insider: model.Nobody}}
-	return slices.DeleteFunc(both, func(d demand) bool { return d.distance.IsZero() })
+// distances yields what a secret demands, insiders aside.
+func (g *guard) distances(s *secret) iter.Seq[demand] {
+	return func(yield func(demand) bool) {
+		for way, distance := range [...]exact.Number{s.up, s.down} {
+			if !distance.IsZero() && !yield(demand{cell: &g.problem.Cells[s.cell], downward: way == 1, distance: distance, insider: model.Nobody}) {
+				return
+			}
+		}
+	}
 }
 
 func (g *guard) newWitness(c change) *witness {
-	w := &witness{change: c, reach: c.reach(g.rooms)}
+	owners, count := make([]int32, len(c.moves)), 0
 	for _, m := range c.moves {
-		if owner := g.problem.Atoms[m.atom].Owner; owner != model.Nobody {
-			w.owners = append(w.owners, owner)
-		}
+		owners[count] = g.ownerOf[m.atom]
+		count += mem.Bit(owners[count] != model.Nobody)
 	}
-	slices.Sort(w.owners)
-	return w
+	slices.Sort(owners[:count])
+	return &witness{change: c, reach: c.reach(g.rooms), owners: owners[:count]}
 }
 
 // tooClose is the share within which floats are not trusted to compare two distances.

@@ -116,7 +116,7 @@ func (s *searcher) atomsFor(giants []int32) (atoms []int32) {
 // fewWitnesses picks short witnesses of the pool that take some secrets their distances.
 func (g *guard) fewWitnesses(secrets []int32) (picked []*witness) {
 	for _, id := range secrets {
-		for _, d := range g.distances(&g.secrets[id]) {
+		for d := range g.distances(&g.secrets[id]) {
 			if w := g.fittest(d, picked); w != nil {
 				picked = append(picked, w)
 			}
@@ -141,7 +141,7 @@ func (g *guard) fittest(d demand, picked []*witness) (best *witness) {
 
 // only returns a guard for the distances of some secrets. What insiders can do is left to this one.
 func (g *guard) only(secrets []int32) *guard {
-	few := &guard{problem: g.problem, rooms: g.rooms, pool: newPool(len(g.rooms)), distancesOnly: true}
+	few := &guard{problem: g.problem, rooms: g.rooms, ownerOf: g.ownerOf, pool: newPool(len(g.rooms)), distancesOnly: true}
 	for _, id := range secrets {
 		few.secrets = append(few.secrets, g.secrets[id])
 	}

@@ -69,7 +69,7 @@ func (s *seeker) defend(id int32, p patience, into *defence) {
 }
 
 func (s *seeker) meetAll() (model.Gap, outcome) {
-	for _, d := range s.distances(s.secret) {
+	for d := range s.distances(s.secret) {
 		if result := s.meet(d); result != found {
 			gap := model.Gap{Cell: s.secret.cell, Kind: model.Above, Owner: model.Nobody}
 			if d.downward {
@@ -168,7 +168,7 @@ func (s *seeker) simple(d demand) *witness {
 	if best < 0 {
 		return nil
 	}
-	c := change{slices.Clone(b.changes[best].moves), b.changes[best].long}
+	c := b.changes[best] // the pool copies it before the basis changes
 	for _, atom := range d.still {
 		c = s.cancel(c, atom)
 	}
@@ -209,7 +209,7 @@ func (s *seeker) cancel(c change, atom int32) change {
 	if best.change < 0 || b.changes[best.change].long != nil || math.Abs(x)*c.size()+math.Abs(y)*b.traits[best.change].size >= mostSize {
 		return c
 	}
-	return change{moves: appendSum(nil, x, c.moves, y, b.changes[best.change].moves)}
+	return change{moves: appendSum(make([]move, 0, len(c.moves)+len(b.changes[best.change].moves)), x, c.moves, y, b.changes[best.change].moves)}
 }
 
 // estimate solves a demand in floats, and checks the result exactly. If rounding

@@ -38,7 +38,7 @@ func TestFloatsAgreeWithFractions(t *testing.T) {
 			t.Fatal(err)
 		}
 		for id := range s.secrets {
-			for _, d := range s.distances(&s.secrets[id]) {
+			for d := range s.distances(&s.secrets[id]) {
 				_, want := s.seeker.simplex.solve(d, endless(t.Context()))
 				s.seeker.dual.start(s.gauge.moving(&s.basis.pool, d.cell), d.sign(), d.distance.Float64())
 				if got := s.seeker.dual.solve(endless(t.Context())); got != want {
