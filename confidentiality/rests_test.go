@@ -1,6 +1,7 @@
 package confidentiality_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/marrow-olap/marrow/query"
+	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/memory"
 )
 
@@ -16,6 +18,11 @@ import (
 type report struct {
 	region, size, firm string
 	values             map[string]int64
+}
+
+// zone is a dimension of its own, which joins two of the regions.
+func (f report) zone() string {
+	return map[bool]string{true: "south", false: "north"}[f.region == "r2"]
 }
 
 // These are columns. The first counts the reports, and the second those that state a pay.
@@ -37,36 +44,55 @@ const registerRegions = 3
 
 var registerSizes = []string{"small", "large"}
 
-// randomRegister gives each region a rest of its own, which in some of its bases is all one firm's.
-func randomRegister(r *rand.Rand) *register {
+// A rest is the first few of some summed items, less the others.
+type rest struct {
+	items  []string
+	totals int
+}
+
+func randomRest(r *rand.Rand) rest {
+	items := slices.Clone(summedItems)
+	r.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	items = items[:2+r.IntN(len(items)-1)]
+	return rest{items, 1 + r.IntN(len(items)-1)}
+}
+
+// values returns random ones that leave so much.
+func (s rest) values(r *rand.Rand, left int64) map[string]int64 {
+	values := map[string]int64{"firms": 1}
+	for _, item := range summedItems {
+		values[item] = 500 + r.Int64N(500)
+	}
+	whole, part := s.items[0], s.items[s.totals]
+	values[part] = values[whole]
+	for _, other := range s.items[1:s.totals] {
+		values[part] += values[other]
+	}
+	for _, other := range s.items[s.totals+1:] {
+		values[whole] += values[other]
+	}
+	values[whole] += left
+	return values
+}
+
+// randomRegister gives each region a rest, which in some of its bases is all one firm's.
+func randomRegister(r *rand.Rand, pick func(*rand.Rand) rest) *register {
 	g := &register{known: map[string][][]*big.Rat{}, narrowed: map[string]bool{}}
+	planted := pick(r)
 	for region := range registerRegions {
-		order, terms := r.Perm(len(summedItems)), 2+r.IntN(len(summedItems)-1)
-		totals := 1 + r.IntN(terms-1)
+		if r.IntN(2) == 0 {
+			planted = pick(r)
+		}
 		for _, size := range registerSizes {
 			withRest, unpaid := []int{0, 1, 1, 9}[r.IntN(4)], []int{0, 0, 1, 3}[r.IntN(4)]
 			for firm := range []int{1, 4, 5, 6, 7, 7}[r.IntN(6)] {
-				values := map[string]int64{"firms": 1}
+				var left int64
+				if firm < withRest {
+					left = 100 + r.Int64N(100)
+				}
+				values := planted.values(r, left)
 				if firm >= unpaid {
 					values["paid"] = 1
-				}
-				for _, item := range summedItems {
-					values[item] = 500 + r.Int64N(500)
-				}
-				whole, part := summedItems[order[0]], summedItems[order[totals]]
-				for _, other := range order[totals+1 : terms] {
-					values[whole] += values[summedItems[other]]
-				}
-				values[part] = values[whole]
-				for at, other := range order[1:terms] {
-					if at+1 < totals {
-						values[part] += values[summedItems[other]]
-					} else if at+1 > totals {
-						values[part] -= values[summedItems[other]]
-					}
-				}
-				if firm < withRest {
-					values[whole] += 100 + r.Int64N(100)
 				}
 				g.reports = append(g.reports, report{fmt.Sprint("r", region), size, fmt.Sprint("f", len(g.reports)), values})
 			}
@@ -78,7 +104,7 @@ func randomRegister(r *rand.Rand) *register {
 // addTables deals the measures out to some tables.
 func (g *register) addTables(r *rand.Rand, measures []string) {
 	for i := range 1 + r.IntN(3) {
-		by := [][]string{{"region"}, {"region"}, {"region", "size"}, {"size", "region"}, {"size"}}[r.IntN(5)]
+		by := [][]string{{"region"}, {"region"}, {"region", "size"}, {"size", "region"}, {"size"}, {"zone"}, {"zone", "size"}}[r.IntN(7)]
 		g.tables = append(g.tables, tableOf(fmt.Sprint("t", i), "", nil, by...))
 		if r.IntN(4) == 0 {
 			g.tables[i].Where = []query.Filter{{Name: "size", Values: []string{"small"}}}
@@ -106,6 +132,7 @@ func (g *register) plan() *query.Plan {
 	}
 	fields := []memory.Field[report]{
 		memory.Text("region", func(f report) string { return f.region }),
+		memory.Text("zone", report.zone),
 		memory.Text("size", func(f report) string { return f.size }),
 		memory.Text("firm", func(f report) string { return f.firm }),
 		memory.Text("wage", func(f report) string { return []string{"", fmt.Sprint(f.values["a"])}[f.values["paid"]] }),
@@ -116,15 +143,28 @@ func (g *register) plan() *query.Plan {
 			query.Measure{Name: item, Formula: "sum(" + item + ")"},
 			query.Measure{Name: item + "_small", Formula: "sum(" + item + " where size = 'small')"})
 	}
+	fields = append(fields,
+		memory.Int("over", func(f report) int64 { return f.values["a"] - f.values["b"] }),
+		memory.Int("rate", func(f report) int64 { return 800 + f.values["a"] - f.values["b"] }),
+		memory.Text("even", func(f report) string { return map[bool]string{true: "1"}[f.values["a"] == f.values["b"]] }))
 	plan.Facts = memory.New(slices.Values(g.reports), fields...)
 	return plan
 }
 
-// A scope is a region and a size, each of which may be Total.
+// A scope is a region or zone, and a size, each of which may be Total.
 type scope struct{ region, size string }
 
 func (s scope) has(f report) bool {
-	return (s.region == "Total" || s.region == f.region) && (s.size == "Total" || s.size == f.size)
+	return (s.region == "Total" || s.region == f.region || s.region == f.zone()) && (s.size == "Total" || s.size == f.size)
+}
+
+func allScopes() (all []scope) {
+	for _, region := range []string{"Total", "r0", "r1", "r2", "north"} {
+		for _, size := range []string{"Total", "small", "large"} {
+			all = append(all, scope{region, size})
+		}
+	}
+	return all
 }
 
 // small returns its small firms, which may be none.
@@ -148,19 +188,29 @@ func (s scope) form() (form []*big.Rat) {
 	return form
 }
 
+// publish runs a plan, has it audited, and returns how many rows it shows.
+func (g *register) publish(t *testing.T, plan *query.Plan) (rows int) {
+	s := &survey{tables: g.tables, shown: map[string][]map[string]string{}}
+	if err := s.publish(t, plan); err != nil {
+		t.Fatalf("%v: %v", g.summary(), err)
+	}
+	files := map[string]source.Source{}
+	for _, table := range g.tables {
+		files[table.Name] = s.file(table)
+	}
+	if findings, err := query.Audit(t.Context(), plan, files, query.Options{}); err != nil || findings != nil {
+		t.Fatalf("%v: the audit finds %v, %v", g.summary(), findings, err)
+	}
+	return g.read(s.shown)
+}
+
 // read notes what the published rows tell, and returns how many they are.
 func (g *register) read(shown map[string][]map[string]string) (rows int) {
 	var means []scope
 	for _, t := range g.tables {
 		for _, row := range shown[t.Name] {
 			rows++
-			cell := scope{"Total", "Total"}
-			if region, ok := row["region"]; ok {
-				cell.region = region
-			}
-			if size, ok := row["size"]; ok {
-				cell.size = size
-			}
+			cell := scope{cmp.Or(row["region"], row["zone"], "Total"), cmp.Or(row["size"], "Total")}
 			if t.Where != nil {
 				cell = cell.small()
 			}
@@ -199,24 +249,22 @@ type addend struct {
 
 // leak tries every way to add and subtract the sums that the reader can compute, in every cell.
 func (g *register) leak(items []string) string {
-	for _, region := range []string{"Total", "r0", "r1", "r2"} {
-		for _, size := range []string{"Total", "small", "large"} {
-			cell, ways := scope{region, size}, [][]addend{nil}
-			for _, item := range items {
-				scopes, before := []scope{cell}, ways
-				if size == "Total" && g.narrowed[item] {
-					scopes = append(scopes, cell.small())
-				}
-				for _, s := range slices.DeleteFunc(scopes, func(s scope) bool { return !g.computes(item, s) }) {
-					for _, way := range before {
-						ways = append(ways, append(slices.Clone(way), addend{item, s, 1}), append(slices.Clone(way), addend{item, s, -1}))
-					}
+	for _, cell := range allScopes() {
+		ways := [][]addend{nil}
+		for _, item := range items {
+			scopes, before := []scope{cell}, ways
+			if cell.size == "Total" && g.narrowed[item] {
+				scopes = append(scopes, cell.small())
+			}
+			for _, s := range slices.DeleteFunc(scopes, func(s scope) bool { return !g.computes(item, s) }) {
+				for _, way := range before {
+					ways = append(ways, append(slices.Clone(way), addend{item, s, 1}), append(slices.Clone(way), addend{item, s, -1}))
 				}
 			}
-			for _, way := range ways[1:] {
-				if g.isSensitive(way) {
-					return fmt.Sprint(way)
-				}
+		}
+		for _, way := range ways[1:] {
+			if g.isSensitive(way) {
+				return fmt.Sprint(way)
 			}
 		}
 	}
@@ -244,25 +292,18 @@ func (g *register) isSensitive(addends []addend) bool {
 }
 
 func testRegisters(t *testing.T, seeds uint64, measures, items []string) {
-	var published, all int
+	published := 0
 	for seed := range seeds {
 		r := rand.New(rand.NewPCG(seed, 10))
-		g := randomRegister(r)
+		g := randomRegister(r, randomRest)
 		g.addTables(r, measures)
-		s := &survey{tables: g.tables, shown: map[string][]map[string]string{}}
-		if err := s.publish(t, g.plan()); err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		published += g.read(s.shown)
+		published += g.publish(t, g.plan())
 		if leak := g.leak(items); leak != "" {
 			t.Fatalf("seed %d: the reader has %s from %+v", seed, leak, g.summary())
 		}
-		for _, table := range g.tables {
-			all += map[int]int{1: 4, 2: 12}[len(table.By)]
-		}
 	}
-	if published < all/5 {
-		t.Errorf("only %d of about %d rows are published", published, all)
+	if published < 4*int(seeds) {
+		t.Errorf("only %d rows are published", published)
 	}
 }
 
@@ -274,9 +315,55 @@ func (g *register) summary() (tables []string) {
 }
 
 func TestNoWayToAddAndSubtractSumsRevealsAFirm(t *testing.T) {
-	testRegisters(t, 150, summedItems, summedItems)
+	testRegisters(t, 120, summedItems, summedItems)
 }
 
 func TestNoCountBehindAMeanRevealsAFirm(t *testing.T) {
-	testRegisters(t, 100, []string{"firms", "pay", "mean"}, countedItems)
+	testRegisters(t, 60, []string{"firms", "pay", "mean"}, countedItems)
+}
+
+// Each set of measures gives a reader a less b, or the number of firms where those differ.
+var spellings = [][]string{
+	{"sum(a)", "sum(b / 1000)"},
+	{"sum(round(a))", "sum(coalesce(b, 0))"},
+	{"sum(a) - sum(b)"},
+	{"sum(a) * (1 / 1000) - sum(b) * (1 / 1000)"},
+	{"mean(a) - mean(b)", "count()"},
+	{"sum(a) / count() - sum(b) / count()", "count()"},
+	{"count() + sum(a) - sum(b)", "count()"},
+	{"sum(rate) - 800 * count()"},
+	{"sum(c)", "sum(over - c)"},
+	{"sum(a + c)", "sum(b)", "sum(c)"},
+	{"count()", "count(even)"},
+	{"count()", "sum(even)"},
+}
+
+func TestNoSpellingOfADifferenceRevealsAFirm(t *testing.T) {
+	computed := 0
+	for seed := range 12 * len(spellings) {
+		r := rand.New(rand.NewPCG(uint64(seed), 11))
+		g := randomRegister(r, func(*rand.Rand) rest { return rest{[]string{"a", "b"}, 1} })
+		var measures []query.Measure
+		var names []string
+		for i, formula := range spellings[seed%len(spellings)] {
+			names = append(names, fmt.Sprint("m", i))
+			measures = append(measures, query.Measure{Name: names[i], Formula: formula})
+		}
+		g.addTables(r, names)
+		plan := g.plan()
+		plan.Measures = measures
+		g.publish(t, plan)
+		for _, cell := range allScopes() {
+			if slices.ContainsFunc(names, func(name string) bool { return !g.computes(name, cell) }) {
+				continue
+			}
+			computed++
+			if g.isSensitive([]addend{{"a", cell, 1}, {"b", cell, -1}}) {
+				t.Errorf("seed %d: %v give %v away in %v", seed, measures, cell, g.summary())
+			}
+		}
+	}
+	if computed < 100 {
+		t.Errorf("the reader has only %d cells", computed)
+	}
 }

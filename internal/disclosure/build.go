@@ -113,21 +113,26 @@ func (s *Study) build(ctx context.Context) (*builder, error) {
 			return nil, err
 		}
 	}
+	return b, b.addRests(ctx)
+}
+
+// addRests gives each pair and each common rest a quantity, and then tests what other rests the cells have.
+func (b *builder) addRests(ctx context.Context) error {
 	tested := map[string]bool{}
-	for _, pair := range append(l.pairs(), l.commonRests()...) {
-		tested[pair.key()] = true
-		if len(pair.Terms) < fewestForRest { // either may be the part
-			tested[pair.turned().key()] = true
+	for _, c := range append(b.pairs(), b.commonRests()...) {
+		tested[c.key()] = true
+		if len(c.Terms) < fewestForRest { // either may be the part
+			tested[c.turned().key()] = true
 		}
-		d, ok := l.differenceOf(pair)
+		d, ok := b.differenceOf(c)
 		if !ok {
 			continue
 		}
 		if err := b.addDerived(ctx, d); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return b, b.addRestTesters(ctx, tested)
+	return b.addRestTesters(ctx, tested)
 }
 
 func (b *builder) addMeasures(ctx context.Context, families []int) error {

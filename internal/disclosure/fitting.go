@@ -191,7 +191,6 @@ func (f *fitter) level(depth int) []float64 {
 
 // fitting returns the candidates that each lie between 0 and what is left.
 func (f *fitter) fitting(candidates set, left []float64) set {
-	const floatError = 1e-12
 	totals := f.left[0]
 	for part := range candidates.members() {
 		faults := 0

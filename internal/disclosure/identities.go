@@ -96,6 +96,9 @@ const (
 	multipleShare = 0.01
 )
 
+// floatError is the share of a sum's terms within which floats are not trusted.
+const floatError = 1e-12
+
 func (l *layout) series() (all []series) {
 	var sums []int
 	for _, c := range l.columns() {
@@ -110,16 +113,20 @@ func (l *layout) series() (all []series) {
 }
 
 func seriesOf(measure int, plain *decimal.Vector) series {
-	s := series{measure: measure, values: make([]float64, plain.Len())}
-	if plain.Form != decimal.Float {
-		s.unit = math.Pow10(-plain.Scale)
-	}
+	s := series{measure: measure, values: make([]float64, plain.Len()), unit: lastDigit(plain)}
 	for fact := range s.values {
 		if !plain.IsEmpty(fact) {
 			s.values[fact] = plain.Float64(fact)
 		}
 	}
 	return s
+}
+
+func lastDigit(values *decimal.Vector) float64 {
+	if values.Form == decimal.Float {
+		return 0
+	}
+	return math.Pow10(-values.Scale)
 }
 
 // multiple looks for a short factor, such as that between units and thousands.
@@ -137,7 +144,6 @@ func (l *layout) multiple(s, of series) identity {
 
 // verify returns the identity that a sum is those multiples of others, if it holds.
 func (l *layout) verify(s series, others []series, factors []float64, share float64) identity {
-	const floatError = 1e-12
 	made, terms, times := identity{{Measure: s.measure, Factor: one}}, []series{s}, []float64{1}
 	unit := s.unit
 	for i, factor := range factors {

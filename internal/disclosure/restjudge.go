@@ -1,6 +1,7 @@
 package disclosure
 
 import (
+	"math"
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -107,13 +108,30 @@ func (j *restJudge) verdict() (verdict, error) {
 			continue
 		}
 		made := j.combination(r)
-		if j.anchors.has(r.totals|r.parts) && j.tested[made.under(nil).key()] || j.identities.holds(made) {
+		if j.anchors.has(r.totals|r.parts) && j.tested[made.under(nil).key()] || j.isRounding(r, made) {
 			continue
 		}
 		v.rest = &sensitiveRest{made.Name, sums}
 		return v, nil
 	}
 	return verdict{}, nil
+}
+
+// isRounding reports whether a rest is only what rounding leaves of an identity.
+func (j *restJudge) isRounding(r rest, made Combination) bool {
+	unit := j.identities.rounding(made)
+	for i, fact := range j.cell.from {
+		var sides [2]float64
+		for side, operands := range []set{r.totals, r.parts} {
+			for at := range operands.members() {
+				sides[side] += j.operands[at].values[i]
+			}
+		}
+		if math.Abs(sides[0]-sides[1]) > unit*j.identities.size(int(fact))+floatError*math.Abs(sides[0]) {
+			return false
+		}
+	}
+	return j.identities.holds(made)
 }
 
 func (j *restJudge) combination(r rest) Combination {

@@ -108,25 +108,41 @@ func newIdentityTester(l *layout, from, to int) *identityTester {
 	return &identityTester{l, from, to, map[string]bool{}}
 }
 
-// holds takes a combination whose factors are 1 or -1.
+// holds takes a combination whose factors are 1 or -1. It looks at the facts that all its terms take.
 func (t *identityTester) holds(c Combination) bool {
 	key := c.key()
 	if holds, known := t.known[key]; known {
 		return holds
+	}
+	var shared Column
+	for _, term := range c.Terms {
+		shared.Conditions = append(shared.Conditions, term.Conditions...)
 	}
 	var all []series
 	var factors []float64
 	for _, term := range c.Terms {
 		s := seriesOf(term.Measure, new(t.Measures[term.Measure].Plain.Slice(t.from, t.to)))
 		for fact := range s.values {
-			if !t.takes(&Column{Conditions: term.Conditions}, t.from+fact) {
+			if !t.takes(&shared, t.from+fact) {
 				s.values[fact] = 0
 			}
 		}
-		s.unit *= float64(len(c.Terms) / 2) // each term may be off by half of one
+		s.unit = t.rounding(c)
 		all = append(all, s)
 		factors = append(factors, -float64(term.Factor.Sign()*c.Terms[0].Factor.Sign()))
 	}
 	t.known[key] = t.verify(all[0], all[1:], factors[1:], roundedShare) != nil
 	return t.known[key]
+}
+
+// rounding is how much of a combination it can leave on a fact: half a unit for each term. Counts are exact.
+func (l *layout) rounding(c Combination) (most float64) {
+	for _, term := range c.Terms {
+		m := &l.Measures[term.Measure]
+		if m.Count {
+			return 0
+		}
+		most = max(most, lastDigit(m.Plain)*float64(len(c.Terms)/2))
+	}
+	return most
 }

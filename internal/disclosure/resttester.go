@@ -13,8 +13,8 @@ import (
 // rest that one of them is in. Which rests there are depends on the cell, and no reader knows
 // them never to be negative. So one quantity without values or bounds stands for them all.
 //
-// The other terms may be in any table. The rest is protected if its least detailed term is,
-// so these are the measures in more detail, on whatever facts of the cell they tell apart.
+// The other terms may be in any table, on whatever facts of the cell they tell apart. A rest is
+// protected if one of its terms is. So a cell of several testers is left to the first, which has the least detail.
 type restTester struct {
 	*layout
 	restJudge
@@ -23,47 +23,62 @@ type restTester struct {
 	sites  *atoms
 	siteOf []int32 // by fact
 	within []bool  // by fact, whether the cell has it
+	// cells has the fingerprint of the facts of each. Once it is complete, only remainders are tested.
+	cells    map[uint64]bool
+	complete bool
 }
 
 // A reading is what a reader can have of a measure: the sum of some of its atoms.
 type reading struct {
 	*atoms
-	kinds  []kind  // by column
-	atomOf []int32 // by fact, or -1
+	tester *restTester // nil until it is its turn
+	kinds  []kind      // by column
+	atomOf []int32     // by fact, or -1
 	// By atom, how many facts it has, and how many of them a cell has.
 	sizes, counted []int32
 }
 
 // addRestTesters comes after the quantities whose keys are given.
 func (b *builder) addRestTesters(ctx context.Context, tested map[string]bool) error {
-	measures := slices.DeleteFunc(slices.Clone(b.quantities[:len(b.Measures)]), func(a *atoms) bool { return len(a.columns) == 0 })
+	measures := slices.DeleteFunc(slices.Clone(b.quantities[:len(b.Measures)]), func(a *atoms) bool { return b.detail(a.columns) == 0 })
 	if len(measures) < 2 || len(measures) < fewestForRest && !slices.ContainsFunc(b.columns(), isConditional) {
-		return nil
+		return nil // pairs are all that there is
 	}
 	slices.SortStableFunc(measures, func(x, y *atoms) int { return cmp.Compare(b.detail(x.columns), b.detail(y.columns)) })
-	var left []*reading
+	var all []*reading
 	for _, a := range measures {
-		left = append(left, b.newReading(a))
+		all = append(all, b.newReading(a))
 	}
 	identities := newIdentityTester(b.layout, 0, b.facts)
-	for len(left) > 1 {
-		t := &restTester{layout: b.layout, restJudge: restJudge{tester: b.tester, identities: identities, tested: tested}}
-		for _, r := range left {
-			if placesOf(r.columns) == placesOf(left[0].columns) {
-				t.own = append(t.own, r)
-			} else {
-				t.others = append(t.others, r)
-			}
+	for _, first := range all {
+		if first.tester != nil {
+			continue
 		}
-		left = t.others
+		t := newRestTester(b.layout, first, all)
+		t.restJudge = restJudge{tester: b.tester, identities: identities, tested: tested}
 		if len(t.others) == 0 && len(t.own) < fewestForRest {
 			break
 		}
 		if err := b.addQuantity(ctx, len(b.quantities), t.quantity()); err != nil {
 			return err
 		}
+		t.complete = true
 	}
 	return nil
+}
+
+// newRestTester returns that of a measure, and of those that are always shown with it.
+func newRestTester(l *layout, first *reading, all []*reading) *restTester {
+	t := &restTester{layout: l, cells: map[uint64]bool{}, within: make([]bool, len(l.Contributors))}
+	for _, r := range all {
+		if placesOf(r.columns) == placesOf(first.columns) {
+			t.own = append(t.own, r)
+			r.tester = t
+		} else {
+			t.others = append(t.others, r)
+		}
+	}
+	return t
 }
 
 func isConditional(c shown) bool { return len(c.Conditions) > 0 }
@@ -121,7 +136,6 @@ func (t *restTester) quantity() *atoms {
 		t.sites = t.group(blank, bare, bare)
 		t.siteOf = t.atomsByFact(t.sites)
 	}
-	t.within = make([]bool, len(t.Contributors))
 	a := t.group(blank, columns, columns)
 	a.derived, a.rests = true, t
 	return a
@@ -132,16 +146,34 @@ func (t *restTester) quantity() *atoms {
 func (t *restTester) test(j *judge, a *atoms, parts []part) (verdict, error) {
 	t.mark(a, parts, true)
 	defer t.mark(a, parts, false)
+	var sites []part
+	if t.sites != nil {
+		sites = t.sitesOf(a, parts)
+		j.gather(t.sites, sites)
+		t.note(&j.gathering)
+	}
+	amid := len(j.from)
 	j.gather(a, parts)
+	t.note(&j.gathering)
 	v, err := t.testGathered(&j.gathering)
-	if err != nil || v.status != Safe || t.sites == nil {
+	if err != nil || v.status != Safe || sites == nil || amid == len(j.from) {
 		return v, err
 	}
-	facts := len(j.from)
-	if j.gather(t.sites, t.sitesOf(a, parts)); len(j.from) == facts {
-		return v, nil
-	}
+	j.gather(t.sites, sites)
 	return t.testGathered(&j.gathering)
+}
+
+func (t *restTester) note(cell *gathering) {
+	if !t.complete {
+		t.cells[cell.fingerprint()] = true
+	}
+}
+
+func (g *gathering) fingerprint() (sum uint64) {
+	for _, fact := range g.from {
+		sum += fingerprint(int32(fact))
+	}
+	return sum
 }
 
 func (t *restTester) mark(a *atoms, parts []part, within bool) {
@@ -162,27 +194,41 @@ func (t *restTester) sitesOf(a *atoms, parts []part) []part {
 }
 
 func (t *restTester) testGathered(cell *gathering) (verdict, error) {
+	name := cell.fingerprint()
 	t.start(cell)
 	for _, r := range t.own {
-		within := func(fact uint32) bool { return t.within[fact] }
-		if err := t.add(r.columns[0], r.kinds[0], &r.Amounts, within, true); err != nil {
+		if err := t.add(r.columns[0], r.kinds[0], &r.Amounts, t.isWithin, true); err != nil {
 			return verdict{}, err
 		}
 	}
-	for i, r := range slices.Concat(t.own, t.others) {
-		for at, c := range r.columns {
-			has := func(fact uint32) bool {
-				return r.atomOf[fact] >= 0 && t.takes(c.Column, int(fact)) && (i >= len(t.own) || !t.within[fact])
-			}
-			if t.anchors == 0 || !r.tellsApart(cell.from, has) {
-				continue
-			}
-			if err := t.add(c, r.kinds[at], &r.Amounts, has, false); err != nil {
-				return verdict{}, err
-			}
+	for _, r := range slices.Concat(t.own, t.others) {
+		isSettled := r.tester != nil && r.tester != t && r.tester.cells[name]
+		if t.anchors == 0 || isSettled {
+			continue
+		}
+		if err := t.addColumns(r); err != nil {
+			return verdict{}, err
 		}
 	}
 	return t.verdict()
+}
+
+func (t *restTester) isWithin(fact uint32) bool { return t.within[fact] }
+
+// addColumns offers what each of a measure's columns has of the gathered facts, if a reader can tell that.
+func (t *restTester) addColumns(r *reading) error {
+	for at, c := range r.columns {
+		has := func(fact uint32) bool {
+			return r.atomOf[fact] >= 0 && t.takes(c.Column, int(fact)) && (r.tester != t || !t.within[fact])
+		}
+		if !r.tellsApart(t.cell.from, has) {
+			continue
+		}
+		if err := t.add(c, r.kinds[at], &r.Amounts, has, false); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // tellsApart reports whether those of some facts that pass a test are whole atoms, and at least one.
