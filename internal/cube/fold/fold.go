@@ -2,6 +2,7 @@
 //
 // Each worker starts with a hashed table, and moves to a better one when its keys
 // allow: a dense array where most keys occur, or a marked table for distinct ids.
+// A large dense table gets a compact one before it, which keeps a cell's sums side by side.
 // Past the memory budget, a table's cells are spilled and it starts afresh.
 package fold
 
