@@ -77,7 +77,8 @@ func (p *runPacker) pack(keys []int64) keyRun {
 		p.distances[i] = uint64(key - base)
 	}
 	p.data = packed.Append(p.data[:0], p.distances)
-	own := append(mem.Make[byte](len(p.data) + packed.Padding)[:0], p.data...)
+	own := mem.Make[byte](len(p.data) + packed.Padding)[:len(p.data)]
+	copy(own, p.data)
 	return keyRun{bounds: b, rows: len(keys), packed: own, base: base}
 }
 

@@ -14,9 +14,11 @@ var hasAES = cpu.X86.HasAES && cpu.X86.HasAVX
 
 // From manySlots on, the keys are too many for any cache. They then pass it by, which leaves it to
 // the slots, and makes a join on 2M UUIDs about 7% quicker.
-const manySlots = 1 << 21
+const manySlots = 1 << 21 //nolint:unused // the assembly reads it
 
 // seeds has a block for each of the three that a key is read in.
+//
+//nolint:unused // the assembly reads it
 var seeds = [6]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64(), rand.Uint64(), rand.Uint64(), rand.Uint64()}
 
 func hashKeys(data []byte, spans []dictionary.Span, hashes []uint64, slots []uint32) {
