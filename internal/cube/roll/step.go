@@ -15,13 +15,14 @@ type step struct {
 	*pruner
 	axis *axis
 
-	in      *groups
-	out     *groups
-	parents []uint32 // by group of out, its group of in
-	members []uint32 // and its member
-	merges  []merges // by layer
-	climber climber
-	ranker  *ranker
+	in         *groups
+	out        *groups
+	parents    []uint32 // by group of out, its group of in
+	members    []uint32 // and its member
+	merges     []merges // by layer
+	climber    climber
+	path, rows []uint32 // by height: the members above a cell, and their new groups
+	ranker     *ranker
 }
 
 // merges are what the states of one layer still have to do.
@@ -42,6 +43,8 @@ func (s *step) run(in *groups, first, end int, next func(*groups) error) error {
 		switch {
 		case simple && s.axis.onlyLeaves:
 			group = s.cutAtLeaves(group, end)
+		case simple && s.isSmallAndLast(group):
+			group = s.climbFromCells(group, end)
 		case simple && in.layers[0].size(group) == 1:
 			group = s.repeatLoneCells(group, end)
 		default:

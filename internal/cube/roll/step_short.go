@@ -5,7 +5,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 )
 
-// These are [step.split] for the two commonest cases, in which nothing merges.
+// These are [step.split] for the commonest cases, in which no endings need sorting.
 // Each takes consecutive groups, and returns the first that it left.
 
 // cutAtLeaves is for an axis that wants only leaves.
@@ -63,6 +63,58 @@ func (s *step) repeatLoneCells(group, end int) int {
 	out.starts = mem.AppendRange(out.starts, firstCell+1, n)
 	s.trim(firstGroup+n, firstCell, n)
 	return group
+}
+
+// isSmallAndLast reports whether a group's cells all end alike, and reach few members.
+func (s *step) isSmallAndLast(group int) bool {
+	return s.layers[0].count(s.in.depth+1) == 1 && int(s.in.layers[0].size(group))*int(s.axis.mostFan) <= cube.ChunkSize
+}
+
+// climbFromCells is for such groups. Each cell merges into all the members above it, with no
+// branch on which are new. In depth-first order, those come after all members so far.
+func (s *step) climbFromCells(group, end int) int {
+	in, out, m := &s.in.layers[0], &s.out.layers[0], &s.merges[0]
+	heads, a := s.layers[0].suffixes[s.in.depth].head, s.axis
+	const room = 2 * cube.ChunkSize
+	firstGroup, parents := mem.Lengthen(&s.parents, room)
+	_, members := mem.Lengthen(&s.members, room)
+	firstMerge, into := mem.Lengthen(&m.into, room)
+	_, from := mem.Lengthen(&m.from, room)
+	s.path, s.rows = mem.Sized(s.path, int(a.mostFan)), mem.Sized(s.rows, int(a.mostFan))
+
+	firstCell, groups, merges := len(out.keys), 0, 0
+	for ; group < end && merges < cube.ChunkSize && s.isSmallAndLast(group); group++ {
+		unseen := uint32(0)
+		for cell := in.starts[group]; cell < in.starts[group+1]; cell++ {
+			path := a.pathTo(heads[in.keys[cell]], s.path)
+			for height, member := range path {
+				row, isNew := s.rows[height], mem.Bit(member >= unseen)
+				if isNew == 1 {
+					row = uint32(firstCell + groups)
+				}
+				parents[groups], members[groups] = uint32(group), member
+				s.rows[height], into[merges], from[merges] = row, row, cell
+				groups += isNew
+				merges++
+				unseen = max(unseen, member+1)
+			}
+		}
+	}
+	s.parents, s.members = s.parents[:firstGroup+groups], s.members[:firstGroup+groups]
+	m.into, m.from = m.into[:firstMerge+merges], m.from[:firstMerge+merges]
+	out.starts = mem.AppendRange(out.starts, firstCell+1, groups)
+	_, keys := mem.Lengthen(&out.keys, groups)
+	clear(keys)
+	return group
+}
+
+// pathTo lists the wanted members from the top down to a code, in a plain tree.
+func (a *axis) pathTo(code uint32, buffer []uint32) []uint32 {
+	path, member := buffer[:a.height[code]], a.lowest[code]
+	for height := len(path) - 1; height >= 0; height-- {
+		path[height], member = uint32(member), a.up[member]
+	}
+	return path
 }
 
 // trim keeps so many new groups, and after the first cells so many plain copies.
