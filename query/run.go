@@ -122,6 +122,11 @@ func (r *run) read(ctx context.Context) error {
 		s.Announce(ctx)
 		steps = append(steps, func() error { return s.Read(reading) })
 	}
+	for _, t := range r.tables {
+		if t.HasManyLinks() {
+			steps = append(steps, t.LinkUpward)
+		}
+	}
 	if err := parallel.Each(ctx, r.threads, len(steps), func(_, step int) error { return steps[step]() }); err != nil {
 		return err
 	}

@@ -86,6 +86,9 @@ func (g *Graph) Level(c uint32) int { return int(g.level[c]) }
 // End returns the code after the last member that has its first place below c.
 func (g *Graph) End(c uint32) uint32 { return g.end[c] }
 
+// Ends is [Graph.End] for all members. The caller must not change them.
+func (g *Graph) Ends() []uint32 { return g.end }
+
 // IsLeaf reports whether a member has no children but hidden ones.
 func (g *Graph) IsLeaf(c uint32) bool { return !g.inner[c] }
 

@@ -29,7 +29,7 @@ type axis struct {
 	end        []uint32 // the codes under m are m up to end[m]
 	lowest     []int32  // the nearest wanted member at or above a code, or -1
 	up         []int32  // the same, but strictly above
-	height     []uint32 // how many wanted members are at or above a code
+	height     []uint16 // how many wanted members are at or above a code
 
 	// In any other graph, spans are worked out when first needed.
 	spans func() []atomic.Pointer[[]graph.Span]
@@ -57,7 +57,7 @@ func newAxis(given Axis) *axis {
 		}
 		return a
 	}
-	a.index(g.End)
+	a.index(g.Ends())
 	return a
 }
 
@@ -72,7 +72,7 @@ func (a *axis) only(first, last uint32) *axis {
 // lies under a member but itself.
 func (a *axis) rolled() *axis {
 	flat := &axis{graph: a.graph, wanted: a.wanted, members: a.members, plain: true, isRolled: true}
-	flat.index(func(code uint32) uint32 { return code + 1 })
+	flat.index(mem.AppendRange(nil, 1, a.size()))
 	return flat
 }
 
@@ -91,35 +91,42 @@ func (a *axis) listMembers() {
 	}
 }
 
-func (a *axis) index(end func(code uint32) uint32) {
+func (a *axis) index(end []uint32) {
 	size := a.size()
-	a.end = mem.Make[uint32](size)
-	a.height = mem.Make[uint32](size)
+	a.end = end
+	a.height = mem.Make[uint16](size)
 	a.lowest = mem.Make[int32](size)
 	a.up = mem.Make[int32](size)
 	var above []uint32
-	leaves := 0.0
+	var leaves, heights, most int
+	a.onlyLeaves = true
 	for code := range uint32(size) {
-		for len(above) > 0 && a.end[above[len(above)-1]] <= code {
+		for len(above) > 0 && end[above[len(above)-1]] <= code {
 			above = above[:len(above)-1]
 		}
-		a.end[code], a.up[code] = end(code), -1
+		nearest, height := int32(-1), 0
 		if len(above) > 0 {
-			parent := above[len(above)-1]
-			a.up[code], a.height[code] = a.lowest[parent], a.height[parent]
+			nearest = a.lowest[above[len(above)-1]]
+			height = int(a.height[above[len(above)-1]])
 		}
-		a.lowest[code] = a.up[code]
+		a.up[code] = nearest
 		if a.wanted[code] {
-			a.lowest[code] = int32(code)
-			a.height[code]++
+			nearest = int32(code)
+			height++
 		}
-		above = append(above, code)
-		if a.end[code] == code+1 {
-			a.fan, a.mostFan, leaves = a.fan+float64(a.height[code]), max(a.mostFan, float64(a.height[code])), leaves+1
+		a.lowest[code] = nearest
+		a.height[code] = uint16(height)
+		if end[code] > code+1 {
+			above = append(above, code)
+			a.onlyLeaves = a.onlyLeaves && !a.wanted[code]
+			continue
 		}
+		leaves++
+		heights += height
+		most = max(most, height)
 	}
-	a.fan /= max(1, leaves)
-	a.onlyLeaves = !slices.ContainsFunc(a.members, func(member uint32) bool { return a.end[member] > member+1 })
+	a.fan = float64(heights) / float64(max(1, leaves))
+	a.mostFan = float64(most)
 }
 
 func (a *axis) sampleFan() {

@@ -71,14 +71,13 @@ func (m *moves) spread(g cube.Grid, axis, start int, out *moves, full func() boo
 	}
 	isFull := func() bool { return full != nil && len(out.into) >= cube.ChunkSize }
 	for end := start + g.Cells(); start < end && len(m.into) > 0; start += stride {
-		if inner == 1 {
-			out.repeat(m, uint32(start))
+		for first := 0; inner == 1 && first < len(m.into); first += cube.ChunkSize {
+			out.repeat(m.slice(first, min(first+cube.ChunkSize, len(m.into))), uint32(start))
 			if isFull() && !full() {
 				return
 			}
-			continue
 		}
-		for i := range m.into {
+		for i := 0; inner > 1 && i < len(m.into); i++ {
 			for done := 0; done < inner; done += cube.ChunkSize {
 				out.add(start+int(m.into[i])*inner+done, start+int(m.from[i])*inner+done, min(cube.ChunkSize, inner-done), m.weight(i))
 				if isFull() && !full() {
@@ -89,8 +88,12 @@ func (m *moves) spread(g cube.Grid, axis, start int, out *moves, full func() boo
 	}
 }
 
+func (m *moves) slice(from, to int) moves {
+	return moves{m.into[from:to], m.from[from:to], m.weights[min(from, len(m.weights)):min(to, len(m.weights))]}
+}
+
 // repeat appends other moves, that many cells further on.
-func (m *moves) repeat(other *moves, offset uint32) {
+func (m *moves) repeat(other moves, offset uint32) {
 	had, into := mem.Lengthen(&m.into, len(other.into))
 	_, from := mem.Lengthen(&m.from, len(other.into))
 	for i, cell := range other.into {

@@ -64,6 +64,15 @@ func (l List) At(id uint32) Member {
 // Code is quicker than that of [List.At].
 func (l List) Code(id uint32) uint32 { return l.entries[id].code }
 
+// Codes is [List.Code] for many ids, in the memory of buffer.
+func (l List) Codes(buffer, ids []uint32) []uint32 {
+	buffer = mem.Sized(buffer, len(ids))
+	for i, id := range ids {
+		buffer[i] = l.entries[id].code
+	}
+	return buffer
+}
+
 // IsInner is quicker than that of [List.At].
 func (l List) IsInner(id uint32) bool { return l.entries[id].inner }
 

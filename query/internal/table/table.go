@@ -1,6 +1,8 @@
 package table
 
 import (
+	"slices"
+
 	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/query/internal/derive"
 	"github.com/marrow-olap/marrow/query/internal/members"
@@ -31,6 +33,27 @@ type Table struct {
 // Start returns the table of a scan that has yet to read its facts.
 func (p *Plan) Start(s *scan.Scan, options Options) *Table {
 	return &Table{Plan: p, scan: s, options: options}
+}
+
+// HasManyLinks reports whether [Table.LinkUpward] may take a millisecond or more.
+func (t *Table) HasManyLinks() bool {
+	return slices.ContainsFunc(t.axes, func(a plannedAxis) bool { return a.declared != nil && a.declared.Graph.ExtraLinks() > 1<<15 })
+}
+
+// LinkUpward works out what a rollup needs of hierarchies that are no plain trees. That is a
+// job for one thread, and so best done while others read the facts. It never fails.
+func (t *Table) LinkUpward() error {
+	for _, a := range t.axes {
+		if a.declared == nil {
+			continue
+		}
+		if g := a.declared.Graph; g.Weighted() {
+			g.MostGain()
+		} else if !g.IsTree() || g.HasWeights() {
+			g.Upward()
+		}
+	}
+	return nil
 }
 
 // Bind settles the table's members, once the facts and the targets are read.

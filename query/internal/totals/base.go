@@ -23,7 +23,7 @@ type baseCells struct {
 	cells    cube.Cells
 	encoders []*members.Encoder
 	known    []members.List   // by key
-	sums     []*state.Numbers // by key and id, once they are needed
+	sums     []*state.Numbers // by key and code, once they are needed
 	workers  int
 }
 
@@ -88,8 +88,8 @@ func (b *baseCells) each(visit func(ids []uint32, value float64)) error {
 	})
 }
 
-// sumsByID adds up all the cells by one key.
-func (b *baseCells) sumsByID(ctx context.Context, key int) (*decimal.Vector, error) {
+// sumsByCode adds up all the cells by one key.
+func (b *baseCells) sumsByCode(ctx context.Context, key int) (*decimal.Vector, error) {
 	if b.sums == nil {
 		if err := b.addUp(ctx); err != nil {
 			return nil, err
@@ -106,15 +106,17 @@ func (b *baseCells) addUp(ctx context.Context) error {
 		b.sums[k] = &state.Numbers{Op: state.PlainSum}
 		if !e.IsDeclared() && !e.IsCalendar() {
 			keys = append(keys, k)
-			b.sums[k].Resize(b.known[k].Len())
+			b.sums[k].Resize(e.Axis().Graph.Len())
 		}
 	}
 	adding := make([]sync.Mutex, len(b.sums))
-	return cube.EachAtOnce(ctx, b.cells, cube.Readers(b.cells, b.workers), func(reader int, chunk *cube.Chunk) error {
+	codes := make([][]uint32, cube.Readers(b.cells, b.workers))
+	return cube.EachAtOnce(ctx, b.cells, len(codes), func(reader int, chunk *cube.Chunk) error {
 		for i := range keys {
 			k := keys[(i+reader)%len(keys)] // each reader starts at another, so that they seldom wait
+			codes[reader] = b.known[k].Codes(codes[reader], chunk.Codes[k])
 			adding[k].Lock()
-			b.sums[k].Merge(chunk.Codes[k], chunk.States[0], chunk.Rows, nil)
+			b.sums[k].Merge(codes[reader], chunk.States[0], chunk.Rows, nil)
 			adding[k].Unlock()
 		}
 		return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -164,39 +165,54 @@ func (s *memberSearch) measureMembers(ctx context.Context) error {
 	if s.sizes != nil {
 		return nil
 	}
-	sums, err := s.sumsByID(ctx, s.key)
+	sums, err := s.sumsByCode(ctx, s.key)
 	if err != nil {
 		return err
 	}
 	s.sizes = mem.Make[float64](s.graph.Len())
-	var codes [mem.Stretch]uint32
-	for first := 0; first < sums.Len(); first += len(codes) {
-		some := codes[:min(len(codes), sums.Len()-first)]
-		for i := range some {
-			some[i] = s.known[s.key].Code(uint32(first + i))
-		}
-		mem.Prefetch(s.sizes, some, 1)
-		for i, code := range some {
-			s.sizes[code] += valueAt(sums, first+i)
-		}
-	}
-	for parent := s.graph.Len() - 1; parent >= 0; parent-- {
-		if s.graph.IsLeaf(uint32(parent)) {
+	for member := uint32(s.graph.Len()); member > 0; {
+		member--
+		s.sizes[member] = valueAt(sums, int(member))
+		if s.graph.IsLeaf(member) {
 			continue
 		}
-		for _, child := range slices.Backward(s.graph.Downward().Of(uint32(parent))) {
-			s.sizes[parent] += s.sizes[child]
+		for child := range s.children(member) {
+			s.sizes[member] += s.sizes[child]
 			s.sizes[child] = math.Abs(s.sizes[child])
 		}
 	}
 	return nil
 }
 
+// children takes no list of links in a tree, where each child's codes end at the next.
+func (s *memberSearch) children(parent uint32) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		if !s.graph.IsTree() {
+			slices.Values(s.graph.Downward().Of(parent))(yield)
+			return
+		}
+		for child := parent + 1; child < s.graph.End(parent) && yield(child); {
+			child = s.graph.End(child)
+		}
+	}
+}
+
+func (s *memberSearch) hasThreeChildren(parent uint32) bool {
+	count := 0
+	for range s.children(parent) {
+		count++
+		if count == 3 {
+			return true
+		}
+	}
+	return false
+}
+
 // largestChild returns the one that is larger than all the others, or else the parent. It counts the others that have a sum.
 func (s *memberSearch) largestChild(parent uint32) (largest uint32, others int) {
 	size := 0.0
 	largest = parent
-	for _, child := range s.graph.Downward().Of(parent) {
+	for child := range s.children(parent) {
 		own := s.sizes[child]
 		others += mem.Bit(own != 0)
 		if own > size {
@@ -210,9 +226,9 @@ func (s *memberSearch) largestChild(parent uint32) (largest uint32, others int) 
 
 // suspectFamilies marks the parents among whose children to look.
 func (s *memberSearch) suspectFamilies(ctx context.Context) ([]bool, error) {
-	families, down := make([]bool, s.graph.Len()), s.graph.Downward()
+	families := make([]bool, s.graph.Len())
 	for parent := range uint32(len(families)) {
-		families[parent] = len(down.Of(parent)) >= 3
+		families[parent] = (!s.graph.IsLeaf(parent) || s.thorough) && s.hasThreeChildren(parent)
 		if !families[parent] || s.thorough {
 			continue
 		}
