@@ -72,7 +72,10 @@ func (o origin) withRest(found verdict) (origin, error) {
 
 func (b *builder) finding(cell int32, problem string) Finding {
 	o := b.origins[cell]
-	f := Finding{TableName: b.Tables[o.table].Name, Table: o.table, Subject: cmp.Or(o.rest, o.Name), Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem}
+	f := Finding{
+		TableName: b.Tables[o.table].Name, Table: o.table, Subject: cmp.Or(o.rest, o.Name),
+		Partial: o.cut == leftOut || o.cut == crossing, Less: o.less, Problem: problem,
+	}
 	if o.outside != "" {
 		f.Subject += " outside " + o.outside
 	}
