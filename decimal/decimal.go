@@ -65,7 +65,7 @@ func checked(digits int128, scale int32, ok bool) (Decimal, error) {
 // an exponent. It keeps the scale as written.
 func Parse(text string) (Decimal, error) {
 	mantissa, exponent := text, int64(0)
-	if at := strings.IndexAny(text, "eE"); at >= 0 {
+	if at := max(strings.IndexByte(text, 'e'), strings.IndexByte(text, 'E')); at >= 0 {
 		var err error
 		if exponent, err = strconv.ParseInt(text[at+1:], 10, 11); err != nil {
 			return Decimal{}, fmt.Errorf("%q is not a number", text)
@@ -204,8 +204,8 @@ func (d Decimal) Rat() *big.Rat {
 
 // Float64 returns the float nearest to d.
 func (d Decimal) Float64() float64 {
-	// One division rounds correctly when both sides are exact as floats.
-	if n, ok := d.digits.narrow(); ok && -1<<53 < n && n < 1<<53 && d.scale <= 22 {
+	// One division rounds correctly when both sides are exact as floats. A whole number is rounded only once anyway.
+	if n, ok := d.digits.narrow(); ok && (d.scale == 0 || -1<<53 < n && n < 1<<53 && d.scale <= 22) {
 		return float64(n) / math.Pow10(d.Scale())
 	}
 	var buffer [48]byte

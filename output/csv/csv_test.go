@@ -64,27 +64,6 @@ func TestNumbers(t *testing.T) {
 	}
 }
 
-func TestScaledDigitsAgreeWithDecimal(t *testing.T) {
-	numbers := []int64{math.MaxInt64}
-	for power := int64(1); power < 1e18; power *= 10 {
-		numbers = append(numbers, power-1, power, power*10-1, power*10)
-	}
-	for n := range int64(10_000) {
-		numbers = append(numbers, n*10_001)
-	}
-	for i, n := range numbers {
-		for scale := range wordDigits {
-			if (i+scale)%2 == 0 {
-				n = -n
-			}
-			var room chunk
-			if got, want := string(room[:sharedDigits().putScaled(&room, n, scale)]), decimal.New(n, scale).String(); got != want {
-				t.Fatalf("got %s, want %s", got, want)
-			}
-		}
-	}
-}
-
 func randomBlock(random *rand.Rand, result *query.Result, rows int) *query.Block {
 	block := &query.Block{Len: rows}
 	for _, key := range result.Keys {

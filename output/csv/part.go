@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/digits"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/output/internal/layout"
 	"github.com/marrow-olap/marrow/query"
@@ -20,7 +21,7 @@ type chunk = [chunkSize]byte
 type part struct {
 	*file
 	out     []byte
-	digits  *digitTable
+	digits  *digits.Table
 	columns []column
 
 	steady  int     // so many keys are in the prefix; the others change in nearly every row
@@ -33,13 +34,13 @@ type part struct {
 type column struct {
 	*query.Column
 	query.Values
-	ints []int64 // set if putScaled can write its numbers
+	ints []int64 // set if PutScaled can write its numbers
 }
 
 func (f *file) newPart() query.Part {
 	return &part{
 		file:    f,
-		digits:  sharedDigits(),
+		digits:  digits.Shared(),
 		columns: make([]column, len(f.result.Columns)),
 		prefix:  make([]byte, 0, 4*chunkSize),
 		ends:    make([]int, len(f.result.Keys)),
@@ -55,7 +56,7 @@ func (p *part) Flush() error {
 func (p *part) Add(block *query.Block) error {
 	for i, values := range block.Values {
 		c := column{Column: &p.result.Columns[i], Values: values}
-		if v := values.Numbers; values.Marks == nil && !c.Date && v.Form == decimal.Narrow && v.Scale == c.Scale && v.Scale < wordDigits {
+		if v := values.Numbers; values.Marks == nil && !c.Date && v.Form == decimal.Narrow && v.Scale == c.Scale && v.Scale < digits.PerWord {
 			c.ints = v.Ints
 		}
 		p.columns[i] = c
@@ -117,10 +118,10 @@ func (p *part) addShortRows(block *query.Block, row, end int) int {
 		copyChunk((*chunk)(line[:]), (*chunk)(prefix[:chunkSize]))
 		copyChunk((*chunk)(line[len(prefix):]), (*chunk)(text[:chunkSize]))
 		length := len(prefix) + len(text)
-		if scale == 0 && uint64(n) < wordLimit {
-			length += putDigits(line[length:], p.digits.spread(uint64(n)), 1)
+		if scale == 0 && digits.IsShort(n) {
+			length += p.digits.PutShort(line[length:], n)
 		} else {
-			length += p.digits.putScaled((*chunk)(line[length:]), n, scale)
+			length += p.digits.PutScaled((*chunk)(line[length:]), n, scale)
 		}
 		line[length] = '\n'
 		at += length + 1
@@ -133,7 +134,7 @@ func (p *part) appendValues(dst []byte, row int) []byte {
 	for i := range p.columns {
 		c, at := &p.columns[i], len(dst)
 		if c.ints != nil && c.ints[row] != decimal.EmptyInt && cap(dst)-at >= chunkSize {
-			dst = dst[:at+p.digits.putScaled((*chunk)(dst[at:at+chunkSize]), c.ints[row], c.Scale)+1]
+			dst = dst[:at+p.digits.PutScaled((*chunk)(dst[at:at+chunkSize]), c.ints[row], c.Scale)+1]
 			dst[len(dst)-1] = p.separator
 		} else if word, ok := layout.Word(c.Column, c.Values, row); ok || c.Numbers.IsEmpty(row) {
 			dst = p.appendField(dst, word)

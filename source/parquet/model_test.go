@@ -36,11 +36,11 @@ var (
 	codecs = []compress.Codec{&library.Uncompressed, &library.Snappy, &library.Zstd, &library.Gzip, &library.Lz4Raw, &library.Brotli}
 )
 
-func digits(n int64) string { return strconv.FormatInt(n, 10) }
+func digitsOf(n int64) string { return strconv.FormatInt(n, 10) }
 
 var modelTypes = []modelType{
-	{library.Int(32), forIntegers, true, func(n int64) (any, string) { return int32(n), digits(n) }},
-	{library.Int(64), forIntegers, true, func(n int64) (any, string) { return n << 44, digits(n << 44) }},
+	{library.Int(32), forIntegers, true, func(n int64) (any, string) { return int32(n), digitsOf(n) }},
+	{library.Int(64), forIntegers, true, func(n int64) (any, string) { return n << 44, digitsOf(n << 44) }},
 	{library.Uint(32), forIntegers, true, func(n int64) (any, string) { return int32(n), fmt.Sprint(uint32(n)) }},
 	{library.Uint(64), forIntegers, true, func(n int64) (any, string) { return n, fmt.Sprint(uint64(n)) }},
 	{library.Decimal(2, 18, library.Int64Type), forIntegers, true, func(n int64) (any, string) { return n, decimal.New(n, 2).String() }},
@@ -58,8 +58,8 @@ var modelTypes = []modelType{
 	{library.Date(), forIntegers, false, func(n int64) (any, string) {
 		return int32(n), time.Date(1970, 1, 1+int(n), 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 	}},
-	{library.String(), forText, true, func(n int64) (any, string) { return " " + digits(n), digits(n) }},
-	{library.String(), forText, false, func(n int64) (any, string) { return "a longer text: " + digits(n), "a longer text: " + digits(n) }},
+	{library.String(), forText, true, func(n int64) (any, string) { return " " + digitsOf(n), digitsOf(n) }},
+	{library.String(), forText, false, func(n int64) (any, string) { return "a longer text: " + digitsOf(n), "a longer text: " + digitsOf(n) }},
 }
 
 // A model is a file written by parquet-go, and the texts that it holds by column.
@@ -164,7 +164,7 @@ func (m *model) check(random *rand.Rand, b source.Batch) error {
 	for i, need := range m.needs {
 		if integers, ok := b.Integers(i, nil); ok && need.Kind == source.Text {
 			for at, n := range integers {
-				if want := m.text(need, first+int64(at)); digits(n) != want || n >= 1e18 || n <= -1e18 {
+				if want := m.text(need, first+int64(at)); digitsOf(n) != want || n >= 1e18 || n <= -1e18 {
 					return fmt.Errorf("row %d of %v is the integer %d, want %q", first+int64(at), need, n, want)
 				}
 			}

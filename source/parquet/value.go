@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/digits"
 	"github.com/marrow-olap/marrow/internal/sourcekit/floats"
 	"github.com/marrow-olap/marrow/internal/sourcekit/typed"
 )
@@ -159,7 +160,7 @@ func (t *valueType) appendID(dst, raw []byte) []byte {
 	case len(raw) == 0:
 		return dst
 	case t.meaning == isSigned:
-		return strconv.AppendInt(dst, signed(raw), 10)
+		return digits.Shared().Append(dst, signed(raw))
 	case t.meaning == isUnsigned:
 		return strconv.AppendUint(dst, uint64(signed(raw))&(1<<(8*len(raw))-1), 10)
 	}
