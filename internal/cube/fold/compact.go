@@ -40,8 +40,8 @@ const factsLane = len(lanes{}) - 1
 type lane struct{ state, scale int }
 
 const (
-	// leastCompact is the bytes of a dense table from which a compact one pays. See BenchmarkCompact.
-	leastCompact = 16 << 20
+	// leastCompact is the bytes of a dense table from which a compact one is worth its memory. See BenchmarkCompact.
+	leastCompact = 32 << 20
 	laneBytes    = 16
 )
 
@@ -49,7 +49,8 @@ const (
 func newCompact(d *dense, chunk *cube.Chunk) *compact {
 	c := &compact{dense: d}
 	for i, s := range chunk.States {
-		if values := smallSums(s); values != nil && len(c.taken) < factsLane && fitLanes(boundOf(values.Ints)) {
+		values := narrowValues(s)
+		if adds(d.states[i]) && values != nil && len(c.taken) < factsLane && fitLanes(boundOf(values.Ints)) {
 			c.taken = append(c.taken, lane{i, values.Scale})
 		} else {
 			c.others = append(c.others, i)
@@ -62,10 +63,17 @@ func newCompact(d *dense, chunk *cube.Chunk) *compact {
 	return c
 }
 
-// smallSums returns the values of a state that adds integers of 64 bits, and else nil.
-func smallSums(s cube.State) *decimal.Vector {
+// adds reports whether a state of the table is a sum or a count. A chunk's does not tell: the
+// same values may serve a sum and a minimum.
+func adds(s cube.State) bool {
 	n, ok := s.(*state.Numbers)
-	if !ok || n.Op != state.Sum && n.Op != state.PlainSum && n.Op != state.Count || n.Values.Form != decimal.Narrow || !n.IsWhole() {
+	return ok && (n.Op == state.Sum || n.Op == state.PlainSum || n.Op == state.Count)
+}
+
+// narrowValues returns the values of a state if they are integers of 64 bits, and else nil.
+func narrowValues(s cube.State) *decimal.Vector {
+	n, ok := s.(*state.Numbers)
+	if !ok || n.Values.Form != decimal.Narrow || !n.IsWhole() {
 		return nil
 	}
 	return &n.Values
@@ -112,7 +120,7 @@ func (c *compact) readValues(chunk *cube.Chunk) bool {
 	var columns [factsLane][]int64
 	for i := range columns {
 		l := c.taken[i%len(c.taken)] // a lane that is left over repeats the first
-		values := smallSums(chunk.States[l.state])
+		values := narrowValues(chunk.States[l.state])
 		if values == nil || values.Scale != l.scale {
 			return false
 		}

@@ -14,7 +14,8 @@ import (
 
 var compactOps = []state.Op{state.Sum, state.Max, state.Count, state.PlainSum, state.Sum}
 
-// randomChunk has a third of its facts in cell 7, and values at and within the size.
+// randomChunk has a third of its facts in cell 7, and values at and within the size. As in a
+// scan, its states do not say how they are to be merged.
 func randomChunk(r *rand.Rand, ops []state.Op, cells uint32, size int64) *cube.Chunk {
 	chunk := &cube.Chunk{Codes: make([][]uint32, 1)}
 	for row := range uint32(cube.ChunkSize) {
@@ -23,14 +24,21 @@ func randomChunk(r *rand.Rand, ops []state.Op, cells uint32, size int64) *cube.C
 			chunk.Codes[0] = append(chunk.Codes[0], []uint32{7, r.Uint32N(cells), r.Uint32N(cells)}[r.IntN(3)])
 		}
 	}
-	for i, op := range ops {
+	for i := range ops {
 		values := make([]int64, cube.ChunkSize)
 		for row := range values {
 			values[row] = []int64{size - 1, r.Int64N(size), r.Int64N(2), -size, -r.Int64N(size)}[i]
 		}
-		chunk.States = append(chunk.States, &state.Numbers{Op: op, Values: decimal.Vector{Ints: values}})
+		chunk.States = append(chunk.States, &state.Numbers{Values: decimal.Vector{Ints: values}})
 	}
 	return chunk
+}
+
+func kindsOf(ops ...state.Op) (kinds cube.States) {
+	for _, op := range ops {
+		kinds = append(kinds, state.New(op))
+	}
+	return kinds
 }
 
 // printed has the states of each cell.
@@ -57,8 +65,8 @@ func TestCompactTablesAddUpAsHashedOnesDo(t *testing.T) {
 	for range 30 {
 		ops, grid := compactOps[:3+r.IntN(3)], cube.Grid{8 + r.Uint32N(9000)}
 		first := randomChunk(r, ops, grid[0], 2)
-		w, model := workerFold{}, newHashed(1, first.States)
-		w.table = newCompact(newDense(grid, first.States), first)
+		w, model := workerFold{}, newHashed(1, kindsOf(ops...))
+		w.table = newCompact(newDense(grid, kindsOf(ops...)), first)
 		for range 8 {
 			chunk := randomChunk(r, ops, grid[0], 1<<r.IntN(28))
 			switch values := &chunk.States[0].(*state.Numbers).Values; r.IntN(20) {
@@ -83,9 +91,9 @@ func TestCompactTablesAddUpAsHashedOnesDo(t *testing.T) {
 }
 
 func TestAFoldOfManyCellsTurnsCompact(t *testing.T) {
-	const cells, workers = 1 << 19, 2
+	const cells, workers = 900_000, 2
 	r := rand.New(rand.NewPCG(2, 2))
-	kinds := randomChunk(r, compactOps, cells, 1).States
+	kinds := kindsOf(compactOps...)
 	f, model := New(1, kinds, workers, nil), newHashed(1, kinds)
 	for i := 0; i*cube.ChunkSize < 3*cells; i++ {
 		chunk := randomChunk(r, compactOps, cells, 1<<20)
@@ -131,7 +139,7 @@ func BenchmarkCompact(b *testing.B) {
 				chunks[i].Codes[0] = append(chunks[i].Codes[0], r.Uint32N(cells))
 			}
 		}
-		d := newDense(cube.Grid{cells}, facts)
+		d := newDense(cube.Grid{cells}, kindsOf(state.Sum, state.Sum, state.Count))
 		for _, t := range []table{d, newCompact(d, chunks[0])} {
 			b.Run(fmt.Sprintf("cells=%d/%T", cells, t), func(b *testing.B) {
 				for b.Loop() {
