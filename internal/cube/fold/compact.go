@@ -45,7 +45,7 @@ const (
 	laneBytes    = 16
 )
 
-// newCompact returns nil unless at least two of a chunk's states suit a lane.
+// newCompact returns nil unless so many of a chunk's states suit a lane that its cache misses are halved.
 func newCompact(d *dense, chunk *cube.Chunk) *compact {
 	c := &compact{dense: d}
 	for i, s := range chunk.States {
@@ -56,7 +56,7 @@ func newCompact(d *dense, chunk *cube.Chunk) *compact {
 			c.others = append(c.others, i)
 		}
 	}
-	if len(c.taken) < 2 {
+	if 2*(1+len(c.others)) > len(d.states) {
 		return nil
 	}
 	c.cells = mem.Make[lanes](d.grid.Cells())

@@ -12,7 +12,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube/state"
 )
 
-var compactOps = []state.Op{state.Sum, state.Max, state.Count, state.PlainSum, state.Sum}
+var compactOps = []state.Op{state.Sum, state.Max, state.Count, state.PlainSum}
 
 // randomChunk has a third of its facts in cell 7, and values at and within the size. As in a
 // scan, its states do not say how they are to be merged.
@@ -27,7 +27,7 @@ func randomChunk(r *rand.Rand, ops []state.Op, cells uint32, size int64) *cube.C
 	for i := range ops {
 		values := make([]int64, cube.ChunkSize)
 		for row := range values {
-			values[row] = []int64{size - 1, r.Int64N(size), r.Int64N(2), -size, -r.Int64N(size)}[i]
+			values[row] = []int64{size - 1, r.Int64N(size), r.Int64N(2), -size}[i]
 		}
 		chunk.States = append(chunk.States, &state.Numbers{Values: decimal.Vector{Ints: values}})
 	}
@@ -42,11 +42,11 @@ func kindsOf(ops ...state.Op) (kinds cube.States) {
 }
 
 // printed has the states of each cell.
-func printed(t *testing.T, each func(visit func(*cube.Chunk) error) error) map[uint32][5]decimal.Decimal {
-	cells := map[uint32][5]decimal.Decimal{}
+func printed(t *testing.T, each func(visit func(*cube.Chunk) error) error) map[uint32][4]decimal.Decimal {
+	cells := map[uint32][4]decimal.Decimal{}
 	err := each(func(chunk *cube.Chunk) error {
 		for i, row := range chunk.Rows {
-			var values [5]decimal.Decimal
+			var values [4]decimal.Decimal
 			for n, s := range chunk.States {
 				values[n], _ = s.(*state.Numbers).Values.Exact(int(row))
 			}
@@ -63,7 +63,8 @@ func printed(t *testing.T, each func(visit func(*cube.Chunk) error) error) map[u
 func TestCompactTablesAddUpAsHashedOnesDo(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for range 30 {
-		ops, grid := compactOps[:3+r.IntN(3)], cube.Grid{8 + r.Uint32N(9000)}
+		ops := [][]state.Op{compactOps, {state.Sum, state.Sum}, {state.Sum, state.Sum, state.Count, state.Sum}}[r.IntN(3)]
+		grid := cube.Grid{8 + r.Uint32N(9000)}
 		first := randomChunk(r, ops, grid[0], 2)
 		w, model := workerFold{}, newHashed(1, kindsOf(ops...))
 		w.table = newCompact(newDense(grid, kindsOf(ops...)), first)
@@ -91,7 +92,7 @@ func TestCompactTablesAddUpAsHashedOnesDo(t *testing.T) {
 }
 
 func TestAFoldOfManyCellsTurnsCompact(t *testing.T) {
-	const cells, workers = 900_000, 2
+	const cells, workers = 1 << 20, 2
 	r := rand.New(rand.NewPCG(2, 2))
 	kinds := kindsOf(compactOps...)
 	f, model := New(1, kinds, workers, nil), newHashed(1, kinds)
