@@ -113,7 +113,8 @@ func (f *forest) gather(given Numbered) (ends []uint32, ok bool) {
 		}
 		ends = append(ends, node)
 	}
-	f.nodes = append(mem.Make[uint32](len(given.Keys) + 2*others.Len())[:0], given.Keys...)
+	f.nodes = mem.Make[uint32](len(given.Keys) + 2*others.Len())[:0]
+	f.nodes = append(f.nodes, given.Keys...)
 	f.twins = map[uint32]uint32{}
 	for other := uint32(0); int(other) < others.Len(); other++ {
 		f.addOther(other)

@@ -257,7 +257,7 @@ func (l *ledger) codesOn(axis *members.Axis, totals []uint32) (codes []uint32) {
 	lineage := l.lineages[d]
 	for _, t := range totals {
 		id := l.idsOf(int(t))[d]
-		code := lineage.known.Code(uint32(id))
+		code := lineage.known.Code(id)
 		if lineage.IsDeclared() || lineage.standsAtRoot(id) {
 			code = lineage.nodeOfTotal(id)
 		}
