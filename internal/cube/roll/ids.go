@@ -34,6 +34,8 @@ func (p *problem) bytesPerCell(l Layer) int {
 		return 0
 	case t.counts:
 		return 8
+	case t.Total != nil:
+		return 16
 	case t.Picks != nil:
 		return 24 + 12*len(t.Picks(nil, 1))
 	case t.Summarize != nil && !slices.ContainsFunc(p.axes, func(a *axis) bool { return a.graph.Weighted() }):
@@ -130,6 +132,8 @@ func (p *problem) sweepLayer(l Layer, all *crossing, workers int) (sweptLayer, e
 		return nil, err
 	case l.Trailing.counts:
 		return p.countByID(sorted, workers)
+	case l.Trailing.Total != nil:
+		return p.totalByID(sorted, l.Trailing, workers)
 	case l.Trailing.Picks != nil:
 		return p.pickByID(sorted, l.Trailing, workers)
 	}

@@ -20,7 +20,7 @@ type idBuckets struct {
 	width int // words in an entry
 	// The high bits of an id are its bucket, and the lowBits its position there.
 	count, lowBits int
-	// Unless their order matters, ids are multiplied by an odd number to fill the buckets evenly.
+	// Unless it matters which is which, ids are multiplied by an odd number to fill the buckets evenly.
 	scatter, mask uint32
 	loads         []idLoad
 }
@@ -43,7 +43,7 @@ func (p *problem) byID(l Layer, all *crossing) (*idBuckets, error) {
 	bucketBits := min(idBits, mostBucketBits, bits.Len(uint(l.Cells.Len()/entriesPerBucket)))
 	b := &idBuckets{crossing: all, kinds: l.Cells.Blank(), count: 1 << bucketBits, lowBits: idBits - bucketBits, scatter: 1, mask: 1<<idBits - 1}
 	b.width = 1 + len(b.kinds)
-	if l.Trailing.Picks == nil {
+	if l.Trailing.Picks == nil && l.Trailing.Total == nil {
 		b.scatter = 0x9E3779B1
 	}
 	loaders := make([]*idLoader, cube.Readers(l.Cells, p.workers))

@@ -27,26 +27,26 @@ func setCounters(into []cube.State, cell int, values ...int64) {
 // thirds gives the ids of a cell's first fact, its last, and the one a third of the way. Reduce is the model.
 func thirds(size int, swept *atomic.Bool) *roll.Trailing {
 	picks := func(ns []int64, facts int64) []int64 { return append(ns, facts-1, 0, facts/3) }
-	pick := func(into []cube.State, cell int, facts int64, nth func(int64) uint32) error {
+	pick := func(into []cube.State, cell int, facts int64, nth func(int64) uint32) {
 		ns := picks(nil, facts)
 		setCounters(into, cell, int64(nth(ns[0])), int64(nth(ns[1])), int64(nth(ns[2])))
-		return nil
 	}
-	reduce := func(into []cube.State, runs *roll.Runs) (err error) {
+	reduce := func(into []cube.State, runs *roll.Runs) error {
 		for cell := range len(runs.Starts) - 1 {
 			var all []uint32
 			for entry := runs.Starts[cell]; entry < runs.Starts[cell+1]; entry++ {
 				all = append(all, slices.Repeat(runs.IDs[entry:entry+1], int(runs.States[0].(*state.Numbers).Values.Ints[entry]))...)
 			}
 			if all != nil {
-				err = pick(into, cell, int64(len(all)), func(n int64) uint32 { return all[n] })
+				pick(into, cell, int64(len(all)), func(n int64) uint32 { return all[n] })
 			}
 		}
-		return err
+		return nil
 	}
 	return &roll.Trailing{Size: size, Kinds: counters(3), Reduce: reduce, Picks: picks, Pick: func(into []cube.State, cell int, facts int64, nth func(int64) uint32) error {
 		swept.Store(true)
-		return pick(into, cell, facts, nth)
+		pick(into, cell, facts, nth)
+		return nil
 	}}
 }
 
@@ -85,6 +85,24 @@ func summaries(size int, swept *atomic.Bool) *roll.Trailing {
 	}}
 }
 
+// totals gives a cell's ids, and the sum of their values. Reduce is the model.
+func totals(values []int64, swept *atomic.Bool) *roll.Trailing {
+	reduce := func(into []cube.State, runs *roll.Runs) error {
+		for cell := range len(runs.Starts) - 1 {
+			ids, sum := runs.IDs[runs.Starts[cell]:runs.Starts[cell+1]], int64(0)
+			for _, id := range ids {
+				sum += values[id]
+			}
+			setCounters(into, cell, int64(len(ids)), sum)
+		}
+		return nil
+	}
+	return &roll.Trailing{Size: len(values), Kinds: counters(2), Reduce: reduce, Values: values, Total: func(into []cube.State, cell, ids int, sum int64) {
+		swept.Store(true)
+		setCounters(into, cell, int64(ids), sum)
+	}}
+}
+
 // foldByID deals an example's facts out to three workers, with a value for each.
 func (e *example) foldByID(t *testing.T, op state.Op, value func() int64) cube.Cells {
 	cells := fold.New(len(e.spec.Axes)+1, []cube.State{state.New(op)}, 3, nil)
@@ -110,7 +128,7 @@ func (e *example) foldByID(t *testing.T, op state.Op, value func() int64) cube.C
 }
 
 func TestSweepingByIDAgreesWithRuns(t *testing.T) {
-	var picked, summarized atomic.Bool
+	var picked, summarized, totalled atomic.Bool
 	for seed := range uint64(200) {
 		r := rand.New(rand.NewPCG(seed, 9))
 		facts := 200
@@ -127,6 +145,13 @@ func TestSweepingByIDAgreesWithRuns(t *testing.T) {
 		counts := e.foldByID(t, state.Count, func() int64 { return 1 + r.Int64N(3) })
 		sums := e.foldByID(t, state.PlainSum, func() int64 { return amounts[r.IntN(len(amounts))] })
 		e.spec.Layers = []roll.Layer{{counts, thirds(size, &picked)}, {sums, summaries(size, &summarized)}, {sums, roll.CountIDs(size)}}
+		if size < 1<<16 {
+			values := make([]int64, size)
+			for id := range values {
+				values[id] = r.Int64N(100) - 50
+			}
+			e.spec.Layers = append(e.spec.Layers, roll.Layer{Cells: counts, Trailing: totals(values, &totalled)})
+		}
 		e.spec.Workers = 1 + r.IntN(4)
 		var pruned, swept []string
 		run := func(strategy roll.Strategy, rows *[]string) error {
@@ -140,7 +165,7 @@ func TestSweepingByIDAgreesWithRuns(t *testing.T) {
 			t.Fatalf("seed %d: got %.500q, want %.500q", seed, swept, pruned)
 		}
 	}
-	if !picked.Load() || !summarized.Load() {
+	if !picked.Load() || !summarized.Load() || !totalled.Load() {
 		t.Error("a kind of layer was never swept")
 	}
 }

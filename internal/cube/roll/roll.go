@@ -93,6 +93,11 @@ type Trailing struct {
 	Summarize func(into []cube.State, cell func(int) (ids int, states []Summary)) error
 	Largest   int
 
+	// Total, unless nil, is Reduce for one cell with ids, where that needs only their number
+	// and the sum of their Values. Any such sum must fit 64 bits.
+	Total  func(into []cube.State, cell, ids int, sum int64)
+	Values []int64 // by id
+
 	counts bool // it only counts the ids
 }
 

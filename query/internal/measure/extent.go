@@ -12,6 +12,9 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/ints"
 )
 
+// narrowDigits always fit 64 bits.
+const narrowDigits = 18
+
 // An Extent is what a column's values need, to be printed and added exactly. It is
 // known before any row is written, so that 1.5 and 2.25 print as 1.50 and 2.25.
 type Extent struct {

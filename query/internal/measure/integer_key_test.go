@@ -1,8 +1,12 @@
 package measure
 
 import (
+	"math"
 	"math/big"
 	"testing"
+
+	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 )
 
 func FuzzIntegerKeys(f *testing.F) {
@@ -17,4 +21,28 @@ func FuzzIntegerKeys(f *testing.F) {
 			t.Errorf("%q gave %d, %t, %t", text, size, negative, ok)
 		}
 	})
+}
+
+func TestIntegersHaveTheIDsOfTheirTexts(t *testing.T) {
+	r := identityReader{Identity: &Identity{}}
+	var w identityWorker
+	r.readIntegers(&w, []int64{7}, false) // so that small ones are their own ids
+	for _, c := range []struct {
+		word     int64
+		unsigned bool
+		text     string
+	}{
+		{7, true, "7"}, {-7, false, "-7"}, {-7, true, "18446744073709551609"}, {decimal.EmptyInt, false, ""},
+		{math.MaxInt64, false, "9223372036854775807"}, {-math.MaxInt64, false, "-9223372036854775807"},
+	} {
+		ids, omits := r.readIntegers(&w, []int64{c.word}, c.unsigned)
+		id := ids[0]
+		ids, _ = r.readSpelled(&w, dictionary.Keys{Data: []byte(c.text), Spans: []dictionary.Span{{End: uint32(len(c.text))}}})
+		if ids[0] != id || omits != (c.text == "") {
+			t.Errorf("%q has the id %d as an integer, and %d as a text", c.text, id, ids[0])
+		}
+	}
+	if size := r.others.size(); size != 4 {
+		t.Errorf("%d values were numbered", size)
+	}
 }

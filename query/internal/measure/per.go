@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/source"
@@ -69,7 +71,7 @@ func (k *Per) Start(p *pass.Pass) (pass.KeyReader, error) {
 // Codes returns the order of each id, after the pass.
 func (k *Per) Codes(p *pass.Pass) []uint32 { return k.reader(p).orderOf }
 
-// Size is the number of orders, after the pass.
+// Size is above every order, after the pass.
 func (k *Per) Size(p *pass.Pass) int { return k.reader(p).valueOf.Len() }
 
 // Conflict returns the error for the first fact that gives its order a second value, or nil.
@@ -182,11 +184,15 @@ func (r *perReader) twoValues(at source.Place, later *decimal.Vector, i int, ear
 // A firstFact is a worker, and its number for an order.
 type firstFact struct{ worker, number uint32 }
 
+var noFact = firstFact{worker: cube.Omitted}
+
 func (r *perReader) Finish() {
 	firsts := r.numberOrders()
 	r.valueOf.Reset(len(firsts))
 	for order, first := range firsts {
-		r.valueOf.SetFrom(order, &r.workers[first.worker].values, int(first.number))
+		if first != noFact {
+			r.valueOf.SetFrom(order, &r.workers[first.worker].values, int(first.number))
+		}
 	}
 	for i := range r.workers {
 		w := &r.workers[i]
@@ -202,30 +208,41 @@ func (r *perReader) Finish() {
 	r.workers = nil
 }
 
-// numberOrders fills in orderOf, and returns the earliest fact of each order.
+// numberOrders fills in orderOf, and returns the earliest fact of each order. Some numbers go to no order.
 func (r *perReader) numberOrders() (firsts []firstFact) {
 	most := 0
 	for i := range r.workers {
 		most = max(most, r.workers[i].values.Len())
 	}
-	r.orderOf = make([]uint32, most*len(r.workers))
-	var orders dictionary.Table
+	r.orderOf = mem.Make[uint32](most * len(r.workers))
+	orders := new(numbering)
+	_ = parallel.Each(context.Background(), len(r.workers), len(r.workers), func(_, i int) error {
+		r.workers[i].numberKeys(orders, len(r.keys))
+		return nil
+	})
+	firsts = slices.Repeat([]firstFact{noFact}, orders.size())
 	for i := range r.workers {
-		w := &r.workers[i]
-		for key := range slices.Chunk(w.keys, len(r.keys)) {
-			w.pending.Close(append(w.pending.Open(), mem.Bytes(key)...))
-		}
-		for number, order := range w.pending.AddTo(&orders) {
+		for number, order := range r.workers[i].ids {
 			r.orderOf[number*len(r.workers)+i] = order
 			own := firstFact{uint32(i), uint32(number)}
-			if int(order) == len(firsts) {
-				firsts = append(firsts, own)
-			} else if r.placeOf(own).Compare(r.placeOf(firsts[order])) < 0 {
+			if firsts[order] == noFact || r.placeOf(own).Compare(r.placeOf(firsts[order])) < 0 {
 				firsts[order] = own
 			}
 		}
 	}
 	return firsts
+}
+
+// numberKeys leaves in ids the order of each of the worker's numbers. A key has so many parts.
+func (w *perWorker) numberKeys(orders *numbering, parts int) {
+	w.ids = mem.Sized(w.ids, w.values.Len())
+	for first := 0; first < len(w.ids); first += cube.ChunkSize {
+		end := min(first+cube.ChunkSize, len(w.ids))
+		for key := range slices.Chunk(w.keys[first*parts:end*parts], parts) {
+			w.pending.Close(append(w.pending.Open(), mem.Bytes(key)...))
+		}
+		orders.addAll(w.pending.Take(), w.ids[first:end], 0)
+	}
 }
 
 func (r *perReader) placeOf(f firstFact) source.Place {

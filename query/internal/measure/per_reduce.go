@@ -45,6 +45,26 @@ func (k *Per) Reducer(p *pass.Pass, aggregates []formula.Aggregate, fail func(er
 	return trailing
 }
 
+// AddsUp lets a [Per.Reducer] do without runs, if it only counts and adds values of 64 bits. No link may have a weight.
+func (k *Per) AddsUp(p *pass.Pass, aggregates []formula.Aggregate, trailing *roll.Trailing) {
+	values := &k.reader(p).valueOf
+	digits := k.values.Reader(p).Extent().SumDigits()
+	if values.Form != decimal.Narrow || digits.Whole+digits.Places > narrowDigits ||
+		slices.ContainsFunc(aggregates, func(a formula.Aggregate) bool { return a.Func == formula.Percentile }) {
+		return
+	}
+	trailing.Values = values.Ints
+	trailing.Total = func(into []cube.State, cell, orders int, sum int64) {
+		for i, a := range aggregates {
+			if cells := &into[i].(*state.Numbers).Values; a.Func == formula.Count {
+				cells.Ints[cell] = int64(orders)
+			} else {
+				cells.Set(cell, decimal.New(sum, values.Scale))
+			}
+		}
+	}
+}
+
 func (r *perReader) sum(cells *state.Numbers, runs *roll.Runs) error {
 	first, end := int(runs.Starts[0]), int(runs.Starts[len(runs.Starts)-1])
 	into := make([]uint32, 0, end-first)

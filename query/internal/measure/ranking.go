@@ -153,7 +153,6 @@ func (r *rankingReader) Recode(ctx context.Context, folds []cube.Cells, keys []i
 		r.rankInMemory()
 		return nil, nil
 	}
-	const narrowDigits = 18
 	extent := r.values.Extent()
 	if extent.wholeDigits+extent.Scale > narrowDigits {
 		r.form = max(r.form, decimal.Wide)

@@ -26,7 +26,13 @@ func (p *Plan) addPer(a *aggregate) {
 	}
 	l.Results = len(l.once)
 	reduced := slices.Clone(l.once)
-	l.Reduce = func(run *pass.Pass) *roll.Trailing { return key.Reducer(run, reduced, p.Fail) }
+	l.Reduce = func(run *pass.Pass) *roll.Trailing {
+		trailing := key.Reducer(run, reduced, p.Fail)
+		if !p.weighted() {
+			key.AddsUp(run, reduced, trailing)
+		}
+		return trailing
+	}
 }
 
 // conflict returns the error for an order with two values, or nil.
