@@ -90,6 +90,30 @@ func (t *tracer) keep(code uint32) error {
 	return err
 }
 
+// prefetch starts to fetch the lines of the parents of the first few members, and says of how many.
+func (y *ancestry) prefetch(codes []uint32) (members int) {
+	if !mem.Uncached(y.lines) {
+		return len(codes)
+	}
+	var buffer [mem.Stretch / 2]uint32
+	places := buffer[:0]
+	for ; members < len(codes) && len(places) < len(buffer); members++ {
+		parents := y.up.Of(codes[members])
+		places = append(places, parents[:min(len(parents), len(buffer)-len(places))]...)
+	}
+	places = mem.Gather(places, y.lineOf, places)
+	var starts [len(buffer)]*byte
+	count := 0
+	for _, place := range places {
+		if ranks := y.lines[place].ranks; len(ranks) > 0 {
+			starts[count] = &mem.Bytes(ranks)[0]
+			count++
+		}
+	}
+	mem.PrefetchTexts(starts[:count])
+	return members
+}
+
 // trace returns a member's line, which starts with the member itself if that is wanted.
 // It is valid until the next call.
 func (t *tracer) trace(code uint32) (line, error) {

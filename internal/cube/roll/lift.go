@@ -8,6 +8,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/fold"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 )
 
 // lifted rolls up the tangled axes that it can ahead of any strategy, and goes on with the rest.
@@ -69,13 +70,20 @@ func (p *problem) isWorthLifting(a *axis) bool {
 
 // lift folds copies of some cells, in which one key is the rank of a wanted member.
 func (p *problem) lift(cells cube.Cells, key int, y *ancestry, into *fold.Fold) error {
+	const sharesEach = 16 // since members have ancestors in very different numbers
 	lifters := make([]lifter, cube.Readers(cells, p.workers))
-	err := cube.EachAtOnce(p.ctx, cells, len(lifters), func(reader int, chunk *cube.Chunk) error {
-		l := &lifters[reader]
+	shares := 1 + sharesEach*(len(lifters)-1)
+	err := parallel.Each(p.ctx, len(lifters), shares, func(worker, share int) error {
+		l := &lifters[worker]
 		if l.tracer == nil {
-			*l = lifter{tracer: y.newTracer(), key: key, add: func(copies *cube.Chunk) error { return into.Add(reader, copies) }}
+			*l = lifter{tracer: y.newTracer(), key: key, add: func(copies *cube.Chunk) error { return into.Add(worker, copies) }}
 		}
-		return l.lift(chunk)
+		return cube.EachOf(cells, cube.Share{Part: share, Of: shares}, func(chunk *cube.Chunk) error {
+			if err := p.ctx.Err(); err != nil {
+				return err
+			}
+			return l.lift(chunk)
+		})
 	})
 	if err != nil {
 		return err
@@ -100,7 +108,10 @@ type lifter struct {
 func (l *lifter) lift(chunk *cube.Chunk) error {
 	codes := chunk.Codes[l.key][:len(chunk.Rows)]
 	l.prefetch(codes)
-	for first, end := 0, 0; first < len(codes); first = end {
+	for first, end, fetched := 0, 0, 0; first < len(codes); first = end {
+		if first >= fetched {
+			fetched = first + l.tracer.prefetch(codes[first:])
+		}
 		for end < len(codes) && codes[end] == codes[first] {
 			end++
 		}

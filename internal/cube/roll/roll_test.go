@@ -329,6 +329,29 @@ func TestRollAgreesWithModel(t *testing.T) {
 	}
 }
 
+func TestManySharedParentsAgreeWithModel(t *testing.T) {
+	const members = 14_000
+	r := rand.New(rand.NewPCG(1, 6))
+	links := []graph.Link{{ID: "0"}}
+	for member := 1; member < members; member++ {
+		for _, parent := range []int{member / 2, r.IntN(1 + member/50)} {
+			links = append(links, graph.Link{ID: fmt.Sprint(member), Parent: fmt.Sprint(parent)})
+		}
+	}
+	g, err := graph.Build("d", links, graph.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := &example{spec: roll.Spec{Axes: []roll.Axis{{Graph: g, Wanted: make([]bool, members)}}}}
+	for code := range uint32(members) {
+		e.spec.Axes[0].Wanted[code] = g.Level(code) > 2 && r.IntN(3) == 0 // so that some parents reach none
+		if r.IntN(4) == 0 {
+			e.facts = append(e.facts, fact{codes: []uint32{code}, value: decimal.New(r.Int64N(100), 0)})
+		}
+	}
+	e.check(t, r)
+}
+
 func TestFewWantedAmongManyAgreeWithModel(t *testing.T) {
 	for seed := range uint64(24) {
 		r := rand.New(rand.NewPCG(seed, 5))

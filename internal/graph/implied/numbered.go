@@ -31,6 +31,8 @@ func (s Shape) SealNumbered(name string, given Numbered, workers int) (g *graph.
 		return nil, nil, false
 	}
 	f.sortFamilies()
+	f.familyOf = nil
+	f.crew = newCrew(f.texts, len(given.Keys), workers) // without the memory of the sorts
 	g, codes = f.graph(name)
 	for key, other := range f.twins {
 		codes[key] = codes[other]
@@ -231,9 +233,10 @@ func (f *forest) withoutBlank(family int) (members []uint32, skip int) {
 	return members, len(stem)
 }
 
-// graph returns each node's code too.
-func (f *forest) graph(name string) (g *graph.Graph, codes []uint32) {
-	order, levels := mem.Make[uint32](len(f.nodes))[:0], mem.Make[uint16](1 + len(f.nodes))[:1]
+// walk lists the nodes depth first, and the levels of the root and of those.
+func (f *forest) walk() (order []uint32, levels []uint16) {
+	order = mem.Make[uint32](len(f.nodes))[:0]
+	levels = mem.Make[uint16](1 + len(f.nodes))[:1]
 	var descend func(family uint32, level uint16)
 	descend = func(family uint32, level uint16) {
 		for _, node := range f.nodes[f.starts[family]:f.starts[family+1]] {
@@ -245,7 +248,21 @@ func (f *forest) graph(name string) (g *graph.Graph, codes []uint32) {
 		}
 	}
 	descend(0, 1)
-	ids := mem.Make[string](len(levels))
+	return order, levels
+}
+
+// graph returns each node's code too.
+func (f *forest) graph(name string) (g *graph.Graph, codes []uint32) {
+	var ids []string
+	var order []uint32
+	var levels []uint16
+	f.do(2, func(_ *sorter, task int) {
+		if task == 0 {
+			order, levels = f.walk()
+		} else {
+			ids = mem.Make[string](1 + len(f.nodes))
+		}
+	})
 	ids[0] = f.Root()
 	f.do(2+pieces(len(order)), func(_ *sorter, task int) {
 		switch task {
