@@ -177,7 +177,7 @@ func (e *example) print(value *big.Rat) string {
 	return value.RatString()
 }
 
-func name(member uint32) string { return fmt.Sprintf("%04d.", member) }
+func name(member uint32) string { return fmt.Sprintf("%05d.", member) }
 
 func (e *example) keys(totals map[string]*total) []string {
 	if targets := e.spec.Targets; targets != nil {
