@@ -161,8 +161,12 @@ func sumOf(values *decimal.Vector) (sum float64) {
 		}
 		return sum
 	}
-	for i := range values.Len() {
-		sum += valueAt(values, i)
+	// The sum is rounded anyway, so each value may be too: its nearest float takes far longer.
+	for i, value := range values.Decimals {
+		if !values.IsEmpty(i) {
+			high, low := value.Abs().Words()
+			sum += float64(value.Sign()) * (float64(high)*(1<<64) + float64(low)) / math.Pow10(value.Scale())
+		}
 	}
 	return sum
 }
