@@ -82,7 +82,8 @@ func (w *workerFold) add(chunk *cube.Chunk) error {
 // earlier one, there are likely over 16 n keys. The trials grow with what was spilled,
 // so facts are folded again once they are about as many as the keys.
 func (w *workerFold) mergesNothing() bool {
-	const leastTrial, largestArray = 1 << 17, 1 << 28
+	// With 40M keys for 10M facts, as in the workload shares, an array takes twice the time and seven times the memory.
+	const leastTrial, largestArray = 1 << 17, 1 << 24
 	h, isHashed := w.table.(*hashed)
 	if !isHashed || h.cells < max(leastTrial, w.spilled.Len()/16) || w.added > h.cells+h.cells/32 {
 		return false
