@@ -76,7 +76,7 @@ func (d *drafter) findMarks() (found bool) {
 		if !c.any(isNumber) || !c.all(func(v value) bool { return isFigure(v.text) || isMark(v.text) }) {
 			continue
 		}
-		for _, v := range c.filled() {
+		for _, v := range c.filled {
 			bare := withoutFlags(v.text)
 			if bare != v.text {
 				spelling.Flags = true

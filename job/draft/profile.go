@@ -3,7 +3,6 @@ package draft
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,6 +17,8 @@ type column struct {
 	// values are its distinct values, and rows has one of them for each row.
 	values []value
 	rows   []uint32
+	// filled are the values but for empty ones, marks and words for total.
+	filled []value
 	// inFooter says that it is empty in a row that starts with a word for total.
 	inFooter bool
 
@@ -36,14 +37,16 @@ type value struct {
 
 func (v value) isBlank() bool { return v.text == "" || v.notNumber == nil && v.figure.Empty }
 
-// filled returns the distinct values, but for empty ones, marks and words for total.
-func (c *column) filled() []value {
-	return slices.DeleteFunc(slices.Clone(c.values), func(v value) bool { return v.isBlank() || text.IsWordForTotal(v.text) })
+func (c *column) add(v value) {
+	c.values = append(c.values, v)
+	if !v.isBlank() && !text.IsWordForTotal(v.text) {
+		c.filled = append(c.filled, v)
+	}
 }
 
-// count returns how many of those pass a test.
+// count returns how many filled values pass a test.
 func (c *column) count(passes func(value) bool) (passing int) {
-	for _, v := range c.filled() {
+	for _, v := range c.filled {
 		if passes(v) {
 			passing++
 		}
@@ -56,7 +59,7 @@ func (c *column) any(passes func(value) bool) bool { return c.count(passes) > 0 
 // all is false for a column without values.
 func (c *column) all(passes func(value) bool) bool {
 	passing := c.count(passes)
-	return passing > 0 && passing == len(c.filled())
+	return passing > 0 && passing == len(c.filled)
 }
 
 func (c *column) at(row int) value { return c.values[c.rows[row]] }
@@ -128,7 +131,7 @@ func (c *column) see(batch source.Batch, texts source.Texts) error {
 		}
 		if _, known := c.known[written]; !known {
 			c.known[written] = uint32(len(c.values))
-			c.values = append(c.values, c.read(written, fault, sourcekit.NotationOf(batch, texts.Dict, code)))
+			c.add(c.read(written, fault, sourcekit.NotationOf(batch, texts.Dict, code)))
 		}
 		c.rows = append(c.rows, c.known[written])
 		if written == "" && !c.inFooter {

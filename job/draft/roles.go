@@ -59,7 +59,7 @@ func (d *drafter) assignRole(c *column) {
 	c.keys.Name = c.name
 	u := d.facts.Unpivot
 	switch unreadable := c.whyUnreadable(); {
-	case len(c.filled()) == 0 || c.name == d.packed:
+	case len(c.filled) == 0 || c.name == d.packed:
 	case u != nil && slices.Contains(u.Names, c.name):
 		c.role = category
 	case unreadable != nil:
@@ -93,14 +93,14 @@ func (d *drafter) assignNumbers(c *column) {
 // whyUnreadable is for a column that is mostly figures, and yet neither numbers nor dates.
 func (c *column) whyUnreadable() error {
 	var notNumber, notDate error
-	for _, v := range slices.Backward(c.filled()) {
+	for _, v := range slices.Backward(c.filled) {
 		notNumber, notDate = cmp.Or(v.notNumber, notNumber), cmp.Or(v.notDate, notDate)
 	}
 	hasLetter := func(v value) bool { return strings.ContainsFunc(v.text, unicode.IsLetter) }
 	switch {
 	case notNumber == nil || notDate == nil:
 		return nil
-	case 3*c.count(isNumber) > 2*len(c.filled()) && !c.any(hasLeadingZero) && !c.isNamed(codeWords...):
+	case 3*c.count(isNumber) > 2*len(c.filled) && !c.any(hasLeadingZero) && !c.isNamed(codeWords...):
 		return notNumber
 	case needsOtherNotation(notDate) && !c.any(hasLetter):
 		return notDate
@@ -179,7 +179,7 @@ func (d *drafter) whyNoAmount(c *column) string {
 		return ""
 	case c.all(isDigits) && d.standsAmongLabels(c):
 		return likeCodes
-	case 2*c.count(isLong) > len(c.filled()) && 2*len(d.those(isWhole)) > len(d.columns):
+	case 2*c.count(isLong) > len(c.filled) && 2*len(d.those(isWhole)) > len(d.columns):
 		return "its long fractions among whole numbers look like rates"
 	}
 	return ""
@@ -188,7 +188,7 @@ func (d *drafter) whyNoAmount(c *column) string {
 // standsAmongLabels reports whether whole numbers are all of one width or number the rows, and
 // have other numbers to their right, with a label between or none before them.
 func (d *drafter) standsAmongLabels(c *column) bool {
-	values, at := c.filled(), slices.Index(d.columns, c)
+	values, at := c.filled, slices.Index(d.columns, c)
 	numbersRows := len(values) > 2 && len(values) == len(c.rows)
 	for i, v := range values {
 		numbersRows = numbersRows && v.text == strconv.Itoa(i+int(values[0].size()))
@@ -205,14 +205,14 @@ var unitInLabel = regexp.MustCompile(`[(\[][^()\[\]]*[)\]]$|°\pL?|%`)
 // namesUnits reports whether a column's values are things that are measured in different ways.
 func (c *column) namesUnits() bool {
 	units, labelled := map[string]bool{}, 0
-	for _, v := range c.filled() {
+	for _, v := range c.filled {
 		if unit := unitInLabel.FindString(v.text); unit != "" {
 			units[unit] = true
 			labelled++
 		}
 	}
 	isOrganisation := c.mentions([]string{"business", "org", "organisational", "organizational"})
-	return len(c.filled()) > 1 && (c.mentions(unitWords) && !isOrganisation || len(units) > 1 && 3*labelled >= 2*len(c.filled()))
+	return len(c.filled) > 1 && (c.mentions(unitWords) && !isOrganisation || len(units) > 1 && 3*labelled >= 2*len(c.filled))
 }
 
 // giveKeys settles what the values alone show of a dimension.
@@ -241,7 +241,7 @@ func (d *drafter) giveKeys(c *column, amounts []*column) {
 		c.shown = true
 	case c.name == d.period:
 		c.shown = true
-	case c.namesUnits() || (isSheet || isHeading) && len(c.filled()) > 1:
+	case c.namesUnits() || (isSheet || isHeading) && len(c.filled) > 1:
 		c.keepApart()
 	case len(amounts) > 0 && c.name != d.facts.Outline && codesNest(c, amounts[0]):
 		c.keepApart()
@@ -269,15 +269,15 @@ func (d *drafter) chooseShown() {
 	if outline := d.column(d.facts.Outline); outline != nil && outline.role == category {
 		outline.shown = true
 	}
-	short := d.those(func(c *column) bool { return c.role == category && !c.shown && len(c.filled()) <= manyValues })
+	short := d.those(func(c *column) bool { return c.role == category && !c.shown && len(c.filled) <= manyValues })
 	// Names make a better table than codes, and a column that never varies makes none.
 	length := func(c *column) int {
-		if len(c.filled()) == 1 {
+		if len(c.filled) == 1 {
 			return 2 * manyValues
 		} else if c.all(isNumber) {
-			return manyValues + len(c.filled())
+			return manyValues + len(c.filled)
 		}
-		return len(c.filled())
+		return len(c.filled)
 	}
 	slices.SortStableFunc(short, func(a, b *column) int { return length(a) - length(b) })
 	for i, c := range short {
