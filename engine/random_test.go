@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/marrow-olap/marrow/internal/testkit/formulatest"
 )
 
 var seed = flag.Uint64("seed", 1, "of the random jobs")
@@ -15,24 +17,8 @@ type dice struct{ *rand.Rand }
 
 func (d dice) pick(choices ...string) string { return choices[d.IntN(len(choices))] }
 
-// expand picks one of some templates, and fills each of its marks with a random formula.
 func (d dice) expand(depth int, templates ...string) string {
-	var out strings.Builder
-	for _, r := range d.pick(templates...) {
-		switch r {
-		case '#':
-			out.WriteString(d.number(depth - 1))
-		case '?':
-			out.WriteString(d.condition(depth - 1))
-		case '@':
-			out.WriteString(d.text(depth - 1))
-		case '~':
-			out.WriteString(d.pick("=", "<>", "<", "<=", ">", ">="))
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
+	return formulatest.Parts{Number: d.number, Condition: d.condition, Text: d.text}.Expand(d.Rand, depth, templates...)
 }
 
 func (d dice) number(depth int) string {

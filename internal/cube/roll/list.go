@@ -1,10 +1,11 @@
 package roll
 
 import (
+	"sync"
+
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
-	"sync"
 )
 
 // A list is cells in memory, a column per key and state.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/factory"
+	"github.com/marrow-olap/marrow/internal/testkit/formulatest"
 	"github.com/marrow-olap/marrow/query"
 )
 
@@ -19,25 +20,8 @@ type question struct {
 	file object
 }
 
-// expand picks one of some templates, and fills each of its marks at random: # with
-// a number, ? with a condition, @ with a text and ~ with a comparison.
 func (d dice) expand(depth int, templates ...string) string {
-	var out strings.Builder
-	for _, r := range pick(d, templates...) {
-		switch r {
-		case '#':
-			out.WriteString(d.number(depth - 1))
-		case '?':
-			out.WriteString(d.condition(depth - 1))
-		case '@':
-			out.WriteString(d.text(depth - 1))
-		case '~':
-			out.WriteString(pick(d, "=", "<>", "<", "<=", ">", ">="))
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
+	return formulatest.Parts{Number: d.number, Condition: d.condition, Text: d.text}.Expand(d.Rand, depth, templates...)
 }
 
 func (d dice) number(depth int) string {
