@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -41,9 +40,6 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 	if err != nil {
 		return err
 	}
-	for _, need := range mixed {
-		types[need] = columnType{kind: plainText}
-	}
 	c := converter{needs: needs, copiers: make([]copier, len(needs)), note: converted.Note{Places: map[string]int{}}}
 	if c.note.Headings, err = sheet.HeadingsOf(ctx, src, names); err != nil {
 		return err
@@ -58,6 +54,7 @@ func Convert(ctx context.Context, w io.Writer, src source.Source, names ...strin
 	}
 	c.mixed = mixed
 	for i, need := range mixed {
+		c.copiers[need].isMixed = true
 		c.markers = append(c.markers, newMarker(needs[need].Column, columns))
 		columns = append(columns, c.markers[i].column)
 	}
@@ -116,7 +113,8 @@ func (c *converter) noteStretch(batch source.Batch) error {
 	stretch.Columns = map[string]source.Notation{}
 	for i := range c.copiers {
 		copier := &c.copiers[i]
-		if copier.asNumbers || copier.integers != nil || slices.Contains(c.mixed, i) {
+		// A typed column's numbers are read without its marker, and so need a notation even if it is mixed.
+		if copier.asNumbers || copier.integers != nil || copier.isMixed && copier.kind == plainText {
 			continue
 		}
 		own, ok := converted.ColumnNotation(batch, copier.texts)
@@ -161,6 +159,8 @@ type copier struct {
 	integers  []int64
 	readings  []reading
 	memo      sourcekit.Readings[reading]
+	// isMixed says that a marker reads its texts.
+	isMixed bool
 }
 
 var errChanged = errors.New("the file changed while it was being converted")
@@ -173,7 +173,7 @@ func (c *copier) load(batch source.Batch, need int) (fault source.Fault) {
 		}
 		return fault
 	}
-	if c.kind == integer {
+	if c.kind == integer && !c.isMixed {
 		if integers, ok := sourcekit.IntegersToCopy(batch, need); ok {
 			c.integers = integers
 			return c.checkIntegers()

@@ -33,20 +33,24 @@ func (l *notationList) byCode(batch source.Batch, dict *source.Dict) []int64 {
 	})
 }
 
-// findMixed returns those of some needs for which one notation will not do in some batch. It sees the
-// batches that will be written. A text must keep its own, since a formula may cut a date out of it.
+// findMixed returns those of some needs that have several notations in one of the batches that will be
+// written. Even 3 and 4 must keep their own, since a formula may make 3/4/2024 of them. A column
+// loses its type if its values themselves would be misread in any one notation.
 func findMixed(ctx context.Context, src source.Source, needs []source.Need, types []columnType, suspects []int) (mixed []int, err error) {
 	if len(suspects) == 0 {
 		return nil, nil
 	}
 	err = src.Scan(ctx, inOrder(needs), func(_ int, batch source.Batch) error {
 		for _, need := range suspects {
-			if slices.Contains(mixed, need) {
+			if types[need].kind == plainText && slices.Contains(mixed, need) {
 				continue
 			}
 			texts := batch.Texts(need, nil)
 			_, suits := converted.ColumnNotation(batch, texts)
-			if !suits || types[need].kind == plainText && varies(batch, texts) {
+			if !suits {
+				types[need] = columnType{kind: plainText}
+			}
+			if !slices.Contains(mixed, need) && (!suits || varies(batch, texts)) {
 				mixed = append(mixed, need)
 			}
 		}

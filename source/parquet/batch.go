@@ -85,9 +85,9 @@ func (b *batch) enter(s *scan, st *stretch) {
 			n.texts.dict.SetNotation(own.notation)
 		}
 		if m := s.mixtureOf(n.column.name); m >= 0 {
-			n.unmixer = newUnmixer(&b.cursors[slices.Index(s.used, markerIndex(m))], st.variants[m])
+			n.unmixer = newUnmixer(&b.cursors[slices.Index(s.used, markerIndex(m))], n.column, st.variants[m])
 		}
-		if n.column.meaning == isFloat || n.column.scale > 0 {
+		if n.column.printsPoint() {
 			n.texts.dict.SetNotation(sourcekit.WithPoint(n.stretch.notation))
 		}
 		r := &n.numbers

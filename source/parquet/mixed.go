@@ -3,6 +3,7 @@ package parquet
 import (
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/converted"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -25,7 +26,7 @@ func (l *layout) takeMarkers(all []converted.Mixed) (ok bool) {
 	for i, mixed := range all {
 		marker := l.columns[own+i]
 		at := slices.IndexFunc(l.columns[:own], func(c column) bool { return c.name == mixed.Column })
-		if at < 0 || l.columns[at].meaning != isText || marker.problem != nil || marker.meaning != isSigned {
+		if at < 0 || marker.problem != nil || marker.meaning != isSigned {
 			return false
 		}
 		l.mixtures = append(l.mixtures, mixture{mixed, marker, own + i})
@@ -45,17 +46,24 @@ func (l *layout) mixtureOf(column string) int {
 // An unmixer gives a text of a mixture a code for each notation that it occurs in.
 type unmixer struct {
 	marker *cursor
-	// variants has the rows of the stretch that are in each notation.
-	variants []*stretch
+	// variants has each notation of the mixture.
+	variants []func() *source.Notation
 	dict     source.Dict
 	known    map[[2]uint32]uint32
 
 	codes, numbers []uint32
 }
 
-func newUnmixer(marker *cursor, variants []*stretch) *unmixer {
-	u := &unmixer{marker: marker, variants: variants, known: map[[2]uint32]uint32{}}
-	u.dict.SetNotation(variants[0].notation)
+func newUnmixer(marker *cursor, c *column, variants []*stretch) *unmixer {
+	u := &unmixer{marker: marker, known: map[[2]uint32]uint32{}}
+	for _, variant := range variants {
+		notation := variant.notation
+		if c.printsPoint() {
+			notation = sourcekit.WithPoint(notation)
+		}
+		u.variants = append(u.variants, notation)
+	}
+	u.dict.SetNotation(u.variants[0])
 	return u
 }
 
@@ -90,7 +98,7 @@ func (u *unmixer) unmix(texts source.Texts, rows source.Rows) source.Texts {
 }
 
 func (u *unmixer) add(from *source.Dict, code, variant uint32) uint32 {
-	u.dict.SetNotation(u.variants[variant].notation)
+	u.dict.SetNotation(u.variants[variant])
 	if fault := from.Fault(code); fault != nil {
 		return u.dict.AddFault(from.Text(code), fault)
 	}

@@ -178,3 +178,6 @@ var hexDigits = func() (all [256][2]byte) {
 	}
 	return all
 }()
+
+// printsPoint reports whether the texts have a decimal point, whatever mark their file's notation has.
+func (t *valueType) printsPoint() bool { return t.meaning == isFloat || t.scale > 0 }

@@ -30,7 +30,7 @@ type Note struct {
 	Mixed []Mixed `json:",omitempty"`
 }
 
-// Mixed is a column of text whose rows are written in several notations, as when facts are
+// Mixed is a column whose rows are written in several notations, as when facts are
 // joined to a German and an American file. A further column has each row's place in the list.
 type Mixed struct {
 	Column    string
