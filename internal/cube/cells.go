@@ -42,6 +42,25 @@ func (c *Chunk) Slice(of *Chunk, from, to int) {
 	c.Rows, c.States = of.Rows[from:to], of.States
 }
 
+// Append copies more entries to a chunk that has states of its own, with a cell for each entry.
+func (c *Chunk) Append(more *Chunk) {
+	had := len(c.Rows)
+	for key, codes := range more.Codes {
+		c.Codes[key] = append(mem.Reserve(c.Codes[key], had+len(more.Rows)), codes[:len(more.Rows)]...)
+	}
+	c.Rows = mem.AppendRange(c.Rows, had, len(more.Rows))
+	States(c.States).Append(had, more.States, more.Rows)
+}
+
+// Clear empties such a chunk, and keeps its memory.
+func (c *Chunk) Clear() {
+	for key := range c.Codes {
+		c.Codes[key] = c.Codes[key][:0]
+	}
+	c.Rows = c.Rows[:0]
+	States(c.States).Resize(0)
+}
+
 // Cells are base cells in no order. A key may come more than once.
 type Cells interface {
 	// Len is at least the number of entries.

@@ -51,16 +51,6 @@ func (l *list) add(chunk *cube.Chunk) {
 	l.count += len(chunk.Rows)
 }
 
-// copyTo makes a chunk, which has states of its own, a copy of some of the cells.
-func (l *list) copyTo(chunk *cube.Chunk, cells []uint32) {
-	chunk.Codes = mem.Sized(chunk.Codes, len(l.codes))
-	for key, codes := range l.codes {
-		chunk.Codes[key] = mem.Gather(chunk.Codes[key], codes, cells)
-	}
-	chunk.Rows = cube.Sequence(len(cells))
-	cube.States(chunk.States).Take(l.states, cells)
-}
-
 func (l *list) clear() {
 	for key := range l.codes {
 		l.codes[key] = l.codes[key][:0]

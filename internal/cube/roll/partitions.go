@@ -9,7 +9,6 @@ import (
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/packed"
-	"github.com/marrow-olap/marrow/internal/kernel/radix"
 )
 
 // partitions are spills of base cells, by consecutive ranges of one key's codes.
@@ -75,53 +74,18 @@ func (p *problem) distribute(layer Layer, key int, partitionOf []uint32, count, 
 	for i := range spills {
 		spills[i] = cube.NewSpill(p.budget, keys, kinds)
 	}
-	dealers := make([]dealer, cube.Readers(layer.Cells, p.workers))
-	for i := range dealers {
-		dealers[i] = dealer{key: key, partitionOf: partitionOf, spills: spills, held: newList(keys, kinds), sorted: cube.Chunk{States: kinds.Blank()}}
-	}
+	dealers := make([]cube.Dealer, cube.Readers(layer.Cells, p.workers))
 	// A smaller load is nearer the cache, but leaves each partition a smaller chunk.
 	load := min(most/len(dealers), count*packed.BlockSize+cube.ChunkSize)
-	err := cube.EachAtOnce(p.ctx, layer.Cells, len(dealers), func(reader int, chunk *cube.Chunk) error {
-		d := &dealers[reader]
-		if d.held.add(chunk); d.held.count < load {
-			return nil
-		}
-		return d.deal()
-	})
+	place := func(partitions []uint32, held *cube.Chunk) { mem.Gather(partitions, partitionOf, held.Codes[key]) }
+	for i := range dealers {
+		dealers[i] = cube.Dealer{Spills: spills, Load: load, Place: place}
+	}
+	err := cube.EachAtOnce(p.ctx, layer.Cells, len(dealers), func(reader int, chunk *cube.Chunk) error { return dealers[reader].Add(chunk) })
 	for i := 0; i < len(dealers) && err == nil; i++ {
-		err = dealers[i].deal()
+		err = dealers[i].Deal()
 	}
 	return spills, err
-}
-
-// A dealer holds the cells that one reader has yet to put into their partitions.
-type dealer struct {
-	key         int
-	partitionOf []uint32
-	spills      []*cube.Spill
-
-	held          *list
-	sorted, piece cube.Chunk
-	places, order []uint32
-	packer        cube.Packer
-}
-
-func (d *dealer) deal() error {
-	d.places = mem.Gather(d.places, d.partitionOf, d.held.codes[d.key])
-	d.order = mem.Sized(d.order, d.held.count)
-	ends := radix.Order(d.order, d.places, len(d.spills))
-	d.held.copyTo(&d.sorted, d.order)
-	d.held.clear()
-	start := 0
-	for partition, end := range ends {
-		for ; start < int(end); start += len(d.piece.Rows) {
-			d.piece.Slice(&d.sorted, start, min(start+cube.ChunkSize, int(end)))
-			if err := d.spills[partition].Add(&d.piece, &d.packer); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // holding lists the partitions that have any of the codes.

@@ -56,11 +56,20 @@ func (s *spilledRanker) each(cells cube.Cells, visit func(*cube.Chunk) error) er
 	})
 }
 
-func (s *spilledRanker) partition(cells cube.Cells, into *partitioner) ([]*cube.Spill, error) {
-	if err := s.each(cells, into.add); err != nil {
+// newDealer returns one with so many spills. Its load takes half of the memory, since it is held twice.
+func (s *spilledRanker) newDealer(keys int, kinds cube.States, spills int, place func([]uint32, *cube.Chunk)) *cube.Dealer {
+	dealer := &cube.Dealer{Load: s.fit / 4, Place: place}
+	for range spills {
+		dealer.Spills = append(dealer.Spills, cube.NewSpill(s.scratch, keys, kinds))
+	}
+	return dealer
+}
+
+func (s *spilledRanker) partition(cells cube.Cells, dealer *cube.Dealer) ([]*cube.Spill, error) {
+	if err := s.each(cells, dealer.Add); err != nil {
 		return nil, err
 	}
-	return into.parts, into.unload()
+	return dealer.Spills, dealer.Deal()
 }
 
 // newValues returns a chunk for ids and their values, which gives all the one form and scale.
@@ -84,7 +93,7 @@ func (s *spilledRanker) bounds() (*decimal.Vector, error) {
 		}
 		next -= len(chunk.Rows)
 		picked.Pick(chunk, entries)
-		appendChunk(sample, picked)
+		sample.Append(picked)
 		return nil
 	})
 	_, rising := rank(valuesOf(sample), 1)
@@ -102,11 +111,13 @@ func (s *spilledRanker) byValue() ([]*cube.Spill, error) {
 	if err != nil {
 		return nil, err
 	}
-	rangeOf := func(held *cube.Chunk, entry int) int {
+	place := func(ranges []uint32, held *cube.Chunk) {
 		values := valuesOf(held)
-		return sort.Search(bounds.Len(), func(bound int) bool { return isBelow(values, entry, bounds, bound) })
+		for entry := range ranges {
+			ranges[entry] = uint32(sort.Search(bounds.Len(), func(bound int) bool { return isBelow(values, entry, bounds, bound) }))
+		}
 	}
-	return s.partition(s.values, newPartitioner(s.scratch, 1, s.newValues().States, bounds.Len()+1, s.fit/2, rangeOf))
+	return s.partition(s.values, s.newDealer(1, s.newValues().States, bounds.Len()+1, place))
 }
 
 // isBelow compares rows of two vectors that have one form and scale.
@@ -121,10 +132,13 @@ func isBelow(a *decimal.Vector, i int, b *decimal.Vector, j int) bool {
 }
 
 // byID is for cells whose last key is an id.
-func (s *spilledRanker) byID(keys int, kinds cube.States) *partitioner {
+func (s *spilledRanker) byID(keys int, kinds cube.States) *cube.Dealer {
 	size := idsPerValue * s.fit
-	rangeOf := func(held *cube.Chunk, entry int) int { return int(held.Codes[keys-1][entry]) / size }
-	return newPartitioner(s.scratch, keys, kinds, s.values.Len()/size+1, s.fit/2, rangeOf)
+	return s.newDealer(keys, kinds, s.values.Len()/size+1, func(ranges []uint32, held *cube.Chunk) {
+		for entry, id := range held.Codes[keys-1] {
+			ranges[entry] = uint32(int(id) / size)
+		}
+	})
 }
 
 // rankAll stores the values in order, and returns pairs of a rank and an id, by ranges of ids.
@@ -136,9 +150,9 @@ func (s *spilledRanker) rankAll() ([]*cube.Spill, error) {
 	pairs, held := s.byID(2, nil), s.newValues()
 	var rising decimal.Vector
 	for _, values := range ranges {
-		emptyChunk(held)
+		held.Clear()
 		if err := s.each(values, func(chunk *cube.Chunk) error {
-			appendChunk(held, chunk)
+			held.Append(chunk)
 			return nil
 		}); err != nil {
 			return nil, err
@@ -148,11 +162,11 @@ func (s *spilledRanker) rankAll() ([]*cube.Spill, error) {
 			ranks[i] += uint32(s.sorted.count)
 		}
 		rising.Take(valuesOf(held), firsts)
-		if err := errors.Join(s.sorted.add(&rising, s.budget), pairs.add(&cube.Chunk{Codes: [][]uint32{ranks, held.Codes[0]}, Rows: held.Rows})); err != nil {
+		if err := errors.Join(s.sorted.add(&rising, s.budget), pairs.Add(&cube.Chunk{Codes: [][]uint32{ranks, held.Codes[0]}, Rows: held.Rows})); err != nil {
 			return nil, err
 		}
 	}
-	return pairs.parts, pairs.unload()
+	return pairs.Spills, pairs.Deal()
 }
 
 // recode returns cells with ranks for the ids in their last key.
