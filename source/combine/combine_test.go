@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/testkit/sourcetest"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/combine"
@@ -130,5 +131,21 @@ func TestUnpivotPicksRows(t *testing.T) {
 	})
 	if want := "[[Total 2 2] [b 2 4.5] [b 2 4.5]] Total"; got != want || err != nil {
 		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}
+
+type sized struct {
+	source.Source
+	bytes int64
+}
+
+func (s sized) Size() int64 { return s.bytes }
+
+// A list without a size is taken for a pipe, of which a job reads every column.
+func TestAListHasASizeIfAllItsPartsDo(t *testing.T) {
+	for last, want := range map[int64]int64{5: 12, 0: 0} {
+		if got := ability.Size(combine.Concat(sized{bytes: 7}, sized{bytes: last})); got != want {
+			t.Errorf("parts of 7 and %d bytes have the size %d, not %d", last, got, want)
+		}
 	}
 }

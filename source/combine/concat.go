@@ -39,10 +39,31 @@ func Concat(parts ...source.Source) source.Source {
 			c.parts = append(c.parts, sourcekit.NotNil(part))
 		}
 	}
+	c.sizes = sync.OnceValue(func() (sizes []int64) {
+		for _, part := range c.parts {
+			sizes = append(sizes, ability.Size(part))
+		}
+		return sizes
+	})
 	return c
 }
 
-type concat struct{ parts []source.Source }
+type concat struct {
+	parts []source.Source
+	// sizes has the bytes of each part, or 0. They only share out work, so one look will do.
+	sizes func() []int64
+}
+
+// Size implements [ability.Sized]. It is not known if that of any part is not.
+func (c *concat) Size() (total int64) {
+	for _, size := range c.sizes() {
+		if size == 0 {
+			return 0
+		}
+		total += size
+	}
+	return total
+}
 
 // Columns returns the names that any part has.
 func (c *concat) Columns(ctx context.Context, likely []string) ([]string, error) {
@@ -164,8 +185,9 @@ func (c *concat) Top(ctx context.Context) (sheet.Top, error) {
 func (c *concat) shares() []float64 {
 	shares := make([]float64, len(c.parts))
 	var total, known float64
-	for i, part := range c.parts {
-		if shares[i] = float64(ability.Size(part)); shares[i] > 0 {
+	for i, size := range c.sizes() {
+		shares[i] = float64(size)
+		if size > 0 {
 			total, known = total+shares[i], known+1
 		}
 	}
