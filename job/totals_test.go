@@ -178,3 +178,10 @@ func TestTheFixComesAsData(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// Where cells are empty, a fact's position in its line says nothing of its column.
+func TestATotalIsFoundDownAColumnOfRaggedRows(t *testing.T) {
+	const facts = "k,2023,2024\na,,412137.37\nb,5,97702.02\nc,,1523091.91\nd,7,260448.48\ne,,38815.15\nf,2,705066.66\ng,,3037261.59\n"
+	const job = "facts: {path: f.csv, unpivot: {from: 2023, name: year, value: v}}\nmeasures: {v: sum(v)}\ntables: {t: {by: {k: all, year: leaves}}}"
+	expectMessage(t, failureOf(t, job, "f.csv", facts), "f.csv:8")
+}

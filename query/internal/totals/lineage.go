@@ -15,9 +15,11 @@ import (
 type lineage struct {
 	*members.Encoder
 	known members.List
-	// node and isTotal are by id. A declared member's node is its code, and an implied root's is 0.
+	// These are by id. A declared member's node is its code, and an implied root's is 0.
 	node    []uint32
 	isTotal []bool
+	// standsAtRoot says that a total's row leaves the dimension empty.
+	standsAtRoot []bool
 	// above has, by node, the node itself and its ancestors, each with the weight that it has there.
 	above [][]graph.Edge
 }
@@ -26,6 +28,7 @@ func newLineage(e *members.Encoder) (*lineage, error) {
 	l := &lineage{Encoder: e, known: e.Known()}
 	l.node = make([]uint32, l.known.Len())
 	l.isTotal = make([]bool, l.known.Len())
+	l.standsAtRoot = make([]bool, l.known.Len())
 	for id := range uint32(l.known.Len()) {
 		l.isTotal[id] = e.HoldsTotals() && l.known.IsInner(id)
 	}
@@ -65,7 +68,9 @@ func (l *lineage) traceImplied() {
 	nodes, hasChildren := map[string]uint32{}, map[uint32]bool{}
 	l.above = [][]graph.Edge{{{Weight: one}}}
 	for id := range uint32(l.known.Len()) {
-		for _, step := range l.known.At(id).Path {
+		member := l.known.At(id)
+		l.standsAtRoot[id] = member.IsBlank()
+		for _, step := range member.Path {
 			if l.Shape.Case == implied.Fold {
 				step = text.Caseless(step)
 			}
@@ -83,12 +88,9 @@ func (l *lineage) traceImplied() {
 	}
 }
 
-// standsAtRoot reports whether a total's row leaves the dimension empty.
-func (l *lineage) standsAtRoot(id uint32) bool { return !l.IsDeclared() && l.known.At(id).IsBlank() }
-
 // nodeOfTotal returns where a total with this member stands.
 func (l *lineage) nodeOfTotal(id uint32) uint32 {
-	if l.standsAtRoot(id) {
+	if l.standsAtRoot[id] {
 		return 0
 	}
 	return l.node[id]

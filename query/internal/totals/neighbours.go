@@ -55,14 +55,42 @@ func (r *Run) searchRows(ctx context.Context, of *sample) *source.Error {
 	for _, f := range s.facts {
 		s.units = append(s.units, s.scale.units(f.value))
 	}
-	if slices.ContainsFunc(s.facts, func(f fact) bool { return f.column > 0 }) {
-		r.sheet.load(ctx, false)
-		s.headings = r.sheet.headings(of.input.Value.Columns())
+	if !s.standsInColumns() {
+		s.findHeadings(ctx)
 	}
 	if totals := s.convincing(ctx, s.hits()); len(totals) > 0 {
+		s.findHeadings(ctx)
 		return s.blame(totals)
 	}
 	return s.searchEnds(ctx)
+}
+
+// findHeadings reads the sheet, if a line has several facts.
+func (s *rowSearch) findHeadings(ctx context.Context) {
+	if s.headings == nil && slices.ContainsFunc(s.facts, func(f fact) bool { return f.column > 0 }) {
+		s.sheet.load(ctx, false)
+		s.headings = s.sheet.headings(s.sample.input.Value.Columns())
+	}
+}
+
+// standsInColumns reports whether a fact's position in its line tells its column, so that the
+// sheet need not. Some dimension shows that: the third fact of each line, and no other, is of 1983.
+func (s *rowSearch) standsInColumns() bool {
+	for encoder := range s.sample.encoders() {
+		idAt, taken := map[int32]uint32{}, map[uint32]bool{}
+		strays := func(f fact) bool {
+			id := f.ids[encoder]
+			if first, known := idAt[f.column]; known || taken[id] {
+				return !known || id != first
+			}
+			idAt[f.column], taken[id] = id, true
+			return false
+		}
+		if !slices.ContainsFunc(s.facts, strays) {
+			return true
+		}
+	}
+	return false
 }
 
 // counts reports whether a fact may be evidence. One that inner deals with is none.
@@ -73,14 +101,17 @@ func (s *rowSearch) counts(f fact) bool {
 // hits looks down each column of each file, and along each line that has several facts.
 func (s *rowSearch) hits() (hits []hit) {
 	type column struct {
-		part    int32
-		heading string
+		part, position int32
+		heading        string
 	}
 	var columns [][]int
 	var line []int
 	numbers := map[column]int{}
 	for i, f := range s.facts {
-		key := column{f.part, s.headingOf(f)}
+		key := column{part: f.part, position: f.column}
+		if s.headings != nil {
+			key = column{part: f.part, heading: s.headingOf(f)}
+		}
 		number, ok := numbers[key]
 		if !ok {
 			number = len(columns)
@@ -143,7 +174,8 @@ func (s *rowSearch) convincing(ctx context.Context, hits []hit) []hit {
 	}
 	repeats := s.repeatsAmongFacts()
 	suspect := len(s.beyondChance(hits, repeats)) > 0
-	if !suspect && !slices.ContainsFunc(hits, func(h hit) bool { return h.spansFile }) && !s.mayHaveWords(ctx, s.sample, s.sample.stretches()) {
+	needsWords := !suspect && !slices.ContainsFunc(hits, func(h hit) bool { return h.spansFile })
+	if needsWords && (!s.mayHaveWords(ctx, s.sample, s.sample.stretches()) || s.sheet.lacksWords(ctx, s.sample.input.Value.Columns())) {
 		return nil
 	}
 	s.sheet.load(ctx, false)

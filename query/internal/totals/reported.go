@@ -119,7 +119,7 @@ func (r *Run) lostTotal(l *ledger) *source.Error {
 func (l *ledger) elsewhere(t int, dimension string) (words string) {
 	joint := " where "
 	for d, id := range l.idsOf(t) {
-		if lineage := l.lineages[d]; lineage.Name != dimension && !lineage.standsAtRoot(id) {
+		if lineage := l.lineages[d]; lineage.Name != dimension && !lineage.standsAtRoot[id] {
 			words += fmt.Sprintf("%s%s is %s", joint, lineage.Name, text.Quote(lineage.NameOf(lineage.known.At(id))))
 			joint = " and "
 		}
@@ -258,7 +258,7 @@ func (l *ledger) codesOn(axis *members.Axis, totals []uint32) (codes []uint32) {
 	for _, t := range totals {
 		id := l.idsOf(int(t))[d]
 		code := lineage.known.Code(id)
-		if lineage.IsDeclared() || lineage.standsAtRoot(id) {
+		if lineage.IsDeclared() || lineage.standsAtRoot[id] {
 			code = lineage.nodeOfTotal(id)
 		}
 		codes = append(codes, axis.Code(members.Member{Code: code}))

@@ -205,17 +205,25 @@ func (s *sample) stretches() (all []*stretch) {
 
 // inWindow returns the facts in their order.
 func (s *sample) inWindow(w *window) (facts []fact) {
-	for _, one := range s.stretches() {
+	stretches, count := s.stretches(), 0
+	for _, one := range stretches {
+		count += len(one.spots)
+	}
+	facts = make([]fact, 0, min(count, windowFacts))
+	for _, one := range stretches {
 		ids := make([]uint32, 0, len(one.ids)*len(one.spots))
 		for i, at := range one.spots {
 			if one.values[i] == 0 || !w.holds(at) {
 				continue
 			}
+			if len(facts) == windowFacts {
+				return facts
+			}
 			ids = appendIDs(ids[len(ids):], one.ids, i)
 			facts = append(facts, fact{at, one.values[i], ids})
 		}
 	}
-	return facts[:min(len(facts), windowFacts)]
+	return facts
 }
 
 // fileSums merges those of the workers, in the order of the files.

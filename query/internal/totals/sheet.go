@@ -151,26 +151,53 @@ var errEnough = errors.New("the window is read")
 
 func (s *sheet) reread(ctx context.Context) (w sheetWorker) {
 	s.findColumns(ctx)
+	var spots []spot
+	s.rescan(ctx, s.columns, func(batch source.Batch, needs []int) (goOn bool) {
+		spots = appendSpots(spots[:0], batch, func(at spot) bool { return s.window.holds(at) && len(w.rows) < windowFacts })
+		w.add(batch, needs, spots, s.lastLines)
+		return len(spots) == batch.Len() || s.lastLines
+	})
+	return w
+}
+
+// rescan visits the batches that have rows, in order, for as long as it is told to go on.
+func (s *sheet) rescan(ctx context.Context, columns []string, visit func(batch source.Batch, needs []int) (goOn bool)) {
 	request := source.Request{Workers: 1, Memory: s.scan.Memory, Skip: func(*source.Error) {}, Glossary: s.scan.Pass.Request.Glossary}
 	request.Summed = s.scan.Inputs.Summed()
 	var needs []int
-	for _, column := range s.columns {
+	for _, column := range columns {
 		needs = append(needs, len(request.Needs))
 		request.Needs = append(request.Needs, source.Need{Column: column, Optional: !slices.Contains(s.likely, column)})
 	}
-	var spots []spot
 	_ = s.facts.Scan(ctx, request, func(_ int, batch source.Batch) error {
-		if batch.Len() == 0 {
-			return nil
-		}
-		spots = appendSpots(spots[:0], batch, func(at spot) bool { return s.window.holds(at) && len(w.rows) < windowFacts })
-		w.add(batch, needs, spots, s.lastLines)
-		if len(spots) < batch.Len() && !s.lastLines {
+		if batch.Len() > 0 && !visit(batch, needs) {
 			return errEnough
 		}
 		return nil
 	})
-	return w
+}
+
+// lacksWords reports whether the window surely has no word for total outside the measured
+// columns. It looks at each different text once, and so costs far less than to load a wide sheet.
+func (s *sheet) lacksWords(ctx context.Context, measured []string) bool {
+	if s.loaded || s.needs != nil {
+		return false
+	}
+	s.findColumns(ctx)
+	wordings, facts, lacks := make([]source.Memo[wording], len(s.columns)), 0, true
+	s.rescan(ctx, s.columns, func(batch source.Batch, needs []int) (goOn bool) {
+		for column, need := range needs {
+			if hasColumn(measured, s.columns[column]) {
+				continue
+			}
+			texts := batch.Texts(need, nil)
+			byCode := wordings[column].Table(texts.Dict, func(code uint32) wording { return wordingOf([]string{texts.Dict.Text(code)}) })
+			lacks = lacks && !slices.ContainsFunc(texts.Codes, func(code uint32) bool { return byCode[code] != saysNothing })
+		}
+		facts += batch.Len()
+		return lacks && facts < windowFacts && s.window.holds(lineOf(batch, batch.Len()-1))
+	})
+	return lacks
 }
 
 // find returns the position of a fact's row, if the sheet has it.
@@ -205,7 +232,7 @@ func (s *sheet) headings(measured []string) (columns []int) {
 	}
 	for column, name := range s.columns {
 		varies, values := false, map[string]bool{}
-		for i := 0; i < len(s.rows) && width > 1; i++ {
+		for i := 0; i < len(s.rows) && width > 1 && len(values) <= 2*int(width); i++ {
 			value := s.rows[i].fields[column]
 			varies = varies || i > 0 && s.rows[i].sameLine(s.rows[i-1].spot) && value != s.rows[i-1].fields[column]
 			values[value] = true
