@@ -17,6 +17,8 @@ func readShort(values []int64, text []byte, spans []span, mark byte, scale int) 
 func readShortAVX2(values []int64, text []byte, spans []span, mark byte, scale int) int
 
 // digitVectors are the constants of readShortAVX2. A vector holds two fields of 16 bytes, or a number for each of four.
+//
+//nolint:unused // the assembly reads it
 type digitVectors struct {
 	positions, markWeights, zeros, nines, minusFirst, pastEnd, secondOfPair [32]byte
 	tens                                                                    [32]byte
@@ -24,6 +26,7 @@ type digitVectors struct {
 	hundredMillions, minusOnTop, longest, markBase, oneMark, empties        [4]uint64
 }
 
+//nolint:unused // the assembly reads it
 var digitConstants = func() (v digitVectors) {
 	fill := func(pattern string) [32]byte { return [32]byte(bytes.Repeat([]byte(pattern), 32)) }
 	four := func(n uint64) [4]uint64 { return [4]uint64{n, n, n, n} }

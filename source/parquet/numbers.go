@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/bitpack/unsafecast"
+	"golang.org/x/sys/cpu"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
@@ -84,8 +85,6 @@ func (n *need) readQuickly(p pick) bool {
 	return false
 }
 
-var isLittleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
-
 // view returns the values that the pick's indices count from.
 func view[T [4]byte | [8]byte](p pick) []T {
 	if len(p.indices) == 0 {
@@ -140,7 +139,7 @@ func gather64(into []int64, p pick, list [][8]byte) (nulls, negative bool, bound
 	var signs, sizes int64
 	indices := p.indices
 	into = into[:len(indices)]
-	if p.isWhole() && isLittleEndian {
+	if p.isWhole() && !cpu.IsBigEndian {
 		copy(unsafecast.Slice[[8]byte](into), list)
 		if all := packed.Union(unsafecast.Slice[uint64](into)); all <= math.MaxInt64 {
 			return false, false, all

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/bitpack/unsafecast"
+	"golang.org/x/sys/cpu"
 
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/source"
@@ -20,7 +21,7 @@ func (b *batch) Words(index int, rows source.Rows) (words []int64, unsigned, ok 
 	p := n.pick(rows)
 	n.numbers.integers = sized(n.numbers.integers, len(p.indices))
 	words, values := n.numbers.integers, view[[8]byte](p)
-	if p.isWhole() && isLittleEndian {
+	if p.isWhole() && !cpu.IsBigEndian {
 		copy(unsafecast.Slice[[8]byte](words), values)
 		if slices.Contains(words, decimal.EmptyInt) {
 			return nil, false, false

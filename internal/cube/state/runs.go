@@ -29,7 +29,7 @@ func (n *Numbers) MergeRuns(ends []uint32, other cube.State, from []uint32) bool
 			continue
 		}
 		cells[count], sums[count] = uint32(cell), least*int64(end-start)
-		if least != greatest { // as it is not in most counts
+		if least != greatest { // in most counts every value is 1
 			sums[count] = sumAt(values, from[start:end])
 		}
 		count, start = count+1, end

@@ -1,11 +1,10 @@
 package dictionary
 
 import (
-	"encoding/binary"
 	"unsafe"
-)
 
-var isLittleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+	"golang.org/x/sys/cpu"
+)
 
 // Text returns the key of an id without copying it. The string stays valid, since
 // the bytes of a key are never written again.
@@ -15,7 +14,7 @@ func (t *Table) Text(id uint32) string {
 	case w.high >= isLong:
 		_, key := t.long.entry(w.high)
 		return unsafe.String(unsafe.SliceData(key), len(key))
-	case isLittleEndian:
+	case !cpu.IsBigEndian:
 		return unsafe.String((*byte)(unsafe.Pointer(w)), w.high>>56)
 	}
 	return string(t.AppendKey(nil, id))
