@@ -367,3 +367,63 @@ func TestNoSpellingOfADifferenceRevealsAFirm(t *testing.T) {
 		t.Errorf("the reader has only %d cells", computed)
 	}
 }
+
+// In region r0, one firm has all that the parts leave of the total. Minor sums fit in beside any but the last part.
+func TestRestAmongManySumsRevealsNoFirm(t *testing.T) {
+	minor := func(count int) (items []string) {
+		for i := range count {
+			items = append(items, fmt.Sprint("minor", i))
+		}
+		return items
+	}
+	for name, items := range map[string][]string{
+		"two parts apart":   slices.Concat([]string{"total", "part1"}, minor(20), []string{"part2"}),
+		"three parts apart": slices.Concat([]string{"total", "part1", "part2"}, minor(20), []string{"part3"}),
+		"after 64 others":   slices.Concat(minor(64), []string{"total", "part1", "part2"}),
+	} {
+		plan := &query.Plan{
+			Tables:          []query.Table{tableOf("t", "", nil, "region")},
+			Confidentiality: &query.Confidentiality{Contributor: "firm", Rules: worldRules},
+		}
+		fields := []memory.Field[report]{
+			memory.Text("region", func(f report) string { return f.region }),
+			memory.Text("firm", func(f report) string { return f.firm }),
+		}
+		for _, item := range items {
+			fields = append(fields, memory.Int(item, func(f report) int64 { return f.values[item] }))
+			plan.Measures = append(plan.Measures, query.Measure{Name: item, Formula: "sum(" + item + ")"})
+		}
+		plan.Tables[0].Measures = items
+		plan.Facts = memory.New(slices.Values(reportsWithOneRest(items)), fields...)
+		s := &survey{tables: plan.Tables, shown: map[string][]map[string]string{}}
+		if err := s.publish(t, plan); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		shown := s.shown["t"]
+		if len(shown) < 2 || slices.ContainsFunc(shown, func(row map[string]string) bool { return row["region"] == "r0" }) {
+			t.Errorf("%s: want r0 hidden and another region shown, got %v", name, shown)
+		}
+	}
+}
+
+func reportsWithOneRest(items []string) (reports []report) {
+	const regions = 4
+	r := rand.New(rand.NewPCG(1, 12))
+	for firm := range 10 * regions {
+		values := map[string]int64{}
+		if firm == 0 || firm%regions != 0 {
+			values["total"] = 100 + r.Int64N(100)
+		}
+		for _, item := range items {
+			switch {
+			case strings.HasPrefix(item, "minor"):
+				values[item] = 1 + r.Int64N(9)
+			case strings.HasPrefix(item, "part"):
+				values[item] = 300 + r.Int64N(600)
+				values["total"] += values[item]
+			}
+		}
+		reports = append(reports, report{region: fmt.Sprint("r", firm%regions), firm: fmt.Sprint("f", firm), values: values})
+	}
+	return reports
+}

@@ -2,7 +2,6 @@ package disclosure
 
 import (
 	"iter"
-	"math/bits"
 	"slices"
 )
 
@@ -11,22 +10,7 @@ import (
 // a rest, and so are the opening stock and the purchases less what was sold.
 type rest struct{ totals, parts set }
 
-// A set has a bit for each operand.
-type set uint64
-
-const mostOperands = 64
-
-func (s set) has(other set) bool { return s&other == other }
-func (s set) size() int          { return bits.OnesCount64(uint64(s)) }
-func (s set) first() int         { return bits.TrailingZeros64(uint64(s)) }
-
-func (s set) members() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for s != 0 && yield(s.first()) {
-			s &= s - 1
-		}
-	}
-}
+func (r rest) operands() set { return r.totals.plus(r.parts) }
 
 // An operand is a sum that may be a total or a part.
 type operand struct {
@@ -75,7 +59,7 @@ type fitter struct {
 func (f *fitter) rests(operands []operand) iter.Seq[rest] {
 	return func(yield func(rest) bool) {
 		f.start(operands[:min(len(operands), mostOperands)])
-		sets, tried := []set{0}, 0
+		sets, tried := []set{{}}, 0
 		for size := 1; size < len(f.operands); size++ {
 			tried += choose(len(f.operands), size)
 			if size > 2 && tried > mostTotalSets {
@@ -98,7 +82,7 @@ func (f *fitter) start(operands []operand) {
 	for i, a := range operands {
 		for j, b := range operands {
 			if a.measure == b.measure && overlap(a.values, b.values) {
-				f.clashes[i] |= 1 << j
+				f.clashes[i] = f.clashes[i].with(j)
 			}
 		}
 	}
@@ -116,9 +100,10 @@ func overlap(a, b []float64) bool {
 // withOneMore returns the sets of totals that have one more at their end. Counts are not added to sums.
 func (f *fitter) withOneMore(sets []set) (longer []set) {
 	for _, s := range sets {
-		for next := bits.Len64(uint64(s)); next < len(f.operands); next++ {
-			if s == 0 || s&f.clashes[next] == 0 && f.operands[s.first()].count == f.operands[next].count {
-				longer = append(longer, s|1<<next)
+		end := s.end()
+		for next := end; next < len(f.operands); next++ {
+			if end == 0 || !s.hasAny(f.clashes[next]) && f.operands[end-1].count == f.operands[next].count {
+				longer = append(longer, s.with(next))
 			}
 		}
 	}
@@ -127,15 +112,18 @@ func (f *fitter) withOneMore(sets []set) (longer []set) {
 
 // partsOf returns the greatest sets of parts that fit into some totals.
 func (f *fitter) partsOf(totals set, branches int) []set {
-	candidates := set(1)<<len(f.operands) - 1
+	var candidates set
+	for part := range f.operands {
+		candidates = candidates.with(part)
+	}
 	for total := range totals.members() {
 		for part := range candidates.members() {
 			if !f.operands[total].takes(f.operands[part].kind) {
-				candidates &^= 1 << part
+				candidates = candidates.without(part)
 			}
 		}
 	}
-	if candidates == 0 {
+	if candidates.isEmpty() {
 		return nil
 	}
 	f.totals = totals
@@ -151,33 +139,59 @@ func (f *fitter) partsOf(totals set, branches int) []set {
 	for count := candidates.size(); free < candidates.size() && count+choose(candidates.size(), free+1) <= branches; free++ {
 		count += choose(candidates.size(), free+1)
 	}
-	f.fill(0, candidates, free)
+	if totals.size() == 1 && free < candidates.size() {
+		f.fillPairs(candidates)
+	}
+	f.fill(set{}, candidates, free)
 	return f.fitted[totals]
+}
+
+// fillPairs sees to it that any two candidates that fit together are in some set, however far apart
+// the job lists them. Else the sums between domestic and EU sales could take the room of the latter.
+func (f *fitter) fillPairs(candidates set) {
+	for first := range candidates.members() {
+		begun := set{}.with(first)
+		others := f.subtract(set{}, first, candidates)
+		for second := range others.members() {
+			if second > first && !f.isKnown(f.totals, begun.with(second)) {
+				f.fillWith(begun, second, others, 0)
+			}
+		}
+	}
 }
 
 // fill adds each of some candidates that fit beside the parts, and then those after it.
 // Once so many parts have been chosen freely, it only takes the next that fits.
 func (f *fitter) fill(parts, candidates set, free int) {
-	depth := parts.size()
 	for part := range candidates.members() {
-		if f.isKnown(f.totals, parts|candidates) {
+		if f.isKnown(f.totals, parts.plus(candidates)) {
 			return
 		}
-		candidates &^= 1 << part
-		before, after := f.left[depth], f.level(depth+1)
-		for fact, value := range f.operands[part].values {
-			after[fact] = before[fact] - value
-		}
-		more := parts | 1<<part
-		if further := f.fitting(candidates&^f.clashes[part], after); further != 0 {
-			f.fill(more, further, free)
-		} else if !f.isKnown(f.totals, more) {
-			f.fitted[f.totals] = append(f.fitted[f.totals], more)
-		}
-		if depth >= free {
+		f.fillWith(parts, part, candidates, free)
+		if parts.size() >= free {
 			return
 		}
+		candidates = candidates.without(part)
 	}
+}
+
+// fillWith is one branch of [fitter.fill].
+func (f *fitter) fillWith(parts set, part int, candidates set, free int) {
+	more := parts.with(part)
+	if further := f.subtract(parts, part, candidates); !further.isEmpty() {
+		f.fill(more, further, free)
+	} else if !f.isKnown(f.totals, more) {
+		f.fitted[f.totals] = append(f.fitted[f.totals], more)
+	}
+}
+
+// subtract takes one more part from what some leave, and returns the other candidates that still fit.
+func (f *fitter) subtract(parts set, part int, candidates set) set {
+	before, after := f.left[parts.size()], f.level(parts.size()+1)
+	for fact, value := range f.operands[part].values {
+		after[fact] = before[fact] - value
+	}
+	return f.fitting(candidates.without(part).minus(f.clashes[part]), after)
 }
 
 func (f *fitter) level(depth int) []float64 {
@@ -200,7 +214,7 @@ func (f *fitter) fitting(candidates set, left []float64) set {
 				continue
 			}
 			if faults++; faults > f.faults {
-				candidates &^= 1 << part
+				candidates = candidates.without(part)
 				break
 			}
 		}
@@ -209,13 +223,14 @@ func (f *fitter) fitting(candidates set, left []float64) set {
 }
 
 func (f *fitter) isKnown(totals, parts set) bool {
-	return parts == 0 || slices.ContainsFunc(f.fitted[totals], func(known set) bool { return known.has(parts) })
+	return parts.isEmpty() || slices.ContainsFunc(f.fitted[totals], func(known set) bool { return known.hasAll(parts) })
 }
 
 // splits reports whether some of the totals have room for some of the parts, and the others for the others.
 func (f *fitter) splits(r rest) bool {
-	for some := (r.totals - 1) & r.totals; some != 0; some = (some - 1) & r.totals {
-		if slices.ContainsFunc(f.fitted[some], func(taken set) bool { return f.isKnown(r.totals&^some, r.parts&^taken) }) {
+	subsets := r.totals.subsets()
+	for _, some := range subsets[1 : len(subsets)-1] {
+		if slices.ContainsFunc(f.fitted[some], func(taken set) bool { return f.isKnown(r.totals.minus(some), r.parts.minus(taken)) }) {
 			return true
 		}
 	}

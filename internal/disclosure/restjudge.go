@@ -41,12 +41,18 @@ type sensitiveRest struct {
 }
 
 func (j *restJudge) start(cell *gathering) {
-	j.cell, j.operands, j.columns, j.anchors = cell, j.operands[:0], j.columns[:0], 0
+	j.cell = cell
+	j.operands = j.operands[:0]
+	j.columns = j.columns[:0]
+	j.anchors = set{}
 }
 
 // add offers a column's sum over some of the cell's facts. One that is sensitive
 // is left out: it is protected anyway, and with it every rest that it is in.
 func (j *restJudge) add(c shown, k kind, amounts *Amounts, has func(fact uint32) bool, anchor bool) error {
+	if len(j.operands) == mostOperands {
+		return nil
+	}
 	if len(j.operands) == len(j.sums) {
 		j.sums = append(j.sums, &summand{})
 	}
@@ -63,7 +69,7 @@ func (j *restJudge) add(c shown, k kind, amounts *Amounts, has func(fact uint32)
 		return err
 	}
 	if anchor {
-		j.anchors |= 1 << len(j.operands)
+		j.anchors = j.anchors.with(len(j.operands))
 	}
 	j.operands = append(j.operands, operand{k, s.floats})
 	j.columns = append(j.columns, c)
@@ -92,11 +98,11 @@ func (s *summand) read(cell *gathering, values *decimal.Vector, has func(fact ui
 
 // verdict is that on the first rest that is sensitive.
 func (j *restJudge) verdict() (verdict, error) {
-	if j.anchors == 0 {
+	if j.anchors.isEmpty() {
 		return verdict{}, nil
 	}
 	for r := range j.fitter.rests(j.operands) {
-		if (r.totals|r.parts)&j.anchors == 0 {
+		if !j.anchors.hasAny(r.operands()) {
 			continue
 		}
 		sums := j.sumsOf(r)
@@ -108,7 +114,7 @@ func (j *restJudge) verdict() (verdict, error) {
 			continue
 		}
 		made := j.combination(r)
-		if j.anchors.has(r.totals|r.parts) && j.tested[made.under(nil).key()] || j.isRounding(r, made) {
+		if j.anchors.hasAll(r.operands()) && j.tested[made.under(nil).key()] || j.isRounding(r, made) {
 			continue
 		}
 		v.rest = &sensitiveRest{made.Name, sums}
@@ -149,7 +155,7 @@ func (j *restJudge) combination(r rest) Combination {
 
 func (j *restJudge) sumsOf(r rest) Amounts {
 	sums, weighted := Amounts{Count: true}, false
-	for i := range (r.totals | r.parts).members() {
+	for i := range r.operands().members() {
 		sums.Count = sums.Count && j.operands[i].count
 		weighted = weighted || j.operands[i].weighted
 	}
@@ -169,9 +175,9 @@ func (j *restJudge) workOut(r rest, into *state.Numbers, valuesOf func(*summand)
 	}
 	into.Resize(0)
 	into.Resize(len(rows))
-	for i := range (r.totals | r.parts).members() {
+	for i := range r.operands().members() {
 		var factors []decimal.Decimal
-		if r.parts.has(1<<i) != j.sums[i].turned {
+		if r.parts.has(i) != j.sums[i].turned {
 			factors = j.minus[:len(rows)]
 		}
 		into.Merge(rows, &state.Numbers{Values: *valuesOf(j.sums[i])}, rows, factors)

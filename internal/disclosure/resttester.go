@@ -203,7 +203,7 @@ func (t *restTester) testGathered(cell *gathering) (verdict, error) {
 	}
 	for _, r := range slices.Concat(t.own, t.others) {
 		isSettled := r.tester != nil && r.tester != t && r.tester.cells[name]
-		if t.anchors == 0 || isSettled {
+		if t.anchors.isEmpty() || isSettled {
 			continue
 		}
 		if err := t.addColumns(r); err != nil {
