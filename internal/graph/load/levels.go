@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/kernel/dictionary"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -16,6 +18,13 @@ type branches struct {
 	levels [][]uint32
 }
 
+// row writes the numbers of one row's ids.
+func (b *branches) row(row int, ids []uint32) {
+	for level, column := range b.levels {
+		ids[level] = column[row]
+	}
+}
+
 // ReadLevels adds a branch under the root for each row. The columns go from the widest level down.
 // All workers number the ids, and then one links them in the order of the rows.
 func (h *Hierarchy) ReadLevels(ctx context.Context, rows source.Source, root string, columns []string) error {
@@ -23,16 +32,14 @@ func (h *Hierarchy) ReadLevels(ctx context.Context, rows source.Source, root str
 	for _, column := range columns {
 		request.Needs = append(request.Needs, source.Need{Column: column})
 	}
-	readers, read := slices.Repeat([]reader{{links: &h.list.Links}}, request.Workers), make([][]branches, request.Workers)
+	readers := slices.Repeat([]levelReader{{reader: reader{links: &h.list.Links}}}, request.Workers)
 	failure := rows.Scan(ctx, request, func(worker int, batch source.Batch) error {
-		if batch.Len() == 0 {
-			return nil
-		}
-		b, err := readers[worker].branches(batch, len(columns))
-		read[worker] = append(read[worker], b)
-		return err
+		return readers[worker].read(batch, len(columns))
 	})
-	all := slices.Concat(read...)
+	var all []branches
+	for i := range readers {
+		all = append(all, readers[i].branches...)
+	}
 	slices.SortStableFunc(all, func(a, b branches) int { return a.start.Compare(b.start) })
 	fault, isPlaced := errors.AsType[*source.Error](failure)
 	if failure != nil && !isPlaced {
@@ -49,17 +56,55 @@ func (h *Hierarchy) ReadLevels(ctx context.Context, rows source.Source, root str
 	return failure
 }
 
-func (r *reader) branches(batch source.Batch, levels int) (branches, error) {
+// A levelReader is one worker's.
+type levelReader struct {
+	reader
+	branches []branches
+	// rows counts those that were kept, and highest is the greatest number of an id in them.
+	rows    int
+	highest uint32
+	// seen has the rows since these began to outnumber the ids.
+	seen dictionary.Table
+}
+
+func (r *levelReader) read(batch source.Batch, levels int) error {
+	if batch.Len() == 0 {
+		return nil
+	}
 	r.begin(batch)
 	b := branches{start: batch.Place(0)}
 	for level := range levels {
-		b.levels = append(b.levels, r.ids(batch, level))
+		ids := r.ids(batch, level)
+		b.levels = append(b.levels, ids)
+		r.highest = max(r.highest, slices.Max(ids))
 	}
 	b.lines = linesOf(batch)[:r.fault.Row]
-	if r.fault.Err != nil {
-		return b, blame(batch.Place(r.fault.Row), r.fault.Err)
+	if r.rows > 2*int(r.highest) {
+		b = r.withoutRepeats(b)
 	}
-	return b, nil
+	r.rows += len(b.lines)
+	r.branches = append(r.branches, b)
+	if r.fault.Err != nil {
+		return blame(batch.Place(r.fault.Row), r.fault.Err)
+	}
+	return nil
+}
+
+// withoutRepeats keeps the memory in step with the members where the rows are those of many facts.
+func (r *levelReader) withoutRepeats(b branches) branches {
+	var kept []uint32
+	ids := make([]uint32, len(b.levels))
+	for row := range b.lines {
+		b.row(row, ids)
+		if _, isNew := r.seen.Add(mem.Bytes(ids)); isNew {
+			kept = append(kept, uint32(row))
+		}
+	}
+	for level, column := range b.levels {
+		b.levels[level] = mem.Gather(nil, column, kept)
+	}
+	b.lines = mem.Gather(nil, b.lines, kept)
+	return b
 }
 
 func (h *Hierarchy) addBranches(root string, b branches) error {
@@ -69,9 +114,7 @@ func (h *Hierarchy) addBranches(root string, b branches) error {
 	}
 	at, top, numbers := h.origin(b.start), h.list.NumberOf(root), make([]uint32, len(b.levels))
 	for row, line := range b.lines {
-		for level, column := range b.levels {
-			numbers[level] = column[row]
-		}
+		b.row(row, numbers)
 		at.line = line
 		if h.list.AddPlainBranch(top, numbers, at) {
 			continue
