@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -18,12 +19,16 @@ import (
 type forgetful struct{ source.Source }
 
 func rowsOrError(t *testing.T, facts source.Source, d query.Dimension, table query.Table) string {
+	return valuesOrError(t, facts, "count()", d, table)
+}
+
+func valuesOrError(t *testing.T, facts source.Source, formula string, d query.Dimension, table query.Table) string {
 	d.Name = "item"
 	table.Name = "t"
 	if table.By == nil {
 		table.By = []query.By{{Dimension: "item"}}
 	}
-	plan := &query.Plan{Facts: facts, Dimensions: []query.Dimension{d}, Measures: []query.Measure{{Name: "n", Formula: "count()"}}, Tables: []query.Table{table}}
+	plan := &query.Plan{Facts: facts, Dimensions: []query.Dimension{d}, Measures: []query.Measure{{Name: "n", Formula: formula}}, Tables: []query.Table{table}}
 	outcome, err := query.Run(t.Context(), plan, query.Options{Threads: 2})
 	if err != nil {
 		return err.Error()
@@ -100,5 +105,30 @@ func TestFewMembersAmongManyInMemoryAgreeInEveryQuery(t *testing.T) {
 				t.Errorf("%q gives\n%s\nwant\n%s", list, got, want)
 			}
 		}
+	}
+}
+
+// firstBatch has all the methods of a table in memory, but only some of its rows.
+type firstBatch struct{ *memory.Table }
+
+func (f *firstBatch) Scan(ctx context.Context, request source.Request, visit source.Visit) error {
+	return f.Table.Scan(ctx, request, func(worker int, batch source.Batch) error {
+		if batch.Place(0).Line > 2 {
+			return nil
+		}
+		return visit(worker, batch)
+	})
+}
+
+func TestAQueryOfPartOfATableInMemoryDoesNotSpeakForAll(t *testing.T) {
+	const rows = 200_000
+	items := append(slices.Repeat([]string{"early"}, rows), "late")
+	facts := memory.New(slices.Values(items), memory.Text("item", func(item string) string { return item }))
+	if part := rowsOrError(t, &firstBatch{facts}, query.Dimension{}, query.Table{}); !strings.Contains(part, "early") || strings.Contains(part, "late") {
+		t.Fatalf("the first batch gives %s", part)
+	}
+	got, want := rowsOrError(t, facts, query.Dimension{}, query.Table{}), rowsOrError(t, forgetful{facts}, query.Dimension{}, query.Table{})
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

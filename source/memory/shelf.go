@@ -34,7 +34,7 @@ func (t *Table) Shelf(name string) *ability.Shelf {
 	p := t.segments[0].part
 	c := p.columns[index]
 	if c.shelf == nil {
-		c.shelf = &ability.Shelf{HasLeads: p.leads.dict.Len() > 1}
+		c.shelf = &ability.Shelf{Owner: t, HasLeads: p.leads.dict.Len() > 1}
 	}
 	return c.shelf
 }

@@ -14,10 +14,14 @@ type Keeper interface {
 	Shelf(column string) *Shelf
 }
 
-// ShelfOf returns that of a column, or nil.
+// ShelfOf returns that of a column, or nil. A source that embeds a keeper has none, since it may give other rows.
 func ShelfOf(src source.Source, column string) *Shelf {
-	if keeper, ok := src.(Keeper); ok {
-		return keeper.Shelf(column)
+	keeper, ok := src.(Keeper)
+	if !ok {
+		return nil
+	}
+	if shelf := keeper.Shelf(column); shelf != nil && shelf.Owner == src {
+		return shelf
 	}
 	return nil
 }
@@ -25,6 +29,7 @@ func ShelfOf(src source.Source, column string) *Shelf {
 // A Shelf holds the last few things that were worked out from a dictionary, for as long as
 // its source lives. It is safe for concurrent use.
 type Shelf struct {
+	Owner source.Source
 	// HasLeads says that [source.Batch.Lead] may return something.
 	HasLeads bool
 
