@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,5 +70,23 @@ func TestSpelledMembersAgreeWithCodedOnes(t *testing.T) {
 		if got, want := countsOrError(t, file, d, 2), countsOrError(t, forgetful{table}, d, 1); got != want {
 			t.Errorf("%+v gives\n%.500s\nwant\n%.500s", d, got, want)
 		}
+	}
+}
+
+// Many members get their ids in runs, of which long names use only the first few.
+func TestLongNamesAmongManyStandBesideDroppedTotals(t *testing.T) {
+	var items []string
+	for n := range ability.ManyTexts + 5000 {
+		items = append(items, fmt.Sprint("a:", n))
+	}
+	for n := range 4 {
+		items = append(items, "b:"+strings.Repeat("x", 1<<20+n))
+	}
+	facts := memory.New(slices.Values(append(items, "a")),
+		memory.Text("item", func(item string) string { return item }), memory.Int("v", func(string) int64 { return 1 }))
+	table := query.Table{By: []query.By{{Dimension: "item", Members: []string{"a", "b"}}}}
+	got := valuesOrError(t, facts, "sum(v)", query.Dimension{Separator: ":", Inner: query.Drop}, table)
+	if want := fmt.Sprintf("[a] [%d] <nil>\n[b] [4] <nil>\n", len(items)-4); got != want {
+		t.Errorf("got %.200s, want %s", got, want)
 	}
 }

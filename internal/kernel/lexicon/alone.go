@@ -45,6 +45,12 @@ func (t *Table) hash(key []byte) uint64 {
 	return hashes[0]
 }
 
+// Has reports whether an id below the limit was given to a key. No other may be asked for its text.
+func (t *Table) Has(id uint32) bool {
+	c := t.cursors[id/pageIDs]
+	return c != nil && id < c.next
+}
+
 // Key is [Table.Text].
 func (t *Table) Key(id uint32) string {
 	key := t.pages[id/pageIDs].key(id)

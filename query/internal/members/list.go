@@ -28,7 +28,7 @@ func (m Member) IsBlank() bool { return m.blank }
 // A List has the members that facts have named, by id. A million that are declared, or
 // spelled just as their ids, hold no pointer for the collector to trace.
 //
-// Among many, some ids stand for no member of any fact.
+// Among many, some ids stand for no member of any fact, and some for none at all: see [List.IsSpare].
 type List struct {
 	entries []entry
 	paths   [][]string
@@ -49,7 +49,10 @@ type entry struct {
 // Len is above every id.
 func (l List) Len() int { return len(l.entries) }
 
-// At returns a member.
+// IsSpare reports whether an id was set aside for a key that never came. It is for after the scan.
+func (l List) IsSpare(id uint32) bool { return l.entries[id].isOwn && !l.keys.Has(l.entries[id].at) }
+
+// At returns a member. The id must not be spare.
 func (l List) At(id uint32) Member {
 	e := l.entries[id]
 	m := Member{Code: e.code, inner: e.inner, blank: e.blank}

@@ -68,6 +68,9 @@ func (l *lineage) traceImplied() {
 	nodes, hasChildren := map[string]uint32{}, map[uint32]bool{}
 	l.above = [][]graph.Edge{{{Weight: one}}}
 	for id := range uint32(l.known.Len()) {
+		if l.known.IsSpare(id) {
+			continue
+		}
 		member := l.known.At(id)
 		l.standsAtRoot[id] = member.IsBlank()
 		for _, step := range member.Path {
