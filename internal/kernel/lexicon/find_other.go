@@ -1,8 +1,11 @@
-//go:build !amd64 || purego
+//go:build !amd64 || purego || race
 
 package lexicon
 
 import "github.com/marrow-olap/marrow/internal/kernel/dictionary"
+
+// The race detector gets these too. It cannot see the assembly read a slot, and so
+// would miss that a key was written before another worker found its id.
 
 func hashKeys(data []byte, spans []dictionary.Span, hashes []uint64, _ []uint32) {
 	hashPortable(data, spans, hashes)
