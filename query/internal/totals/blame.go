@@ -60,7 +60,7 @@ func (s *rowSearch) markingDimension(hits []hit) (Fix, bool) {
 	for e, encoder := range s.cells.encoders {
 		member := s.memberOf(hits[0].fact, e)
 		marks := func(h hit) bool {
-			return s.memberOf(h.fact, e).Code == member.Code && !slices.ContainsFunc(h.run, func(part int) bool { return !s.differOnlyIn(e, h.fact, part) })
+			return s.memberOf(h.fact, e).Code == member.Code && !slices.ContainsFunc(h.run, func(part uint32) bool { return !s.differOnlyIn(e, h.fact, int(part)) })
 		}
 		if encoder.IsFlat() && !member.IsBlank() && !slices.ContainsFunc(hits, func(h hit) bool { return !marks(h) }) && s.isAlwaysTotal(e, member.Code, hits) {
 			return s.fixFor(encoder, member.Code, true), true
@@ -74,7 +74,7 @@ func (s *rowSearch) isAlwaysTotal(encoder int, member uint32, hits []hit) bool {
 	inRun := map[int]bool{}
 	for _, h := range hits {
 		for _, part := range h.run {
-			inRun[part] = true
+			inRun[int(part)] = true
 		}
 	}
 	for f := range s.facts {
@@ -160,7 +160,7 @@ func newMark(m mark, fields []string, hits []hit, leavesOut func(string) bool) m
 		if !isLeftOut(h.fact) {
 			continue
 		}
-		if slices.ContainsFunc(h.run, func(part int) bool { return isLeftOut(part) && !isHit[part] }) {
+		if slices.ContainsFunc(h.run, func(part uint32) bool { return isLeftOut(int(part)) && !isHit[int(part)] }) {
 			return mark{}
 		}
 		m.hits = append(m.hits, h)

@@ -10,7 +10,7 @@ import (
 // searchEnds looks at the files that reach past the window: is the last line, or the
 // first, the sum of all the others?
 func (s *rowSearch) searchEnds(ctx context.Context) *source.Error {
-	files := slices.DeleteFunc(s.sample.fileSums(), func(f fileSum) bool { return s.window.holdsFile(f.first.part) || f.values < 3 })
+	files := slices.DeleteFunc(slices.Clone(s.sample.fileSums()), func(f fileSum) bool { return s.window.holdsFile(f.first.part) || f.values < 3 })
 	var ends []hit
 	inWindow := len(s.facts)
 	for _, f := range files {
@@ -44,10 +44,10 @@ func (s *rowSearch) appendEnd(hits []hit, f fileSum, end, other fact, side strin
 	if !f.isTwice(end) || !s.counts(end) || s.cells.isInner(other.ids) {
 		return hits
 	}
-	h := hit{fact: len(s.facts), run: []int{len(s.facts) + 1}, side: side, spansFile: true}
+	h := hit{fact: len(s.facts), run: []uint32{uint32(len(s.facts) + 1)}, side: side, spansFile: true}
 	for i, part := range s.facts[:inWindow] {
 		if part.part == end.part && !part.sameLine(end.spot) {
-			h.run = append(h.run, i)
+			h.run = append(h.run, uint32(i))
 		}
 	}
 	s.facts = append(s.facts, end, other)

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/radix"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/source"
@@ -17,7 +19,7 @@ type hit struct {
 	sum
 	fact int
 	// run lists the parts, by their positions among the facts.
-	run []int
+	run []uint32
 	// side is where the parts are: above, below, before or after.
 	side string
 	// spansFile says that the parts are all the other values of the file, or of its column.
@@ -34,10 +36,13 @@ type rowSearch struct {
 	facts  []fact
 	scale  scale
 	units  []int64 // by fact
+	values []int64 // the units of one lane
 	// headings are the sheet's columns that unpivot made.
 	headings []int
 	// words has, by fact, what its row says of being a total. It is nil without the sheet.
 	words []wording
+	// These tell which amounts repeat. The second is nil without the sheet.
+	amongFacts, inSheet tally
 }
 
 func (r *Run) searchRows(ctx context.Context, of *sample) *source.Error {
@@ -52,8 +57,9 @@ func (r *Run) searchRows(ctx context.Context, of *sample) *source.Error {
 	s.facts = slices.DeleteFunc(of.inWindow(r.window), func(f fact) bool { return !s.counts(f) })
 	s.scale = scaleOf(len(s.facts), func(i int) float64 { return s.facts[i].value })
 	s.facts = slices.DeleteFunc(s.facts, func(f fact) bool { return s.scale.units(f.value) == 0 })
-	for _, f := range s.facts {
-		s.units = append(s.units, s.scale.units(f.value))
+	s.units = make([]int64, len(s.facts))
+	for i, f := range s.facts {
+		s.units[i] = s.scale.units(f.value)
 	}
 	if !s.standsInColumns() {
 		s.findHeadings(ctx)
@@ -77,14 +83,16 @@ func (s *rowSearch) findHeadings(ctx context.Context) {
 // sheet need not. Some dimension shows that: the third fact of each line, and no other, is of 1983.
 func (s *rowSearch) standsInColumns() bool {
 	for encoder := range s.sample.encoders() {
-		idAt, taken := map[int32]uint32{}, map[uint32]bool{}
+		var idAt []uint32 // by position, plus 1
+		taken := map[uint32]bool{}
 		strays := func(f fact) bool {
-			id := f.ids[encoder]
-			if first, known := idAt[f.column]; known || taken[id] {
-				return !known || id != first
+			id := f.ids[encoder] + 1
+			idAt = append(idAt, make([]uint32, max(0, int(f.column)+1-len(idAt)))...)
+			if idAt[f.column] == 0 && !taken[id] {
+				idAt[f.column] = id
+				taken[id] = true
 			}
-			idAt[f.column], taken[id] = id, true
-			return false
+			return idAt[f.column] != id
 		}
 		if !slices.ContainsFunc(s.facts, strays) {
 			return true
@@ -100,38 +108,48 @@ func (s *rowSearch) counts(f fact) bool {
 
 // hits looks down each column of each file, and along each line that has several facts.
 func (s *rowSearch) hits() (hits []hit) {
-	type column struct {
-		part, position int32
-		heading        string
-	}
-	var columns [][]int
-	var line []int
-	numbers := map[column]int{}
+	inOrder, lineStart := cube.Sequence(len(s.facts)), 0
 	for i, f := range s.facts {
-		key := column{part: f.part, position: f.column}
-		if s.headings != nil {
-			key = column{part: f.part, heading: s.headingOf(f)}
-		}
-		number, ok := numbers[key]
-		if !ok {
-			number = len(columns)
-			numbers[key] = number
-			columns = append(columns, nil)
-		}
-		columns[number] = append(columns[number], i)
-		if line = append(line, i); i+1 == len(s.facts) || !s.facts[i+1].sameLine(f.spot) {
-			hits = s.appendHits(hits, line, "before", "after")
-			line = line[len(line):]
+		if i+1 == len(s.facts) || !s.facts[i+1].sameLine(f.spot) {
+			hits = s.appendHits(hits, inOrder[lineStart:i+1], "before", "after")
+			lineStart = i + 1
 		}
 	}
-	for _, lane := range columns {
-		first := len(hits)
+	columnOf, count := s.numberColumns()
+	byColumn, start := make([]uint32, len(s.facts)), uint32(0)
+	for _, end := range radix.Order(byColumn, columnOf, count) {
+		first, lane := len(hits), byColumn[start:end]
 		hits = s.appendHits(hits, lane, "above", "below")
 		for i := first; i < len(hits); i++ {
 			hits[i].spansFile = len(hits[i].run) == len(lane)-1 && s.window.holdsFile(s.facts[lane[0]].part)
 		}
+		start = end
 	}
 	return hits
+}
+
+// numberColumns numbers the column of each fact, anew for each file.
+func (s *rowSearch) numberColumns() (columnOf []uint32, count int) {
+	columnOf = make([]uint32, len(s.facts))
+	var first uint32 // of the file at hand
+	positions := map[string]uint32{}
+	for i, f := range s.facts {
+		if i > 0 && f.part != s.facts[i-1].part {
+			first = uint32(count)
+			clear(positions)
+		}
+		position := uint32(f.column)
+		if s.headings != nil {
+			heading := s.headingOf(f)
+			if _, known := positions[heading]; !known {
+				positions[heading] = uint32(len(positions))
+			}
+			position = positions[heading]
+		}
+		columnOf[i] = first + position
+		count = max(count, int(columnOf[i])+1)
+	}
+	return columnOf, count
 }
 
 func (s *rowSearch) headingOf(f fact) string {
@@ -148,20 +166,17 @@ func (s *rowSearch) headingOf(f fact) string {
 }
 
 // appendHits adds those among some facts that stand next to each other.
-func (s *rowSearch) appendHits(hits []hit, lane []int, before, after string) []hit {
+func (s *rowSearch) appendHits(hits []hit, lane []uint32, before, after string) []hit {
 	if len(lane) < 3 {
 		return hits
 	}
-	values := make([]int64, len(lane))
-	for i, f := range lane {
-		values[i] = s.units[f]
-	}
-	eachRun(values, func(total, start, end int) {
+	s.values = mem.Gather(s.values, s.units, lane)
+	eachRun(s.values, func(total, start, end int) {
 		side := before
 		if start > total {
 			side = after
 		}
-		hits = append(hits, hit{fact: lane[total], run: lane[start:end], side: side})
+		hits = append(hits, hit{fact: int(lane[total]), run: lane[start:end], side: side})
 	})
 	return hits
 }
@@ -172,8 +187,8 @@ func (s *rowSearch) convincing(ctx context.Context, hits []hit) []hit {
 	if len(hits) == 0 {
 		return nil
 	}
-	repeats := s.repeatsAmongFacts()
-	suspect := len(s.beyondChance(hits, repeats)) > 0
+	s.amongFacts = s.amountsOfFacts()
+	suspect := len(s.beyondChance(hits)) > 0
 	needsWords := !suspect && !slices.ContainsFunc(hits, func(h hit) bool { return h.spansFile })
 	if needsWords && (!s.mayHaveWords(ctx, s.sample, s.sample.stretches()) || s.sheet.lacksWords(ctx, s.sample.input.Value.Columns())) {
 		return nil
@@ -183,37 +198,11 @@ func (s *rowSearch) convincing(ctx context.Context, hits []hit) []hit {
 	for i, f := range s.facts {
 		s.words[i] = wordingOf(s.sheet.fields(f.spot))
 	}
-	if !suspect && len(s.beyondChance(hits, repeats)) == 0 {
+	if !suspect && len(s.beyondChance(hits)) == 0 {
 		return nil
 	}
-	s.addRepeatsInSheet(repeats)
-	return s.beyondChance(slices.DeleteFunc(hits, func(h hit) bool { return !s.isAdded(h) }), repeats)
-}
-
-// repeatsAmongFacts counts in how many rows each amount stands, sign aside.
-func (s *rowSearch) repeatsAmongFacts() map[int64]int {
-	repeats := make(map[int64]int, len(s.units))
-	for _, units := range s.units {
-		repeats[abs(units)]++
-	}
-	return repeats
-}
-
-// addRepeatsInSheet also counts the other columns, such as the credit that answers a debit.
-func (s *rowSearch) addRepeatsInSheet(repeats map[int64]int) {
-	rows := map[int64]int{}
-	for _, r := range s.sheet.rows {
-		amounts := s.sheet.amounts(r)
-		slices.Sort(amounts)
-		for _, amount := range slices.Compact(amounts) {
-			if isWhole(amount * float64(s.scale)) {
-				rows[s.scale.units(amount)]++
-			}
-		}
-	}
-	for amount, count := range repeats {
-		repeats[amount] = max(count, rows[amount])
-	}
+	s.inSheet = s.amountsInSheet()
+	return s.beyondChance(slices.DeleteFunc(hits, func(h hit) bool { return !s.isAdded(h) }))
 }
 
 // isAdded reports whether a written cell adds a hit to one of its parts.
@@ -235,8 +224,8 @@ func (s *rowSearch) wording(fact int) wording {
 }
 
 // beyondChance returns the hits if they are evidence, or those of them that are.
-func (s *rowSearch) beyondChance(hits []hit, repeats map[int64]int) []hit {
-	hits = s.withoutHabits(hits, repeats)
+func (s *rowSearch) beyondChance(hits []hit) []hit {
+	hits = s.withoutHabits(hits)
 	innermost := innermost(hits, len(s.facts))
 	named, namedRows := s.saying(hits, isTheWord)
 	said, saidRows := s.saying(innermost, hasTheWord)
@@ -261,30 +250,11 @@ func (s *rowSearch) readsAsFooter(h hit) bool {
 	}
 	fields := s.sheet.fields(s.facts[h.fact].spot)
 	isSum := func(field string) bool { return strings.EqualFold(strings.TrimSuffix(field, ":"), "sum") }
-	isUnlabelled := func(fact int) bool {
+	isUnlabelled := func(fact uint32) bool {
 		own := s.sheet.fields(s.facts[fact].spot)
 		return len(own) > 0 && own[0] == ""
 	}
-	return s.wording(h.fact) != saysNothing || slices.ContainsFunc(fields, isSum) || isUnlabelled(h.fact) && !slices.ContainsFunc(h.run, isUnlabelled)
-}
-
-// withoutHabits works out the hits' sums, and leaves out those that have an everyday
-// cause: a payment repeats its bill, and a bill is split in round shares.
-func (s *rowSearch) withoutHabits(hits []hit, repeats map[int64]int) (left []hit) {
-	for _, h := range hits {
-		said := s.wording(h.fact) != saysNothing
-		h.sum = sum{total: s.units[h.fact]}
-		if !said && repeats[abs(h.total)] > 1 {
-			continue
-		}
-		for _, part := range h.run {
-			h.add(s.units[part])
-		}
-		if said || repeats[h.largest] <= 1 && !h.isRoundShare() {
-			left = append(left, h)
-		}
-	}
-	return left
+	return s.wording(h.fact) != saysNothing || slices.ContainsFunc(fields, isSum) || isUnlabelled(uint32(h.fact)) && !slices.ContainsFunc(h.run, isUnlabelled)
 }
 
 // innermost leaves out the hits that have another among their parts, both down a column or both along a line.
@@ -295,7 +265,7 @@ func innermost(hits []hit, facts int) []hit {
 		isHit[h.fact][mem.Bit(h.isAcross())] = true
 	}
 	return slices.DeleteFunc(slices.Clone(hits), func(h hit) bool {
-		return slices.ContainsFunc(h.run, func(part int) bool { return isHit[part][mem.Bit(h.isAcross())] })
+		return slices.ContainsFunc(h.run, func(part uint32) bool { return isHit[part][mem.Bit(h.isAcross())] })
 	})
 }
 

@@ -20,6 +20,7 @@ type sample struct {
 	feed    *scan.Feed
 	input   *measure.Input
 	workers []sampleWorker
+	merged  []fileSum // once the scan is over
 }
 
 type sampleWorker struct {
@@ -226,13 +227,17 @@ func (s *sample) inWindow(w *window) (facts []fact) {
 	return facts
 }
 
-// fileSums merges those of the workers, in the order of the files.
+// fileSums merges those of the workers, in the order of the files. The caller must not change them.
 func (s *sample) fileSums() (merged []fileSum) {
+	if s.merged != nil {
+		return s.merged
+	}
 	var all []fileSum
 	for i := range s.workers {
 		all = append(all, s.workers[i].files...)
 	}
 	slices.SortFunc(all, func(a, b fileSum) int { return a.first.compare(b.first.spot) })
+	merged = all[:0]
 	for _, f := range all {
 		if len(merged) == 0 || merged[len(merged)-1].first.part != f.first.part {
 			merged = append(merged, f)
@@ -245,5 +250,6 @@ func (s *sample) fileSums() (merged []fileSum) {
 			into.last = f.last
 		}
 	}
+	s.merged = merged
 	return merged
 }

@@ -152,7 +152,7 @@ var errEnough = errors.New("the window is read")
 func (s *sheet) reread(ctx context.Context) (w sheetWorker) {
 	s.findColumns(ctx)
 	var spots []spot
-	s.rescan(ctx, s.columns, func(batch source.Batch, needs []int) (goOn bool) {
+	s.rescan(ctx, nil, func(batch source.Batch, needs []int) (goOn bool) {
 		spots = appendSpots(spots[:0], batch, func(at spot) bool { return s.window.holds(at) && len(w.rows) < windowFacts })
 		w.add(batch, needs, spots, s.lastLines)
 		return len(spots) == batch.Len() || s.lastLines
@@ -161,13 +161,18 @@ func (s *sheet) reread(ctx context.Context) (w sheetWorker) {
 }
 
 // rescan visits the batches that have rows, in order, for as long as it is told to go on.
-func (s *sheet) rescan(ctx context.Context, columns []string, visit func(batch source.Batch, needs []int) (goOn bool)) {
+// Columns that are asked for as numbers cost no dictionary, even where unpivot looks for empty cells.
+func (s *sheet) rescan(ctx context.Context, numbers []string, visit func(batch source.Batch, needs []int) (goOn bool)) {
 	request := source.Request{Workers: 1, Memory: s.scan.Memory, Skip: func(*source.Error) {}, Glossary: s.scan.Pass.Request.Glossary}
 	request.Summed = s.scan.Inputs.Summed()
 	var needs []int
-	for _, column := range columns {
+	for _, column := range s.columns {
+		need := source.Need{Column: column, Optional: !slices.Contains(s.likely, column)}
+		if hasColumn(numbers, column) {
+			need.Kind = source.Number
+		}
 		needs = append(needs, len(request.Needs))
-		request.Needs = append(request.Needs, source.Need{Column: column, Optional: !slices.Contains(s.likely, column)})
+		request.Needs = append(request.Needs, need)
 	}
 	_ = s.facts.Scan(ctx, request, func(_ int, batch source.Batch) error {
 		if batch.Len() > 0 && !visit(batch, needs) {
@@ -185,7 +190,7 @@ func (s *sheet) lacksWords(ctx context.Context, measured []string) bool {
 	}
 	s.findColumns(ctx)
 	wordings, facts, lacks := make([]source.Memo[wording], len(s.columns)), 0, true
-	s.rescan(ctx, s.columns, func(batch source.Batch, needs []int) (goOn bool) {
+	s.rescan(ctx, measured, func(batch source.Batch, needs []int) (goOn bool) {
 		for column, need := range needs {
 			if hasColumn(measured, s.columns[column]) {
 				continue
