@@ -1,12 +1,14 @@
 package job
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
@@ -21,17 +23,23 @@ type inputFile struct {
 }
 
 func (all *inputs) add(paths ...string) {
-	for _, path := range paths {
-		file := inputFile{path: path}
-		info, err := os.Stat(path)
-		if path == standardStream {
-			info, err = os.Stdin.Stat()
-		}
-		if err == nil && info.Mode().IsRegular() {
-			file.info = info
-		}
-		*all = append(*all, file)
+	files := make(inputs, len(paths))
+	_ = parallel.Each(context.Background(), 0, len(paths), func(_, i int) error {
+		files[i] = look(paths[i])
+		return nil
+	})
+	*all = append(*all, files...)
+}
+
+func look(path string) inputFile {
+	info, err := os.Stat(path)
+	if path == standardStream {
+		info, err = os.Stdin.Stat()
 	}
+	if err != nil || !info.Mode().IsRegular() {
+		return inputFile{path: path}
+	}
+	return inputFile{path, info}
 }
 
 func (all *inputs) hasStdin() bool {
@@ -61,15 +69,16 @@ func (all *inputs) spare(output string) error {
 // a change within one pass. This also covers one between two passes, or between
 // the first file of a glob and the last.
 func (all *inputs) unchanged() error {
-	for _, file := range *all {
+	return parallel.Each(context.Background(), 0, len(*all), func(_, i int) error {
+		file := (*all)[i]
 		if file.info == nil || file.path == standardStream {
-			continue
+			return nil
 		}
 		if now, err := os.Stat(file.path); err == nil && !input.SameVersion(file.info, now) {
 			return &source.Error{Place: source.Place{File: file.path}, Err: input.ErrChanged}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 const oneFileElsewhere = "differ only in letter case or in how an accent is stored, so on macOS or Windows they are one file; rename one"

@@ -20,7 +20,13 @@ import (
 )
 
 // A listing has, for each file of a list of sources, how its entries came by it.
-type listing map[string][]finding
+type listing struct {
+	findings map[string][]finding
+	// here is the working folder. To ask for it costs two system calls, too many for each of thousands of files.
+	here string
+}
+
+func newListing() listing { return listing{findings: map[string][]finding{}, here: absolute(".")} }
 
 // A finding is a file, and the entry and the path or glob that led to it.
 type finding struct {
@@ -34,8 +40,11 @@ type finding struct {
 // file outright with different keys, as to read each side of a ledger. With a glob, that
 // is more likely an exception which the glob still covers.
 func (l listing) add(f finding) error {
-	file := absolute(f.path)
-	for _, other := range l[file] {
+	file := filepath.Join(l.here, f.path)
+	if !filepath.IsLocal(f.path) {
+		file = absolute(f.path)
+	}
+	for _, other := range l.findings[file] {
 		switch {
 		case other.entry.reading() == f.entry.reading():
 			return fmt.Errorf("%s is listed twice, so its rows would count twice", f.path)
@@ -44,7 +53,7 @@ func (l listing) add(f finding) error {
 				f.path, text.Quote(other.pattern), text.Quote(f.pattern))
 		}
 	}
-	l[file] = append(l[file], f)
+	l.findings[file] = append(l.findings[file], f)
 	return nil
 }
 

@@ -100,7 +100,7 @@ func (p *planner) open(list ...Source) (source.Source, error) {
 	}
 	return remember(p.sources, strings.Join(identities, "\n"), func() (source.Source, error) {
 		parts, problems := make([]source.Source, len(list)), make([]error, len(list))
-		seen := listing{}
+		seen := newListing()
 		for i := range list {
 			parts[i], problems[i] = p.openOne(&list[i], seen)
 		}

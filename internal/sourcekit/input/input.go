@@ -123,7 +123,7 @@ func (f *File) open(ctx context.Context, path string, stdin io.Reader) error {
 	}
 	f.plain, f.size = f.version.File, f.version.Info.Size()
 	f.closers = append(f.closers, f.plain)
-	f.start = make([]byte, min(f.size, 8<<10))
+	f.start = make([]byte, min(f.size, 1<<10)) // enough for most headers
 	_, err = f.plain.ReadAt(f.start, 0)
 	return err
 }

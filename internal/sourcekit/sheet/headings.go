@@ -21,8 +21,11 @@ func Unheaded(column int) string { return "column_" + strconv.Itoa(column+1) }
 // positionOf undoes [Unheaded], but counts from 1. It gives 0 for any other name.
 func positionOf(name string) int {
 	digits, ok := strings.CutPrefix(loose(name), "column_")
+	if !ok {
+		return 0
+	}
 	position, err := strconv.Atoi(digits)
-	if !ok || err != nil || position < 1 || position > widest {
+	if err != nil || position < 1 || position > widest {
 		return 0
 	}
 	return position
