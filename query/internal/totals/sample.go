@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
-	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/query/internal/measure"
@@ -73,7 +72,7 @@ func (s *sample) observe(c *pass.Cursor, fed scan.Fed, spots []spot) {
 		count, _ = slices.BinarySearch(fed.Rows, uint32(len(spots)))
 	}
 	if count > 0 {
-		kept := &stretch{spots: spots, values: appendValues(make([]float64, 0, count), values, cube.Sequence(count))}
+		kept := &stretch{spots: spots, values: firstValues(values, count)}
 		if fed.Rows != nil {
 			kept.spots = make([]spot, count)
 			for i, row := range fed.Rows[:count] {
@@ -95,13 +94,14 @@ func appendIDs(ids []uint32, columns [][]uint32, i int) []uint32 {
 	return ids
 }
 
-func appendValues(floats []float64, values *decimal.Vector, cells []uint32) []float64 {
-	unit := math.Pow10(values.Scale)
-	for _, cell := range cells {
-		if values.Form == decimal.Narrow && values.Ints[cell] != decimal.EmptyInt {
-			floats = append(floats, float64(values.Ints[cell])/unit)
+// firstValues is [valueAt] for so many, and quicker.
+func firstValues(values *decimal.Vector, count int) []float64 {
+	floats, unit := mem.Make[float64](count), math.Pow10(values.Scale)
+	for i := range floats {
+		if values.Form == decimal.Narrow && values.Ints[i] != decimal.EmptyInt {
+			floats[i] = float64(values.Ints[i]) / unit
 		} else {
-			floats = append(floats, valueAt(values, int(cell)))
+			floats[i] = valueAt(values, i)
 		}
 	}
 	return floats

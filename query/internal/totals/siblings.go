@@ -10,6 +10,7 @@ import (
 
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
+	"github.com/marrow-olap/marrow/internal/kernel/parallel"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/members"
@@ -95,10 +96,7 @@ func (r *Run) searchesOf(feed *scan.Feed, fold *scan.Fold, state int) (searches 
 
 // byWord finds a member that is a word for total.
 func (s *memberSearch) byWord(ctx context.Context) (*source.Error, error) {
-	if s.encoder.IsDeclared() {
-		return nil, nil
-	}
-	for member := uint32(1); int(member) < s.graph.Len(); member++ {
+	for _, member := range s.tellingNames(s.encoder) {
 		if !text.IsWordForTotal(s.step(member)) {
 			continue
 		}
@@ -107,6 +105,29 @@ func (s *memberSearch) byWord(ctx context.Context) (*source.Error, error) {
 		}
 	}
 	return nil, nil
+}
+
+func isWorld(name string) bool { return name == "World" || name == "All" }
+
+// tellingNames lists the implied members that are called as a total may be. There may be
+// millions to go through, so all workers do, and once for all sums.
+func (r *Run) tellingNames(e *members.Encoder) []uint32 {
+	const pieceSize = 1 << 15
+	if named, known := r.named[e]; known || e.IsDeclared() {
+		return named
+	}
+	g := e.Axis().Graph
+	pieces := make([][]uint32, g.Len()/pieceSize+1)
+	_ = parallel.Each(context.Background(), r.scan.Workers, len(pieces), func(_, i int) error {
+		for member := uint32(max(1, i*pieceSize)); int(member) < min((i+1)*pieceSize, g.Len()); member++ {
+			if name := e.Shape.Step(g, member); text.IsWordForTotal(name) || isWorld(name) {
+				pieces[i] = append(pieces[i], member)
+			}
+		}
+		return nil
+	})
+	r.named[e] = slices.Concat(pieces...)
+	return r.named[e]
 }
 
 // step is what the facts call an implied member within its parent: Travel, for Costs:Travel.
@@ -140,9 +161,8 @@ func (s *memberSearch) bySums(ctx context.Context) (*source.Error, error) {
 }
 
 func (s *memberSearch) byWorld(ctx context.Context) (*source.Error, error) {
-	for member := uint32(1); int(member) < s.graph.Len() && !s.encoder.IsDeclared(); member++ {
-		name := s.step(member)
-		if name != "World" && name != "All" || !s.graph.IsLeaf(member) && s.encoder.Shape.Levels == 0 {
+	for _, member := range s.tellingNames(s.encoder) {
+		if !isWorld(s.step(member)) || !s.graph.IsLeaf(member) && s.encoder.Shape.Levels == 0 {
 			continue
 		}
 		if err := s.measureMembers(ctx); err != nil {
@@ -169,10 +189,9 @@ func (s *memberSearch) measureMembers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.sizes = mem.Make[float64](s.graph.Len())
+	s.sizes = firstValues(sums, s.graph.Len())
 	for member := uint32(s.graph.Len()); member > 0; {
 		member--
-		s.sizes[member] = valueAt(sums, int(member))
 		if s.graph.IsLeaf(member) {
 			continue
 		}

@@ -22,6 +22,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/query/internal/measure"
+	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
 	"github.com/marrow-olap/marrow/query/internal/scan"
 	"github.com/marrow-olap/marrow/query/internal/table"
@@ -74,11 +75,13 @@ type Run struct {
 	samples []*sample
 	// differing has the dropped totals that are not the sums of their parts.
 	differing map[string]bool
+	// named remembers [Run.tellingNames].
+	named map[*members.Encoder][]uint32
 }
 
 // Start follows a scan that has yet to read its facts. It takes those of the tables that are the scan's.
 func (p *Plan) Start(s *scan.Scan, tables []*table.Table) *Run {
-	r := &Run{Plan: p, scan: s, window: newWindow(s.Workers), differing: map[string]bool{}}
+	r := &Run{Plan: p, scan: s, window: newWindow(s.Workers), differing: map[string]bool{}, named: map[*members.Encoder][]uint32{}}
 	r.sheet = newSheet(s, r.window)
 	for _, t := range tables {
 		if t.Scan == p.Scan {
