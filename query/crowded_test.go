@@ -26,23 +26,10 @@ func TestCellsWithMoreValuesThanTheBudgetHolds(t *testing.T) {
 		Measures: []query.Measure{{Name: "m", Formula: "median(v)"}, {Name: "p", Formula: "percentile(v, 100)"}, {Name: "d", Formula: "distinct(v)"}, {Name: "none", Formula: "median(v where v < 0)"}},
 		Tables:   []query.Table{{Name: "kinds", By: []query.By{{Dimension: "kind"}}}, {Name: "all"}},
 	}
-	outcome, err := query.Run(t.Context(), plan, query.Options{Memory: 4 << 20, Threads: 1})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer outcome.Close()
-	var got strings.Builder
-	for _, table := range outcome.Tables {
-		for row, err := range table.Result.Rows(t.Context()) {
-			if err != nil {
-				t.Fatal(err)
-			}
-			fmt.Fprint(&got, row.Values)
-		}
-	}
+	got := valuesOf(t, plan, query.Options{Memory: 4 << 20, Threads: 1})
 	const want = "[149999.5 299000 299001 ][149999 299000 149501 ][150000 299000 149501 ][149999.5 299000 299001 ]"
-	if got.String() != want {
-		t.Errorf("got %s, want %s", got.String(), want)
+	if got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -52,6 +39,11 @@ func percentilesOf(t *testing.T, facts source.Source, options query.Options) str
 		Measures: []query.Measure{{Name: "m", Formula: "median(v)"}, {Name: "p", Formula: "percentile(v, 99.9)"}, {Name: "low", Formula: "percentile(v where kind = 'k1', 10)"}},
 		Tables:   []query.Table{{Name: "kinds", By: []query.By{{Dimension: "kind"}}}, {Name: "shops", By: []query.By{{Dimension: "shop"}}}},
 	}
+	return valuesOf(t, plan, options)
+}
+
+// valuesOf prints those of every row of every table.
+func valuesOf(t *testing.T, plan *query.Plan, options query.Options) string {
 	outcome, err := query.Run(t.Context(), plan, options)
 	if err != nil {
 		t.Fatal(err)
@@ -63,7 +55,7 @@ func percentilesOf(t *testing.T, facts source.Source, options query.Options) str
 			if err != nil {
 				t.Fatal(err)
 			}
-			fmt.Fprintln(&got, row.Values)
+			fmt.Fprint(&got, row.Values)
 		}
 	}
 	return got.String()
