@@ -155,7 +155,7 @@ func (p *planner) table(ctx context.Context, t *Table) query.Table {
 	}
 	planned.Released, err = p.published(ctx, t.Name, t.Released)
 	p.note(err)
-	planned.Decisions, err = p.decisions(t)
+	planned.Decisions, err = p.decisions(ctx, t)
 	p.note(err)
 	if t.Check != nil {
 		planned.Check = &query.Check{Tolerance: t.Check.Tolerance}

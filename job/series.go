@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/sourcekit/input"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 	"github.com/marrow-olap/marrow/source/memory"
@@ -118,7 +121,7 @@ func readReport(path, name string) (source.Source, error) {
 }
 
 // decisions opens those of a table.
-func (p *planner) decisions(t *Table) (source.Source, error) {
+func (p *planner) decisions(ctx context.Context, t *Table) (source.Source, error) {
 	if t.Decisions == nil {
 		return nil, nil
 	}
@@ -130,7 +133,7 @@ func (p *planner) decisions(t *Table) (source.Source, error) {
 		return p.open(*t.Decisions)
 	}
 	p.inputs.add(path)
-	content, err := os.ReadFile(path)
+	content, err := readText(ctx, path, t.Decisions.Encoding)
 	if err != nil {
 		return nil, placed(t.lines.Of("decisions"), cannotRead(path, err))
 	}
@@ -138,8 +141,18 @@ func (p *planner) decisions(t *Table) (source.Source, error) {
 	for _, by := range t.By {
 		names = append(names, by.Dimension)
 	}
-	rows, err := parseAPriori(path, string(content), len(names))
+	rows, err := parseAPriori(path, content, len(names))
 	return textTable(path, append(names, "status", "amount"), rows), err
+}
+
+func readText(ctx context.Context, path, encoding string) (string, error) {
+	file, err := input.Open(ctx, path, input.Options{Encoding: encoding})
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(file)
+	return string(content), err
 }
 
 // aPrioriStatuses has the status for each command of τ-Argus. Its "protected" means protected from being hidden.
@@ -149,14 +162,18 @@ var aPrioriStatuses = map[string]string{"s": "safe", "u": "unsafe", "p": "publis
 // a command and perhaps numbers, as in "North, 10-19, pl, 25".
 func parseAPriori(path, content string, dimensions int) (rows []textRow, err error) {
 	var number int64
-	for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
+	for line := range strings.Lines(content) {
 		number++
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
+		at := source.Place{File: path, Line: number}
+		if !utf8.ValidString(line) {
+			return nil, at.Errorf("the line is not UTF-8; name the file's encoding, as in decisions: {path: …, encoding: windows-1252}")
+		}
 		fields, ok := aPrioriFields(line, dimensions)
 		if !ok {
-			return nil, source.Place{File: path, Line: number}.Errorf("a line needs %s, one for each dimension, and then s, u, p, m or ml, "+
+			return nil, at.Errorf("a line needs %s, one for each dimension, and then s, u, p, m or ml, "+
 				"or else c or pl and a number", text.Plural(dimensions, "code"))
 		}
 		rows = append(rows, textRow{fields, number})

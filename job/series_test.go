@@ -16,3 +16,21 @@ func FuzzAPriori(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAPrioriFileIsDecodedLikeAnySource(t *testing.T) {
+	job := func(decisions string) string {
+		return "facts: f.csv\nconfidentiality: {contributor: row(), min_contributors: 2}\nmeasures: {n: count()}\n" +
+			"tables: {t: {by: {k: leaves}, decisions: " + decisions + "}}\n"
+	}
+	const facts, windows = "k\nà\nà\nb\nb\n", "\xe0,m\r\n"
+	for content, decisions := range map[string]string{
+		windows:                      "{path: d.hst, encoding: windows-1252}",
+		"\xff\xfe\xe0\x00,\x00m\x00": "d.hst",
+		"\ufeffà,m":                  "d.hst",
+	} {
+		inFolder(t, "job.yaml", job(decisions), "f.csv", facts, "d.hst", content)
+		expectPrinted(t, "k,n,status\nb,2,safe\nà,,hidden\n")
+	}
+	inFolder(t, "job.yaml", job("d.hst"), "f.csv", facts, "d.hst", windows)
+	expectFailure(t, "d.hst:1: the line is not UTF-8")
+}
