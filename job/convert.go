@@ -34,7 +34,7 @@ func (j *Job) Convert(ctx context.Context, path string, options Options) error {
 	if facts, err = p.asInARun(ctx, facts); err != nil {
 		return err
 	}
-	if err := p.inputs.spare(path); err != nil {
+	if err := cmp.Or(p.inputs.spare(path), spareRecordKeys(ctx, path, options.RecordKey)); err != nil {
 		return err
 	}
 	columns, err := facts.Columns(ctx, j.likelyColumns())

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	mathrand "math/rand/v2"
+	"os"
 	"slices"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -13,10 +14,24 @@ import (
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
+	"github.com/marrow-olap/marrow/source/parquet"
 )
 
 // keyPlaces is enough for chances of one in ten billion, and lets a sum of a billion keys fit 64 bits.
 const keyPlaces = 10
+
+// spareRecordKeys refuses to replace a file that has the column of keys, as a command that is run again would.
+func spareRecordKeys(ctx context.Context, path, column string) error {
+	// Reading from a pipe would wait for ever.
+	if info, _ := os.Stat(path); column == "" || info == nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	columns, _ := parquet.New(path, parquet.Options{}).Columns(ctx, nil) // a file that cannot be read has no keys to lose
+	if _, missing := source.Find(columns, column); missing == nil {
+		return fmt.Errorf("%s has record keys in %s already, and new ones would give its cells a second noise; if nothing was published from them, delete the file first", path, text.Quote(column))
+	}
+	return nil
+}
 
 // withRecordKeys is a source with a last column of random keys, which differ on each scan.
 type withRecordKeys struct {
