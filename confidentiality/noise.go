@@ -54,6 +54,9 @@ func NewNoiseTable(rows []NoiseRow) (*NoiseTable, error) {
 			return nil, &NoiseRowError{i, err}
 		}
 	}
+	if len(t.byCount) == 1 {
+		return nil, errors.New("the perturbation table has no rows for a count above 0, so it would publish the true counts")
+	}
 	return t, nil
 }
 

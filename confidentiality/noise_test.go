@@ -84,6 +84,7 @@ func TestBadNoiseTables(t *testing.T) {
 		"negative":                    {{Count: 1, Noise: -2, Bound: one}},
 		"must be 1":                   {{Count: 1, Bound: half}, {Count: 2, Bound: one}},
 		"row 2: count 3":              {{Count: 1, Bound: one}, {Count: 3, Bound: one}},
+		"the true counts":             {{Bound: one}},
 		"count -1":                    {{Count: -1, Bound: one}},
 		"below the one before":        {{Count: 1, Bound: one}, {Count: 1, Bound: half}},
 	} {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/marrow-olap/marrow/confidentiality"
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/job/internal/form"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/source"
@@ -48,7 +50,7 @@ func readNoiseTable(ctx context.Context, file source.Source) (*confidentiality.N
 	if err != nil {
 		return nil, err
 	}
-	if len(columns) < 3 {
+	if len(columns) < 3 || slices.Contains([]string{"i", "v"}, text.Caseless(columns[len(columns)-1])) {
 		return nil, errors.New("a perturbation table needs the columns i and v, and last an upper bound")
 	}
 	request := source.Request{Workers: 1}

@@ -46,7 +46,7 @@ func (c *console) writeNoiseTable(table *confidentiality.NoiseTable, path string
 	var stage output.Stage
 	defer stage.Discard()
 	out := c.stdout
-	if path != "" {
+	if path != "" && path != "-" {
 		if out, err = stage.CreatePrivate(path); err != nil {
 			return err
 		}
