@@ -32,6 +32,9 @@ func (e *expanded) Scan(ctx context.Context, request source.Request, visit sourc
 	// The need is its own, so that reading it leaves those of the measures as they are.
 	need := len(request.Needs)
 	request.Needs = append(slices.Clip(request.Needs), source.Need{Column: e.column, Kind: source.Number})
+	if request.Summed != nil { // the counts are, in effect, and so a file of them may end in notes
+		request.Summed = append(slices.Clip(request.Summed), e.column)
+	}
 	batches := make([]batch, max(1, request.Workers))
 	return e.counts.Scan(ctx, request, func(worker int, whole source.Batch) error {
 		b := &batches[worker]
