@@ -203,11 +203,13 @@ func TestTheNoiseOfManyCells(t *testing.T) {
 
 func TestWhatPerturbRefuses(t *testing.T) {
 	for want, s := range map[string]sketch{
-		"facts.csv:3 … record key": {facts: "k,r a,0.5 a,1", formula: "count()"},
-		"facts.csv:2 … record key": {facts: "k,r a, a,-0.1", formula: "count(where k = 'b')"},
-		"only counts":              {facts: "k,r a,0.5", formula: "count() / distinct(k)"},
-		"have children":            {facts: "k,r a,0.5", formula: "count()", k: &query.Dimension{Separator: ":", Inner: query.Drop}},
-		"a count among":            {facts: "k,r a,0.5", formula: "1"},
+		"facts.csv:3 … record key":   {facts: "k,r a,0.5 a,1", formula: "count()"},
+		"facts.csv:2 … record key":   {facts: "k,r a, a,-0.1", formula: "count(where k = 'b')"},
+		"only counts":                {facts: "k,r a,0.5", formula: "count() / distinct(k)"},
+		"have children":              {facts: "k,r a,0.5", formula: "count()", k: &query.Dimension{Separator: ":", Inner: query.Drop}},
+		"publish the record keys":    {facts: "k,r a,0.5", formula: "count()", k: &query.Dimension{Column: "R"}},
+		"table t: … too many digits": {facts: "k,r a,0." + strings.Repeat("4", 45), formula: "count()"},
+		"a count among":              {facts: "k,r a,0.5", formula: "1"},
 	} {
 		expectAnswer(t, want, s.perturbed(t), "error: "+want)
 	}

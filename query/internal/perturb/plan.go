@@ -10,10 +10,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/marrow-olap/marrow/confidentiality"
 	"github.com/marrow-olap/marrow/decimal"
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/members"
@@ -46,7 +48,7 @@ func Prepare(column string, noise *confidentiality.NoiseTable) (*Plan, error) {
 
 // Rewrite has the next table roll up its counts and their keys, in place of its measures.
 func (p *Plan) Rewrite(ctx context.Context, spec *table.Spec, facts *scan.Plan) error {
-	if err := cmp.Or(admit(spec), admitInner(spec, facts)); err != nil {
+	if err := cmp.Or(admit(spec), admitInner(spec, facts), p.admitDimensions(spec, facts)); err != nil {
 		return spec.Fail(err)
 	}
 	if p.key == nil {
@@ -79,6 +81,16 @@ func admit(spec *table.Spec) error {
 		}
 	}
 	return spec.ValidateNames()
+}
+
+// admitDimensions refuses a table whose members would be the record keys.
+func (p *Plan) admitDimensions(spec *table.Spec, facts *scan.Plan) error {
+	for _, name := range spec.DimensionNames() {
+		if slices.ContainsFunc(facts.ColumnsOf(name), func(column string) bool { return sourcekit.SameColumn(column, p.column) }) {
+			return fmt.Errorf("dimension %s would publish the record keys, with which a reader can take the noise off", name)
+		}
+	}
+	return nil
 }
 
 // admitInner refuses a table whose rows would show that a member has children. Under

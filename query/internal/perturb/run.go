@@ -19,25 +19,25 @@ func (p *Plan) Stage(i int, t *table.Table) result.Stage {
 }
 
 // each visits a rollup's blocks, and their counts with noise.
-func (p *Plan) each(ctx context.Context, r table.Rollup, visit func(*result.Block, *counts)) error {
+func (p *Plan) each(ctx context.Context, t *table.Table, r table.Rollup, visit func(*result.Block, *counts)) error {
 	rolled, err := r.Result(ctx)
 	if err != nil {
 		return err
 	}
 	c := newCounts(p.noise)
 	return rolled.Each(ctx, func(block *result.Block) error {
-		err := c.read(block)
-		if err == nil {
-			visit(block, c)
+		if err := c.read(block); err != nil {
+			return t.Fail(err)
 		}
-		return err
+		visit(block, c)
+		return nil
 	})
 }
 
 // Describe says how far the noise moves a table's counts.
 func (p *Plan) Describe(ctx context.Context, t *table.Table) (string, error) {
 	var counted, sum, sumOfSizes, greatest int64
-	err := p.each(ctx, t.Rollup(), func(block *result.Block, c *counts) {
+	err := p.each(ctx, t, t.Rollup(), func(block *result.Block, c *counts) {
 		for i, published := range c.columns {
 			for row, count := range block.Values[2*i].Numbers.Ints {
 				noise := published.Ints[row] - count

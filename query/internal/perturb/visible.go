@@ -143,7 +143,7 @@ func (p *Plan) markRest(ctx context.Context, t *table.Table, axis int, visible [
 	if !slices.Contains(rest.Wanted, true) {
 		return nil
 	}
-	return p.each(ctx, t.Rollup().Over(slices.Insert(others(t, axis), 0, rest)), func(block *result.Block, c *counts) {
+	return p.each(ctx, t, t.Rollup().Over(slices.Insert(others(t, axis), 0, rest)), func(block *result.Block, c *counts) {
 		for _, row := range c.rowsAboveZero() {
 			visible[block.Members[0][row]] = true
 		}

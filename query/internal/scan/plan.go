@@ -201,3 +201,13 @@ func positions[T comparable](all []T) map[T]int {
 	}
 	return known
 }
+
+// ColumnsOf returns those of the declared dimension with a name, or else the column of that name.
+func (p *Plan) ColumnsOf(name string) []string {
+	for _, d := range p.Declared {
+		if d.Name == name {
+			return d.Columns()
+		}
+	}
+	return []string{name}
+}
