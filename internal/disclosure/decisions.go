@@ -54,18 +54,28 @@ func (b *builder) decide(a *atoms, cell *model.Cell, found *verdict) {
 	if a.derived {
 		return
 	}
-	if d.Sensitive && !cell.Sensitive {
-		cell.Sensitive, found.level = true, exact.Int(1)
-		if !a.Count {
-			found.level = exact.Decimal(b.tester.cell.Total).Div(exact.Int(manualMargin))
-		}
-	}
-	if cell.Sensitive && exact.Decimal(d.Level).Cmp(found.level) > 0 {
-		found.level = exact.Decimal(d.Level)
-	}
+	cell.Sensitive = cell.Sensitive || d.Sensitive
+	found.level = b.decidedLevel(a, d, *found)
 	if d.Cost != nil {
 		found.size = d.Cost.Float64()
 	}
+}
+
+// decidedLevel returns the protection level that a decision leaves the cell which was last tested.
+func (b *builder) decidedLevel(a *atoms, d Decision, found verdict) exact.Number {
+	level := found.level
+	switch {
+	case a.derived || found.status == Safe && !d.Sensitive:
+		return level
+	case found.status == Safe && a.Count:
+		level = exact.Int(1)
+	case found.status == Safe:
+		level = exact.Decimal(b.tester.cell.Total).Div(exact.Int(manualMargin))
+	}
+	if least := exact.Decimal(d.Level); least.Cmp(level) > 0 {
+		return least
+	}
+	return level
 }
 
 // An UnsafeError lists the sensitive cells that released rows, and those that must be published, leave unprotected.

@@ -123,6 +123,9 @@ func (b *builder) appendTest(tests []Test, a *atoms, c shown, members []uint32) 
 			return nil
 		}
 		found, err := b.test(a, parts)
+		if err == nil {
+			found.level = b.decidedLevel(a, b.Tables[c.table].decision(members), found)
+		}
 		switch {
 		case err != nil:
 		case found.rest != nil:

@@ -60,6 +60,8 @@ func (r *Run) ExplainCell(ctx context.Context, out io.Writer, table int, cell ma
 		verdict := "passes the rules"
 		if test.Status != disclosure.Safe {
 			verdict = fmt.Sprintf("sensitive by the rule %s, with a protection level of %v", words[test.Status], test.Level)
+		} else if account.Decision.Sensitive {
+			verdict += fmt.Sprintf(", but is decided to be unsafe, with a protection level of %v", test.Level)
 		}
 		fmt.Fprintf(out, "%s: %s, %s\n  largest parts: %s\n", test.Name, text.Plural(test.Contributors, "contributor"), verdict, r.listOf(test.Largest))
 	}
