@@ -57,8 +57,8 @@ type Finding struct {
 
 // Audit judges tables that were protected elsewhere or edited by hand. Published
 // has, by name, each of the plan's tables that is published. A row counts as
-// published if any of its measures holds a digit. The values are not compared.
-// Released tables count too.
+// published if any of its measures holds a digit, or if it is seen to have no value.
+// The values are not compared. Released tables count too.
 func Audit(ctx context.Context, plan *Plan, published map[string]source.Source, options Options) (findings []Finding, err error) {
 	audited, err := planOfAudit(plan, published)
 	if err != nil {

@@ -90,6 +90,9 @@ func (m *Measures) Comparisons() (all []Comparison) {
 	return all
 }
 
+// Names lists the measures.
+func (m *Measures) Names() []string { return slices.Clone(m.names) }
+
 func (m *Measures) find(name string) (int, error) {
 	if i, found := m.byName[text.Clean(name)]; found {
 		return i, nil

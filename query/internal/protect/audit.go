@@ -19,7 +19,7 @@ func (r *Run) Audit(ctx context.Context, files map[string]source.Source) (findin
 	if err != nil {
 		return nil, err
 	}
-	shown := make([]map[string]*shownCell, len(r.Tables))
+	shown := make([]map[string]*fileCell, len(r.Tables))
 	for i, t := range r.Tables {
 		// The file may hold rows that the table would not write.
 		study.Tables[i].Targets = nil
@@ -29,9 +29,11 @@ func (r *Run) Audit(ctx context.Context, files map[string]source.Source) (findin
 		if !r.tables[i].Publish {
 			continue
 		}
-		if shown[i], err = shownCells(ctx, t, files[t.Name]); err != nil {
+		file, err := r.releaseOf(ctx, t, files[t.Name])
+		if err != nil {
 			return nil, err
 		}
+		shown[i] = file.shown
 	}
 	found, err := study.Audit(ctx, func(table int, members []uint32) bool { return shown[table][disclosure.RowKey(members)] != nil })
 	for _, f := range found {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/marrow-olap/marrow/decimal"
@@ -25,7 +24,7 @@ func readDecisions(ctx context.Context, t *table.Table, file source.Source) (dis
 	if err != nil {
 		return nil, err
 	}
-	if slices.Contains(columns, amountColumn) && !slices.Contains(names, amountColumn) {
+	if hasColumn(columns, amountColumn) && !hasColumn(names, amountColumn) {
 		names = append(names, amountColumn)
 	}
 	request, needs := source.Request{Workers: 1}, make([]int, len(names))
@@ -33,9 +32,9 @@ func readDecisions(ctx context.Context, t *table.Table, file source.Source) (dis
 		needs[i] = request.Need(name, source.Text)
 	}
 	decisions, cells, members := disclosure.Decisions{}, cellsOf(t), make([]uint32, len(t.By))
-	return decisions, eachRow(ctx, file, request, func(field func(need int) string, _ source.Place) (err error) {
+	return decisions, eachRow(ctx, file, request, func(r row) (err error) {
 		for axis := range members {
-			if members[axis], err = findMember(t, axis, field(needs[axis])); err != nil {
+			if members[axis], err = findMember(t, axis, r.text(needs[axis])); err != nil {
 				return err
 			}
 		}
@@ -44,10 +43,10 @@ func readDecisions(ctx context.Context, t *table.Table, file source.Source) (dis
 		}
 		var amount string
 		if len(needs) > len(members)+1 {
-			amount = field(needs[len(members)+1])
+			amount = r.plainNumber(needs[len(members)+1])
 		}
 		key := disclosure.RowKey(members)
-		decisions[key], err = withStatus(decisions[key], field(needs[len(members)]), amount)
+		decisions[key], err = withStatus(decisions[key], r.text(needs[len(members)]), amount)
 		return err
 	})
 }
@@ -67,7 +66,10 @@ func withStatus(d disclosure.Decision, status, amount string) (_ disclosure.Deci
 		d.Cost = new(decimal.Decimal)
 		*d.Cost, err = parseAmount(status, amount)
 	case "level":
-		d.Level, err = parseAmount(status, amount)
+		var level decimal.Decimal
+		if level, err = parseAmount(status, amount); level.Cmp(d.Level) > 0 {
+			d.Level = level
+		}
 	default:
 		err = fmt.Errorf("the status is %s, but it must be publish or hide, or else safe, unsafe, cost or level", text.Quote(status))
 	}
@@ -106,13 +108,17 @@ func cellsOf(t *table.Table) cells {
 	return c
 }
 
-func (c cells) check(members []uint32) error {
+func (c cells) has(members []uint32) bool {
 	has := c.targets == nil || c.targets[disclosure.RowKey(members)]
 	for axis, member := range members {
 		wanted := c.table.Axes[axis].Wanted
 		has = has && (c.targets != nil || wanted == nil || wanted[member])
 	}
-	if !has {
+	return has
+}
+
+func (c cells) check(members []uint32) error {
+	if !c.has(members) {
 		return fmt.Errorf("table %s has no cell %s: its by or targets leave that out", c.table.Name, nameOf(c.table, members))
 	}
 	return nil
@@ -126,27 +132,53 @@ func nameOf(t *table.Table, members []uint32) string {
 	return strings.Join(names, ", ")
 }
 
-// eachRow visits the rows of a source that is read as text, and gives each error its place.
-func eachRow(ctx context.Context, file source.Source, request source.Request, visit func(field func(need int) string, at source.Place) error) error {
+// A row is one of a source that is read as text.
+type row struct {
+	batch   source.Batch
+	columns []source.Texts // by need
+	index   int
+}
+
+func (r row) place() source.Place { return r.batch.Place(r.index) }
+
+func (r row) text(need int) string { return r.columns[need].Dict.Text(r.columns[need].Codes[r.index]) }
+
+// plainNumber returns 1234.5 for a field that the file's notation reads as that, and any other as it is.
+func (r row) plainNumber(need int) string {
+	notation := r.columns[need].Dict.Notation(r.columns[need].Codes[r.index])
+	if notation == nil {
+		notation = r.batch.Notation()
+	}
+	figure, err := notation.ParseNumber("", r.text(need))
+	if err != nil || figure.Empty || figure.Float != 0 {
+		return strings.Clone(r.text(need))
+	}
+	return figure.Exact.String()
+}
+
+// eachRow gives each error its place.
+func eachRow(ctx context.Context, file source.Source, request source.Request, visit func(row) error) error {
 	return file.Scan(ctx, request, func(_ int, batch source.Batch) error {
-		columns := make([]source.Texts, len(request.Needs))
-		for need := range columns {
-			columns[need] = batch.Texts(need, nil)
-			if err := sourcekit.FirstFault(batch, columns[need]); err != nil {
+		r := row{batch: batch, columns: make([]source.Texts, len(request.Needs))}
+		for need := range r.columns {
+			r.columns[need] = batch.Texts(need, nil)
+			if err := sourcekit.FirstFault(batch, r.columns[need]); err != nil {
 				return err
 			}
 		}
-		for row := range batch.Len() {
-			field := func(need int) string { return columns[need].Dict.Text(columns[need].Codes[row]) }
-			if err := visit(field, batch.Place(row)); err != nil {
-				return sourcekit.Placed(batch.Place(row), err)
+		for r.index = range batch.Len() {
+			if err := visit(r); err != nil {
+				return sourcekit.Placed(r.place(), err)
 			}
 		}
 		return nil
 	})
 }
 
-// findMember takes a member as an output writes it.
+// findMember takes a member as an output writes it. An apostrophe may be the member's own.
 func findMember(t *table.Table, axis int, name string) (uint32, error) {
+	if member, ok := t.Axes[axis].Graph.Find(name, false); ok {
+		return member, nil
+	}
 	return t.Axes[axis].Find(unguarded(name))
 }

@@ -31,6 +31,9 @@ const (
 	contributorsColumn = "contributors"
 )
 
+// safeWord is the status of a row that is published.
+const safeWord = "safe"
+
 // A Spec is a query.Confidentiality.
 type Spec struct {
 	Contributor string
@@ -80,13 +83,15 @@ type Plan struct {
 	scan        *scan.Plan
 	contributor *contributor
 	secrets     []*secret
+	// measureNames are those of the whole job.
+	measureNames []string
 	// joint is set if any table is public or explained.
 	joint *joint
 }
 
 // Prepare has the facts folded by contributor too. It comes before [table.ChooseFolds].
 func Prepare(spec Spec, measures *formula.Measures, tables []Table) (*Plan, error) {
-	p := &Plan{Spec: spec, tables: tables}
+	p := &Plan{Spec: spec, tables: tables, measureNames: measures.Names()}
 	if len(tables) == 0 {
 		return p, nil
 	}

@@ -66,7 +66,7 @@ func (s hideStage) Apply(_ context.Context, in *result.Result) (*result.Result, 
 			columns[i].Words = []string{"x"}
 		}
 	} else {
-		columns = append(columns, result.Column{Name: statusColumn, Words: []string{"safe", "hidden"}, OnlyWords: true})
+		columns = append(columns, result.Column{Name: statusColumn, Words: []string{safeWord, "hidden"}, OnlyWords: true})
 	}
 	return result.Map(in, columns, func() func(*result.Block) {
 		statusesIn, shown := s.reader(in.Keys), make([]decimal.Vector, len(in.Columns))

@@ -54,7 +54,7 @@ func (r *Run) decidedStudy(ctx context.Context) (*disclosure.Study, error) {
 		switch t := r.tables[i]; {
 		case t.Released != nil:
 			made.Released = true
-			made.Decisions, err = readRelease(ctx, r.Tables[i], t.Released)
+			made.Decisions, err = r.readRelease(ctx, r.Tables[i], t.Released)
 		case t.Decisions != nil:
 			made.Decisions, err = readDecisions(ctx, r.Tables[i], t.Decisions)
 		}
