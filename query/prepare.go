@@ -81,7 +81,7 @@ func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
 		}
 	}
 	if confidentiality != nil {
-		if p.protection, err = protect.Prepare(*confidentiality, p.measures, p.protectedTables()); err != nil {
+		if p.protection, err = protect.Prepare(ctx, *confidentiality, p.measures, p.protectedTables()); err != nil {
 			return nil, err
 		}
 	}

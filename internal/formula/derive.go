@@ -136,6 +136,10 @@ func (d *derived) Origins(ctx context.Context, likely []string) ability.Origins 
 		if formula.Op == OpColumn {
 			origin = origins.Of(formula.Text)
 		}
+		origin.From = formula.Columns()
+		if slices.Contains(origin.From, d.names[i]) { // the column that it hides can no longer be asked about
+			origin.From = append(origin.From, origins.Of(d.names[i]).From...)
+		}
 		origins.Set(d.names[i], origin)
 	}
 	return origins

@@ -15,9 +15,11 @@ func (j *joined) Origins(ctx context.Context, likely []string) ability.Origins {
 		return origins
 	}
 	for _, r := range slices.Backward(all) { // a plain name that the facts have too is theirs, or an error
-		own, key := ability.OriginsOf(ctx, r.Source, r.header), all.keyOf(r)
+		own := ability.OriginsOf(ctx, r.Source, r.header)
+		key, foreign := all.keyOf(r)
 		for _, column := range r.header {
 			origin := own.Of(column)
+			origin.From = slices.Concat(origin.From, foreign)
 			if !r.Many {
 				origin.LookUp, origin.Key = r.Name, key
 			}
@@ -28,12 +30,16 @@ func (j *joined) Origins(ctx context.Context, likely []string) ability.Origins {
 	return origins
 }
 
-// keyOf lists a table's own columns in its equalities.
-func (all relations) keyOf(r *relation) (key []string) {
+// keyOf lists a table's own columns in its equalities, and those of other tables.
+func (all relations) keyOf(r *relation) (key, foreign []string) {
 	for _, e := range r.On {
 		for _, name := range []string{e.Left, e.Right} {
 			owner, column, err := all.find(name)
-			if err == nil && owner == r && !slices.Contains(key, r.Name+"."+column) {
+			switch {
+			case err != nil:
+			case owner != r:
+				foreign = append(foreign, name)
+			case !slices.Contains(key, r.Name+"."+column):
 				key = append(key, r.Name+"."+column)
 			}
 		}
@@ -42,5 +48,5 @@ func (all relations) keyOf(r *relation) (key []string) {
 		_, column, _ := all.find(r.AsOf.Row)
 		key = append(key, r.Name+"."+column)
 	}
-	return key
+	return key, foreign
 }

@@ -102,6 +102,7 @@ func (c *concat) Origins(ctx context.Context, likely []string) ability.Origins {
 				known = origin
 			}
 			known.Unpivoted = known.Unpivoted || origin.Unpivoted
+			known.From = slices.Concat(all[column].From, origin.From)
 			known.Denied = known.Denied || origin.Denied
 			all[column] = known
 			fromLookUp[column] += mem.Bit(slices.Equal(known.Key, origin.Key))
@@ -109,7 +110,7 @@ func (c *concat) Origins(ctx context.Context, likely []string) ability.Origins {
 	}
 	for column, origin := range all {
 		if fromLookUp[column] < len(c.parts) {
-			all[column] = ability.Origin{Unpivoted: origin.Unpivoted, Denied: origin.Denied}
+			all[column] = ability.Origin{Unpivoted: origin.Unpivoted, From: origin.From, Denied: origin.Denied}
 		}
 	}
 	return all

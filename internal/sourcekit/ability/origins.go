@@ -16,6 +16,8 @@ type Origin struct {
 	// most one row of it. Key then lists the columns that tell its rows apart.
 	LookUp string
 	Key    []string
+	// From lists the columns that a formula works it out from, or by which it is looked up.
+	From []string
 	// Denied says that a server would refuse to read the column.
 	Denied bool
 }

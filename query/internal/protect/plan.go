@@ -6,6 +6,7 @@
 package protect
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -90,7 +91,7 @@ type Plan struct {
 }
 
 // Prepare has the facts folded by contributor too. It comes before [table.ChooseFolds].
-func Prepare(spec Spec, measures *formula.Measures, tables []Table) (*Plan, error) {
+func Prepare(ctx context.Context, spec Spec, measures *formula.Measures, tables []Table) (*Plan, error) {
 	p := &Plan{Spec: spec, tables: tables, measureNames: measures.Names()}
 	if len(tables) == 0 {
 		return p, nil
@@ -102,7 +103,7 @@ func Prepare(spec Spec, measures *formula.Measures, tables []Table) (*Plan, erro
 	}
 	p.scan = tables[0].Scan
 	p.contributor = newContributor(p.scan, spec.Contributor, spec.Case)
-	if err := p.prepareSecrets(); err != nil {
+	if err := p.prepareSecrets(ctx); err != nil {
 		return nil, err
 	}
 	for i, t := range tables {

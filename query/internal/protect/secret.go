@@ -10,6 +10,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/result"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
+	"github.com/marrow-olap/marrow/internal/sourcekit/ability"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
@@ -21,22 +22,55 @@ type secret struct {
 	*members.Dimension
 	// filters has, by table, those on this dimension.
 	filters map[int]*where.Set
+	origins ability.Origins
 }
 
-func (s *secret) reads(column string) bool {
-	return slices.ContainsFunc(s.Columns(), func(own string) bool { return sourcekit.SameColumn(own, column) })
+func (s *secret) reads(column string) bool { return isAmong(s.Columns(), column) }
+
+func isAmong(columns []string, column string) bool {
+	return slices.ContainsFunc(columns, func(own string) bool { return sourcekit.SameColumn(own, column) })
+}
+
+// feeds reports whether some columns are the dimension's, or are worked out or looked up from those.
+func (s *secret) feeds(columns []string) bool {
+	reached := slices.Clone(columns)
+	for i := 0; i < len(reached); i++ {
+		origin := s.origins.Of(reached[i])
+		for _, column := range slices.Concat(origin.From, origin.Key) {
+			if !slices.Contains(reached, column) {
+				reached = append(reached, column)
+			}
+		}
+	}
+	return slices.ContainsFunc(reached, func(column string) bool { return column == s.Name || s.reads(column) })
+}
+
+// follows reports whether a column is worked out or looked up from some others alone, as a
+// band is from the age. Those on the path wait for the answer.
+func (s *secret) follows(column string, others, path []string) bool {
+	if isAmong(others, column) {
+		return true
+	}
+	from := s.origins.Of(column).From
+	return len(from) > 0 && !slices.Contains(path, column) &&
+		!slices.ContainsFunc(from, func(input string) bool { return !s.follows(input, others, append(path, column)) })
+}
+
+// isToldBy reports whether cutting the facts by some columns would tell the leaves apart.
+func (s *secret) isToldBy(columns []string) bool {
+	return s.feeds(columns) || slices.ContainsFunc(s.Columns(), func(own string) bool { return s.follows(own, columns, nil) })
 }
 
 func (s *secret) isSubjectOf(f where.Filter) bool { return f.Name == s.Name || s.reads(f.Name) }
 
 // prepareSecrets finds the secret dimensions, and the filters on them.
-func (p *Plan) prepareSecrets() error {
+func (p *Plan) prepareSecrets(ctx context.Context) error {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(p.Secret))) {
 		d, err := p.scan.Dimension(name, p.At)
 		if err != nil {
 			return err
 		}
-		s := &secret{d, map[int]*where.Set{}}
+		s := &secret{d, map[int]*where.Set{}, ability.OriginsOf(ctx, p.scan.Facts, p.likelyColumns())}
 		for i, t := range p.tables {
 			if err := s.admit(t); err != nil {
 				return t.Fail(err)
@@ -54,17 +88,31 @@ func (p *Plan) prepareSecrets() error {
 	return nil
 }
 
+// likelyColumns lists names by which a source finds its header.
+func (p *Plan) likelyColumns() (names []string) {
+	for _, d := range p.scan.Dimensions {
+		names = append(names, d.Columns()...)
+	}
+	return names
+}
+
 func (s *secret) isShownBy(t Table) bool { return slices.Contains(t.DimensionNames(), s.Name) }
 
 // admit refuses the other ways to tell the leaves apart, since no empty cell of theirs could be hidden.
 func (s *secret) admit(t Table) error {
 	for _, k := range t.Keys() {
-		if d := k.(*members.Dimension); d != s.Dimension && slices.ContainsFunc(d.Columns(), s.reads) {
+		if d := k.(*members.Dimension); d != s.Dimension && s.isToldBy(d.Columns()) {
 			return fmt.Errorf("dimension %s reads a column of the secret dimension %s, and would give it away; use %[2]s", d.Name, s.Name)
 		}
 	}
+	for _, f := range t.Where {
+		if !s.isSubjectOf(f) && s.isToldBy(t.Scan.ColumnsOf(f.Name)) {
+			return fmt.Errorf("the filter on %s reads a column of the secret dimension %s, and would give it away; filter on %[2]s", f.Name, s.Name)
+		}
+	}
 	for _, a := range t.Formulas.Aggregates {
-		if slices.ContainsFunc(slices.Concat(a.Value.Columns(), a.Where.Columns()), func(name string) bool { return name == s.Name || s.reads(name) }) {
+		tested := slices.ContainsFunc(a.Where.Columns(), func(name string) bool { return s.isToldBy(t.Scan.ColumnsOf(name)) })
+		if tested || s.feeds(a.Value.Columns()) {
 			return fmt.Errorf("%v reads the secret dimension %s, and would give it away; put that in the table's by or where", a, s.Name)
 		}
 	}
@@ -88,6 +136,9 @@ func (r *Run) addSecrets(study *disclosure.Study, dimensions []*members.Dimensio
 	wholes := map[int]disclosure.Table{}
 	for _, s := range r.secrets {
 		made := disclosure.Secret{Dimension: slices.Index(dimensions, s.Dimension), Passes: map[int][]bool{}}
+		if err := s.checkLeaves(study.Dimensions[made.Dimension].Graph); err != nil {
+			return r.At.Errorf("%w", err)
+		}
 		for _, i := range slices.Sorted(maps.Keys(s.filters)) {
 			condition := slices.Index(r.joint.keys, pass.Key(s.filters[i]))
 			passes, err := s.outcomes(s.filters[i], &study.Dimensions[made.Dimension], study.Conditions[condition])
@@ -110,6 +161,23 @@ func (r *Run) addSecrets(study *disclosure.Study, dimensions []*members.Dimensio
 	}
 	for _, i := range slices.Sorted(maps.Keys(wholes)) {
 		study.Tables = append(study.Tables, wholes[i])
+	}
+	return nil
+}
+
+// checkLeaves refuses a dimension in which the facts leave no other leaf that a group might be in.
+func (s *secret) checkLeaves(g *graph.Graph) error {
+	if s.IsDeclared() {
+		return nil
+	}
+	var leaves []string
+	for member := uint32(1); int(member) < g.Len() && len(leaves) < 2; member++ {
+		if g.IsLeaf(member) {
+			leaves = append(leaves, g.ID(member))
+		}
+	}
+	if len(leaves) == 1 {
+		return fmt.Errorf("the secret dimension %s has only the leaf %s, which tells that all the facts are in it; declare its hierarchy, with the other leaves", s.Name, text.Quote(leaves[0]))
 	}
 	return nil
 }

@@ -150,9 +150,7 @@ func describe(t *table.Table, dimensions []*members.Dimension) disclosure.Table 
 
 // twinsOf lists the other dimensions that read one of a dimension's columns.
 func twinsOf(own *members.Dimension, dimensions []*members.Dimension) (twins []int) {
-	isOwn := func(column string) bool {
-		return slices.ContainsFunc(own.Columns(), func(name string) bool { return sourcekit.SameColumn(name, column) })
-	}
+	isOwn := func(column string) bool { return isAmong(own.Columns(), column) }
 	for i, d := range dimensions {
 		if d != own && slices.ContainsFunc(d.Columns(), isOwn) {
 			twins = append(twins, i)
