@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/marrow-olap/marrow/confidentiality"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
-	"github.com/marrow-olap/marrow/query/internal/frequency"
 	"github.com/marrow-olap/marrow/query/internal/perturb"
 	"github.com/marrow-olap/marrow/query/internal/protect"
 	"github.com/marrow-olap/marrow/query/internal/scan"
@@ -37,21 +35,6 @@ func (c *Confidentiality) preparePerturbation() (*perturb.Plan, error) {
 		return nil, sourcekit.Placed(c.At, err)
 	}
 	return plan, nil
-}
-
-// expandFrequencies has the plan read a row for each respondent.
-func (p *preparer) expandFrequencies() error {
-	c := p.plan.Confidentiality
-	if c == nil || c.Frequency == "" || sourcekit.IsNil(p.plan.Facts) {
-		return nil
-	}
-	if strings.ReplaceAll(c.Contributor, " ", "") != EachRow {
-		return c.At.Errorf("frequency goes only with contributor: %s, since a row then stands for several respondents", EachRow)
-	}
-	expanded := *p.plan
-	expanded.Facts = frequency.Expand(p.plan.Facts, c.Frequency)
-	p.plan = &expanded
-	return nil
 }
 
 // perturbed is a plan's perturbation, and which results each table asks for.

@@ -32,6 +32,7 @@ type prepared struct {
 	totals     []*totals.Plan // by scan
 	protection *protect.Plan  // nil unless the plan hides cells
 	noise      perturbed
+	counts     *Plan // in which to search for totals, if the facts are counts of respondents
 }
 
 // A preparer is a plan on its way to being prepared.
@@ -43,6 +44,8 @@ type preparer struct {
 	withholds bool
 	// explains says that the protection is to be explained, even if nothing is published.
 	explains bool
+	// onlySearches says that the plan serves a confidential one, to look for totals.
+	onlySearches bool
 	// dates are the columns in which an earlier run has met a date.
 	dates []string
 }
@@ -85,8 +88,10 @@ func (p *preparer) prepare(ctx context.Context) (_ *prepared, err error) {
 			return nil, err
 		}
 	}
-	if err := guard.Add(ctx, p.scans, table.WithRankings(p.tables)); err != nil {
-		return nil, err
+	if !p.onlySearches {
+		if err := guard.Add(ctx, p.scans, table.WithRankings(p.tables)); err != nil {
+			return nil, err
+		}
 	}
 	table.ChooseFolds(table.WithRankings(p.tables))
 	return &p.prepared, p.prepareTotals()

@@ -47,13 +47,14 @@ func (p *prepared) run(ctx context.Context, options Options) (*Outcome, error) {
 
 // A run is a prepared plan at work. Its budget must be closed.
 type run struct {
-	threads    int
+	options    Options
 	budget     *cube.Budget
 	scans      []*scan.Scan
 	tables     []*table.Table
 	totals     []*totals.Run // by scan
 	protection *protect.Run  // nil unless the plan hides cells
 	noise      perturbed
+	counts     *Plan
 }
 
 func (p *prepared) start(options Options) (*run, error) {
@@ -62,7 +63,7 @@ func (p *prepared) start(options Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{threads: options.Threads, budget: cube.NewBudget(options.Memory), noise: p.noise}
+	r := &run{options: options, budget: cube.NewBudget(options.Memory), noise: p.noise, counts: p.counts}
 	reading := scan.Options{Workers: options.Threads, Memory: options.Memory, Budget: r.budget, Problems: &pass.Problems{Collect: options.Problem}}
 	if options.Progress != nil {
 		reading.Progress = func(share float64) { options.Progress(share / float64(len(p.scans))) }
@@ -127,7 +128,7 @@ func (r *run) read(ctx context.Context) error {
 			steps = append(steps, t.LinkUpward)
 		}
 	}
-	if err := parallel.Each(ctx, r.threads, len(steps), func(_, step int) error { return steps[step]() }); err != nil {
+	if err := parallel.Each(ctx, r.options.Threads, len(steps), func(_, step int) error { return steps[step]() }); err != nil {
 		return err
 	}
 	if r.protection != nil {

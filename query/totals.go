@@ -32,7 +32,7 @@ type TotalFix = totals.Fix
 func (p *preparer) prepareTotals() error {
 	p.given = p.plan
 	for _, s := range p.scans {
-		planned := &totals.Plan{Scan: s, Trusted: p.plan.NoTotals, Confidential: p.plan.Confidentiality != nil}
+		planned := &totals.Plan{Scan: s, Trusted: p.plan.NoTotals, Confidential: p.plan.Confidentiality != nil || p.onlySearches}
 		for i, t := range p.tables {
 			if t.Scan != s {
 				continue
@@ -56,7 +56,7 @@ func (r *run) searchTotals(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return r.searchCounts(ctx)
 }
 
 func (r *run) settleTotals(ctx context.Context) error {

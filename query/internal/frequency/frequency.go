@@ -13,11 +13,19 @@ import (
 )
 
 // Expand returns the source in which each row stands as often as a column says.
-func Expand(counts source.Source, column string) source.Source { return &expanded{counts, column} }
+func Expand(counts source.Source, column string) source.Source {
+	return &expanded{counts, column, math.MaxInt32}
+}
+
+// WithoutZeros returns the source in which each row stands once, unless the column says 0.
+func WithoutZeros(counts source.Source, column string) source.Source {
+	return &expanded{counts, column, 1}
+}
 
 type expanded struct {
 	counts source.Source
 	column string
+	most   int64 // times that a row stands
 }
 
 func (e *expanded) Columns(ctx context.Context, likely []string) ([]string, error) {
@@ -39,7 +47,7 @@ func (e *expanded) Scan(ctx context.Context, request source.Request, visit sourc
 	return e.counts.Scan(ctx, request, func(worker int, whole source.Batch) error {
 		b := &batches[worker]
 		b.Batch = whole
-		b.readCounts(whole.Numbers(need, nil), e.column)
+		b.readCounts(whole.Numbers(need, nil), e.column, e.most)
 		source.RowFaults(whole, source.Rows{}) // a row that stands for nobody cannot be wrong
 		return b.deliver(ctx, func() error { return b.guard.Visit(visit, worker, b, request.Skip) })
 	})
@@ -54,7 +62,7 @@ type batch struct {
 	faults map[uint32]error
 }
 
-func (b *batch) readCounts(counts source.Numbers, column string) {
+func (b *batch) readCounts(counts source.Numbers, column string, most int64) {
 	b.counts, b.faults = b.counts[:0], map[uint32]error{}
 	for row := range counts.Len() {
 		count, ok := wholeNumber(counts, row)
@@ -63,7 +71,7 @@ func (b *batch) readCounts(counts source.Numbers, column string) {
 			problem := fmt.Sprintf("is no number of respondents, which must be whole and from 0 to %d", math.MaxInt32)
 			b.faults[uint32(row)] = &source.ValueError{Column: column, Value: string(counts.Append(nil, row, 0)), Problem: problem}
 		}
-		b.counts = append(b.counts, count)
+		b.counts = append(b.counts, min(count, most))
 	}
 	for _, fault := range counts.Faults {
 		b.faults[uint32(fault.Row)] = fault.Err
