@@ -185,3 +185,24 @@ func TestATotalIsFoundDownAColumnOfRaggedRows(t *testing.T) {
 	const job = "facts: {path: f.csv, unpivot: {from: 2023, name: year, value: v}}\nmeasures: {v: sum(v)}\ntables: {t: {by: {k: all, year: leaves}}}"
 	expectMessage(t, failureOf(t, job, "f.csv", facts), "f.csv:8")
 }
+
+func TestUnitsAreJudgedInTheCellsThatAnAggregateReads(t *testing.T) {
+	const facts = "month,scenario,ccy,k,amount,pieces\n2026-01,A,EUR,x,100,1\n2026-01,B,EUR,x,120,2\n2026-02,A,JPY,x,5000,4\n"
+	const dimensions = "p: {column: month, calendar: [year, month]}, scenario: {additive: false}"
+	for name, c := range map[string]struct{ measure, table, printed, failure string }{
+		"two scenarios":       {"at(sum(amount), scenario, 'A') - at(sum(amount), scenario, 'B')", "by: [k], where: {p: 2026-01}", "k,m\nTotal,-20\nx,-20\n", ""},
+		"one beside its own":  {"at(sum(amount), scenario, 'A') - sum(amount)", "by: [k], where: {p: 2026-01}", "", `"A" and "B"`},
+		"at their root":       {"at(sum(amount), scenario, 'Total')", "by: [scenario], where: {p: 2026-01}", "", `"A" and "B"`},
+		"a window of another": {"sum(amount) + to_date(sum(pieces))", "by: {p: leaves}, where: {scenario: A}", "p,m\n2026-01,101\n2026-02,5005\n", ""},
+		"its own window":      {"to_date(sum(amount))", "by: {p: leaves}, where: {scenario: A}", "", `"EUR" and "JPY"`},
+		"a share of all":      {"sum(amount) / total(sum(amount), ccy)", "by: {ccy: leaves}, where: {scenario: A}", "", `"EUR" and "JPY"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			job := fmt.Sprintf("facts: f.csv\ndimensions: {%s}\nmeasures: {m: %q}\ntables: {t: {%s}}", dimensions, c.measure, c.table)
+			expectMessage(t, failureOf(t, job, "f.csv", facts), c.failure)
+			if c.failure == "" {
+				expectPrinted(t, c.printed)
+			}
+		})
+	}
+}

@@ -18,7 +18,7 @@ func (w *work) fill(s *sheet, targets *roll.Targets) (err error) {
 	f := &filler{sheet: s, work: w, placeOf: make([][]uint32, len(s.keys()))}
 	spec := roll.Spec{Targets: targets, Strategy: w.Strategy, Workers: w.Scan.Workers, Budget: w.Scan.Budget}
 	// Otherwise something else reads the same dimension by its own codes.
-	mayList := targets == nil && s.consolidated == nil && !s.isBalance() && !w.Layers[s.layer].Guards
+	mayList := targets == nil && s.consolidated == nil && !s.isBalance() && w.Layers[s.layer].Guards == nil
 	var all grid
 	for i, axis := range s.axes {
 		a := w.axes[axis]

@@ -59,8 +59,6 @@ type path struct {
 	balance *balancePlan
 	// aggregates are positions among the table's. A balance has a path to itself.
 	aggregates []int
-	// takesValues says that some of them do more than count.
-	takesValues bool
 }
 
 type step struct {
@@ -97,10 +95,7 @@ func Prepare(facts *scan.Plan, aggregates []formula.Aggregate, filters []where.F
 	p := &Plan{facts: facts, where: filters, aggregates: aggregates, at: at}
 	byName := map[string]*path{}
 	for i, a := range aggregates {
-		name := formula.Aggregate{Reach: formula.Reach{Moves: a.Moves}}.String()
-		if a.Balance != nil {
-			name = a.String()
-		}
+		name := PathName(a)
 		if byName[name] == nil {
 			made, err := p.newPath(a.Reach)
 			if err == nil {
@@ -133,6 +128,23 @@ func Prepare(facts *scan.Plan, aggregates []formula.Aggregate, filters []where.F
 		}
 	}
 	return p, nil
+}
+
+// PathName is the same for the aggregates that read the same cells.
+func PathName(a formula.Aggregate) string {
+	if a.Balance != nil {
+		return a.String()
+	}
+	return formula.Aggregate{Reach: formula.Reach{Moves: a.Moves}}.String()
+}
+
+// MovesOn reports whether some function leads to another member of a dimension, or to other days.
+func (p *Plan) MovesOn(d *members.Dimension) bool {
+	return slices.ContainsFunc(p.paths, func(route *path) bool { return route.movesOn(d) })
+}
+
+func (route *path) movesOn(d *members.Dimension) bool {
+	return slices.ContainsFunc(route.steps, func(s step) bool { return s.on == d })
 }
 
 // ReadsOtherCells reports whether any aggregate does.
@@ -346,7 +358,6 @@ func (route *path) admit(a formula.Aggregate) error {
 	if a.Func == formula.Count || a.Func == formula.Distinct {
 		return nil
 	}
-	route.takesValues = true
 	for _, s := range route.steps {
 		if s.on.NeverAdded() && (s.Kind == formula.Total || s.Kind == formula.Parent) {
 			return fmt.Errorf("%s would add up the members of %s, which says additive: false; at(…) reads one of them", a, s.on.Name)

@@ -113,7 +113,7 @@ func (r reading) sheetFor(layer int, needed cells) (*sheet, error) {
 	}
 	wanted := r.wantedUnder(v, places)
 	// Targets may be few among all the crossings of their members. A guard must see no other cell.
-	if !r.targeted && !r.Layers[layer].Guards || len(v.axes) == 0 {
+	if !r.targeted && r.Layers[layer].Guards == nil || len(v.axes) == 0 {
 		return r.sheetOf(v, layer, wanted)
 	}
 	for i, axis := range v.axes {

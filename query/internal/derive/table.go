@@ -44,8 +44,8 @@ type Layer struct {
 	Partials []measure.Partial
 	Trailing pass.Key
 	Reduce   *roll.Trailing
-	// Guards says that Reduce makes no states, but refuses a cell that would be wrong.
-	Guards bool
+	// Guards, unless nil, says that Reduce makes no states, but refuses a cell in which these aggregates would be wrong.
+	Guards []int
 }
 
 // Top is the leaves that an axis shows between its root and (other).
@@ -98,7 +98,7 @@ func (p *Plan) Bind(ctx context.Context, base Base) (*Table, error) {
 
 // MayRefuse reports whether a balance or a guard may find fault with the rows.
 func (t *Table) MayRefuse() bool {
-	return slices.ContainsFunc(t.Layers, func(l Layer) bool { return l.Guards }) ||
+	return slices.ContainsFunc(t.Layers, func(l Layer) bool { return l.Guards != nil }) ||
 		slices.ContainsFunc(t.routes, func(r *route) bool { return r.mayRefuse })
 }
 

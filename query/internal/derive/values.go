@@ -133,7 +133,7 @@ func (r reading) fromSheets(c cells) ([]*decimal.Vector, error) {
 func (r reading) guard(c cells) error {
 	r.view.byWindow = nil
 	for layer, l := range r.Layers {
-		if !l.Guards || !r.route.takesValues {
+		if l.Guards == nil || !slices.Contains(r.route.aggregates, l.Guards[0]) {
 			continue
 		}
 		if _, err := r.statesOf(layer, c); err != nil {

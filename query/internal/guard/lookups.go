@@ -16,7 +16,7 @@ import (
 // guardLookUps stops sum(items.stock) where an item was sold twice in a cell. The job
 // must say whether it means the stock of each item, or a price for each sale.
 func (f *facts) guardLookUps(t *table.Plan) {
-	for _, a := range t.Formulas.Aggregates {
+	for i, a := range t.Formulas.Aggregates {
 		if a.Func != formula.Sum && a.Func != formula.Mean || a.PerKey() != "" {
 			continue
 		}
@@ -33,7 +33,7 @@ func (f *facts) guardLookUps(t *table.Plan) {
 			a, origin.LookUp, perKey, perFact))
 		key := f.Inputs.Per(perKey, t.Feed)
 		t.AddGuard(table.Guard{
-			Key: key, Partials: []measure.Partial{{Input: f.Inputs.Facts(), Op: state.Count}},
+			Key: key, Aggregates: []int{i}, Partials: []measure.Partial{{Input: f.Inputs.Facts(), Op: state.Count}},
 			Judge: func(_ *table.Table, p *pass.Pass) *roll.Trailing {
 				return &roll.Trailing{Size: key.Size(p), Reduce: refuseRepeats(repeated)}
 			},

@@ -12,8 +12,10 @@ import (
 	"github.com/marrow-olap/marrow/internal/graph"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/text"
+	"github.com/marrow-olap/marrow/query/internal/derive"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/query/internal/scan"
 	"github.com/marrow-olap/marrow/query/internal/table"
 )
 
@@ -143,14 +145,24 @@ func guardApart(t *table.Plan, d *members.Dimension, blame UnitError, applies fu
 	if t.ShowsOnlyLeaves(d) {
 		return
 	}
-	g := table.Guard{Key: d}
-	var aggregates []formula.Aggregate
+	var paths []string
+	byPath := map[string][]int{}
 	for i, a := range t.Formulas.Aggregates {
-		if takesValues(a) && applies(a) {
-			aggregates, g.Partials = append(aggregates, a), append(g.Partials, t.Presence(i))
+		if name := derive.PathName(a); takesValues(a) && applies(a) {
+			paths, byPath[name] = scan.Union(paths, name), append(byPath[name], i)
 		}
 	}
 	blame.Column = d.ColumnNames()
+	for _, name := range paths {
+		t.AddGuard(unitGuard(t, d, blame, byPath[name]))
+	}
+}
+
+func unitGuard(t *table.Plan, d *members.Dimension, blame UnitError, aggregates []int) table.Guard {
+	g := table.Guard{Key: d, Aggregates: aggregates}
+	for _, a := range aggregates {
+		g.Partials = append(g.Partials, t.Presence(a))
+	}
 	g.Judge = func(bound *table.Table, p *pass.Pass) *roll.Trailing {
 		if d.Encoder(p).Known().Len() < 2 {
 			return nil
@@ -160,16 +172,14 @@ func guardApart(t *table.Plan, d *members.Dimension, blame UnitError, applies fu
 			for i, a := range aggregates {
 				if pair, ok := firstMixed(runs, runs.States[i].(*state.Numbers), units); ok {
 					mixed := blame
-					mixed.aggregate, mixed.members = a, pair
+					mixed.aggregate, mixed.members = t.Formulas.Aggregates[a], pair
 					return t.Fail(&mixed)
 				}
 			}
 			return nil
 		}}
 	}
-	if aggregates != nil {
-		t.AddGuard(g)
-	}
+	return g
 }
 
 // firstMixed returns two units that both bring a value to one cell.

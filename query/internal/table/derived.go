@@ -101,7 +101,7 @@ func (t *Table) Derived(ctx context.Context) (_ *derive.Table, err error) {
 	}
 	for _, g := range t.guards {
 		if test := g.Judge(t, t.scan.Pass); test != nil {
-			base.Layers = append(base.Layers, derive.Layer{Fold: g.layer.fold, Partials: g.Partials, Trailing: g.Key, Reduce: test, Guards: true})
+			base.Layers = append(base.Layers, derive.Layer{Fold: g.layer.fold, Partials: g.Partials, Trailing: g.Key, Reduce: test, Guards: g.Aggregates})
 		}
 	}
 	for _, a := range t.aggregates {

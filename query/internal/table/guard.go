@@ -20,6 +20,8 @@ type Guard struct {
 	// Key is a dimension, which is added to the table's plain fold, or else gets a fold of its own.
 	Key      pass.Key
 	Partials []measure.Partial
+	// Aggregates are the positions of those that it guards, which all read the same cells.
+	Aggregates []int
 	// Judge returns the test of a run, whose Reduce makes no states. It returns nil
 	// if the facts show that no cell can fail.
 	Judge func(t *Table, p *pass.Pass) *roll.Trailing
@@ -44,9 +46,9 @@ func (p *Plan) Presence(aggregate int) measure.Partial {
 	return count
 }
 
-// ShowsOnlyLeaves reports whether the table has an axis of that dimension, and no cell of it above a leaf.
+// ShowsOnlyLeaves reports whether the table has an axis of that dimension, and writes or reads no cell of it above a leaf.
 func (p *Plan) ShowsOnlyLeaves(d *members.Dimension) bool {
-	return slices.ContainsFunc(p.axes[:len(p.By)], func(a plannedAxis) bool {
+	return !p.derivation.MovesOn(d) && slices.ContainsFunc(p.axes[:len(p.By)], func(a plannedAxis) bool {
 		return a.dimension == d && (a.selection.Leaves && p.Targets == nil || d.NeverAdded())
 	})
 }
@@ -92,7 +94,7 @@ func (t *Table) Verify(ctx context.Context) error {
 	}
 	for _, g := range t.guards {
 		test := g.Judge(t, t.scan.Pass)
-		if test == nil {
+		if test == nil || namesMember(t.Formulas.Aggregates[g.Aggregates[0]]) {
 			continue
 		}
 		r, tested := t.Rollup(), *g.layer
@@ -107,6 +109,11 @@ func (t *Table) Verify(ctx context.Context) error {
 		}
 	}
 	return t.verifyDerived(ctx)
+}
+
+// namesMember reports whether at leads an aggregate away from the table's own cells.
+func namesMember(a formula.Aggregate) bool {
+	return slices.ContainsFunc(a.Moves, func(m formula.Move) bool { return m.Kind == formula.At })
 }
 
 type discarder struct{}
