@@ -206,3 +206,24 @@ func TestUnitsAreJudgedInTheCellsThatAnAggregateReads(t *testing.T) {
 		})
 	}
 }
+
+func TestTotalsAreSoughtInTheCellsThatFunctionsRead(t *testing.T) {
+	const found, share = "sex: {total: T, inner: drop}", "round(sum(v) / at(sum(v), sex, 'T'), 2)"
+	for name, c := range map[string]struct{ measure, table, printed, failure string }{
+		"a share of the root":   {"sum(v) / total(sum(v), sex)", "by: {sex: leaves, town: leaves}", "", found},
+		"a share of the parent": {"sum(v) / parent(sum(v), sex)", "by: {sex: leaves, town: leaves}", "", found},
+		"a share at a target":   {"sum(v) / total(sum(v), sex)", "by: [sex, town], targets: t.csv", "", found},
+		"beside its own cell":   {share, "by: [town]", "", found},
+		"a share of the total":  {share, "by: {town: {members: [b]}}, where: {sex: F}", "town,m\nb,0.49\n", ""},
+		"shares of the total":   {share, "by: {sex: all, town: {members: [b]}}, where: {sex: {not: T}}", "sex,town,m\nTotal,b,1.00\nF,b,0.49\nM,b,0.51\n", ""},
+		"two members":           {"at(sum(v), sex, 'M') - at(sum(v), sex, 'F')", "by: {town: {members: [b]}}", "town,m\nb,35\n", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			job := fmt.Sprintf("facts: f.csv\nmeasures: {m: %q}\ntables: {t: {%s}}", c.measure, c.table)
+			expectMessage(t, failureOf(t, job, "f.csv", bySex, "t.csv", "sex,town\nF,a\n"), c.failure)
+			if c.failure == "" {
+				expectPrinted(t, c.printed)
+			}
+		})
+	}
+}

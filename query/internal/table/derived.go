@@ -13,6 +13,7 @@ import (
 	"github.com/marrow-olap/marrow/internal/result"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/derive"
+	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/scan"
 )
@@ -111,6 +112,14 @@ func (t *Table) Derived(ctx context.Context) (_ *derive.Table, err error) {
 		return nil, t.Fail(err)
 	}
 	return t.derived, nil
+}
+
+// Scopes lists the cells in which the table adds up an input. It follows [Table.Verify].
+func (t *Table) Scopes(input *measure.Input) []derive.Scope {
+	if t.derived == nil {
+		return []derive.Scope{{Axes: t.Axes, Moved: make([]bool, len(t.Axes))}}
+	}
+	return t.derived.Scopes(input)
 }
 
 func (t *Table) remainderCells() *cube.Chunk {

@@ -30,7 +30,7 @@ func (r *Run) searchFiles(of *sample) *source.Error {
 		if name == "" || r.Exempt != nil && r.Exempt(at) {
 			continue
 		}
-		cells := newWrittenCells(r.tablesWith(of.feed, of.input), of.encoders())
+		cells := r.cellsWith(of.feed, of.input, of.encoders())
 		isPart := func(other fileSum) bool {
 			return other.first.part != f.first.part && !cells.isInner(f.first.ids) && cells.adds(f.first.ids, other.first.ids)
 		}

@@ -53,7 +53,7 @@ func (r *Run) searchRows(ctx context.Context, of *sample) *source.Error {
 		return nil
 	}
 	encoders := of.encoders()
-	s := &rowSearch{Run: r, sample: of, cells: newWrittenCells(r.tablesWith(of.feed, of.input), encoders)}
+	s := &rowSearch{Run: r, sample: of, cells: r.cellsWith(of.feed, of.input, encoders)}
 	s.facts = slices.DeleteFunc(of.inWindow(r.window), func(f fact) bool { return !s.counts(f) })
 	s.scale = scaleOf(len(s.facts), func(i int) float64 { return s.facts[i].value })
 	s.facts = slices.DeleteFunc(s.facts, func(f fact) bool { return s.scale.units(f.value) == 0 })

@@ -15,7 +15,6 @@ import (
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/query/internal/scan"
-	"github.com/marrow-olap/marrow/query/internal/table"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -77,14 +76,14 @@ func (r *Run) folds() (folds []fedFold) {
 // searchesOf returns one for each key of a fold whose members some table adds up.
 func (r *Run) searchesOf(feed *scan.Feed, fold *scan.Fold, state int) (searches []*memberSearch) {
 	cells, partial := newBaseCells(r.scan, fold, state), fold.Partials[state]
-	written := newWrittenCells(r.tablesWith(feed, partial.Input), cells.encoders)
+	written := r.cellsWith(feed, partial.Input, cells.encoders)
 	for key, e := range cells.encoders {
 		thorough := r.scan.Count() <= fewDeclaredFacts || !e.IsDeclared() && r.scan.Count() <= fewFacts || cells.possible() <= fewCells
 		// A pass over many cells is cheap only beside their rollup, so such a fold does not speak for other tables.
-		adds := func(t *table.Table) bool {
-			return (thorough || t.Fold() == fold || slices.Contains(r.unshown, fedFold{feed, fold})) && addsSiblings(t, e.Dimension)
+		adds := func(s scope) bool {
+			return (thorough || s.table.Fold() == fold || slices.Contains(r.unshown, fedFold{feed, fold})) && s.addsSiblings(e.Dimension)
 		}
-		if !e.IsCalendar() && (thorough || !e.IsDeclared()) && slices.ContainsFunc(written.tables, adds) {
+		if !e.IsCalendar() && (thorough || !e.IsDeclared()) && slices.ContainsFunc(written.scopes, adds) {
 			searches = append(searches, &memberSearch{
 				Run: r, baseCells: cells, feed: feed, partial: partial, written: written,
 				encoder: e, key: key, graph: e.Axis().Graph, thorough: thorough,
