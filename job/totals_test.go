@@ -227,3 +227,32 @@ func TestTotalsAreSoughtInTheCellsThatFunctionsRead(t *testing.T) {
 		})
 	}
 }
+
+func TestTheOfferedWhereLeavesNothingToCountTwice(t *testing.T) {
+	for name, c := range map[string]struct{ facts, where, sum string }{
+		"totals of totals": {"mark,k,v\n,a,1317.42\n,b,205.11\n*,ab,1522.53\n,c,977.19\n,d,3120.08\n*,cd,4097.27\n,e,811.35\n*,e,811.35\n,f,64.90\n,g,702.13\n*,fg,767.03\n**,all,7198.18\n",
+			"mark <> '*' and mark <> '**'", "7198.18"},
+		"a country over its regions": {"level,k,v\nland,L,266149\narea,A,91763\ntown,a,20417\ntown,b,58232\ntown,c,13114\narea,B,47406\ntown,d,39051\ntown,e,8355\n" +
+			"area,C,126980\ntown,f,77245\ntown,g,31208\ntown,h,18527\n", "level <> 'area' and level <> 'land'", "266149"},
+		"a group of one": {"k,v\nL,1813579\nA,917632\np,204171\nq,713461\nB,421883\nr,421883\nC,474064\nd,390513\ne,83551\n",
+			"k <> 'A' and k <> 'C' and k <> 'B' and k <> 'L'", "1813579"},
+		"the sum of all others": {"k,v\nL,917630\na,204171\nb,582322\nc,131137\n", "k <> 'L'", "917630"},
+		"two lists, in two columns": {"k,v,w\nUnion,139169,150231\nEast,91763,80012\nWest,47406,70219\na,20417,30001\nd,39051,60104\nb,58232,31007\ne,8355,10115\nc,13114,19004\n",
+			"k <> 'Union' and k <> 'East' and k <> 'West'", "139169"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const rest = "\nmeasures: {v: sum(v)}\ntables: {t: {by: []}}"
+			if got := failureOf(t, "facts: f.csv"+rest, "f.csv", c.facts); !strings.HasSuffix(got, "\n  where: "+c.where) {
+				t.Errorf("got the error %q, want the line %q", got, c.where)
+			}
+			inFolder(t, "job.yaml", "facts:\n  path: f.csv\n  where: "+c.where+rest, "f.csv", c.facts)
+			expectPrinted(t, "v\n"+c.sum+"\n")
+		})
+	}
+}
+
+func TestAColumnInProportionIsNoFurtherEvidence(t *testing.T) {
+	const job = "facts: f.csv\nmeasures: {v: sum(v)}\ntables: {t: {by: []}}"
+	expectMessage(t, failureOf(t, job, "f.csv", "k,v,w\na,917655,183531\nb,474035,94807\nc,1391690,278338\nd,5,1\n"), "")
+	expectMessage(t, failureOf(t, job, "f.csv", "k,v,w\na,917655,83531\nb,474035,194807\nc,1391690,278338\nd,5,1\n"), "f.csv:4: ")
+}

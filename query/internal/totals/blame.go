@@ -8,16 +8,14 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source"
 )
 
 // blame makes the error for rows that are the sums of their neighbours.
 func (s *rowSearch) blame(hits []hit) *source.Error {
-	fix, marked := s.markOf(hits)
-	if len(marked) > 0 {
-		hits = marked
-	}
+	fix, hits, repeated := s.markOf(hits)
 	first := slices.MinFunc(hits, func(a, b hit) int { return s.facts[a.fact].compare(s.facts[b.fact].spot) })
 	at := s.facts[first.fact]
 	subject, parts := "this row", fmt.Sprintf("the %d rows", first.parts)
@@ -30,19 +28,63 @@ func (s *rowSearch) blame(hits []hit) *source.Error {
 	if others := countFacts(hits) - 1; others > 0 {
 		evidence += fmt.Sprintf(", as in %s", text.Plural(int64(others), "more row"))
 	}
-	return &source.Error{Place: s.window.place(at.spot), Err: &Error{Evidence: evidence + ", and a cell would add it to them", Fix: fix}}
+	evidence += ", and a cell would add it to them"
+	if repeated {
+		evidence += ". Those next to them come to the same sum again, so only the longest such list should count"
+	}
+	return &source.Error{Place: s.window.place(at.spot), Err: &Error{Evidence: evidence, Fix: fix}}
 }
 
 // markOf finds what tells the totals from their parts, and returns the hits that have that mark.
-func (s *rowSearch) markOf(hits []hit) (Fix, []hit) {
+// It also says whether one of them has its parts listed in several ways.
+func (s *rowSearch) markOf(hits []hit) (_ Fix, marked []hit, repeated bool) {
 	hits = slices.Clone(hits)
 	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(b.odds(), a.odds()) })
 	if fix, ok := s.markingDimension(hits); ok {
-		return fix, hits
+		return fix, hits, false
 	}
-	var best mark
-	for column, name := range s.sheet.columns {
-		if hasColumn(s.sample.input.Value.Columns(), name) {
+	best := s.bestMark(hits, 0)
+	if len(best.hits) == 0 {
+		return Fix{}, hits, false
+	}
+	fix := Fix{Where: best.where, Partial: best.tests > 1 || len(best.hits) == 1 && !best.saysTotal && !best.hits[0].spansFile}
+	if !slices.ContainsFunc(best.hits, func(h hit) bool { return !h.spansFile }) {
+		return fix, best.hits, false
+	}
+	// The line must leave out all that is known to count twice: what it lets through may be too little to stop the next run.
+	known, leftOut := slices.Clone(best.hits), maps.Clone(best.leftOut)
+	leaveOut := func(further []hit) bool {
+		next := s.bestMark(further, best.column)
+		fix.Partial = fix.Partial || len(next.hits) < len(further)
+		if len(next.hits) == 0 {
+			return false
+		}
+		fix.Where += " and " + next.where
+		known = append(known, next.hits...)
+		maps.Copy(leftOut, next.leftOut)
+		return true
+	}
+	if shorter := s.shorterLists(best.hits, leftOut); len(shorter) > 0 {
+		repeated = true
+		leaveOut(shorter)
+	}
+	if fix.Partial { // the mark lists names, and so has missed the totals of a single row
+		leaveOut(s.totalsOfOne(best.hits, leftOut))
+	}
+	const mostLevels = 8
+	for range mostLevels {
+		if !leaveOut(s.totalsOver(known, leftOut)) {
+			break
+		}
+	}
+	return fix, best.hits, repeated
+}
+
+// bestMark looks at one column first, which so wins a tie.
+func (s *rowSearch) bestMark(hits []hit, first int) (best mark) {
+	for i := 0; i < len(s.sheet.columns) && len(hits) > 0; i++ {
+		column := (first + i) % len(s.sheet.columns)
+		if hasColumn(s.sample.input.Value.Columns(), s.sheet.columns[column]) {
 			continue
 		}
 		for _, m := range s.marksIn(column, hits) {
@@ -51,7 +93,7 @@ func (s *rowSearch) markOf(hits []hit) (Fix, []hit) {
 			}
 		}
 	}
-	return Fix{Where: best.where, Partial: best.tests > 1 || len(best.hits) == 1 && !best.saysTotal && !best.hits[0].spansFile}, best.hits
+	return best
 }
 
 // markingDimension finds a flat dimension with one member for all the totals, which
@@ -98,8 +140,10 @@ func (s *rowSearch) differOnlyIn(encoder, total, part int) bool {
 
 // A mark is a condition on one column that leaves out some hits, and none of their parts.
 type mark struct {
-	where string
-	hits  []hit
+	where   string
+	hits    []hit
+	column  int
+	leftOut map[int]bool // by fact
 	// tests counts the condition's comparisons, and others the further rows that it leaves out.
 	tests, others int
 	saysTotal     bool
@@ -132,7 +176,7 @@ func (s *rowSearch) marksIn(column int, hits []hit) (marks []mark) {
 	name, value := s.sheet.columns[column], fields[hits[0].fact]
 	word := text.WordForTotalIn(value)
 	try := func(where string, tests int, leavesOut func(string) bool) {
-		marks = append(marks, newMark(mark{where: where, tests: tests, saysTotal: word != ""}, fields, hits, leavesOut))
+		marks = append(marks, newMark(mark{where: where, column: column, tests: tests, saysTotal: word != ""}, fields, hits, leavesOut))
 	}
 	try(isNot(name, value), 1, func(field string) bool { return field == value })
 	if word != "" {
@@ -165,9 +209,11 @@ func newMark(m mark, fields []string, hits []hit, leavesOut func(string) bool) m
 		}
 		m.hits = append(m.hits, h)
 	}
+	m.leftOut = map[int]bool{}
 	for fact := range fields {
-		if isLeftOut(fact) && !isHit[fact] {
-			m.others++
+		if isLeftOut(fact) {
+			m.leftOut[fact] = true
+			m.others += mem.Bit(!isHit[fact])
 		}
 	}
 	return m

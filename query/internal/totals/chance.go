@@ -7,16 +7,24 @@ import (
 )
 
 // How unlikely chance must be. A word for total in the row makes up for a factor of 1,000.
+// Few habits make one row the sum of a whole file, so that place makes up for 100.
 const (
 	unlikely       = 1e-7
+	unlikelyAtEnd  = 1e-5
 	unlikelyIfSaid = 1e-4
 )
 
 // footerOdds will do for a row that is the sum of all the others and reads as a footer, since a file has only two ends.
 const footerOdds = 100
 
+// rareOdds are those against a sum turning up anywhere among the rows, at which it is worth a closer look.
+const rareOdds = 20
+
 // loneParts is how many parts a sum needs to be evidence all alone. In a series, each number may well be the sum of a few others.
 const loneParts = 5
+
+// footerParts is the same for the sum of a whole file.
+const footerParts = 3
 
 // A scale turns amounts into whole numbers of their smallest unit: 100 for cents.
 type scale float64

@@ -12,13 +12,10 @@ func (s *rowSearch) withoutHabits(hits []hit) (left []hit) {
 	repeats := func(amount int64) bool { return s.amongFacts.repeats(amount) || s.inSheet.repeats(amount) }
 	for _, h := range hits {
 		said := s.wording(h.fact) != saysNothing
-		h.sum = sum{total: s.units[h.fact]}
-		if !said && repeats(abs(h.total)) {
+		if !said && repeats(abs(s.units[h.fact])) {
 			continue
 		}
-		for _, part := range h.run {
-			h.add(s.units[part])
-		}
+		h.sum = s.sumOf(h)
 		if said || !repeats(h.largest) && !h.isRoundShare() {
 			left = append(left, h)
 		}

@@ -1,7 +1,9 @@
 package totals
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +22,8 @@ type hit struct {
 	fact int
 	// run lists the parts, by their positions among the facts.
 	run []uint32
+	// lane lists all the facts of that column or line.
+	lane []uint32
 	// side is where the parts are: above, below, before or after.
 	side string
 	// spansFile says that the parts are all the other values of the file, or of its column.
@@ -27,6 +31,9 @@ type hit struct {
 }
 
 func (h hit) isAcross() bool { return h.side == "before" || h.side == "after" }
+
+// direction is the step along the lane from the hit to its parts.
+func (h hit) direction() int { return cmp.Compare(int(h.run[0]), h.fact) }
 
 // A rowSearch looks at the neighbouring rows of one sample.
 type rowSearch struct {
@@ -176,7 +183,7 @@ func (s *rowSearch) appendHits(hits []hit, lane []uint32, before, after string) 
 		if start > total {
 			side = after
 		}
-		hits = append(hits, hit{fact: int(lane[total]), run: lane[start:end], side: side})
+		hits = append(hits, hit{fact: int(lane[total]), run: lane[start:end], lane: lane, side: side})
 	})
 	return hits
 }
@@ -189,7 +196,7 @@ func (s *rowSearch) convincing(ctx context.Context, hits []hit) []hit {
 	}
 	s.amongFacts = s.amountsOfFacts()
 	suspect := len(s.beyondChance(hits)) > 0
-	needsWords := !suspect && !slices.ContainsFunc(hits, func(h hit) bool { return h.spansFile })
+	needsWords := !suspect && len(s.rare(hits)) == 0 && !slices.ContainsFunc(hits, func(h hit) bool { return h.spansFile })
 	if needsWords && (!s.mayHaveWords(ctx, s.sample, s.sample.stretches()) || s.sheet.lacksWords(ctx, s.sample.input.Value.Columns())) {
 		return nil
 	}
@@ -198,11 +205,49 @@ func (s *rowSearch) convincing(ctx context.Context, hits []hit) []hit {
 	for i, f := range s.facts {
 		s.words[i] = wordingOf(s.sheet.fields(f.spot))
 	}
-	if !suspect && len(s.beyondChance(hits)) == 0 {
+	if !suspect && len(s.beyondChance(hits)) == 0 && len(s.rare(hits)) == 0 {
 		return nil
 	}
 	s.inSheet = s.amountsInSheet()
-	return s.beyondChance(slices.DeleteFunc(hits, func(h hit) bool { return !s.isAdded(h) }))
+	hits = slices.DeleteFunc(hits, func(h hit) bool { return !s.isAdded(h) })
+	if totals := s.beyondChance(hits); len(totals) > 0 {
+		return totals
+	}
+	return slices.DeleteFunc(s.rare(hits), func(h hit) bool { return !s.holdsInOtherColumns(h) })
+}
+
+// rare returns the hits down a column that are worth a look at the other columns of their rows.
+func (s *rowSearch) rare(hits []hit) []hit {
+	return slices.DeleteFunc(innermost(s.withoutHabits(hits), len(s.facts)), func(h hit) bool {
+		return h.isAcross() || h.odds() < rareOdds*float64(len(s.facts))
+	})
+}
+
+// holdsInOtherColumns reports whether a row is the sum of the same rows in so many columns
+// that chance would not explain it. A column in proportion to the hit's, as a tax is, adds nothing.
+func (s *rowSearch) holdsInOtherColumns(h hit) bool {
+	sums, facts := []sum{h.sum}, append([]uint32{uint32(h.fact)}, h.run...)
+	amounts := make([]float64, len(facts))
+	for column := range s.sheet.columns {
+		for i, f := range facts {
+			fields := s.sheet.fields(s.facts[f].spot)
+			if fields == nil {
+				return false
+			}
+			amounts[i] = s.sheet.number(fields[column])
+		}
+		unit := scaleOf(len(amounts), func(i int) float64 { return amounts[i] })
+		other := sum{total: unit.units(amounts[0])}
+		rest := other.total
+		for _, part := range amounts[1:] {
+			other.add(unit.units(part))
+			rest -= unit.units(part)
+		}
+		if rest == 0 && other.total != 0 && !other.isRoundShare() && math.Abs(other.share()-h.share()) > 0.002 {
+			sums = append(sums, other)
+		}
+	}
+	return chanceOfRows(sums, len(s.facts), loneParts) < unlikely
 }
 
 // isAdded reports whether a written cell adds a hit to one of its parts.
@@ -237,7 +282,7 @@ func (s *rowSearch) beyondChance(hits []hit) []hit {
 		return said
 	case chanceOfRows(sumsOf(innermost), len(s.facts), loneParts) < unlikely:
 		return innermost
-	case chanceOfRows(sumsOf(footers), len(s.window.files), loneParts) < unlikely:
+	case chanceOfRows(sumsOf(footers), len(s.window.files), footerParts) < unlikelyAtEnd:
 		return footers
 	}
 	return slices.DeleteFunc(footers, func(h hit) bool { return h.odds() < footerOdds || !s.readsAsFooter(h) })
@@ -255,6 +300,14 @@ func (s *rowSearch) readsAsFooter(h hit) bool {
 		return len(own) > 0 && own[0] == ""
 	}
 	return s.wording(h.fact) != saysNothing || slices.ContainsFunc(fields, isSum) || isUnlabelled(uint32(h.fact)) && !slices.ContainsFunc(h.run, isUnlabelled)
+}
+
+func (s *rowSearch) sumOf(h hit) sum {
+	total := sum{total: s.units[h.fact]}
+	for _, part := range h.run {
+		total.add(s.units[part])
+	}
+	return total
 }
 
 // innermost leaves out the hits that have another among their parts, both down a column or both along a line.

@@ -220,13 +220,20 @@ func (s *sheet) fields(at spot) []string {
 
 // amounts returns the sizes of a row's numbers.
 func (s *sheet) amounts(r row) (sizes []float64) {
-	notation := s.notation.Notation()
 	for _, field := range r.fields {
-		if figure, err := notation.ParseNumber("", field); err == nil && !figure.Empty {
-			sizes = append(sizes, math.Abs(figure.Exact.Float64()+figure.Float))
+		if amount := s.number(field); amount != 0 {
+			sizes = append(sizes, math.Abs(amount))
 		}
 	}
 	return sizes
+}
+
+// number is 0 for a field that has none.
+func (s *sheet) number(field string) float64 {
+	if figure, err := s.notation.Notation().ParseNumber("", field); err == nil && !figure.Empty {
+		return figure.Exact.Float64() + figure.Float
+	}
+	return 0
 }
 
 // headings lists the columns that say which of a line's facts a row is, as the name column of unpivot does.
