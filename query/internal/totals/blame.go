@@ -84,7 +84,7 @@ func (s *rowSearch) markOf(hits []hit) (_ Fix, marked []hit, repeated bool) {
 func (s *rowSearch) bestMark(hits []hit, first int) (best mark) {
 	for i := 0; i < len(s.sheet.columns) && len(hits) > 0; i++ {
 		column := (first + i) % len(s.sheet.columns)
-		if hasColumn(s.sample.input.Value.Columns(), s.sheet.columns[column]) {
+		if s.hasAmounts(column, hits[0]) {
 			continue
 		}
 		for _, m := range s.marksIn(column, hits) {
@@ -94,6 +94,12 @@ func (s *rowSearch) bestMark(hits []hit, first int) (best mark) {
 		}
 	}
 	return best
+}
+
+// hasAmounts reports whether a column is summed, or adds up as that one does. Its numbers would mark the totals in this one file only.
+func (s *rowSearch) hasAmounts(column int, h hit) bool {
+	found, addsUp := s.sumIn(column, h)
+	return hasColumn(s.sample.input.Value.Columns(), s.sheet.columns[column]) || addsUp && found.odds() >= footerOdds
 }
 
 // markingDimension finds a flat dimension with one member for all the totals, which
@@ -144,9 +150,10 @@ type mark struct {
 	hits    []hit
 	column  int
 	leftOut map[int]bool // by fact
-	// tests counts the condition's comparisons, and others the further rows that it leaves out.
-	tests, others int
-	saysTotal     bool
+	// tests counts the condition's comparisons. Of the further rows that it leaves out, some
+	// are alike in that they add up too, and others do not.
+	tests, alike, others int
+	saysTotal            bool
 }
 
 // beats prefers the mark that covers the most hits, if that is clearly more: a few may be chance.
@@ -159,7 +166,7 @@ func (m mark) beats(other mark) bool {
 	case m.saysTotal != other.saysTotal:
 		return m.saysTotal
 	}
-	return cmp.Or(cmp.Compare(m.tests, other.tests), cmp.Compare(len(other.hits), len(m.hits)), cmp.Compare(m.others, other.others)) < 0
+	return cmp.Or(cmp.Compare(m.tests, other.tests), cmp.Compare(len(other.hits), len(m.hits)), cmp.Compare(m.others-m.alike, other.others-other.alike)) < 0
 }
 
 // marksIn tries the likeliest hit's value, the word for total in it, and the values of all the hits.
@@ -176,7 +183,7 @@ func (s *rowSearch) marksIn(column int, hits []hit) (marks []mark) {
 	name, value := s.sheet.columns[column], fields[hits[0].fact]
 	word := text.WordForTotalIn(value)
 	try := func(where string, tests int, leavesOut func(string) bool) {
-		marks = append(marks, newMark(mark{where: where, column: column, tests: tests, saysTotal: word != ""}, fields, hits, leavesOut))
+		marks = append(marks, s.newMark(mark{where: where, column: column, tests: tests, saysTotal: word != ""}, fields, hits, leavesOut))
 	}
 	try(isNot(name, value), 1, func(field string) bool { return field == value })
 	if word != "" {
@@ -194,7 +201,7 @@ func (s *rowSearch) marksIn(column int, hits []hit) (marks []mark) {
 }
 
 // newMark fills in the hits. It has none if the condition would leave out a part of one of them.
-func newMark(m mark, fields []string, hits []hit, leavesOut func(string) bool) mark {
+func (s *rowSearch) newMark(m mark, fields []string, hits []hit, leavesOut func(string) bool) mark {
 	isLeftOut := func(fact int) bool { return leavesOut(fields[fact]) }
 	isHit := map[int]bool{}
 	for _, h := range hits {
@@ -213,7 +220,8 @@ func newMark(m mark, fields []string, hits []hit, leavesOut func(string) bool) m
 	for fact := range fields {
 		if isLeftOut(fact) {
 			m.leftOut[fact] = true
-			m.others += mem.Bit(!isHit[fact])
+			m.alike += mem.Bit(!isHit[fact] && s.addsUp[fact])
+			m.others += mem.Bit(!isHit[fact] && !s.addsUp[fact])
 		}
 	}
 	return m

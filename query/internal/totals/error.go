@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/internal/graph/implied"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query/internal/measure"
 	"github.com/marrow-olap/marrow/query/internal/members"
@@ -105,18 +106,23 @@ func (r *Run) fixFor(e *members.Encoder, member uint32, matches bool) Fix {
 		fix.Inner = string(members.Drop)
 	}
 	name := e.Shape.Step(g, member)
+	isBlank := name == implied.Blank // which no root can be named
 	if !text.IsWordForTotal(name) {
 		fix.Total = name
+	}
+	id := g.ID(member)
+	if isBlank {
+		name, id = "", strings.TrimSuffix(id, name)
 	}
 	isOwnRoot := len(e.Shape.Prefixes) > 0 && (g.Level(member) > 1 || !g.IsLeaf(member))
 	isTaken := fix.Total != "" && e.Shape.Total != "" || e.Inner == members.Add
 	switch {
-	case !isOwnRoot && !isTaken && (matches || !r.Confidential):
+	case !isBlank && !isOwnRoot && !isTaken && (matches || !r.Confidential):
 		return fix
 	case e.Shape.Levels > 0:
 		return Fix{Where: isNot(e.Columns()[g.Level(member)-1], name)}
 	}
-	return Fix{Where: isNot(e.Columns()[0], g.ID(member))}
+	return Fix{Where: isNot(e.Columns()[0], id)}
 }
 
 // isNot is the condition that a column has none of some values.

@@ -50,6 +50,8 @@ type rowSearch struct {
 	words []wording
 	// These tell which amounts repeat. The second is nil without the sheet.
 	amongFacts, inSheet tally
+	// addsUp marks the facts that equal the sum of their neighbours, be it by chance.
+	addsUp map[int]bool
 }
 
 func (r *Run) searchRows(ctx context.Context, of *sample) *source.Error {
@@ -72,6 +74,10 @@ func (r *Run) searchRows(ctx context.Context, of *sample) *source.Error {
 		s.findHeadings(ctx)
 	}
 	if totals := s.convincing(ctx, s.hits()); len(totals) > 0 {
+		s.addsUp = map[int]bool{}
+		for _, h := range s.hits() {
+			s.addsUp[h.fact] = true
+		}
 		s.findHeadings(ctx)
 		return s.blame(totals)
 	}
@@ -226,28 +232,33 @@ func (s *rowSearch) rare(hits []hit) []hit {
 // holdsInOtherColumns reports whether a row is the sum of the same rows in so many columns
 // that chance would not explain it. A column in proportion to the hit's, as a tax is, adds nothing.
 func (s *rowSearch) holdsInOtherColumns(h hit) bool {
-	sums, facts := []sum{h.sum}, append([]uint32{uint32(h.fact)}, h.run...)
-	amounts := make([]float64, len(facts))
+	sums := []sum{h.sum}
 	for column := range s.sheet.columns {
-		for i, f := range facts {
-			fields := s.sheet.fields(s.facts[f].spot)
-			if fields == nil {
-				return false
-			}
-			amounts[i] = s.sheet.number(fields[column])
-		}
-		unit := scaleOf(len(amounts), func(i int) float64 { return amounts[i] })
-		other := sum{total: unit.units(amounts[0])}
-		rest := other.total
-		for _, part := range amounts[1:] {
-			other.add(unit.units(part))
-			rest -= unit.units(part)
-		}
-		if rest == 0 && other.total != 0 && !other.isRoundShare() && math.Abs(other.share()-h.share()) > 0.002 {
+		if other, ok := s.sumIn(column, h); ok && !other.isRoundShare() && math.Abs(other.share()-h.share()) > 0.002 {
 			sums = append(sums, other)
 		}
 	}
 	return chanceOfRows(sums, len(s.facts), loneParts) < unlikely
+}
+
+// sumIn reports whether a hit's row is the sum of its parts' rows in a column of the sheet.
+func (s *rowSearch) sumIn(column int, h hit) (_ sum, ok bool) {
+	var amounts []float64
+	for _, f := range append([]uint32{uint32(h.fact)}, h.run...) {
+		fields := s.sheet.fields(s.facts[f].spot)
+		if fields == nil {
+			return sum{}, false
+		}
+		amounts = append(amounts, s.sheet.number(fields[column]))
+	}
+	unit := scaleOf(len(amounts), func(i int) float64 { return amounts[i] })
+	found := sum{total: unit.units(amounts[0])}
+	rest := found.total
+	for _, part := range amounts[1:] {
+		found.add(unit.units(part))
+		rest -= unit.units(part)
+	}
+	return found, rest == 0 && found.total != 0
 }
 
 // isAdded reports whether a written cell adds a hit to one of its parts.
