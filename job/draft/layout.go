@@ -96,8 +96,12 @@ func (d *drafter) findGaps() {
 	if d.facts.Fill != nil {
 		return
 	}
-	for _, c := range d.columns[:max(0, len(d.columns)-2)] {
-		if !c.namesGroupsOnce() {
+	for i, c := range d.columns[:max(0, len(d.columns)-2)] {
+		// Without a further label, the gaps are more likely the rows of totals.
+		isLabel := func(later *column) bool {
+			return later.any(func(v value) bool { return !isNumber(v) }) || later.all(isNumber) && d.whyNoAmount(later) != ""
+		}
+		if !c.namesGroupsOnce() || !slices.ContainsFunc(d.columns[i+1:], isLabel) {
 			return
 		}
 		d.facts.Fill = append(d.facts.Fill, c.name)

@@ -60,9 +60,15 @@ func (d *drafter) findOutline(ctx context.Context) error {
 
 // findRoot looks among the rows without an indent for one such as "Total, 16 years and over".
 func (d *drafter) findRoot(labels *column, rows []family, tops []int) {
-	sum := 0.0
+	sum, totals := 0.0, 0
 	for _, row := range tops {
 		sum += rows[row].own
+		if label := labels.at(row).text; rows[row].children == 0 && text.WordForTotalIn(label) != "" && !text.IsWordForTotal(label) {
+			totals++
+		}
+	}
+	if totals > 1 { // each closes a section, though Total assets does equal the others together
+		return
 	}
 	for _, row := range tops {
 		label, own := labels.at(row).text, rows[row].own

@@ -21,6 +21,8 @@ type part struct {
 	// keys are those of its dimension. The job has that if the column is shown or needed.
 	keys            query.Dimension
 	shown, isNeeded bool
+	// marksTotals says that its values only follow another column's totals, and so must stay out of the job.
+	marksTotals bool
 	// leavesOnly shows no total over the column.
 	leavesOnly bool
 	// remark says why it is not summed, and keysRemark why it has its keys.
@@ -51,6 +53,7 @@ func (d *drafter) assignRoles() {
 	}
 	for _, c := range d.those(hasRole(category)) {
 		d.giveKeys(c, amounts)
+		d.leaveOutResults(c)
 	}
 	d.chooseShown()
 }
@@ -83,6 +86,8 @@ func (d *drafter) assignNumbers(c *column) {
 		c.role = category
 	case reason == "" && d.facts.Unpivot != nil:
 		reason = "unpivoting repeats it for each period"
+	case reason == "" && c.mentions(balanceWords) && d.isRunningBalance(c):
+		reason = "it is a running balance"
 	case reason == "":
 		c.role = amount
 		return
@@ -120,10 +125,11 @@ var (
 	amountWords = strings.Fields("amount value sum total debit credit balance revenue sales cost costs profit qty quantity count population " +
 		"employed betrag saldo soll haben umsatz wert anzahl menge montant")
 	codeWords = strings.Fields("id code key no nr num number zip postcode plz fips account acct accountno gl konto kontonummer kostenstelle compte sku ean isbn " +
-		"phone month quarter week day period level region division state county district class category type group sex gender age rank center centre")
+		"phone month quarter week day period level region division state county district class category type group sex gender age rank center centre decimals mult")
 	ratioWords = strings.Fields("rate ratio percent percentage pct share price preis mean average avg median index per density margin growth " +
 		"temperature temp anomaly latitude longitude lat lon lng anteil quote % °")
-	unitWords = strings.Fields("unit units uom einheit unité currency ccy währung scenario indicator series variable measure metric statistic element parameter")
+	balanceWords = strings.Fields("balance bal running cumulative ytd saldo kontostand solde")
+	unitWords    = strings.Fields("unit units uom einheit unité currency ccy währung scenario indicator series variable measure metric statistic element parameter")
 )
 
 var word = regexp.MustCompile(`\p{Lu}?[\p{Ll}]+|\p{L}+?(?:\b|$)|\p{L}+|[%°]`)

@@ -54,10 +54,42 @@ func (d *drafter) keepTotals(ctx context.Context) {
 func (d *drafter) mending(ctx context.Context, trial func(context.Context) error) error {
 	const mostRuns = 20
 	for run := 1; ; run++ {
+		d.setMarkersAside()
 		if err := trial(ctx); err == nil || run == mostRuns || !d.mend(err) {
 			return err
 		}
 	}
+}
+
+// setMarkersAside finds the columns that have values of their own on the rows of another's
+// totals, as a code has beside its name. In such a dimension, a total would have no parts.
+func (d *drafter) setMarkersAside() {
+	for _, totals := range d.those(func(c *column) bool { return c.isDeclared() && c.keys.Inner != "" }) {
+		for _, c := range d.those(func(c *column) bool { return c.role == category && !c.isNeeded && !c.leavesOnly && !c.marksTotals }) {
+			if c != totals && c.setsApart(totals) && (c.determines(totals) || totals.determines(c)) {
+				totals.shown = totals.shown || c.shown
+				c.shown, c.marksTotals = false, true
+			}
+		}
+	}
+}
+
+// setsApart reports whether the rows in which another column names a total have values here that no other row has.
+func (c *column) setsApart(totals *column) bool {
+	onTotal := map[uint32]bool{}
+	found := false
+	for row, code := range c.rows {
+		name := totals.at(row).text
+		isTotal := text.IsWordForTotal(name) || name != "" && name == totals.keys.Total
+		if c.at(row).text == "" {
+			continue
+		}
+		if before, seen := onTotal[code]; seen && before != isTotal {
+			return false
+		}
+		onTotal[code], found = isTotal, found || isTotal
+	}
+	return found
 }
 
 func (d *drafter) run(ctx context.Context) error {
@@ -92,7 +124,7 @@ func (c *column) isKeptApart() bool {
 func (d *drafter) search(ctx context.Context) error {
 	const mostMembers = 5000
 	j := d.job()
-	categories := d.those(func(c *column) bool { return c.role == category && len(c.values) <= mostMembers })
+	categories := d.those(func(c *column) bool { return c.role == category && !c.marksTotals && len(c.values) <= mostMembers })
 	for _, c := range categories {
 		if !c.isDeclared() {
 			keys := c.keys
@@ -197,11 +229,20 @@ func (d *drafter) mendTotal(fix query.TotalFix) bool {
 		if isNew {
 			d.restrict(fix.Where)
 		}
+		if fix.Partial {
+			d.doubt("nothing marks the totals among the rows, so `where` names those that add up exactly. Add any others to it")
+		}
 		return isNew
 	}
 	c, inner := d.column(fix.Dimension), query.InnerPolicy(fix.Inner)
 	if c == nil || c.isNeeded && c.keys.Inner == inner && (fix.Total == "" || fix.Total == c.keys.Total) {
 		return false
+	}
+	if c.name == d.facts.Outline && c.isSection(fix.Total) {
+		isNew := !d.facts.NoTotals
+		d.facts.NoTotals = true
+		d.doubt("%s equals the other sections together, as assets do in a balance sheet. It is kept, so the total over all sections means nothing", text.Quote(fix.Total))
+		return isNew
 	}
 	c.keys.Inner = inner
 	c.keys.Total = cmp.Or(fix.Total, c.keys.Total)

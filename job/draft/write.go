@@ -80,7 +80,7 @@ func (d *drafter) write() []byte {
 	p.facts(d.facts)
 	p.dimensions(d.those((*column).isDeclared))
 	p.measures(d.measures(), d.columns)
-	p.table(d.shown(), d.those(func(c *column) bool { return !c.shown && (c.role == category || c.role == date) }))
+	p.table(d.shown(), d.those(func(c *column) bool { return !c.shown && !c.marksTotals && (c.role == category || c.role == date) }))
 	return p.Bytes()
 }
 
