@@ -37,5 +37,13 @@ func isFlagged(text string, marks []string) bool {
 	_, isNumber := MarkOf(bare)
 	// Such letters as those of 5k, 1.2 bn and 12 kg change the amount.
 	isUnit := slices.Contains([]string{"k", "m", "mn", "mio", "bn", "kg", "g", "t", "km"}, strings.ToLower(strings.TrimSpace(text[len(bare):])))
-	return isNumber && bare != text && !isUnit && len(text)-len(bare) <= len(" bep") || IsFlaggedMark(text, marks)
+	return isNumber && bare != text && !isUnit && !hasSide(text) && len(text)-len(bare) <= len(" bep") || IsFlaggedMark(text, marks)
+}
+
+// hasSide reports whether a number is followed by the side of an account, which gives it its sign.
+func hasSide(text string) bool {
+	bare := CutFlags(text)
+	_, isNumber := MarkOf(bare)
+	side := strings.TrimSpace(text[len(bare):])
+	return isNumber && (slices.Contains([]string{"dr", "cr", "db"}, strings.ToLower(side)) || slices.Contains([]string{"S", "H", "D", "C"}, side))
 }

@@ -61,6 +61,11 @@ func (n *Notation) ParseNumber(column, text string) (Figure, error) {
 		problem, advice = "is not a number with a decimal comma, which this file has", "correct it, or set `decimal`"
 	case withComma:
 		problem, advice = "is not a number with a decimal point, which this file has", "correct it, or set `decimal`"
+	case hasSide(text):
+		advice = "if the letters say debit or credit, make a signed amount under `columns`, with this file's letters for credit in " +
+			"if(contains(x, 'Cr'), -1, 1) * split(x, ' ', 1); if they only remark on it, set `flags: true`"
+	case text == column:
+		advice = "the header is repeated here, so another table may begin; if its rows are to be added to those above, list the heading under `missing`"
 	case isFlagged(text, n.orDefault().Missing):
 		advice = "if the letters only remark on it, as p does for provisional, set `flags: true`; else write just the digits"
 	case strings.IndexFunc(text, unicode.IsDigit) >= 0 && !strings.HasPrefix(text, "#"):
