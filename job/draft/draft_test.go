@@ -58,14 +58,16 @@ func TestDraftsGiveTheRightTotals(t *testing.T) {
 		"two header rows":          {"Report\n\n,Jan,,Feb,\naccount,in,out,in,out\nBank,10,1,20,2\nCash,300,40,500,60\n", "account,heading,month,value,rows", "Total,in,Total,830,4"},
 		"a heading over the days": {"Areas\n;Day;Day\n;31.12.1995;31.12.1996\nNord;1,5;2\nSüd;2;3\nInsgesamt;3,5;5\n____\nStand: heute\n",
 			"column_1,day,value,rows", "Total,31.12.1995,3.5,2"},
-		"gaps":                  {"area,shop,v\nEast,a,1\n,b,2\n,c,4\nWest,d,8\n", "area,shop,v,rows", "Total,Total,15,4"},
-		"gaps that are totals":  {"k,v,w\na,204171,7\nb,713461,1\n,917632,8\nc,390513,2\nd,83551,3\n,474064,5\n", "k,v,w,rows", "Total,1391696,13,4"},
-		"marks and flags":       {"geo,v\nAT,123 p\nBE,: c\nCY,7\n", "geo,v,rows", "Total,130,3"},
-		"indents":               {"item,v\n\"Total, all items\",49\nCosts,19\n  Travel,12\n  Water,7\nFees,30\n", "item,v,rows", `"Total, all items",49,3`},
-		"a running balance":     {"k,amount,balance\na,10,110\nb,-4,106\na,7,113\nb,20,133\n", "k,amount,rows", "Total,33,4"},
-		"balances of their own": {"k,amount,balance\na,10,110\nb,-4,50\na,7,13\nb,20,1\n", "k,amount,balance,rows", "Total,33,174,4"},
-		"a code beside a total": {"code,name,v\nZ,Total,12\nA,Farms,5\nB,Mines,7\n", "name,v,rows", "Total,12,2"},
-		"a name beside a total": {"code,name,v\nTOTAL,All industries,12\nA,Farms,5\nB,Mines,7\n", "code,v,rows", "Total,12,2"},
+		"gaps":                       {"area,shop,v\nEast,a,1\n,b,2\n,c,4\nWest,d,8\n", "area,shop,v,rows", "Total,Total,15,4"},
+		"gaps that are totals":       {"k,v,w\na,204171,7\nb,713461,1\n,917632,8\nc,390513,2\nd,83551,3\n,474064,5\n", "k,v,w,rows", "Total,1391696,13,4"},
+		"years with footnotes":       {"k,2021 1),2022p,2023 [note 1]\na,1,2,3\nb,10,[x],30\n", "k,year,value,rows", "Total,2021 1),11,2"},
+		"a year beside its quarters": {"freq,period,value\nA,2023,100\nQ,2023-Q1,20\nQ,2023-Q2,25\nQ,2023-Q3,25\nQ,2023-Q4,30\n", "period,value,rows", "Total,100,4"},
+		"marks and flags":            {"geo,v\nAT,123 p\nBE,: c\nCY,7\n", "geo,v,rows", "Total,130,3"},
+		"indents":                    {"item,v\n\"Total, all items\",49\nCosts,19\n  Travel,12\n  Water,7\nFees,30\n", "item,v,rows", `"Total, all items",49,3`},
+		"a running balance":          {"k,amount,balance\na,10,110\nb,-4,106\na,7,113\nb,20,133\n", "k,amount,rows", "Total,33,4"},
+		"balances of their own":      {"k,amount,balance\na,10,110\nb,-4,50\na,7,13\nb,20,1\n", "k,amount,balance,rows", "Total,33,174,4"},
+		"a code beside a total":      {"code,name,v\nZ,Total,12\nA,Farms,5\nB,Mines,7\n", "name,v,rows", "Total,12,2"},
+		"a name beside a total":      {"code,name,v\nTOTAL,All industries,12\nA,Farms,5\nB,Mines,7\n", "code,v,rows", "Total,12,2"},
 		"totals in a column of codes": {"level,state,name,v\n40,Ash,Ash,91763\n50,Ash,Elm,20417\n50,Ash,Fir,58232\n50,Ash,Oak,13114\n40,Bay,Bay,47406\n" +
 			"50,Bay,Elm,39051\n50,Bay,Yew,8355\n40,Cod,Cod,126980\n50,Cod,Box,77245\n50,Cod,Gum,31208\n50,Cod,Ivy,18527\n", "state,name,v,rows", "Total,Total,266149,8"},
 	} {
@@ -91,6 +93,7 @@ func TestWhatIsNotSettledIsSaid(t *testing.T) {
 		"has indents":           "k,v\na,5\n b,70\nc,1\n",
 		"lie within each other": "geo,v\nAT,30\nAT1,10\nAT2,20\nBE,7\nBE1,3\nBE2,4\n",
 		"kept as reported":      "k,v\na,5\nb,6\nTotal,20\n",
+		"signed amount":         "k,qty,amount\na,1,10.00 dr\nb,1,20.00 cr\nc,2,5\n",
 		"only counts rows":      "k,price\na,5\n",
 	} {
 		folder, d := drafted(t, content)
@@ -121,6 +124,8 @@ func TestSheetsAreKeptApart(t *testing.T) {
 func TestAStatementLosesNoLine(t *testing.T) {
 	for want, c := range map[string]struct{ content, line string }{
 		"worked out from the others": {"k,v\nIncome,\n  Fees,9137\n  Rent,2260\nTotal Income,11397\nCosts,\n  Wages,5021\n  Fuel,733\nTotal Costs,5754\nNet Income,5643\n", "Total,17151,4"},
+		"no movements":               {"k,v\nOpening balance,1000\nRent,-300\nSale,1200\nClosing balance,1900\n", "Total,900,2"},
+		"part of others":             {"k,v\nGoods,5123\nof which: oil,1200\nServices,3001\n", "Total,8124,2"},
 		"as assets do": {"k,2024,2025\nAssets,1391695,1502311\n  Cash,917632,800122\n  Stock,474063,702189\nDebts,582327,310075\n  Loans,500110,200033\n  Bills,82217,110042\n" +
 			"Equity,809368,1192236\n  Shares,100001,100003\n  Reserves,709367,1092233\n", "Assets,2024,1391695,2"},
 	} {

@@ -55,14 +55,18 @@ func (d *drafter) takeAllSheets(sheets []string) {
 
 // isMark reports whether a text is one by which tables commonly say that there is no value.
 func isMark(s string) bool {
-	return slices.Contains([]string{":", "-", "–", "—", ".", "..", "...", "…", "/", "x", "(x)", "n/a", "#n/a", "na", "n.a.", "nan", "null"}, strings.ToLower(withoutFlags(s)))
+	return slices.Contains([]string{":", "-", "–", "—", ".", "..", "...", "…", "/", "x", "(x)", "n/a", "#n/a", "na", "n.a.", "nan", "null", "n.d.", "(na)"},
+		strings.ToLower(withoutFlags(s))) || letterInBrackets.MatchString(s)
 }
+
+// letterInBrackets matches marks such as [c] and (D), which say why a value is withheld.
+var letterInBrackets = regexp.MustCompile(`^[(\[]\pL[)\]]$`)
 
 // flags are the letters by which statistical offices remark on a value, as p for provisional.
 var flags = regexp.MustCompile(` [bcdefnprsuz]{1,3}$`)
 
 func withoutFlags(s string) string {
-	if !strings.Contains(s, " ") {
+	if !strings.Contains(s, " ") || strings.HasSuffix(s, " cr") || strings.HasSuffix(s, " dr") || strings.HasSuffix(s, " bn") { // these change the amount
 		return s
 	}
 	return flags.ReplaceAllString(s, "")

@@ -28,7 +28,9 @@ var (
 	monthName = regexp.MustCompile(`^(?i)(jan(uary?|v|vier)?|feb(ruary?)?|fév(r|rier)?|mar(ch|s)?|mär(z)?|mrz|apr(il)?|avr(il)?|ma[iy]|jun[ei]?|juin|jul[iy]?|` +
 		`juil(let)?|aug(ust)?|août|sep(t|tember|tembre)?|o[ck]t(ober|obre)?|nov(ember|embre)?|de[cz](ember)?|déc(embre)?|m(0[1-9]|1[0-2]))\.?([ '/-]*(\d\d){1,2})?$`)
 	quarterName = regexp.MustCompile(`^(?i)(\d{4}[ -]?)?q[1-4]([ '/-]*(\d\d){1,2})?$`)
-	fiscalYear  = regexp.MustCompile(`^(?i)(fy ?(\d\d){1,2}|(19|20)\d\d/(\d\d){1,2}|(19|20)\d\d \[yr\d{4}\])$`)
+	// footnote matches what may follow a period's last digit: 2023p, 2023 (est.), 2023 [note 1], 2023 1).
+	footnote   = regexp.MustCompile(`(?i)(\d)(?: ?(?:[pre]|\*+|[¹²³⁴]+\)?|[(\[](?:[a-z\d]|notes? [\d, ]+|(?:prov|prel|est|rev)[a-z]*\.?)[)\]])| \d\))+$`)
+	fiscalYear = regexp.MustCompile(`^(?i)(fy ?(\d\d){1,2}|(19|20)\d\d/(\d\d){1,2}|(19|20)\d\d \[yr\d{4}\])$`)
 )
 
 func isYear(s string) bool {
@@ -38,6 +40,7 @@ func isYear(s string) bool {
 
 // periodOf returns the kind of period that a heading names, or "".
 func periodOf(heading string) string {
+	heading = footnote.ReplaceAllString(heading, "$1")
 	switch {
 	case isYear(heading) || fiscalYear.MatchString(heading):
 		return years

@@ -53,7 +53,7 @@ func (d *drafter) assignRoles() {
 	}
 	for _, c := range d.those(hasRole(category)) {
 		d.giveKeys(c, amounts)
-		d.leaveOutResults(c)
+		d.leaveOutDerivedLines(c)
 	}
 	d.chooseShown()
 }
@@ -256,7 +256,10 @@ func (d *drafter) giveKeys(c *column, amounts []*column) {
 	}
 }
 
-const holdsTotals = "The facts hold totals, which must not be added again."
+const (
+	holdsTotals = "The facts hold totals, which must not be added again."
+	keepsTotals = "The facts hold totals that their parts do not add up to. They are kept as reported."
+)
 
 func (c *column) need(remark string) {
 	c.isNeeded = true
@@ -267,6 +270,25 @@ func (c *column) keepApart() {
 	c.keys.Additive = new(false)
 	c.shown = true
 	c.need("These are kept apart, as units must be. If they may be added, say additive: true.")
+}
+
+// calendar goes down to the finest period where there are several kinds. Only then does
+// a run see that a year stands beside its own quarters.
+func (c *column) calendar() []string {
+	units := []string{years, quarters, months, days}
+	kinds := slices.DeleteFunc(slices.Clone(units), func(kind string) bool { return !c.any(func(v value) bool { return periodOf(v.text) == kind }) })
+	if len(kinds) > 1 || slices.Contains(kinds, years) {
+		return units[:1+slices.Index(units, kinds[len(kinds)-1])]
+	}
+	return units[:2]
+}
+
+// isTotal reports whether a value stands for others of its column.
+func (c *column) isTotal(v value) bool {
+	if finest := len(c.keys.Calendar) - 1; finest > 0 && slices.Contains(c.keys.Calendar[:finest], periodOf(v.text)) {
+		return true
+	}
+	return text.IsWordForTotal(v.text) || v.text != "" && v.text == c.keys.Total
 }
 
 // chooseShown adds the outline, the categories with the fewest values, and the first dates.
@@ -291,10 +313,7 @@ func (d *drafter) chooseShown() {
 	}
 	if dates := d.those(hasRole(date)); len(dates) > 0 {
 		dates[0].shown = true
-		dates[0].keys.Calendar = []string{"year", "quarter"}
-		if dates[0].any(func(v value) bool { return periodOf(v.text) == years }) {
-			dates[0].keys.Calendar = []string{"year"}
-		}
+		dates[0].keys.Calendar = dates[0].calendar()
 	}
 	for _, c := range d.columns {
 		hasWord := slices.ContainsFunc(c.values, func(v value) bool { return text.IsWordForTotal(v.text) })

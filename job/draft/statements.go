@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source/combine"
@@ -18,21 +17,31 @@ import (
 var resultLine = regexp.MustCompile(`(?i)^((gross|net|operating)( operating| other| ordinary)? (profit|loss|income|margin|result|earnings)|net( current)? assets|` +
 	`ebit|ebitda|(profit|loss|income|earnings) (before|after|for the) [\pL ]+|rohertrag|(betriebs|jahres)ergebnis|jahresüberschuss)( ?/? ?\(?(profit|loss)\)?)?$`)
 
-// leaveOutResults takes the lines such as Net income out of a column that has sections with totals.
-func (d *drafter) leaveOutResults(c *column) {
-	if c.name != d.facts.Outline && !slices.ContainsFunc(c.values, func(v value) bool { return text.WordForTotalIn(v.text) != "" }) {
-		return
+var (
+	balanceLine = regexp.MustCompile(`(?i)^((opening|closing|beginning|ending) balance|balance (b/f|c/f|(brought|carried) forward)|(anfangs|end|schluss)(saldo|bestand)):?$`)
+	ofWhichLine = regexp.MustCompile(`(?i)^(of which|darunter|dont)[ :]+\pL`)
+)
+
+// leaveOutDerivedLines takes the rows out that repeat what others hold, and yet are no sums of them.
+func (d *drafter) leaveOutDerivedLines(c *column) {
+	hasSections := c.name == d.facts.Outline || slices.ContainsFunc(c.values, func(v value) bool { return text.WordForTotalIn(v.text) != "" })
+	if hasSections {
+		d.leaveOut(c, resultLine, "are worked out from the others. A total adds income and costs alike, until a hierarchy gives them weights")
 	}
-	var results []string
+	d.leaveOut(c, balanceLine, "are balances and no movements")
+	d.leaveOut(c, ofWhichLine, "are part of others")
+}
+
+func (d *drafter) leaveOut(c *column, lines *regexp.Regexp, reason string) {
+	var names []string
 	for _, v := range c.filled {
-		if resultLine.MatchString(v.text) && c.stepsUnder(v.text) == nil {
-			results = append(results, v.text)
-			d.restrict(formula.Column(c.name).String() + " <> " + (&formula.Node{Op: formula.OpText, Text: v.text}).String())
+		if lines.MatchString(v.text) && !strings.Contains(v.text, combine.OutlineSeparator) && c.stepsUnder(v.text) == nil {
+			names = append(names, v.text)
+			d.restrict(isNot(c.name, v.text))
 		}
 	}
-	if results != nil {
-		d.doubt("the rows %q are worked out from the others, and are left out. A total adds income and costs alike, until %s has a hierarchy with weights",
-			results, text.Quote(c.name))
+	if names != nil {
+		d.doubt("the rows %q are left out, since they %s", names, reason)
 	}
 }
 

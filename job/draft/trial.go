@@ -25,7 +25,11 @@ func (d *drafter) try(ctx context.Context) {
 	} else if err != nil {
 		d.doubt("the search for totals ended early: %s", text.Squeeze(err.Error()))
 	}
-	if err := d.mending(ctx, d.run); err != nil {
+	err = d.mending(ctx, d.run)
+	for _, c := range d.those(func(c *column) bool { return c.keysRemark == keepsTotals }) {
+		d.doubt("the totals in %s differ from their parts. They are kept as reported, but if some members lie within others, give the dimension a hierarchy", text.Quote(c.name))
+	}
+	if err != nil {
 		d.doubt("the job does not run yet: %s", text.Squeeze(err.Error()))
 	} else if d.differing > 0 {
 		d.keepTotals(ctx)
@@ -69,6 +73,10 @@ func (d *drafter) setMarkersAside() {
 			if c != totals && c.setsApart(totals) && (c.determines(totals) || totals.determines(c)) {
 				totals.shown = totals.shown || c.shown
 				c.shown, c.marksTotals = false, true
+				if totals.keys.Inner == query.Rest { // it may have been this column that kept them from their parts
+					totals.keys.Inner = query.Drop
+					totals.need(holdsTotals)
+				}
 			}
 		}
 	}
@@ -77,10 +85,12 @@ func (d *drafter) setMarkersAside() {
 // setsApart reports whether the rows in which another column names a total have values here that no other row has.
 func (c *column) setsApart(totals *column) bool {
 	onTotal := map[uint32]bool{}
-	found := false
+	found, areTotals := false, make([]bool, len(totals.values))
+	for code, v := range totals.values {
+		areTotals[code] = totals.isTotal(v)
+	}
 	for row, code := range c.rows {
-		name := totals.at(row).text
-		isTotal := text.IsWordForTotal(name) || name != "" && name == totals.keys.Total
+		isTotal := areTotals[totals.rows[row]]
 		if c.at(row).text == "" {
 			continue
 		}
@@ -248,8 +258,7 @@ func (d *drafter) mendTotal(fix query.TotalFix) bool {
 	c.keys.Total = cmp.Or(fix.Total, c.keys.Total)
 	c.need(holdsTotals)
 	if inner != query.Drop {
-		c.need("The facts hold totals that their parts do not add up to. They are kept as reported.")
-		d.doubt("the totals in %s differ from their parts. They are kept as reported, but if some members lie within others, give the dimension a hierarchy", text.Quote(c.name))
+		c.need(keepsTotals)
 	}
 	return true
 }
