@@ -260,3 +260,29 @@ func TestAColumnInProportionIsNoFurtherEvidence(t *testing.T) {
 	expectMessage(t, failureOf(t, job, "f.csv", "k,v,w\na,917655,183531\nb,474035,94807\nc,1391690,278338\nd,5,1\n"), "")
 	expectMessage(t, failureOf(t, job, "f.csv", "k,v,w\na,917655,83531\nb,474035,194807\nc,1391690,278338\nd,5,1\n"), "f.csv:4: ")
 }
+
+func TestFunctionsAndTopSeeRemainders(t *testing.T) {
+	const facts = "month,land,item,v\n2026-01,A,Total,100\n2026-01,A,coal,60\n2026-01,B,Total,7\n2026-01,B,coal,7\n" +
+		"2026-02,A,Total,50\n2026-02,A,gas,1\n2026-02,B,gas,80\n2026-02,C,Total,9\n"
+	const dimensions = "item: {inner: rest}, land: {}, p: {column: month, calendar: [year, month]}"
+	for name, c := range map[string]struct{ measures, table, want string }{
+		"a month's close":  {"s: sum(v), y: 'to_date(s, year)', l: prior(s)", "by: [item], where: {p: 2026-02}", "item,s,y,l\nTotal,139,246,107\ncoal,,67,67\ngas,81,81,\n"},
+		"past a filter":    {`s: sum(v), all: "at(s, item, 'Total')"`, "by: {land: leaves}, where: {item: gas}", "land,s,all\nA,1,150\nB,80,87\n"},
+		"a hidden member":  {`s: sum(v), a: "at(s, land, 'A')"`, "by: {p: leaves}, where: {land: C}", "p,s,a\n2026-02,9,50\n"},
+		"a hidden root":    {"s: sum(v), all: 'total(s, item, p)'", "by: {land: leaves}", "land,s,all\nA,150,150\nB,87,87\nC,9,9\n"},
+		"the top":          {"s: sum(v)", "by: {land: {top: 1, of: s}}", "land,s\nTotal,246\nA,150\n(other),96\n"},
+		"the top of parts": {"s: sum(v)", "by: {item: {top: 1, of: s}}", "item,s\nTotal,246\ngas,81\n(other),165\n"},
+		"the top to date":  {"y: 'to_date(sum(v))'", "by: {land: {top: 1, of: y}}, where: {p: 2026-02}", "land,y\nTotal,246\nA,150\n(other),96\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inFolder(t, "job.yaml", fmt.Sprintf("facts: f.csv\ndimensions: {%s}\nmeasures: {%s}\ntables: {t: {%s}}", dimensions, c.measures, c.table), "f.csv", facts)
+			expectPrinted(t, c.want)
+		})
+	}
+}
+
+func TestAnUndatedRemainderIsInNoWindow(t *testing.T) {
+	const job = "facts: f.csv\ndimensions: {k: {inner: rest}, p: {column: year, calendar: [year]}}\nmeasures: {s: sum(v), r: to_date(s)}\ntables: {t: {by: [p]}}"
+	inFolder(t, "job.yaml", job, "f.csv", "k,year,v\nTotal,,100\nTotal,2025,10\na,2025,4\n")
+	expectPrinted(t, "p,s,r\nTotal,100,10\n2025,10,10\n")
+}

@@ -146,7 +146,15 @@ func (r *run) read(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.settleTotals(ctx)
+	if err := r.settleTotals(ctx); err != nil {
+		return err
+	}
+	for _, t := range r.tables {
+		if err := t.VerifyDerived(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *run) outcome(ctx context.Context) (_ *Outcome, err error) {

@@ -76,11 +76,11 @@ func (f *filler) baseCells() (_ roll.Layer, err error) {
 	case windows != nil:
 		return roll.Layer{Cells: windows.under(show(append(keys, c.dates, l.Trailing)...), len(keys)), Trailing: l.Reduce}, nil
 	case c == nil && l.Trailing == nil:
-		return roll.Layer{Cells: w.withRemainders(s, show(keys...))}, nil
+		return roll.Layer{Cells: f.withRemainders(show(keys...))}, nil
 	case c == nil:
 		return roll.Layer{Cells: show(append(keys, l.Trailing)...), Trailing: l.Reduce}, nil
 	case l.Trailing == nil:
-		return roll.Layer{Cells: w.withRemainders(s, show(append(keys, c.dates)...)), Trailing: &roll.Trailing{Size: len(c.all)}}, nil
+		return roll.Layer{Cells: f.withRemainders(show(append(keys, c.dates)...)), Trailing: &roll.Trailing{Size: len(c.all)}}, nil
 	}
 	if s.tuples, err = tuplesOf(w.ctx, plain(s.clock.dates, l.Trailing), grid{len(s.clock.all), l.Reduce.Size}, w.Scan.Workers); err != nil {
 		return roll.Layer{}, err
@@ -103,7 +103,11 @@ func (t *Table) codesIn(v view, k pass.Key) []uint32 {
 	if axis < 0 {
 		return t.Codes(k)
 	}
-	codes := t.axes[axis].Codes()
+	return t.withoutTops(v, axis, t.axes[axis].Codes())
+}
+
+// withoutTops omits the top members among some codes, if the axis's root stands for (other).
+func (t *Table) withoutTops(v view, axis int, codes []uint32) []uint32 {
 	for id, code := range codes {
 		if v.others>>axis&1 == 1 && code != cube.Omitted && t.axes[axis].tops[code] {
 			codes[id] = cube.Omitted

@@ -155,8 +155,16 @@ func (r *Read) Weight(idOf func(pass.Key) uint32) (weight decimal.Decimal, count
 }
 
 // RemainderWeight is [Read.Weight] for what a reported total has beyond its parts.
-func (r *Read) RemainderWeight(codeOn func(axis int) uint32) (weight decimal.Decimal, counts bool, err error) {
+func (r *Read) RemainderWeight(cell uint32) (weight decimal.Decimal, counts bool, err error) {
 	if r.route == nil {
+		return weight, false, nil
+	}
+	rest := r.table.Remainders()
+	codeOn := func(axis int) uint32 { return rest.CodesOn(r.table.axes[axis].Axis)[cell] }
+	isTop := func(axis int) bool {
+		return r.table.withoutTops(r.view, axis, []uint32{codeOn(axis)})[0] == cube.Omitted
+	}
+	if !rest.counts(cell, r.view.released) || slices.ContainsFunc(r.view.axes, isTop) {
 		return weight, false, nil
 	}
 	if clock := r.route.clock; clock != nil {

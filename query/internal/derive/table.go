@@ -28,8 +28,8 @@ type Base struct {
 	Aggregates []Aggregate
 	// Codes says what the ids of a key stand for under all the table's filters.
 	Codes func(pass.Key) []uint32
-	// Remainders returns the base cells that inner: rest adds to the first layer, by the codes of the Axes, or nil.
-	Remainders func() *cube.Chunk
+	// Remainders returns nil if there are none.
+	Remainders func() *Remainders
 	// Settle works an aggregate out from the states of its layer.
 	Settle func(aggregate int, states []cube.State) (*decimal.Vector, error)
 

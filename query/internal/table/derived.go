@@ -114,7 +114,7 @@ func (t *Table) Derived(ctx context.Context) (_ *derive.Table, err error) {
 	return t.derived, nil
 }
 
-// Scopes lists the cells in which the table adds up an input. It follows [Table.Verify].
+// Scopes lists the cells in which the table adds up an input. It follows [Table.VerifyDerived].
 func (t *Table) Scopes(input *measure.Input) []derive.Scope {
 	if t.derived == nil {
 		return []derive.Scope{{Axes: t.Axes, Moved: make([]bool, len(t.Axes))}}
@@ -122,19 +122,18 @@ func (t *Table) Scopes(input *measure.Input) []derive.Scope {
 	return t.derived.Scopes(input)
 }
 
-func (t *Table) remainderCells() *cube.Chunk {
+func (t *Table) remainderCells() *derive.Remainders {
 	if t.Remainders == nil {
 		return nil
 	}
-	return &cube.Chunk{Codes: t.Remainders.Codes, Rows: cube.Sequence(t.Remainders.Len), States: t.Remainders.States}
+	return &t.Remainders.Remainders
 }
 
-// refuseUnseenRemainders stops what would miss a remainder, which is known only by the table's own axes and filters.
 func (p *Plan) refuseUnseenRemainders() error {
-	if p.takesRemainders() && (p.hasTop() || !p.derivation.StaysWithin(p.hasAxis)) {
-		return errors.New("with inner: rest, a table has no top or balances, and its functions may use only dimensions that are in by and not in where")
+	if !p.takesRemainders() {
+		return nil
 	}
-	return nil
+	return p.derivation.RefuseRemainders()
 }
 
 // settle works out one aggregate from the states of its layer.
@@ -146,8 +145,9 @@ func (t *Table) settle(aggregate int, states []cube.State) (*decimal.Vector, err
 	return f.aggregates[aggregate], nil
 }
 
-// verifyDerived meets the errors of balances and guards before any row is written.
-func (t *Table) verifyDerived(ctx context.Context) error {
+// VerifyDerived meets the errors of balances and guards before any row is written. It
+// ranks the top members, and so follows the remainders.
+func (t *Table) VerifyDerived(ctx context.Context) error {
 	if !t.Derives() {
 		return nil
 	}

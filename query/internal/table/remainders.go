@@ -9,7 +9,10 @@ import (
 	"github.com/marrow-olap/marrow/internal/cube/roll"
 	"github.com/marrow-olap/marrow/internal/cube/state"
 	"github.com/marrow-olap/marrow/internal/formula"
+	"github.com/marrow-olap/marrow/query/internal/derive"
 	"github.com/marrow-olap/marrow/query/internal/members"
+	"github.com/marrow-olap/marrow/query/internal/pass"
+	"github.com/marrow-olap/marrow/query/internal/where"
 	"github.com/marrow-olap/marrow/source"
 )
 
@@ -44,6 +47,9 @@ func (p *Plan) takesRemainders() bool {
 	return slices.ContainsFunc(p.Scan.Declared, func(d *members.Dimension) bool { return d.Inner == members.Rest })
 }
 
+// Lifted lists the table's filters that its feed does not apply, since some function looks past them.
+func (p *Plan) Lifted() []*where.Set { return p.derivation.Lifted() }
+
 // refuseRepeatedSums follows the aggregates.
 func (p *Plan) refuseRepeatedSums() error {
 	for _, a := range p.aggregates {
@@ -75,17 +81,15 @@ func (t *Table) showReportedTotals(layers []*Layer, spec *roll.Spec) {
 // Remainders are what reported totals have beyond their parts, under inner: rest. They are
 // base cells without facts, so that only sums see them.
 type Remainders struct {
-	Len int
-	// Codes has a column for each of the table's axes, and States one for each of its [Plan.Partials].
-	Codes  [][]uint32
-	States cube.States
+	// Its States are one for each of the table's [Plan.Partials].
+	derive.Remainders
 	// Place says where a cell's total was reported.
 	Place func(cell int) source.Place
 }
 
 // NewRemainders returns that many, with empty states and no codes yet.
 func (t *Table) NewRemainders(cells int) *Remainders {
-	r := &Remainders{Len: cells, Codes: make([][]uint32, len(t.Axes))}
+	r := &Remainders{Remainders: derive.Remainders{Len: cells, Passes: map[pass.Key][]bool{}}}
 	for _, p := range t.Partials() {
 		r.States = append(r.States, &state.Numbers{Op: p.Op})
 	}
@@ -115,9 +119,9 @@ func (t *Table) withRemainders(cells cube.Cells, axes []*members.Axis) cube.Cell
 	if t.Remainders == nil {
 		return cells
 	}
-	more := cube.Chunk{Rows: cube.Sequence(t.Remainders.Len), States: t.Remainders.States}
+	var codes [][]uint32
 	for _, a := range axes {
-		more.Codes = append(more.Codes, t.Remainders.Codes[slices.Index(t.Axes, a)])
+		codes = append(codes, t.Remainders.CodesOn(a))
 	}
-	return &cube.Extended{Cells: cells, More: more}
+	return t.Remainders.Extend(cells, codes, nil)
 }

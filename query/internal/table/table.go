@@ -28,6 +28,8 @@ type Table struct {
 	options Options
 	targets *targets
 	derived *derive.Table
+	// ranked has the tables of the plan's rankings.
+	ranked []*Table
 }
 
 // Start returns the table of a scan that has yet to read its facts.
@@ -75,6 +77,9 @@ func (t *Table) Bind() error {
 		t.Axes = append(t.Axes, a)
 	}
 	if err := t.bindDerived(); err != nil {
+		return err
+	}
+	if err := t.bindRankings(); err != nil {
 		return err
 	}
 	if t.targets != nil {

@@ -64,16 +64,40 @@ func WithRankings(tables []*Plan) []*Plan {
 	return slices.DeleteFunc(all, func(p *Plan) bool { return p == nil })
 }
 
+func (t *Table) bindRankings() error {
+	for _, planned := range t.rankings {
+		if planned == nil {
+			continue
+		}
+		ranking := planned.Start(t.scan, Options{Strategy: t.options.Strategy})
+		if err := ranking.Bind(); err != nil {
+			return err
+		}
+		t.ranked = append(t.ranked, ranking)
+	}
+	return nil
+}
+
+// Of returns the one that a plan is for, among a bound table and those that rank its members, or nil.
+func (t *Table) Of(p *Plan) *Table {
+	for _, other := range append([]*Table{t}, t.ranked...) {
+		if other.Plan == p {
+			return other
+		}
+	}
+	return nil
+}
+
 // rank returns the top members of an axis, or nil if it has no top.
 func (t *Table) rank(ctx context.Context, axis int) (*derive.Top, error) {
 	if t.rankings[axis] == nil {
 		return nil, nil
 	}
-	ranking := t.rankings[axis].Start(t.scan, Options{Strategy: t.options.Strategy})
-	if err := ranking.Bind(); err != nil {
+	ranking := t.Of(t.rankings[axis])
+	if err := ranking.Verify(ctx); err != nil {
 		return nil, err
 	}
-	if err := ranking.Verify(ctx); err != nil {
+	if err := ranking.VerifyDerived(ctx); err != nil {
 		return nil, err
 	}
 	rows, err := ranking.Rollup().Result(ctx)

@@ -48,6 +48,8 @@ type bookTable struct {
 	// set is the position of the table's filters among the book's, or -1 if all its facts pass.
 	set   int
 	terms []term
+	// lifted has the same for each filter that a function looks past, under inner: rest.
+	lifted map[pass.Key]int
 }
 
 // A term is an amount, as far as it goes into one of a table's sums.
@@ -71,7 +73,11 @@ func (p *Plan) prepareBooks() error {
 	if !p.hasPolicy(members.Drop) && !p.hasPolicy(members.Rest) {
 		return nil
 	}
-	for _, t := range p.Tables {
+	tables := p.Tables
+	if p.hasPolicy(members.Rest) {
+		tables = table.WithRankings(tables)
+	}
+	for _, t := range tables {
 		if err := p.addToBook(t); err != nil {
 			return t.Fail(err)
 		}
@@ -102,6 +108,9 @@ func (p *Plan) addToBook(t *table.Plan) error {
 		b.sets = scan.Union(b.sets, filters)
 		entered.set = slices.Index(b.sets, filters)
 	}
+	if err := p.addLifted(b, &entered); err != nil {
+		return err
+	}
 	for _, sum := range t.Sums() {
 		pieces, err := p.split(sum.Aggregate)
 		if err != nil {
@@ -112,6 +121,23 @@ func (p *Plan) addToBook(t *table.Plan) error {
 		}
 	}
 	b.tables = append(b.tables, entered)
+	return nil
+}
+
+// addLifted joins each such filter to the book's own, since its feed takes the facts that pass any of its sets.
+func (p *Plan) addLifted(b *book, entered *bookTable) error {
+	if !p.hasPolicy(members.Rest) {
+		return nil
+	}
+	entered.lifted = map[pass.Key]int{}
+	for _, key := range entered.plan.Lifted() {
+		set, err := p.Scan.Glossary.Prepare(slices.Concat(b.before.Filters, key.Filters))
+		if err != nil {
+			return err
+		}
+		entered.lifted[key] = len(b.sets)
+		b.sets = append(b.sets, set)
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/marrow-olap/marrow/internal/cube"
 	"github.com/marrow-olap/marrow/internal/cube/state"
@@ -228,7 +229,7 @@ func (r *Run) giveRemainders(l *ledger) {
 		return
 	}
 	for _, in := range l.tables {
-		t := r.tables[slices.Index(r.Tables, in.plan)]
+		t := r.tableOf(in.plan)
 		reports := func(total uint32, term term) bool {
 			return l.counts(int(total), in, term) && l.integer(l.amounts[term.amount].count, int(total)) > 0
 		}
@@ -237,8 +238,11 @@ func (r *Run) giveRemainders(l *ledger) {
 		})
 		rest := t.NewRemainders(len(taken))
 		rest.Place = func(cell int) source.Place { return r.placeOf(l, firstPlace, int(taken[cell])) }
-		for i, axis := range t.Axes {
-			rest.Codes[i] = l.codesOn(axis, taken)
+		rest.CodesOn = l.codesOf(taken)
+		for key, set := range in.lifted {
+			for _, total := range taken {
+				rest.Passes[key] = append(rest.Passes[key], l.passes[int(total)*len(l.sets)+set])
+			}
 		}
 		for _, term := range in.terms {
 			cells := slices.DeleteFunc(slices.Clone(cube.Sequence(len(taken))), func(cell uint32) bool { return !reports(taken[cell], term) })
@@ -249,6 +253,24 @@ func (r *Run) giveRemainders(l *ledger) {
 			rest.States[term.State].Merge(cells, l.own[term.amount], from, nil)
 		}
 		t.AddRemainders(rest)
+	}
+}
+
+func (r *Run) tableOf(p *table.Plan) *table.Table {
+	return r.tables[slices.IndexFunc(r.tables, func(t *table.Table) bool { return t.Of(p) != nil })].Of(p)
+}
+
+// codesOf works out those of some totals once for each axis. Several threads may ask.
+func (l *ledger) codesOf(totals []uint32) func(*members.Axis) []uint32 {
+	var lock sync.Mutex
+	known := map[*members.Axis][]uint32{}
+	return func(axis *members.Axis) []uint32 {
+		lock.Lock()
+		defer lock.Unlock()
+		if known[axis] == nil {
+			known[axis] = l.codesOn(axis, totals)
+		}
+		return known[axis]
 	}
 }
 

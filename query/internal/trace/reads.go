@@ -63,8 +63,7 @@ func (c *Cell) weightsOf(weigh func(*derive.Read) (decimal.Decimal, bool, error)
 func (c *Cell) readRemainders(visit func(Fact) error) error {
 	rest := c.table.Remainders
 	for cell := 0; rest != nil && cell < rest.Len; cell++ {
-		codeOn := func(axis int) uint32 { return rest.Codes[axis][cell] }
-		weights, takes, err := c.weightsOf(func(read *derive.Read) (decimal.Decimal, bool, error) { return read.RemainderWeight(codeOn) })
+		weights, takes, err := c.weightsOf(func(read *derive.Read) (decimal.Decimal, bool, error) { return read.RemainderWeight(uint32(cell)) })
 		for n := 0; n < len(weights) && err == nil; n++ {
 			fact := Fact{Place: rest.Place(cell), Weight: weights[n], Values: make([]string, len(takes[n]))}
 			for i, taken := range takes[n] {

@@ -118,7 +118,7 @@ func (c *Cell) remainders(visit func(Fact) error) error {
 	rest := c.table.Remainders
 	var facts []Fact
 	for cell := 0; rest != nil && cell < rest.Len; cell++ {
-		weight, reaches, err := c.weightOf(func(axis int) uint32 { return rest.Codes[axis][cell] })
+		weight, reaches, err := c.weightOf(func(axis int) uint32 { return rest.CodesOn(c.table.Axes[axis])[cell] })
 		if err != nil {
 			return err
 		}
