@@ -241,6 +241,8 @@ func TestTheOfferedWhereLeavesNothingToCountTwice(t *testing.T) {
 		"totals without a name": {"area,k,v\nA,p,204171\nA,q,713461\nA,,917632\nB,p,390513\nB,q,83551\nB,,474064\n,,1391696\n", "k <> ''", "1391696"},
 		"a mark beside a name": {"k,kind,v,w\nA,area,710922,1030902\np,town,11603,15516\nq,town,24170,586822\nr,town,675149,428564\nB,area,600,900\ns,town,400,300\nt,town,200,600\n",
 			"kind <> 'area'", "711522"},
+		"a year after its months": {"k,p,v\na,2025-01,131712\na,2025-02,204635\na,2025,336347\nb,2025-01,77131\nb,2025-02,905172\nb,2025,982303\n",
+			"concat('[', p, ']') <> '[2025]'", "1318650"},
 		"two lists, in two columns": {"k,v,w\nUnion,139169,150231\nEast,91763,80012\nWest,47406,70219\na,20417,30001\nd,39051,60104\nb,58232,31007\ne,8355,10115\nc,13114,19004\n",
 			"k <> 'Union' and k <> 'East' and k <> 'West'", "139169"},
 	} {

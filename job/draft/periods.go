@@ -2,13 +2,11 @@ package draft
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/marrow-olap/marrow/internal/calendar"
 	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/sourcekit/sheet"
 	"github.com/marrow-olap/marrow/internal/text"
@@ -176,15 +174,6 @@ func (d *drafter) unpivot(r run, names []string, height int) {
 		leftOut = r.leftOut()
 	}
 	for _, label := range leftOut {
-		d.restrict(isNot(d.period, label))
+		d.restrict(formula.IsNotText(d.period, label))
 	}
-}
-
-// isNot is the condition that a column has another text. A period in quotes would stand for
-// all its days, so that '2024' left out the year's months too.
-func isNot(column, value string) string {
-	if _, _, isPeriod := calendar.Parse(value); isPeriod {
-		return fmt.Sprintf("concat('[', %s, ']') <> '[%s]'", formula.Column(column), value)
-	}
-	return fmt.Sprintf("%s <> %s", formula.Column(column), &formula.Node{Op: formula.OpText, Text: value})
 }

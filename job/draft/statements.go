@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/source/combine"
@@ -37,7 +38,7 @@ func (d *drafter) leaveOut(c *column, lines *regexp.Regexp, reason string) {
 	for _, v := range c.filled {
 		if lines.MatchString(v.text) && !strings.Contains(v.text, combine.OutlineSeparator) && c.stepsUnder(v.text) == nil {
 			names = append(names, v.text)
-			d.restrict(isNot(c.name, v.text))
+			d.restrict(formula.IsNotText(c.name, v.text))
 		}
 	}
 	if names != nil {

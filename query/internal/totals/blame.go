@@ -185,7 +185,7 @@ func (s *rowSearch) marksIn(column int, hits []hit) (marks []mark) {
 	try := func(where string, tests int, leavesOut func(string) bool) {
 		marks = append(marks, s.newMark(mark{where: where, column: column, tests: tests, saysTotal: word != ""}, fields, hits, leavesOut))
 	}
-	try(isNot(name, value), 1, func(field string) bool { return field == value })
+	try(isNone(name, fields, value), 1, func(field string) bool { return field == value })
 	if word != "" {
 		where := fmt.Sprintf("not contains(%s, %s)", formula.Column(name), literal(word))
 		try(where, 1, func(field string) bool { return strings.Contains(field, word) })
@@ -195,9 +195,22 @@ func (s *rowSearch) marksIn(column int, hits []hit) (marks []mark) {
 		values[fields[h.fact]] = true
 	}
 	if len(values) <= mostValues {
-		try(isNot(name, slices.Sorted(maps.Keys(values))...), len(values), func(field string) bool { return values[field] })
+		try(isNone(name, fields, slices.Sorted(maps.Keys(values))...), len(values), func(field string) bool { return values[field] })
 	}
 	return marks
+}
+
+// isNone is the condition that a column has none of some texts, and keeps all its other fields.
+func isNone(column string, fields []string, values ...string) string {
+	isNot := formula.IsNotText
+	if !slices.ContainsFunc(fields, func(field string) bool { return len(field) > len("2024") }) { // then none lies within another
+		isNot = formula.IsNot
+	}
+	tests := make([]string, len(values))
+	for i, value := range values {
+		tests[i] = isNot(column, value)
+	}
+	return strings.Join(tests, " and ")
 }
 
 // newMark fills in the hits. It has none if the condition would leave out a part of one of them.

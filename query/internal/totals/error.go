@@ -3,7 +3,6 @@ package totals
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -97,9 +96,9 @@ func (r *Run) fixFor(e *members.Encoder, member uint32, matches bool) Fix {
 	g := e.Axis().Graph
 	if e.IsDeclared() {
 		if e.MatchLabel {
-			return Fix{Where: isNot(e.Columns()[0], g.Label(member))}
+			return Fix{Where: formula.IsNot(e.Columns()[0], g.Label(member))}
 		}
-		return Fix{Where: isNot(e.Columns()[0], g.ID(member))}
+		return Fix{Where: formula.IsNot(e.Columns()[0], g.ID(member))}
 	}
 	fix := Fix{Dimension: e.Name, Inner: string(members.Rest)}
 	if matches {
@@ -120,18 +119,9 @@ func (r *Run) fixFor(e *members.Encoder, member uint32, matches bool) Fix {
 	case !isBlank && !isOwnRoot && !isTaken && (matches || !r.Confidential):
 		return fix
 	case e.Shape.Levels > 0:
-		return Fix{Where: isNot(e.Columns()[g.Level(member)-1], name)}
+		return Fix{Where: formula.IsNot(e.Columns()[g.Level(member)-1], name)}
 	}
-	return Fix{Where: isNot(e.Columns()[0], id)}
-}
-
-// isNot is the condition that a column has none of some values.
-func isNot(column string, values ...string) string {
-	tests := slices.Clone(values)
-	for i, value := range values {
-		tests[i] = fmt.Sprintf("%s <> %s", formula.Column(column), literal(value))
-	}
-	return strings.Join(tests, " and ")
+	return Fix{Where: formula.IsNot(e.Columns()[0], id)}
 }
 
 func literal(value string) *formula.Node { return &formula.Node{Op: formula.OpText, Text: value} }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/marrow-olap/marrow/internal/formula"
 	"github.com/marrow-olap/marrow/query/internal/members"
 	"github.com/marrow-olap/marrow/source"
 )
@@ -60,7 +61,7 @@ func (r *Run) withoutFooter(ctx context.Context, at source.Place, footer *member
 	row := spot{part: int32(at.Part), line: at.Line}
 	r.sheet.load(ctx, !r.window.holds(row))
 	if column := slices.Index(r.sheet.fields(row), footer.Lead); column >= 0 {
-		return Fix{Where: isNot(r.sheet.columns[column], footer.Lead)}
+		return Fix{Where: formula.IsNot(r.sheet.columns[column], footer.Lead)}
 	}
-	return Fix{Where: isNot(footer.Dimension.Columns()[0], "")}
+	return Fix{Where: formula.IsNot(footer.Dimension.Columns()[0], "")}
 }
