@@ -56,6 +56,8 @@ type drafter struct {
 	period string
 	// packed is the column of keys that was split into several, if any.
 	packed string
+	// sheets are those that have the header, if there are several and none was chosen.
+	sheets []string
 	// outlined has the keys for the dimension of the outline.
 	outlined query.Dimension
 	// differing counts the dropped totals that the last run found far from their parts.

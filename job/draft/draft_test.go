@@ -104,20 +104,25 @@ func TestWhatIsNotSettledIsSaid(t *testing.T) {
 	}
 }
 
-func TestSheetsAreKeptApart(t *testing.T) {
-	book, folder := excelize.NewFile(), t.TempDir()
-	must(t, book.SetCellValue("Sheet1", "A1", "A cover"))
-	for i, name := range []string{"Actual", "Budget"} {
-		_, err := book.NewSheet(name)
+func TestSheetsAreKeptApartUnlessTheyArePeriods(t *testing.T) {
+	for doubt, c := range map[string]struct{ sheets, lines []string }{
+		"kept apart":   {[]string{"Actual", "Budget"}, []string{"Total,Actual,1,1", "Total,Budget,2,1"}},
+		"all are read": {[]string{"Jan 2026", "Feb 2026"}, []string{"Total,Total,3,2", "Total,2026,3,2"}},
+	} {
+		book, folder := excelize.NewFile(), t.TempDir()
+		must(t, book.SetCellValue("Sheet1", "A1", "A cover"))
+		for i, name := range c.sheets {
+			_, err := book.NewSheet(name)
+			must(t, err)
+			must(t, book.SetSheetRow(name, "A1", &[]any{"k", "v"}))
+			must(t, book.SetSheetRow(name, "A2", &[]any{"a", i + 1}))
+		}
+		must(t, book.SaveAs(filepath.Join(folder, "f.xlsx")))
+		d, err := draft.New(t.Context(), folder, job.Source{Paths: []string{"f.xlsx"}})
 		must(t, err)
-		must(t, book.SetSheetRow(name, "A1", &[]any{"k", "v"}))
-		must(t, book.SetSheetRow(name, "A2", &[]any{"a", i + 1}))
-	}
-	must(t, book.SaveAs(filepath.Join(folder, "f.xlsx")))
-	d, err := draft.New(t.Context(), folder, job.Source{Paths: []string{"f.xlsx"}})
-	must(t, err)
-	if lines := printed(t, folder, d); lines[1] != "Total,Actual,1,1" || lines[2] != "Total,Budget,2,1" || len(d.Doubts) != 1 {
-		t.Errorf("got %q from\n%s", lines, d.Text)
+		if lines := printed(t, folder, d); !slices.Equal(lines[1:3], c.lines) || len(d.Doubts) != 1 || !strings.Contains(d.Doubts[0], doubt) {
+			t.Errorf("got %q from\n%s", lines, d.Text)
+		}
 	}
 }
 

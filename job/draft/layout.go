@@ -20,7 +20,7 @@ func (d *drafter) findLayout(ctx context.Context) error {
 	}
 	err := d.profile(ctx)
 	if several, ok := errors.AsType[*xlsx.SeveralSheetsError](err); ok {
-		d.takeAllSheets(several.Sheets)
+		d.facts.Sheet, d.sheets = xlsx.AllSheets, several.Sheets
 		err = d.profile(ctx)
 	}
 	if err != nil {
@@ -48,9 +48,19 @@ func (d *drafter) findLayout(ctx context.Context) error {
 
 const sheetFormula = "sheet()"
 
-func (d *drafter) takeAllSheets(sheets []string) {
-	d.facts.Sheet = xlsx.AllSheets
-	d.doubt("the sheets %q have the same header. All are read and kept apart; if they may be added, remove `additive: false` from their dimension", sheets)
+func (d *drafter) namesSheet(c *column) bool {
+	return slices.Contains(d.facts.Columns, expr.Definition{Name: c.name, Formula: sheetFormula})
+}
+
+// doubtSheets follows the roles, since sheets that are named for periods make a calendar.
+func (d *drafter) doubtSheets() {
+	switch {
+	case d.sheets == nil:
+	case slices.ContainsFunc(d.those(d.namesSheet), (*column).isKeptApart):
+		d.doubt("the sheets %q have the same header. All are read and kept apart; if they may be added, remove `additive: false` from their dimension", d.sheets)
+	default:
+		d.doubt("the sheets %q have the same header, and all are read. If some must not be added to the others, list the right ones under `sheet`", d.sheets)
+	}
 }
 
 // isMark reports whether a text is one by which tables commonly say that there is no value.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/marrow-olap/marrow/expr"
 	"github.com/marrow-olap/marrow/internal/text"
 	"github.com/marrow-olap/marrow/query"
 	"github.com/marrow-olap/marrow/source"
@@ -56,6 +55,7 @@ func (d *drafter) assignRoles() {
 		d.leaveOutDerivedLines(c)
 	}
 	d.chooseShown()
+	d.doubtSheets()
 }
 
 func (d *drafter) assignRole(c *column) {
@@ -239,7 +239,6 @@ func (d *drafter) giveKeys(c *column, amounts []*column) {
 	if len(spellings) < len(c.values) {
 		c.keys.Case = query.Fold
 	}
-	isSheet := slices.Contains(d.facts.Columns, expr.Definition{Name: c.name, Formula: sheetFormula})
 	isHeading := d.facts.Unpivot != nil && slices.Contains(d.facts.Unpivot.Names, c.name) && c.name != d.period
 	switch {
 	case c.name == d.period && (strings.HasPrefix(c.name, years) || strings.HasPrefix(c.name, days)), c.all(isYearValue) && d.whyNoAmount(c) == likeYears:
@@ -247,7 +246,7 @@ func (d *drafter) giveKeys(c *column, amounts []*column) {
 		c.shown = true
 	case c.name == d.period:
 		c.shown = true
-	case c.namesUnits() || (isSheet || isHeading) && len(c.filled) > 1:
+	case c.namesUnits() || (d.namesSheet(c) || isHeading) && len(c.filled) > 1:
 		c.keepApart()
 	case len(amounts) > 0 && c.name != d.facts.Outline && codesNest(c, amounts[0]):
 		c.keepApart()
