@@ -34,10 +34,9 @@ func (p *preparer) expandFrequencies() error {
 
 // addingUp returns the plan whose cells have just the sums of a column of counts.
 func (p *Plan) addingUp(counts string) *Plan {
-	column := formula.Node{Op: formula.OpColumn, Text: counts}
 	sums := &Plan{
 		Facts: frequency.WithoutZeros(p.Facts, counts), Dimensions: p.Dimensions, Tables: slices.Clone(p.Tables),
-		Measures: []Measure{{Name: "sum of the counts", Formula: "sum(" + column.String() + ")"}},
+		Measures: []Measure{{Name: "sum of the counts", Formula: "sum(" + formula.Column(counts).String() + ")"}},
 	}
 	for i, t := range sums.Tables {
 		sums.Tables[i] = Table{Name: t.Name, By: t.By, Targets: t.Targets, Where: t.Where, NoTotalsAt: t.NoTotalsAt, At: t.At}
