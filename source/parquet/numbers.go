@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/marrow-olap/marrow/decimal"
+	"github.com/marrow-olap/marrow/internal/kernel/ints"
 	"github.com/marrow-olap/marrow/internal/kernel/mem"
-	"github.com/marrow-olap/marrow/internal/kernel/packed"
 	"github.com/marrow-olap/marrow/internal/sourcekit"
 	"github.com/marrow-olap/marrow/internal/sourcekit/floats"
 	"github.com/marrow-olap/marrow/source"
@@ -97,11 +97,11 @@ func view[T [4]byte | [8]byte](p pick) []T {
 // limit, which is above 32 bits.
 func (n *need) gather(into []int64, p pick, limit uint64) bool {
 	var nulls bool
-	var largest uint64
 	switch unsigned := n.column.meaning == isUnsigned; {
 	case n.column.width == 8:
-		var negative bool
-		if nulls, negative, largest = gather64(into, p, view[[8]byte](p)); negative && unsigned {
+		nulls = gather64(into, p, view[[8]byte](p))
+		least, greatest := ints.Bounds(into[:len(p.indices)])
+		if least < 0 && unsigned || uint64(max(greatest, ^least))+1 >= limit {
 			return false
 		}
 	case unsigned:
@@ -111,8 +111,13 @@ func (n *need) gather(into []int64, p pick, limit uint64) bool {
 	}
 	if nulls {
 		n.null()
+		for i, index := range p.indices {
+			if int(index) >= p.count-int(p.base) {
+				into[i] = decimal.EmptyInt
+			}
+		}
 	}
-	return largest+1 < limit
+	return true
 }
 
 func gather32(into []int64, p pick, list [][4]byte, mask int64) (nulls bool) {
@@ -128,32 +133,28 @@ func gather32(into []int64, p pick, list [][4]byte, mask int64) (nulls bool) {
 		if int(index) < len(list) {
 			into[i] = int64(int32(binary.LittleEndian.Uint32(list[index][:]))) & mask
 		} else {
-			into[i], nulls = decimal.EmptyInt, true
+			nulls = true
 		}
 	}
 	return nulls
 }
 
-// gather64 also returns a bound: no value is more than one further from zero.
-func gather64(into []int64, p pick, list [][8]byte) (nulls, negative bool, bound uint64) {
-	var signs, sizes int64
+// gather64 gives 0 for a null, so that nulls do not count among the bounds of the values.
+func gather64(into []int64, p pick, list [][8]byte) (nulls bool) {
 	indices := p.indices
 	into = into[:len(indices)]
 	if p.isWhole() && !cpu.IsBigEndian {
 		copy(unsafecast.Slice[[8]byte](into), list)
-		if all := packed.Union(unsafecast.Slice[uint64](into)); all <= math.MaxInt64 {
-			return false, false, all
-		}
+		return false
 	}
 	for i, index := range indices {
 		if int(index) < len(list) {
-			value := int64(binary.LittleEndian.Uint64(list[index][:]))
-			into[i], signs, sizes = value, signs|value, sizes|(value^value>>63)
+			into[i] = int64(binary.LittleEndian.Uint64(list[index][:]))
 		} else {
-			into[i], nulls = decimal.EmptyInt, true
+			into[i], nulls = 0, true
 		}
 	}
-	return nulls, signs < 0, uint64(sizes)
+	return nulls
 }
 
 // gatherBigEndian reports whether all the values fit 64 bits.
@@ -179,7 +180,7 @@ func (n *need) gatherFloats(into []float64, p pick) bool {
 	if single {
 		nulls = gather32(words, p, view[[4]byte](p), -1)
 	} else {
-		nulls, _, _ = gather64(words, p, view[[8]byte](p))
+		nulls = gather64(words, p, view[[8]byte](p))
 	}
 	if nulls {
 		n.null()

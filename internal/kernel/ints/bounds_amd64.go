@@ -4,13 +4,13 @@ package ints
 
 import "golang.org/x/sys/cpu"
 
-// boundsOfMost takes eight values at a time, which in BenchmarkBounds is ten times as fast as slices.Min and Max.
+// boundsOfMost takes sixteen values at a time, which in BenchmarkBounds is over ten times as fast as slices.Min and Max.
 func boundsOfMost(values []int64) (least, greatest int64, rest []int64) {
-	most := len(values) &^ 7
+	most := len(values) &^ 15
 	if most == 0 || !cpu.X86.HasAVX2 {
 		return values[0], values[0], values
 	}
-	var lows, highs [8]int64
+	var lows, highs [16]int64
 	boundsAVX2(values[:most], &lows, &highs)
 	least, greatest = lows[0], highs[0]
 	for lane := range lows {
@@ -21,4 +21,4 @@ func boundsOfMost(values []int64) (least, greatest int64, rest []int64) {
 }
 
 //go:noescape
-func boundsAVX2(values []int64, lows, highs *[8]int64)
+func boundsAVX2(values []int64, lows, highs *[16]int64)

@@ -12,7 +12,7 @@ import (
 func TestBoundsAreTheLeastAndTheGreatest(t *testing.T) {
 	dice := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
-		values := make([]int64, 1+dice.IntN(40))
+		values := make([]int64, 1+dice.IntN(70))
 		for i := range values {
 			values[i] = int64(dice.Uint64()) >> dice.IntN(64)
 		}

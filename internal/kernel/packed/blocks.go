@@ -17,7 +17,7 @@ const Padding = bitpack.PaddingInt64
 // block, and then its integers at that width. So 5, 0, 2 take that byte and nine bits.
 func Append[T uint32 | uint64](data []byte, values []T) []byte {
 	for block := range slices.Chunk(values, BlockSize) {
-		width := uint(bits.Len64(uint64(Union(block))))
+		width := uint(bits.Len64(uint64(union(block))))
 		start, size := len(data)+1, bitpack.ByteCount(width*uint(len(block)))
 		data = slices.Grow(append(data, byte(width)), size+Padding)[:start+size]
 		if width > 0 {
@@ -41,8 +41,8 @@ func Cut[T uint32 | uint64](values []T, data []byte) (rest []byte) {
 	return data
 }
 
-// Union has each bit that any of the values has.
-func Union[T uint32 | uint64](values []T) (all T) {
+// union has each bit that any of the values has.
+func union[T uint32 | uint64](values []T) (all T) {
 	for ; len(values) >= 4; values = values[4:] {
 		all |= values[0] | values[1] | values[2] | values[3]
 	}
